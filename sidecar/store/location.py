@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -55,18 +55,18 @@ class Folder:
 
     def manifests(self) -> list[str]:
         """The file of each version, newest first: Lance names them by counting down."""
-        try:
-            return sorted(name for name in os.listdir(self.versions) if name.endswith(".manifest"))
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+        return list(self._manifests())
+
+    def _manifests(self) -> Iterator[str]:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            yield from (name for name in sorted(os.listdir(self.versions)) if name.endswith(".manifest"))
 
     def head(self) -> str:
         # The listing is the authority. Lance's own hint file can be left stale by a crash.
-        newest = self.manifests()[:1]
-        if not newest:
+        if not (newest := next(self._manifests(), "")):
             return ""
-        found = signature(self.versions / newest[0])
-        return f"{newest[0]} {found and (found[0], found[2])}"
+        found = signature(os.path.join(self.versions, newest))
+        return f"{newest} {found and (found[0], found[2])}"
 
     def lock(self) -> AbstractContextManager[None]:
         return locked(self.path / "lock")

@@ -1,4 +1,4 @@
-"""The LanceDB table. Importing this module takes over a second, so only writers and rebuilds do."""
+"""The LanceDB table. Importing this module takes about a second, so only writers and rebuilds do."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
-import lancedb
 import pyarrow as pa
 
 from sidecar.model.errors import StoreError
+from sidecar.store.library import lancedb
 from sidecar.store.rows import Row
 
 SCHEMA = pa.schema(

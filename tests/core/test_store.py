@@ -209,3 +209,12 @@ def test_a_stale_version_hint_cannot_hide_a_write(repo, home):
     put(idle, "Last")
     shutil.rmtree(home / "cache")
     assert titles(repo.project())[-2:] == [f"Rule {n}", "Last"]
+
+
+def test_a_write_leaves_out_the_rest_client_which_still_loads_on_demand(repo):
+    script = (
+        "import sys; from sidecar.service.sidecar import Sidecar\n"
+        "with Sidecar.here().project().log.writing(): assert 'urllib3' not in sys.modules\n"
+        "from lance_namespace_urllib3_client import ApiClient"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=repo.root, check=True)
