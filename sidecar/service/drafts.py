@@ -47,7 +47,10 @@ def _vetted(project: Project, check: Check, files: tuple[str, ...]) -> Check:
 
 
 def with_fields(project: Project, node: Node, fields: DecisionFields) -> Node:
-    """A node with the given fields set, its references resolved and its checks validated."""
+    """A node with the given fields set, its references resolved and its checks validated.
+
+    A new decision that names no scope takes that of the one it supersedes.
+    """
     view = project.view()
     given: dict[str, Any] = {}
     for name in fields.model_fields_set & DecisionFields.model_fields.keys():
@@ -60,7 +63,10 @@ def with_fields(project: Project, node: Node, fields: DecisionFields) -> Node:
     for name in {"alternatives", "constraint_violations"} & given.keys():
         given[name] = tuple(item.value() for item in given[name])
     if "supersedes" in given:
-        given["supersedes"] = tuple(dict.fromkeys(view.get(name).change_id for name in fields.supersedes))
+        replaced = [view.get(name) for name in fields.supersedes]
+        given["supersedes"] = tuple(dict.fromkeys(old.change_id for old in replaced))
+        if replaced and not (fields.scope or node.scope):
+            given["scope"] = replaced[0].scope
     if fields.intent_id and (intents := view.named(fields.intent_id)):
         given["intent_id"] = intents[0].change_id
     if fields.repo_origin:

@@ -177,3 +177,9 @@ def test_on_a_terminal_add_and_edit_ask(repo):
         "",
         ["No OFFSET", "No page numbers"],
     )
+
+
+def test_a_successor_takes_the_scope_of_what_it_supersedes_unless_it_names_one(repo):
+    old = repo.add("Use REST", scope="API")
+    assert repo.json("add", "-d", "Use gRPC", "--supersedes", old.id)["decision"]["id"] == "api-002"
+    assert repo.json("add", "-s", "Bus", "-d", "Use events", "--supersedes", "api-002")["decision"]["id"] == "bus-001"
