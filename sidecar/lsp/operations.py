@@ -15,7 +15,7 @@ from sidecar.model.errors import DecideError
 from sidecar.model.records import Caller
 from sidecar.service import decisions, history, replies, shapes
 from sidecar.service.arguments import Arguments, DecisionFields
-from sidecar.service.code import anchors, lint
+from sidecar.service.code import lint, marks
 from sidecar.service.finding import configuring, search
 from sidecar.service.finding.warm_up import warm_up
 from sidecar.service.graph import graph_export, graph_feed
@@ -74,11 +74,11 @@ def _update(project: Project, arguments: Update) -> Json:
 
 
 def _pin(project: Project, arguments: Judgement) -> Json:
-    return replies.one(project, anchors.pin(project, CALLER, arguments.id, arguments.path))
+    return replies.one(project, marks.pin(project, CALLER, arguments.id, arguments.path))
 
 
 def _dismiss(project: Project, arguments: Judgement) -> Json:
-    return replies.one(project, anchors.dismiss(project, CALLER, arguments.id, arguments.path))
+    return replies.one(project, marks.dismiss(project, CALLER, arguments.id, arguments.path))
 
 
 def _search(project: Project, arguments: Search) -> Json:

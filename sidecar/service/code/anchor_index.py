@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from sidecar.disk.files import load_cached, save_cached
 from sidecar.model.query import DECISIONS
 from sidecar.model.records import Node, Value
-from sidecar.service.code import past, renames
+from sidecar.service.code import marks, past, renames
 from sidecar.service.code.from_git import State
 from sidecar.service.graph import story
 from sidecar.service.project import Project
@@ -43,7 +43,9 @@ class AnchorIndex(Value, frozen=True):
 class _Keeper:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._file = project.cache / "anchors.msgpack"
+        # Folders outside git share `project.cache`, and each has pins of its own.
+        cache = project.sidecar.home.checkout_cache(project.root) if project.root else project.cache
+        self._file = cache / "anchors.msgpack"
         self._index = load_cached(self._file, AnchorIndex)
         self._guard = threading.Lock()
 
@@ -75,7 +77,7 @@ def _updated(project: Project, view: View, state: State, old: AnchorIndex | None
     inherited = story.inherited(view, changed)
     commits |= {key: gained.commits for key, gained in inherited.items() if gained.commits}
     for node in nodes:
-        if node.is_decision and (written := _written(node, inherited.get(node.change_id))):
+        if node.is_decision and (written := _written(project, node, inherited.get(node.change_id))):
             anchors[node.change_id] = _followed(project, written)
     by_name: dict[str, list[str]] = {}
     for key, found in anchors.items():
@@ -84,10 +86,10 @@ def _updated(project: Project, view: View, state: State, old: AnchorIndex | None
     return AnchorIndex(view.cursor, state, anchors, by_name, commits)
 
 
-def _written(node: Node, inherited: story.Inheritance | None) -> tuple[Anchor, ...]:
+def _written(project: Project, node: Node, inherited: story.Inheritance | None) -> tuple[Anchor, ...]:
     return (
         *(Anchor(pattern, "files") for pattern in node.files),
-        *(Anchor(pattern, "pinned") for pattern in node.pinned),
+        *(Anchor(pattern, "pinned") for pattern in marks.pins(project, node)),
         *(Anchor(pattern, "graph") for pattern in (inherited.files if inherited else ())),
     )
 

@@ -4,16 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from msgspec.structs import replace
-
 from sidecar.checks import globs
-from sidecar.model.errors import InvalidError
-from sidecar.model.records import Caller, Node, Value
+from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
-from sidecar.service.code import anchor_index, sources
+from sidecar.service.code import anchor_index, marks, sources
 from sidecar.service.code.anchor_index import Anchor
 from sidecar.service.code.renames import follow as follow
-from sidecar.service.code.renames import is_gone, rooted
+from sidecar.service.code.renames import is_gone
 from sidecar.service.project import Project
 from sidecar.service.view import View
 
@@ -41,7 +38,7 @@ def hits(project: Project, view: View, path: str) -> list[Hit]:
     for key, node in view.by_keys(keys).items():
         seen = project.seen_by(node, path)
         matching = _matching(index.anchors[key], seen) if seen else ()
-        if seen and matching and is_dismissed(project, node, seen):
+        if seen and matching and marks.is_dismissed(project, node, seen):
             matching = tuple(anchor for anchor in matching if anchor.origin != "graph")
         if matching:
             found.append(Hit(node, matching))
@@ -62,10 +59,6 @@ def anchored(project: Project, path: str) -> list[Node]:
     found = [hit.node for hit in hits(project, view, path)]
     successors = [new for node in found if node.status == "superseded" for new in view.replacements(node)]
     return list({node.change_id: node for node in (*found, *successors) if node.in_force}.values())
-
-
-def is_dismissed(project: Project, node: Node, path: str) -> bool:
-    return bool(node.dismissed) and globs.matches(follow(project, node.dismissed), path)
 
 
 def symbol_lines(path: str, text: str, symbol: str) -> tuple[int, int] | None:
@@ -155,35 +148,3 @@ def is_one_file(pattern: str, path: str) -> bool:
 
 def _finding(node: Node, path: str, line: int, column: int, width: int, message: str) -> Finding:
     return Finding(node.id, path, line, column, line, column + width, "info", message, kind="dead-anchor")
-
-
-def pin(project: Project, caller: Caller, reference: str, path: str) -> Node:
-    """Always show a decision on a file, or on a `path::Symbol`. Its checks keep their scope."""
-    return _mark(project, caller, reference, path, pinned=True)
-
-
-def dismiss(project: Project, caller: Caller, reference: str, path: str) -> Node:
-    """Never infer a decision on a file. Its checks, its `files` and comments that cite it still show it."""
-    return _mark(project, caller, reference, path, pinned=False)
-
-
-def _mark(project: Project, caller: Caller, reference: str, target: str, *, pinned: bool) -> Node:
-    from sidecar.service.decisions import revise
-
-    file, separator, symbol = target.partition("::")
-    path = project.relative(file)
-
-    def edit(node: Node) -> Node:
-        seen = project.seen_by(node, path)
-        if not node.is_decision or not seen:
-            raise InvalidError(f"{node.id} is not a decision that applies to {path}.")
-        pins, dismissals = (
-            tuple(old for old in patterns if not globs.matches(follow(project, (old,)), seen))
-            for patterns in (node.pinned, node.dismissed)
-        )
-        if pinned:
-            pins = tuple(dict.fromkeys((*node.pinned, rooted(seen) + separator + symbol)))
-            return replace(node, pinned=pins, dismissed=dismissals)
-        return replace(node, pinned=pins, dismissed=(*dismissals, rooted(seen)))
-
-    return revise(project, caller, reference, edit)

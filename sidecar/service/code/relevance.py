@@ -12,7 +12,7 @@ from sidecar.model.query import DECISIONS
 from sidecar.model.records import CheckKind, Node, Value
 from sidecar.model.results import Finding, Match
 from sidecar.search.outline import Lines, Outline
-from sidecar.service.code import anchors, citations, from_git, lint, past, sources
+from sidecar.service.code import anchors, citations, from_git, lint, marks, past, sources
 from sidecar.service.project import Project
 from sidecar.service.view import View
 
@@ -174,7 +174,7 @@ def _chosen(
 
 def _may_infer(project: Project, node: Node, path: str) -> bool:
     seen = project.seen_by(node, path)
-    return seen is not None and node.path != path and not anchors.is_dismissed(project, node, seen)
+    return seen is not None and node.path != path and not marks.is_dismissed(project, node, seen)
 
 
 def _score(evidence: float, *, shown: bool) -> float:
