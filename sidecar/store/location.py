@@ -95,8 +95,6 @@ class Folder:
             self.table().compact(datetime.fromtimestamp((self.versions / oldest_kept).stat().st_mtime, UTC))
 
     def delegate_catch_up(self, cache: Path) -> bool:
-        if "lancedb" in sys.modules:
-            return False
         import subprocess
 
         # -P: a module in the working directory, which may be a stranger's repository, must not be imported.

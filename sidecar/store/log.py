@@ -1,6 +1,7 @@
 """One workspace's revision log: the table that is the truth, and the mirror that answers for it."""
 
 import sqlite3
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -55,13 +56,16 @@ class Log:
         return False
 
     def _refresh_shared(self) -> None:
-        with self.lock():  # a writer may be between its commit and the mirror
-            if self._is_current():
+        """A process that has not loaded LanceDB has another one do the work, and stays small."""
+        if not self._locked and "lancedb" not in sys.modules:
+            with self.lock():  # a writer may be between its commit and the mirror
+                if self._is_current():
+                    return
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            if self.location.delegate_catch_up(self._file.parent) and self._is_current():
                 return
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        if self._locked or not self.location.delegate_catch_up(self._file.parent) or not self._is_current():
-            with self.lock():
-                self._catch_up()
+        with self.lock():
+            self._catch_up()
 
     @contextmanager
     def lock(self) -> Iterator[None]:
