@@ -1,6 +1,6 @@
 """Decisions as text, from their JSON shapes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import click
 
@@ -50,8 +50,12 @@ def card(decision: Json, *, every_constraint: bool = False) -> Iterator[str]:
         yield "  " + faint(one_line(" · ".join(filter(None, about))))
     if text := decision.get("passage") or decision["rationale"]:
         yield wrapped(one_line(text), 2)
+    yield from _constraints(decision, every=every_constraint)
+
+
+def _constraints(decision: Json, *, every: bool = False) -> Iterator[str]:
     constraints = decision["constraints"]
-    cut = not every_constraint and len(constraints) > _CONSTRAINTS_ON_A_CARD + 1
+    cut = not every and len(constraints) > _CONSTRAINTS_ON_A_CARD + 1
     for constraint in constraints[:_CONSTRAINTS_ON_A_CARD] if cut else constraints:
         yield wrapped(constraint, 4, "  - ")
     if cut:
@@ -73,27 +77,35 @@ def page(decision: Json) -> Iterator[str]:
     yield faint(one_line(" · ".join(filter(None, [*about, decision.get("createdAt", "")[:10]]))))
     yield ""
     for name, title in _FIELDS.items():
-        value = decision.get(name)
-        items = value if isinstance(value, list | tuple) else [] if value in (None, "") else [value]
-        for n, item in enumerate(items):
+        for n, item in enumerate(_items(decision.get(name))):
             yield wrapped(_item(item), 14, faint(f"{'' if n else title:14}"))
     if "description" in decision:
         yield ""
         yield wrapped(decision["description"])
 
 
+def value(found: object) -> str:
+    """A field's value on one line."""
+    return one_line("; ".join(map(_item, _items(found))))
+
+
+def _items(found: object) -> Sequence[object]:
+    return found if isinstance(found, list | tuple) else [] if found in (None, "") else [found]
+
+
 def _item(item: object) -> str:
-    if isinstance(item, dict) and "alternative" in item:
-        return ": ".join(item.values())
+    if isinstance(item, bool):
+        return "yes" if item else "no"
     if isinstance(item, dict) and "kind" in item:
         strength = "derived" if item.get("derived") else item.get("severity", "warning")
         return f"{item['kind']} {item.get('match', '')} ({strength})"
-    return str(item)
+    return ": ".join(map(str, item.values())) if isinstance(item, dict) else str(item)
 
 
 def written(verb: str, reply: Json) -> Iterator[str]:
     """The confirmation of a write, with what its checks find today."""
     yield f"{verb} {heading(reply['decision'])}"
+    yield from _constraints(reply["decision"])
     for check in reply.get("checks", ()):
         places = counted(check["fires"], "place")
         places = f"in at least {places}" if check.get("partial") else f"in {places}" if check["fires"] else "nowhere"

@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
@@ -13,6 +15,10 @@ from sidecar.service.registry import GLOBAL
 from sidecar.service.sidecar import Sidecar
 
 CALLER = Caller("cli")
+_CARRIES_ON = re.compile(
+    r"(?:and|or|nor|but|so|then|if|unless|except|because|since|which|where|when|while|even|not|such|with|without"
+    r"|as|for example|e\.g|i\.e|including|especially|rather|instead)\b"
+)
 
 
 def _complete_id(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
@@ -27,6 +33,30 @@ project_option = click.option(
 )
 global_option = click.option("--global", "globally", is_flag=True, help="Use the decisions that every project shares.")
 yes_option = click.option("-y", "--yes", "--force", "yes", is_flag=True, help="Don't ask.")
+
+
+def forbid_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that `take_checks` reads."""
+    for option in (
+        click.option("--language", default="", help="The language of --forbid-pattern."),
+        click.option("--forbid-regex", multiple=True, metavar="REGEX", help="Flag text matching an RE2 expression."),
+        click.option(
+            "--forbid-pattern", multiple=True, metavar="PATTERN", help="Flag code matching an ast-grep pattern."
+        ),
+        click.option("--forbid-import", multiple=True, metavar="MODULE", help="Flag imports of a module."),
+    ):
+        command = option(command)
+    return command
+
+
+def take_checks(options: dict[str, Any]) -> list[dict[str, str]]:
+    """Remove `forbid_options` from a command's options, and return the checks that they stand for."""
+    language = options.pop("language")
+    return [
+        {"kind": kind, "match": match, "language": language if kind == "pattern" else ""}
+        for kind in ("import", "pattern", "regex")
+        for match in options.pop(f"forbid_{kind}")
+    ]
 
 
 def open_project(reference: str = "", *, globally: bool = False, create: bool = False) -> Project:
@@ -48,3 +78,11 @@ def comma_separated(values: tuple[str, ...]) -> list[str]:
     """Split at commas, but not at those inside backticks, quotes, brackets or a number."""
     item = r"""(?:`[^`]*`|"[^"]*"|\([^()]*\)|\[[^][]*]|\{[^{}]*}|(?<=\d),(?=\d{3}\b)|[^,])+"""
     return [part.strip() for value in values for part in re.findall(item, value) if part.strip()]
+
+
+def constraints_in(values: tuple[str, ...]) -> list[str]:
+    """Rules separated by commas. A sentence that carries on past a comma stays whole, as do rules given one by one."""
+    parts = comma_separated(values)
+    if len(values) > 1 or any(map(_CARRIES_ON.match, parts[1:])):
+        return [value.strip() for value in values if value.strip()]
+    return parts

@@ -9,6 +9,7 @@ from typing import Any
 import click
 import msgspec
 
+from sidecar.formats import inline
 from sidecar.model.records import IN_FORCE
 from sidecar.service.shapes import Json
 
@@ -17,11 +18,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 def plain(text: object) -> str:
     """Text that is safe to print. Everything from a record or a repository goes through here."""
-    return _CONTROL.sub("\ufffd", str(text).replace("\r\n", "\n"))
+    shown = str(text)
+    return shown if shown.isprintable() else _CONTROL.sub("\ufffd", shown.replace("\r\n", "\n"))
 
 
 def one_line(text: object) -> str:
-    return plain(" ".join(str(text).split()))
+    return plain(inline.one_line(str(text)))
 
 
 def handle(text: object) -> str:

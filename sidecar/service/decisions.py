@@ -28,9 +28,7 @@ def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool
     """Record a decision. Without `force`, one that resembles a decision in force is held back."""
     if not fields.decision:
         raise InvalidError("Say what was decided: the decision can't be empty.")
-    source = "agent" if caller.via == "mcp" else "user"
-    status = "abandoned" if fields.kind == "abandoned" else "active"
-    draft = with_fields(project, Node(change_id=new_change_id(), title="", source=source, status=status), fields)
+    draft = with_fields(project, blank(caller, fields.kind), fields)
     target = project.sidecar.global_project if globally else project
     if target.is_global and not all(old.is_global for old in project.view().by_keys(draft.supersedes).values()):
         raise RefusedError("A global decision can supersede only global ones.")
@@ -46,11 +44,24 @@ def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool
     with writing(target, caller) as change:
         if earlier := retried(change.project, call):
             return Added(earlier, retry=True)
-        node = change.create(draft, call=call)
-        retire_replaced(change, node)
-        scaffold.build(change, node)
+        node = create(change, draft, call)
         change.add_vectors(embedded)
     return Added(node, similar)
+
+
+def blank(caller: Caller, kind: str | None = None) -> Node:
+    """A decision with nothing said yet. A dead end starts out of force."""
+    source = "agent" if caller.via == "mcp" else "user"
+    status = "abandoned" if kind == "abandoned" else "active"
+    return Node(change_id=new_change_id(), title="", source=source, status=status)
+
+
+def create(change: Change, draft: Node, call: str) -> Node:
+    """Stage a new decision with its goal and options, and retire what it replaces."""
+    node = change.create(draft, call=call)
+    retire_replaced(change, node)
+    scaffold.build(change, node)
+    return node
 
 
 def retire_replaced(change: Change, node: Node) -> None:
@@ -94,13 +105,22 @@ def _refuse_circular_lineage(view: View, node: Node) -> None:
 
 
 def update(
-    project: Project, caller: Caller, reference: str, fields: DecisionFields, *, confirm_checks: bool = False
+    project: Project,
+    caller: Caller,
+    reference: str,
+    fields: DecisionFields,
+    *,
+    confirm_checks: bool = False,
+    extending: Collection[str] = (),
 ) -> Node:
+    """Set the fields given. A list replaces the old one, unless its name is in `extending`."""
     if not confirm_checks and not fields.model_fields_set & DecisionFields.model_fields.keys():
         raise InvalidError("Give at least one field to change, such as decision, rationale, constraints or status.")
 
     def edit(node: Node) -> Node:
-        return with_fields(project, confirmed(node) if confirm_checks else node, fields)
+        old = confirmed(node) if confirm_checks else node
+        new = with_fields(project, old, fields)
+        return replace(new, **{n: tuple(dict.fromkeys(getattr(old, n) + getattr(new, n))) for n in extending})
 
     return revise(project, caller, reference, edit)
 

@@ -65,7 +65,7 @@ def with_fields(project: Project, node: Node, fields: DecisionFields) -> Node:
     if "supersedes" in given:
         replaced = [view.get(name) for name in fields.supersedes]
         given["supersedes"] = tuple(dict.fromkeys(old.change_id for old in replaced))
-        if replaced and not (fields.scope or node.scope):
+        if replaced and node.is_decision and not (fields.scope or node.scope):
             given["scope"] = replaced[0].scope
     if fields.intent_id and (intents := view.named(fields.intent_id)):
         given["intent_id"] = intents[0].change_id

@@ -50,7 +50,7 @@ def on_a_page(node: Node) -> Json:
 
 def whole(view: View, node: Node) -> Json:
     """A decision with everything that is known of it."""
-    lineage = view.by_keys(node.supersedes + node.partly_supersedes + (node.intent_id,))
+    lineage = view.by_keys([key for key in (*node.supersedes, *node.partly_supersedes, node.intent_id) if key])
     return {
         **decision(node),
         "decision": node.title,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sidecar.cli.options import comma_separated
+from sidecar.cli.options import comma_separated, constraints_in
 from tests.support import Repo, need
 
 
@@ -13,7 +13,7 @@ def test_add_get_edit_and_the_lifecycle(repo):
     added = repo.decide(
         "add", "-s", "UI", "-d", "Use Tailwind", "-r", "One set of tokens", "-c", "No CSS files, No @apply"
     )
-    assert added.stdout == "Added ui-001  Use Tailwind\n"
+    assert added.stdout == "Added ui-001  Use Tailwind\n  - No CSS files\n  - No @apply\n"
     repo.cli("edit", "ui-001", "-r", "Fewer choices")
     shown = repo.decide("get", "1").stdout
     assert all(text in shown for text in ("Fewer choices", "No CSS files", "No @apply"))
@@ -35,6 +35,32 @@ def test_a_search_result_cuts_a_long_list_of_constraints_and_get_shows_it_whole(
 def test_commas_inside_code_and_numbers_do_not_split_a_constraint():
     text = "Never call `open(a, b)`, No more than 1,000 rows (e.g. a, b),  ,Last"
     assert comma_separated((text,)) == ["Never call `open(a, b)`", "No more than 1,000 rows (e.g. a, b)", "Last"]
+
+
+@pytest.mark.parametrize(
+    ("given", "rules"),
+    [
+        (("No inline styles, no CSS modules",), ["No inline styles", "no CSS modules"]),
+        (("Hash it, then truncate, if you need a key",), ["Hash it, then truncate, if you need a key"]),
+        (("Don't use eval, exec, or pickle",), ["Don't use eval, exec, or pickle"]),
+        (("In tests, never sleep", "No mocks"), ["In tests, never sleep", "No mocks"]),
+        (("",), []),
+    ],
+)
+def test_a_sentence_with_commas_stays_one_constraint(given, rules):
+    assert constraints_in(given) == rules
+
+
+def test_edit_replaces_lists_unless_told_to_append_and_a_forbid_option_adds_a_check(repo):
+    repo.add("Use httpx", scope="API", files=["a/**"], checks=[{"kind": "import", "match": "requests"}])
+    more = ("--append", "-f", "b/**", "--rejected", "aiohttp", "--kind", "dependency", "--forbid-import", "urllib3")
+    found = repo.json("edit", "api-001", *more)["decision"]
+    assert (found["files"], found["alternatives"], found["kind"]) == (["a/**", "b/**"], ["aiohttp"], "dependency")
+    assert [check["match"] for check in found["checks"] if not check.get("derived")] == ["requests", "urllib3"]
+    found = repo.json("edit", "api-001", "-f", "c/**", "--rejected", "", "--checks", "")["decision"]
+    assert (found["files"], found.get("alternatives"), found.get("checks")) == (["c/**"], None, None)
+    assert "  - No retries\n  - No proxies\n" in repo.cli("edit", "api-001", "-c", "No retries, No proxies").stdout
+    assert "constraints: (none) → No retries; No proxies\n" in repo.cli("history", "api-001").stdout
 
 
 def test_restore_undoes_a_delete_an_edit_or_goes_to_a_revision(repo):

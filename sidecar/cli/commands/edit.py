@@ -1,4 +1,6 @@
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import click
 
@@ -6,52 +8,70 @@ from sidecar.cli import cards
 from sidecar.cli.options import (
     CALLER,
     comma_separated,
+    constraints_in,
+    forbid_options,
     id_argument,
     interactive,
     json_option,
     open_project,
     project_option,
+    take_checks,
 )
 from sidecar.cli.output import emit, note, plain
-from sidecar.model.records import Node
+from sidecar.model.records import KINDS, Node
 from sidecar.service import replies
+
+_LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
+    "constraints": constraints_in,
+    "files": comma_separated,
+    "alternatives": list,
+}
 
 
 @click.command("edit")
 @id_argument
-@click.option("-s", "--scope")
-@click.option("-d", "--decision")
-@click.option("-r", "--rationale")
-@click.option("-c", "--constraints", multiple=True, help='Replaces them all; "" clears them.')
-@click.option("-f", "--files", multiple=True, metavar="GLOB", help='Replaces them all; "" clears them.')
-@click.option("--checks", metavar="JSON", help='Replaces them all: [{"kind": "import", "match": "requests"}].')
+@click.option("-s", "--scope", help="Area, such as UI or API.")
+@click.option("-d", "--decision", help="What was decided.")
+@click.option("-r", "--rationale", help="Why.")
+@click.option("--kind", type=click.Choice(KINDS, case_sensitive=False))
+@click.option("-c", "--constraints", multiple=True, help="Rules that follow. Repeat it, or separate them by commas.")
+@click.option("-f", "--files", multiple=True, metavar="GLOB", help="A file, glob or path::Symbol that it governs.")
+@click.option("--rejected", "alternatives", multiple=True, metavar="OPTION", help="An option that was turned down.")
+@click.option("--checks", metavar="JSON", help='Such as [{"kind": "import", "match": "requests"}].')
+@click.option("--append", is_flag=True, help="Add to the lists given, and keep what they hold.")
+@forbid_options
 @project_option
 @json_option
-def command(
-    id: str, constraints: tuple[str, ...], files: tuple[str, ...], reference: str, as_json: bool, **texts: str | None
-) -> None:
-    """Change a decision. With no options, it asks for each part."""
+def command(id: str, append: bool, reference: str, as_json: bool, **options: Any) -> None:
+    """Change a decision. With no options, it asks for each part.
+
+    -c, -f, --rejected and --checks each replace their whole list, and "" clears it. --forbid-... adds a check.
+    """
     from sidecar.service import decisions
     from sidecar.service.arguments import DecisionFields
 
-    project = open_project(reference)
-    lists = {
-        name: comma_separated(values) for name, values in (("constraints", constraints), ("files", files)) if values
-    }
-    given: dict[str, object] = {**{name: text for name, text in texts.items() if text is not None}, **lists}
+    project, forbidden = open_project(reference), take_checks(options)
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    if forbidden and "checks" in given:
+        raise click.UsageError("Give checks with --checks or with --forbid-..., not both.")
+    given |= {name: split(given[name]) for name, split in _LISTS.items() if name in given}
+    extending = {*_LISTS, "checks"} & given.keys() if append else set()
+    if forbidden:
+        given["checks"] = forbidden
+        extending.add("checks")
     if not given:
         if not interactive():
-            raise click.UsageError("Say what to change, with -d, -r, -c, -s, -f or --checks.")
+            raise click.UsageError("Say what to change, with an option such as -d, -r, -c, -s or -f.")
         if not (given := _ask(project.view().get(id))):
             note("Nothing changed.")
             return
-    node = decisions.update(project, CALLER, id, DecisionFields.parse(given))
+    node = decisions.update(project, CALLER, id, DecisionFields.parse(given), extending=extending)
     emit(replies.written(project, node), as_json, partial(cards.written, "Updated"))
 
 
-def _ask(node: Node) -> dict[str, object]:
+def _ask(node: Node) -> dict[str, Any]:
     note('Enter keeps a value, and "-" clears it.')
-    given: dict[str, object] = {}
+    given: dict[str, Any] = {}
     for name, old in (
         ("decision", node.title),
         ("rationale", node.rationale),
@@ -61,5 +81,5 @@ def _ask(node: Node) -> dict[str, object]:
         answer = click.prompt(name.capitalize(), default=shown, show_default=bool(shown), err=True)
         if answer != shown:
             answer = "" if answer == "-" else answer
-            given[name] = comma_separated((answer,)) if name == "constraints" else answer
+            given[name] = constraints_in((answer,)) if name == "constraints" else answer
     return given

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import click
 
+from sidecar.cli import cards
 from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, faint, handle, note, one_line
 from sidecar.model import clock
@@ -37,5 +38,5 @@ def _lines(reply: Json) -> Iterator[str]:
         about = faint(one_line(f"({who}, revision {entry['revision']})"))
         yield f"{faint(when)}  {action:10} {handle(entry['id'])}  {one_line(entry['title'])}  {about}"
         for name, change in entry.get("changes", {}).items():
-            before, after = (one_line(change[side]) or "(none)" for side in ("before", "after"))
+            before, after = (cards.value(change[side]) or "(none)" for side in ("before", "after"))
             yield f"    {name}: {click.style(before, fg='red')} → {click.style(after, fg='green')}"
