@@ -4,7 +4,9 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from hashlib import sha256
+from itertools import count
 from typing import TypeVar, cast
 
 import msgspec
@@ -71,6 +73,7 @@ class Change:
         self.files: dict[str, bytes | None] = {}
         self.wanted_numbers: dict[str, int] = {}
         """Local numbers that new nodes had in another tool. Each is kept if no higher one has been given out."""
+        self._stored = cache(self.view.stored.record)
         self._staged: dict[str, Entity] = {}
         self._highest: dict[str, int] = {}
         self._retired: dict[str, int] = {}
@@ -85,7 +88,7 @@ class Change:
 
     def current(self, key: str) -> Entity | None:
         """A record with what is staged applied. It may be a tombstone, or a shared record with no file here."""
-        return self._staged.get(key) or self.view.filed.get(key) or self.view.stored.record(key)
+        return self._staged.get(key) or self.view.filed.get(key) or self._stored(key)
 
     def create(self, record: E, *, call: str = "") -> E:
         """Stage a new record, with its author and times. A node also gets its handle, branch and commit."""
@@ -128,9 +131,16 @@ class Change:
         if self.project.is_global and not prefix.startswith(handles.GLOBAL_PREFIX):
             prefix = handles.GLOBAL_PREFIX + prefix
         if prefix not in self._retired:
-            self._retired[prefix] = self.project.files.highest_retired(prefix) if self.project.files else 0
-        self._highest[prefix] = max(self._highest_for(prefix), self._retired[prefix]) + 1
-        return handles.join(prefix, self._highest[prefix])
+            self._retired[prefix] = (
+                self.project.files.highest_retired(prefix, self._commit) if self.project.files else 0
+            )
+        for number in count(max(self._highest_for(prefix), self._retired[prefix]) + 1):
+            handle = handles.join(prefix, number)
+            # A number too long to be counted, as after a hand-written ui-999999999, may have been given out already.
+            if handles.split(handle)[1] or not (self.view.named(handle) or self.view.stored.named(handle, handle)):
+                break
+        self._highest[prefix] = number
+        return handle
 
     def _highest_for(self, prefix: str) -> int:
         if prefix not in self._highest:
@@ -141,7 +151,7 @@ class Change:
 
     def _remember(self, filed: Node) -> None:
         """Put what a file says into history before we change it, in case the table has never seen that."""
-        stored = self.view.stored.record(filed.key)
+        stored = self._stored(filed.key)
         if not isinstance(stored, Node) or stored != replace(filed, number=stored.number):
             self._stage(filed, "read from file")
 
@@ -155,7 +165,7 @@ class Change:
         return record
 
     def _completed(self, node: Node) -> Node:
-        earlier = self._staged.get(node.key) or self.view.stored.record(node.key)
+        earlier = self._staged.get(node.key) or self._stored(node.key)
         if not isinstance(earlier, Node):
             self._number = max(self._number + 1, self.wanted_numbers.get(node.key, 0))
         handle = node.id or self.next_handle(handles.prefix_for(node))
