@@ -3,10 +3,12 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import Any
 
 from sidecar.model import clock
 from sidecar.model.errors import InvalidError
 
+_STAMPED = ("created_at", "updated_at", "deleted_at")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})[a-z]{{0,6}})\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
@@ -17,6 +19,7 @@ _SPELLINGS = (
     rf"\b{_MONTH} {_DAY},? {_YEAR}",
     rf"(?<!\d)(?P<day>\d\d?)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark){_YEAR}",
 )
+_EPOCH = re.compile(r"\d{9,13}(\.\d+)?")
 _TIME = r"(?:,? ?|t| at )(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)? ?(?:z|utc|gmt)? ?([-+]\d\d(?::?\d\d)?)?"
 
 
@@ -24,15 +27,20 @@ def parse(text: str) -> str:
     """A timestamp from ISO 8601, a date in words or figures, or epoch seconds or milliseconds. No zone means UTC."""
     text = " ".join(text.split())
     with suppress(ValueError, OverflowError, OSError):
-        if re.fullmatch(r"\d{9,13}(\.\d+)?", text):
+        if _EPOCH.fullmatch(text):
             number = float(text)
             return clock.stamp(datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC))
-        with suppress(ValueError):
-            return clock.stamp(clock.moment(text))
+        return clock.stamp(clock.moment(text))
+    with suppress(ValueError, OverflowError):
         lowered = re.sub(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", "", text.lower())
         if (found := _search(lowered)) and not found.start():
             return clock.stamp(clock.moment(_day(found) + _time(lowered[found.end() :])))
     raise InvalidError(f"{text[:40]!r} is not a date. Write it as 2025-01-31 or 2025-01-31T09:30:00Z.")
+
+
+def with_stamps(record: dict[str, Any]) -> dict[str, Any]:
+    """A record's fields, with each of its times parsed."""
+    return record | {name: parse(str(record[name])) for name in _STAMPED if record.get(name)}
 
 
 def find(text: str) -> str:

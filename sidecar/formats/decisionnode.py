@@ -1,7 +1,5 @@
-"""DecisionNode's records: its JSON, and the CSV and Markdown exports whose layout ours share."""
+"""DecisionNode's records: the fields that all its formats share, its JSON, and its Markdown export."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
@@ -11,12 +9,10 @@ from pydantic import BeforeValidator
 
 from sidecar.formats.bundle import Bundle, folded, naming, stable_id
 from sidecar.formats.entries import Entry, Stamp
-from sidecar.model import handles, limits
+from sidecar.model import handles
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import STATUSES, Node
 
-CSV_COLUMNS = ("id", "scope", "decision", "rationale", "constraints", "status", "createdAt")
-FORMULA_GUARD = re.compile(r"^'(?='*\s*[-=+@\t\r])")
 _LABEL = re.compile(
     r"(?:\*\*|__)(decision|rationale|constraints|status|files|created) ?(?::(?:\*\*|__)|(?:\*\*|__):)", re.I
 )
@@ -98,54 +94,6 @@ def json_entries(data: Any, file: str) -> list[tuple[str, Any]] | None:
         return None
     scope = {"scope": top["scope"]} if "scope" in top else {}
     return [(f"{file}, decision {n}", scope | e if isinstance(e, dict) else e) for n, e in enumerate(entries, 1)]
-
-
-def csv_entries(text: str, file: str) -> Iterator[tuple[str, Any]]:
-    lines = io.StringIO(text).readlines()
-    start, separator, header = _header(lines, file)
-    csv.field_size_limit(limits.RECORD_BYTES)
-    rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for row in rows:
-            place = f"{file}, line {start + 1 + rows.line_num}"
-            if any(map(str.strip, row)) and list(map(folded, row[: len(header)])) != header:
-                with naming(place):
-                    cells = _aligned(row, header, separator)
-                yield (
-                    place,
-                    {name: FORMULA_GUARD.sub("", cell) for name, cell in zip(header, cells, strict=False) if name},
-                )
-    except csv.Error as error:
-        raise InvalidError(f"{file}, line {start + 1 + rows.line_num}: {error}. Check its quotes.") from None
-
-
-def _header(lines: list[str], file: str) -> tuple[int, str, list[str]]:
-    """The first line that names our columns, and the separator under which it does."""
-    for number, line in enumerate(lines[:50]):
-        for separator in ",;\t|":
-            header = [folded(cell) for cell in line.split(separator)]
-            if "decision" in header and len({*header} & {*map(folded, CSV_COLUMNS)}) > 1:
-                while not header[-1]:
-                    header.pop()
-                if repeated := {name for name in header if name and header.count(name) > 1}:
-                    raise InvalidError(f"{file} has two columns named {min(repeated)}. Remove one.")
-                return number, separator, header
-    raise InvalidError(f"{file} has no header row. It needs a `decision` column, as in: {','.join(CSV_COLUMNS)}.")
-
-
-def _aligned(row: list[str], header: list[str], separator: str) -> list[str]:
-    """DecisionNode leaves constraints unquoted, so a comma in one pushes the later cells to the right."""
-    while len(row) > len(header) and not row[-1].strip():
-        row.pop()
-    if (excess := len(row) - len(header)) <= 0:
-        return row
-    if "constraints" not in header:
-        raise InvalidError(f"it has {len(row)} cells under {len(header)} columns. Quote any cell with a {separator!r}.")
-    at = header.index("constraints")
-    joined = row[at]
-    for part in row[at + 1 : at + excess + 1]:
-        joined += separator + ("" if joined[-1:].isdigit() and re.match(r"\d{3}\b", part) else " ") + part
-    return [*row[:at], joined, *row[at + excess + 1 :]]
 
 
 def is_markdown_export(text: str) -> bool:

@@ -1,8 +1,5 @@
-"""Writing decisions as Markdown, CSV and JSON, and reading our JSON back."""
+"""Writing decisions as Markdown and JSON, and reading our JSON back."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
@@ -11,7 +8,6 @@ import msgspec
 
 from sidecar.formats import dates
 from sidecar.formats.bundle import Bundle, naming
-from sidecar.formats.decisionnode import CSV_COLUMNS
 from sidecar.formats.inline import escape
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Document, Edge, Entity, Node, Theme
@@ -26,6 +22,7 @@ _PARTS: dict[str, type[Entity]] = {
     "documents": Document,
 }
 _TIMES = {"created_at": "createdAt", "updated_at": "updatedAt"}
+_FIELDS = {"decision": "title"} | {written: name for name, written in _TIMES.items()}
 
 
 def markdown_text(text: str) -> str:
@@ -48,20 +45,6 @@ def as_markdown(decisions: Sequence[Node], title: str) -> str:
             blocks += [f"**Files:**\n{bullets(f'`{glob}`' for glob in node.files)}"] if node.files else []
             blocks.append("---")
     return "\n\n".join(blocks) + "\n"
-
-
-def as_csv(decisions: Sequence[Node]) -> str:
-    output = io.StringIO()
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerow(CSV_COLUMNS)
-    for node in decisions:
-        ambiguous = any(";" in constraint or "\n" in constraint for constraint in node.constraints)
-        lines = "".join(" ".join(constraint.split()) + "\n" for constraint in node.constraints)
-        constraints = lines if ambiguous else "; ".join(node.constraints)
-        cells = (node.id, node.scope, node.title, node.rationale, constraints, node.status, node.created_at)
-        # A spreadsheet runs a cell that starts like a formula. An apostrophe makes it text.
-        writer.writerow(re.sub(r"^(?='*\s*[-=+@\t\r])", "'", cell) for cell in cells)
-    return output.getvalue()
 
 
 def as_json(records: Iterable[Entity], attachments: Mapping[str, bytes]) -> str:
@@ -89,11 +72,8 @@ def read_json(data: dict[str, Any]) -> Bundle:
     for part, kind in _PARTS.items():
         for number, entry in enumerate(_converted(data.get(part) or [], list[dict[str, Any]]), 1):
             with naming(f"{part}, entry {number}"):
-                fields = {"title" if name == "decision" else name: v for name, v in entry.items() if v is not None}
-                fields |= {
-                    name: dates.parse(str(fields.pop(ours))) for name, ours in _TIMES.items() if fields.get(ours)
-                }
-                bundle.records.append(_converted(fields, kind))
+                fields = {_FIELDS.get(name, name): value for name, value in entry.items() if value is not None}
+                bundle.records.append(_converted(dates.with_stamps(fields), kind))
     nodes = [record for record in bundle.records if isinstance(record, Node)]
     bundle.numbers = {node.key: node.number for node in nodes if 0 < node.number < 10**9}
     bundle.records.sort(key=lambda record: bundle.numbers.get(record.key, 10**9))

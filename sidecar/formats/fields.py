@@ -82,9 +82,7 @@ def known(data: Mapping[str, Any], names: Collection[str], what: str = "key") ->
 
 def from_data(data: Mapping[str, Any], **given: Any) -> Node:
     """A node from the result of `known`, with its checks validated. `given` are defaults."""
-    data = {"change_id": "", "title": "", **given, **data}
-    for name in data.keys() & {"created_at", "updated_at"}:
-        data[name] = data[name] and dates.parse(str(data[name]))
+    data = dates.with_stamps({"change_id": "", "title": "", **given, **data})
     for name in data.keys() & _JSON:
         with suppress(TypeError, ValueError, RecursionError):
             data[name] = json.loads(data[name])

@@ -16,6 +16,7 @@ PATH = f"{FOLDER}/graph.json"
 _VERSION = 1
 _LISTS: dict[str, type[Node | Edge | Theme]] = {"nodes": Node, "edges": Edge, "themes": Theme}
 _LOCAL = {"number", "folder", "path"}
+_KEYS = {kind: set(kind.__struct_encode_fields__) - _LOCAL for kind in _LISTS.values()}
 _FIRST = {"id", "node_type", "title", "name", "edge_type"}
 _LAST = {"author", "created_at", "updated_at", "deleted_at"}
 
@@ -46,12 +47,9 @@ def _records(data: object) -> Iterable[Entity]:
 
 def _record(data: dict[str, Any], kind: type[Node | Edge | Theme]) -> Entity:
     label = str(data.get("id") or data.get("name") or data.get("change_id") or data.get("source"))[:40]
-    if unknown := data.keys() - set(kind.__struct_encode_fields__) | data.keys() & _LOCAL:
+    if unknown := data.keys() - _KEYS[kind]:
         raise InvalidError(f"{label} has the unknown key `{min(unknown)[:40]}`")
-    data = {name: value for name, value in data.items() if value is not None}
-    data |= {
-        name: dates.parse(str(data[name])) for name in ("created_at", "updated_at", "deleted_at") if data.get(name)
-    }
+    data = dates.with_stamps({name: value for name, value in data.items() if value is not None})
     data |= {name: str(data[name]).strip().lower() for name in data.keys() & {"node_type", "status"}}
     try:
         record = msgspec.convert(data, kind, strict=False)

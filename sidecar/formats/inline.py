@@ -8,6 +8,8 @@ _PIECES = re.compile(
     r"|[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w{1,32};)|^[#>+=-]",
     re.IGNORECASE,
 )
+_ONLY_PROSE = re.compile(r"[A-Za-z][^\\`*\[\]<~_&@:]*")
+"""Most text has nothing to escape, and this says so many times sooner."""
 
 
 def one_line(text: str) -> str:
@@ -16,7 +18,9 @@ def one_line(text: str) -> str:
 
 def escape(text: str) -> str:
     """One line of Markdown that reads as the text does. Only `code` keeps its meaning."""
-    escaped = _PIECES.sub(_escaped, one_line(text))
+    if _ONLY_PROSE.fullmatch(text := one_line(text)) and "www." not in text.lower():
+        return text
+    escaped = _PIECES.sub(_escaped, text)
     return re.sub(r"^(\d+)([.)](?: |$))", r"\1\\\2", escaped)
 
 

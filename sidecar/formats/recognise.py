@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from sidecar.disk.files import inside, read_text
-from sidecar.formats import deciduous, decisionnode, exports, rule_files
+from sidecar.formats import deciduous, decision_csv, decisionnode, exports, rule_files
+from sidecar.formats.adr.names import MARKUPS
 from sidecar.formats.bundle import Bundle, naming
 from sidecar.model import limits
 from sidecar.model.errors import InvalidError
@@ -32,16 +33,17 @@ def read_file(path: Path, shown_as: str) -> Bundle | None:
         return _from_json(_json(text, path), path)
     if suffix not in (".csv", ".tsv") and decisionnode.is_markdown_export(text):
         return decisionnode.read_entries("Markdown export", decisionnode.markdown_entries(text, path.name))
-    if suffix in (".md", ".markdown", ".rst", ".adoc", ".asciidoc"):
+    if suffix in MARKUPS:
         return None
-    return decisionnode.read_entries("CSV export", decisionnode.csv_entries(text, path.name))
+    return decisionnode.read_entries("CSV export", decision_csv.entries(text, path.name))
 
 
 def read_folder(folder: Path, root: Path, workspace: str, *, globally: bool) -> list[Bundle]:
     """What other tools keep in a folder. Rule files are named from `root`. Empty if there is nothing."""
     bundles = [*_graphs(folder), *_store(folder, workspace, globally)]
     for up, folders, files in os.walk(folder):
-        folders[:] = sorted(set(folders) - _UNWANTED)
+        # A worktree or another repository below this one would give its rules again, under the wrong globs.
+        folders[:] = sorted(name for name in set(folders) - _UNWANTED if not os.path.exists(Path(up, name, ".git")))
         for file in (Path(up, name) for name in sorted(files)):
             name = file.relative_to(root).as_posix()
             if rule_files.is_rule_file(name) and not file.is_symlink():

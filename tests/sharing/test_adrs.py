@@ -4,7 +4,7 @@ import pytest
 
 from sidecar.formats.adr import names, reading
 from sidecar.formats.adr.lineage import settle
-from sidecar.service.files.record_files import read_adrs
+from sidecar.service.files.record_files import read_elsewhere
 
 
 def read(text, path="docs/adr/0007-use-queues.md"):
@@ -253,7 +253,7 @@ def test_a_folder_outside_any_repository_can_be_read(tmp_path):
     (folder / "0002-new.md").write_text("# New\n\nSupersedes: ADR-1\n")
     (folder / "0003-bad.md").write_bytes(b"\xff")
     (folder / "README.md").write_text("# Index\n")
-    nodes, problems = read_adrs(folder)
+    nodes, problems = read_elsewhere(folder)
     assert [(node.id, node.status) for node in nodes] == [("adr-001", "superseded"), ("adr-002", "active")]
     assert [problem.path for problem in problems] == ["records/0003-bad.md"]
 

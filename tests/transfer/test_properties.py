@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sidecar.formats import decisionnode, exports, recognise
+from sidecar.formats import decision_csv, decisionnode, exports, recognise
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Node
 from tests.transfer.samples import CSV, GRAPH, MARKDOWN, TAILWIND
@@ -22,7 +22,7 @@ def test_csv_and_markdown_give_back_the_text_that_went_in(title, lines, constrai
         change_id="c", id="ui-001", scope="UI", title=title, rationale="\n".join(lines), constraints=tuple(constraints)
     )
     for entries in (
-        decisionnode.csv_entries(exports.as_csv([node]), "file"),
+        decision_csv.entries(decision_csv.write([node]), "file"),
         decisionnode.markdown_entries(exports.as_markdown([node], "Project Decisions"), "file"),
     ):
         (back,) = decisionnode.read_entries("", entries).records

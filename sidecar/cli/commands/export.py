@@ -5,7 +5,6 @@ import click
 
 from sidecar.cli.options import global_option, json_option, open_project, project_option
 from sidecar.cli.output import note, plain
-from sidecar.disk.files import write_atomic
 from sidecar.model.wording import counted
 
 FORMATS = ("md", "markdown", "json", "csv", "madr", "html", "dot", "mermaid")
@@ -29,7 +28,8 @@ def command(format: str, output: Path | None, root: str, globally: bool, referen
         return
     text = exporting.as_text(project, format, root)
     if output:
-        write_atomic(output, text.encode())
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(text.encode())  # in place, because it may be a link, a pipe or a device
         note(f"Wrote {output}.")
     else:
         click.echo(plain(text) if sys.stdout.isatty() else text.encode(), nl=False)

@@ -1,7 +1,8 @@
 """AsciiDoc as Markdown, so that one reader serves every markup.
 
-Python has no maintained AsciiDoc parser that gives a tree, so this follows the language's line-based block rules for
-what records use: titles, attributes, lists, tables, delimited blocks and links. Includes are never followed.
+No library fits: `asciidoc` gives no tree and has macros that run commands, and `asciidoctrine` is an alpha that takes
+seconds over one record. So this follows the language's line-based block rules for what records use: titles, attributes,
+lists, tables, delimited blocks and links. Includes are never followed.
 """
 
 import re

@@ -55,7 +55,7 @@ class Discovery:
             with suppress(DecideError):  # without a working git, what is near the root still counts
                 named = tuple(f"{folder}/" for folder in (*self._named, config.FOLDER))
                 listed = [*self._checkout.files(), *(path for path in walked if path.startswith(named))]
-        documents = sorted(path for path in listed if path.lower().endswith(SUFFIXES))
+        documents = sorted({path for path in listed if path.lower().endswith(SUFFIXES)})
         files = {path: needed for path in documents if (needed := self._evidence(path)) is not None}
         if self._settings.exclude:
             from sidecar.checks.globs import matches

@@ -11,11 +11,10 @@ from sidecar.disk.files import inside, read_text
 from sidecar.disk.repo_text import text_at
 from sidecar.formats import conflicts, decision_file, overlay
 from sidecar.formats.adr import names, reading
-from sidecar.formats.adr.lineage import settle
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.config import FOLDER
 from sidecar.formats.shelf import OVERLAYS, Assembly, Parsed
-from sidecar.model.errors import DecideError, InvalidError, RefusedError
+from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.limits import RECORD_BYTES
 from sidecar.model.records import Node
 from sidecar.model.results import Problem
@@ -37,22 +36,29 @@ def _is_adr(path: str, text: str) -> bool:
     return bool(re.match(r"(?i)(adr.?)?\d{3}", names.stem(path))) and not re.search(r"(?mi)^(change.?)?id:", text)
 
 
-def read_adrs(target: Path) -> tuple[list[Node], list[Problem]]:
-    """The ADRs in a folder, or one file, anywhere. Each `path` starts with the folder's name."""
+def read_elsewhere(target: Path, *, trust_folder: bool = True) -> tuple[list[Node], list[Problem]]:
+    """The ADRs and decision files in any folder, or one such file. Each `path` starts with the folder's name.
+
+    With `trust_folder`, a folder that has no ADR folder in it is taken to be one, whatever its name.
+    """
     target = target.resolve()
     folder = target if target.is_dir() else target.parent
     listed = [Path(up, name) for up, _, files in os.walk(target) for name in files] if target.is_dir() else [target]
     paths = {file.relative_to(folder.parent).as_posix(): file for file in sorted(listed)}
-    own = (folder.name,) if names.is_adr_folder(folder.name) or not any(map(_in_adr_folder, paths)) else ()
+    is_named = names.is_adr_folder(folder.name) or (trust_folder and not any(map(_in_adr_folder, paths)))
     files = []
     for path, file in paths.items():
-        needed = names.evidence_needed(path, own) if target.is_dir() else Evidence.EITHER
+        needed = names.evidence_needed(path, (folder.name,) * is_named) if target.is_dir() else Evidence.EITHER
+        own = path.removeprefix(f"{folder.name}/")
         try:
             if needed is not None and (real := inside(folder, str(file))).is_file():
-                files.append(Parsed(adr=reading.read(path, read_text(real, RECORD_BYTES), needed)))
+                files.append(
+                    parse(own if own.startswith(f"{FOLDER}/") else path, read_text(real, RECORD_BYTES), needed)
+                )
         except (DecideError, OSError) as error:
-            files.append(Parsed(problem=Problem(path, str(error), getattr(error, "line", 1))))
-    return settle(file.adr for file in files if file.adr), [file.problem for file in files if file.problem]
+            files.append(Parsed(problem=Problem(path, str(error))))
+    assembly = Assembly({str(number): file for number, file in enumerate(files)}, list)
+    return list(assembly.nodes.values()), [file.problem for file in files if file.problem]
 
 
 def _in_adr_folder(path: str) -> bool:
@@ -68,7 +74,8 @@ def conflicting_versions(root: Path, path: str) -> list[tuple[Node, str]]:
     return []
 
 
-def adr_changes(root: Path, assembly: Assembly, node: Node) -> dict[str, bytes | None]:
+def adr_change(root: Path, assembly: Assembly, node: Node) -> tuple[str, str]:
+    """The path and the new text of an ADR's overlay. The text is empty where it needs none."""
     if node.deleted_at:
         raise RefusedError(f"{node.id} is an ADR. Deprecate it, or remove {node.path} with `git rm`.")
     if not (adr := assembly.adrs.get(node.path)):
@@ -77,12 +84,11 @@ def adr_changes(root: Path, assembly: Assembly, node: Node) -> dict[str, bytes |
     existing = text_at(root, path)
     if existing and adr.path not in assembly.overlays:
         raise RefusedError(f"{path} can't be used as it stands. `decide lint` says why; correct it first.")
-    text = overlay.write(adr, node, existing)
-    return {path: _checked(path, text) if text else None}
+    return path, overlay.write(adr, node, existing)
 
 
-def decision_changes(root: Path, node: Node, shown: Node | None) -> dict[str, bytes | None]:
-    """`shown` is the record as its file gives it now."""
+def decision_change(root: Path, node: Node, shown: Node | None) -> tuple[str, str]:
+    """The path and the new text of a decision's file, empty for a delete. `shown` is what the file says now."""
     path = shown.path if shown else node.path
     if not shown and not re.fullmatch(rf"{re.escape(FOLDER)}/[^/\\]+\.md", path):
         path = decision_file.path_for(node)
@@ -90,17 +96,7 @@ def decision_changes(root: Path, node: Node, shown: Node | None) -> dict[str, by
     if existing and not shown:
         raise RefusedError(f"{path} is in the way of {node.id}, or can't be read. Correct or remove it first.")
     if node.deleted_at:
-        return {path: None}
+        return path, ""
     if shown and shown.supersedes == node.supersedes:  # keep handles where a person wrote them
         node = replace(node, supersedes=decision_file.read(path, existing).supersedes)
-    return {path: _checked(path, decision_file.write(node, existing))}
-
-
-def _checked(path: str, text: str) -> bytes:
-    """A file that can't be read back would take its decision out of force."""
-    data = text.encode()
-    if len(data) > RECORD_BYTES:
-        raise InvalidError(f"{path} would be over the limit of 1 MB. Shorten the decision.")
-    if problem := parse(path, text, Evidence.NONE).problem:
-        raise InvalidError(f"{path} can't be written: {problem.message}")
-    return data
+    return path, decision_file.write(node, existing)

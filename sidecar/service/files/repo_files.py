@@ -18,10 +18,13 @@ from sidecar.repo.checkout import Checkout
 from sidecar.service.files.survey import Survey, all_as_stamped
 
 if TYPE_CHECKING:
+    from sidecar.service.files.retired import Retired
     from sidecar.service.files.shelving import Shelver
 
 _MANY_FILES = 1000
 _REST_PER_SCAN = 20
+"""With many files, a long-lived process waits this many times as long as a scan took before it scans again."""
+_WRITERS = 8
 
 
 class Shelf(Value, frozen=True):
@@ -96,11 +99,16 @@ class RepoFiles:
         save_cached(self._cache / "shelf", self._reading)
         return shelf
 
-    def highest_retired(self, prefix: str) -> int:
-        """The highest number that a decision file had under a prefix, of those that git's history has deleted."""
-        from sidecar.service.files.retired import highest_numbers
+    @cached_property
+    def _retired(self) -> "Retired | None":
+        from sidecar.service.files.retired import Retired
 
-        return highest_numbers(self._checkout, self._cache / "retired").get(prefix, 0) if self._checkout else 0
+        return Retired(self._checkout, self._cache / "retired") if self._checkout else None
+
+    def highest_retired(self, prefix: str, head: str) -> int:
+        """The highest number that a decision file had under a prefix, of those deleted in the commits up to `head`."""
+        with self._guard:
+            return self._retired.highest(prefix, head) if self._retired else 0
 
     def prepare(self, node: Node) -> dict[str, bytes | None]:
         """The files to write (or, for None, remove) so that they say what `node` says. Refuses what they can't say."""
@@ -110,15 +118,24 @@ class RepoFiles:
             shown = (self._reading.shelf if self._reading else self.refresh()).nodes.get(node.change_id)
             if (shown or node).is_adr:
                 self._shelver.read(self._surveyed().files)
-                return record_files.adr_changes(self._root, self._shelver.assembly(), node)
-            return record_files.decision_changes(self._root, node, shown)
+                path, text = record_files.adr_change(self._root, self._shelver.assembly(), node)
+            else:
+                path, text = record_files.decision_change(self._root, node, shown)
+            if text:
+                self._shelver.expect(path, text)
+            return {path: text.encode() or None}
 
     def apply(self, changes: dict[str, bytes | None]) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
         files = {inside(self._root, path): data for path, data in changes.items()}
-        with self._guard:
-            for file, data in files.items():
-                if data is None:
-                    file.unlink(missing_ok=True)
-                else:
-                    write_atomic(file, data, mode=file.stat().st_mode & 0o777 if file.exists() else 0o666)
+        with self._guard, ThreadPoolExecutor(_WRITERS) as pool:  # a disk flushes many files as quickly as one
             self._next_scan = 0.0
+            list(pool.map(_put, files, files.values()))
+
+
+def _put(file: Path, data: bytes | None) -> None:
+    if data is None:
+        file.unlink(missing_ok=True)
+    else:
+        write_atomic(file, data, mode=file.stat().st_mode & 0o777 if file.exists() else 0o666)

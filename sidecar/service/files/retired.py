@@ -8,17 +8,34 @@ from sidecar.formats.config import FOLDER
 from sidecar.formats.identity import handles_in
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError
-from sidecar.repo import authorship, identity
+from sidecar.repo import authorship
 from sidecar.repo.checkout import Checkout
 
 
-def highest_numbers(checkout: Checkout, cache: Path) -> dict[str, int]:
-    """By prefix. Only the commits that are new since the last call are read."""
-    seen, highest = load_cached(cache, tuple[str, dict[str, int]]) or ("", {})
-    if (head := identity.head_commit(checkout)) and head != seen:
-        with suppress(InvalidError):  # a partial clone that is offline can still record a decision
-            for handle in handles_in(authorship.deleted_text(checkout, FOLDER, head, seen)):
-                prefix, number = handles.split(handles.normalise(handle))
-                highest[prefix] = max(highest.get(prefix, 0), number)
-            save_cached(cache, (head, highest))
-    return highest
+class Retired:
+    def __init__(self, checkout: Checkout, cache: Path) -> None:
+        self._checkout = checkout
+        self._cache = cache
+        self._seen, self._highest = load_cached(cache, tuple[str, dict[str, int]]) or ("", {})
+
+    def highest(self, prefix: str, head: str) -> int:
+        """Only the commits that are new since the last call are read."""
+        if head and head != self._seen:
+            with suppress(InvalidError):  # a partial clone that is offline can still record a decision
+                deleted = handles_in(authorship.deleted_text(self._checkout, FOLDER, head, self._seen))
+                for handle in (*deleted, *self._waived_without_history()):
+                    found, number = handles.split(handles.normalise(handle))
+                    self._highest[found] = max(self._highest.get(found, 0), number)
+                self._seen = head
+                save_cached(self._cache, (head, self._highest))
+        return self._highest.get(prefix, 0)
+
+    def _waived_without_history(self) -> list[str]:
+        """A shallow clone can't see what was deleted, but a waiver that was left behind mustn't fit a new decision."""
+        if not (self._checkout.common_dir / "shallow").exists() or not (self._checkout.root / FOLDER).is_dir():
+            return []
+        from sidecar.checks.waivers import MARKER
+
+        options = ("-h", "-o", "-I", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
+        found = self._checkout.text("grep", *options, "-e", f"{MARKER} *:( *,? *[[:alpha:]]+-[0-9]+)+", ok=(0, 1))
+        return found.replace(",", " ").replace(":", " ").split()

@@ -10,8 +10,8 @@ from sidecar.disk.files import Signature, inside, load_cached, read_text, save_c
 from sidecar.formats import config
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.shelf import Assembly, Parsed
-from sidecar.model.errors import DecideError
-from sidecar.model.limits import RECORD_BYTES
+from sidecar.model.errors import DecideError, InvalidError
+from sidecar.model.limits import MB, RECORD_BYTES
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Problem
 from sidecar.repo.authorship import in_order_added
@@ -58,6 +58,20 @@ class Shelver:
         from sidecar.service.files.record_files import parse
 
         return _File(now, needed, digest, parse(path, text, needed))
+
+    def expect(self, path: str, text: str) -> None:
+        """Refuse a text that could not be read back, which would take its decision out of force.
+
+        Its parse is kept, for when the file has been written.
+        """
+        from sidecar.service.files.record_files import parse
+
+        if len(data := text.encode()) > RECORD_BYTES:
+            raise InvalidError(f"{path} would be over the limit of {RECORD_BYTES // MB} MB. Shorten the decision.")
+        parsed = parse(path, text, Evidence.NONE)
+        if parsed.problem:
+            raise InvalidError(f"{path} can't be written: {parsed.problem.message}")
+        self._files[path] = _File(UNSETTLED, Evidence.NONE, digest_of(data), parsed)
 
     def assembly(self) -> Assembly:
         return Assembly({path: file.parsed for path, file in self._files.items()}, self._oldest_first)

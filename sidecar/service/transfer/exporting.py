@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sidecar.disk.files import write_atomic
-from sidecar.formats import exports
+from sidecar.formats import decision_csv, exports
 from sidecar.formats.adr.names import slug
 from sidecar.formats.madr import as_madr
 from sidecar.model.errors import RefusedError
@@ -21,7 +21,7 @@ def as_text(project: Project, format: str, root: str = "") -> str:
             title = "Global Decisions" if project.is_global else "Project Decisions"
             return exports.as_markdown(project.own(DECISIONS), title)
         case "csv":
-            return exports.as_csv(project.own(DECISIONS))
+            return decision_csv.write(project.own(DECISIONS))
         case "json":
             return _everything(project)
         case "madr":

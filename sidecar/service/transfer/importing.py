@@ -17,7 +17,7 @@ from sidecar.model.records import Caller, Edge, Entity, Node
 from sidecar.model.wording import counted
 from sidecar.service import shapes
 from sidecar.service.drafts import anchor
-from sidecar.service.files.record_files import read_adrs
+from sidecar.service.files.record_files import read_elsewhere
 from sidecar.service.graph import documents
 from sidecar.service.project import Project
 from sidecar.service.registry import SCRATCH
@@ -74,26 +74,24 @@ def _read(project: Project, path: Path, globally: bool) -> list[Bundle]:
         place = path.absolute().parent.resolve() / path.name  # CLAUDE.md is often a link, and is known by its own name
         shown = place.relative_to(root).as_posix() if place.is_relative_to(root) else path.name
         bundles = [found] if (found := recognise.read_file(real, shown)) else []
-    if bundles := bundles or _adrs(project, real):
-        return bundles
-    raise InvalidError(f"{path} holds nothing that can be imported. `decide import --help` lists the formats.")
+    # An ADR folder often holds an AGENTS.md too, and a repository's root nearly always does.
+    if not bundles or (real.is_dir() and root != project.root):
+        bundles += _documents(project, real, trust_folder=not bundles)
+    if not bundles:
+        raise InvalidError(f"{path} holds nothing that can be imported. `decide import --help` lists the formats.")
+    return bundles
 
 
-def _adrs(project: Project, path: Path) -> list[Bundle]:
-    filed = [
-        node
-        for node in project.view().filed.values()
-        if project.root and (project.root / node.path).is_relative_to(path)
-    ]
-    if filed:
-        return [
-            Bundle(
-                "ADRs", skipped=[f"{counted(len(filed), 'record')}: those in this repository are read where they are"]
-            )
-        ]
-    nodes, problems = read_adrs(path)
+def _documents(project: Project, path: Path, *, trust_folder: bool) -> list[Bundle]:
+    """ADRs, and another repository's decision files."""
+    root = project.root
+    if own := sum((root / node.path).is_relative_to(path) for node in project.view().filed.values()) if root else 0:
+        return [Bundle("ADRs", skipped=[f"{counted(own, 'record')}: those in this repository are read where they are"])]
+    nodes, problems = read_elsewhere(path, trust_folder=trust_folder)
     skipped = [f"{problem.path}: {problem.message}" for problem in problems]
-    return [Bundle("ADRs", list(nodes), skipped, _ADR_FIELDS, loose_ids=True)] if nodes or problems else []
+    adrs = Bundle("ADRs", [node for node in nodes if node.is_adr], skipped, _ADR_FIELDS, loose_ids=True)
+    decisions = Bundle("decision files", [node for node in nodes if not node.is_adr])
+    return [bundle for bundle in (adrs, decisions) if bundle.records or bundle.skipped]
 
 
 def _fitted(project: Project, record: Entity, bundle: Bundle, adrs: set[str]) -> Entity:
