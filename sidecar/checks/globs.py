@@ -1,6 +1,7 @@
 """Gitignore-style globs, with `{a,b}` too.
 
-Matching goes a segment at a time: a whole-path regex takes longer to load than the hook has, and can be made to stall.
+pathspec is not used: importing it would add a fifth to the pre-edit hook's time, it has no braces, and it reads the
+route folder `[id]` as a set of letters. A test holds the two to the same answers otherwise.
 """
 
 import re

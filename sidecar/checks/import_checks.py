@@ -38,9 +38,12 @@ def in_manifest(source: Source, checks: Sequence[Check]) -> Iterator[Hit]:
 
 def in_code(source: Source, ecosystem: str, checks: Sequence[Check]) -> Iterator[Hit]:
     imports = imports_in(source)
+    # After `mod time;`, `use time::Clock` is not from the crate of that name.
+    own = set(re.findall(r"\bmod\s+(\w+);", source.code)) if ecosystem == "rust" else set()
     statements = defaultdict(list)
     for one in imports:
-        statements[one.start, one.end].append(one.module)
+        if one.module.partition("::")[0] not in own:
+            statements[one.start, one.end].append(one.module)
     for (start, end), modules in statements.items():
         for check in checks:
             if any(fired := [packages.is_imported(ecosystem, check.match, module) for module in modules]):
@@ -60,22 +63,35 @@ def _fix(check: Check, statement: str, *, alone: bool) -> str | None:
 
 
 def _qualified(source: Source, ecosystem: str, checks: Sequence[Check], imports: list[Import]) -> Iterator[Hit]:
-    code = blanked(source.code, ((one.start, one.end) for one in imports))
+    statements = {(one.start, one.end) for one in imports}
+    code = blanked(source.code, statements)
     declarations = list(re.finditer(r"\b(?:package|namespace|mod)[ \t]+([\w.\\]+)", code))
     code = blanked(code, (found.span() for found in declarations))
-    # After `use std::time;` or `mod time;`, `time::Instant` is not from the crate of that name.
-    local = {name[-1] for one in imports if len(name := packages.parts(ecosystem, one.module)) > 1}
-    local |= {found[1].lower() for found in declarations}
+    separator = packages.separator(ecosystem)
+    local = {one.module.rpartition(separator)[2] for one in imports if separator in one.module.lstrip(separator)}
+    local |= {found[1] for found in declarations}
+    for start, end in statements:
+        local.update(re.findall(r"\bas\s+(\w+)", source.text[start:end]))
     for found in re.finditer(_QUALIFIED[ecosystem], code):
-        name = packages.parts(ecosystem, found[1])
-        if ecosystem == "rust" and name[0] in local:
-            continue
-        if ecosystem == "php" and found[0][0] != "\\" and (declarations or name[0] in local):
-            continue  # it is relative to the file's namespace, or to an import
-        # `log.info` is far more often a variable's method than a part of the package `log`. `lombok.Data` is a class.
-        may_be_variable = ecosystem == "dotnet" or (ecosystem == "jvm" and not re.search(r"\.[A-Z][a-z]", found[1]))
+        first = found[1].partition(separator)[0]
+        is_absolute = found[0].startswith(separator)
+        if ecosystem in ("rust", "php") and not is_absolute and first in local:
+            continue  # after `use std::time;`, `time::Instant` is not from the crate of that name
+        if ecosystem == "php" and not is_absolute and declarations:
+            continue  # it is relative to the file's namespace
+        if ecosystem in ("rust", "jvm") and first[0].isupper():
+            continue  # `Regex::new` and `Log.Level` start with a type
         for check in checks:
-            if packages.is_imported(ecosystem, check.match, found[1]) and not (
-                may_be_variable and packages.is_imported(ecosystem, check.match, name[0])
+            if packages.is_imported(ecosystem, check.match, found[1]) and (
+                not packages.is_imported(ecosystem, check.match, first) or _is_no_variable(ecosystem, found[1], check)
             ):
                 yield Hit(check, *found.span(1), gist="qualified")
+
+
+def _is_no_variable(ecosystem: str, name: str, check: Check) -> bool:
+    """`log.info` is far more often a variable's method than a part of the package `log`. `lombok.Data` is a class."""
+    if ecosystem == "jvm":
+        return bool(re.search(r"\.[A-Z]+[a-z]", name))
+    if ecosystem == "dotnet":  # members have capitals too, so it takes a namespace, a type and a member
+        return name[0].isupper() and name.startswith(f"{check.match}.") and name.count(".") > 1
+    return True

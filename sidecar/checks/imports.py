@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from sidecar.checks.source import Selector, Source, span
@@ -117,6 +118,7 @@ _CALLS: dict[str, tuple[str, str, str, _Reader]] = {
 """By ecosystem: the kind of a call, the field that names what is called, and the names that import."""
 
 
+@lru_cache(maxsize=2)
 def imports_in(source: Source) -> list[Import]:
     if not source.language or not source.language.ecosystem:
         return []

@@ -1,13 +1,14 @@
 """The packages that a manifest lists, and where. Lock files are left alone: what they hold is not anyone's choice.
 
-The readers follow each format's layout and don't parse it whole, since a place is needed and a file may be half typed.
+The readers follow each format's layout. A finding needs a line and a column, which tomllib, tomlkit and json don't give,
+and they refuse the half-typed file that an editor sends.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from sidecar.checks.source import blanked
+from sidecar.checks.source import Source, blanked, span
 
 Listed: TypeAlias = tuple[str, int, int]
 """A package, and the offsets of its name."""
@@ -22,6 +23,7 @@ _PYTHON_LISTS = (
     r"|tool/(?:uv/dev-dependencies|pdm/dev-dependencies/[^/]+|hatch/envs/[^/]+/(?:extra-)?dependencies)"
 )
 _PYTHON_TABLES = r"(?:tool/poetry/(?:group/[^/]+/)?(?:dev-)?dependencies|(?:dev-)?packages)"
+_SETUP_LISTS = "install_requires|setup_requires|tests_require|extras_require"
 _CARGO_TABLES = r"(?:workspace/|target/[^/]+/)?(?:dev[-_]|build[-_])?dependencies"
 _DEEPEST_KEY = 8
 
@@ -37,6 +39,34 @@ def _without(comment: str, text: str) -> str:
 def _requirements(text: str) -> Iterator[Listed]:
     for found in re.finditer(rf"(?m)^[ \t]*+(?:({_REQUIREMENT})|[^#\s].*?\S[#&]egg=([\w.-]+))", text):
         yield _named(found, 1 if found[1] else 2)
+
+
+def _requirement_in(text: str, start: int) -> Iterator[Listed]:
+    """The package that a string such as `requests>=2` names. `start` is the string's offset."""
+    if name := re.match(rf"\s*({_REQUIREMENT})", text):
+        yield name[1], start + name.start(1), start + name.end(1)
+
+
+def _setup_py(text: str) -> Iterator[Listed]:
+    """The strings listed in `install_requires` and its like, or in a variable that is given for one."""
+    source = Source("setup.py", text)
+    given = source.find({"kind": "keyword_argument", "has": {"field": "name", "regex": f"^({_SETUP_LISTS})$"}})
+    variables = {name.text() for argument in given for name in argument.find_all(kind="identifier")}
+    assignments = source.nodes(["assignment", "augmented_assignment"])
+    given += [one for one in assignments if (left := one.field("left")) and left.text().partition("[")[0] in variables]
+    in_a_list = {"kind": "string", "inside": {"any": [{"kind": "list"}, {"kind": "tuple"}]}}
+    strings = (string for one in given for string in one.find_all(kind="string_content", inside=in_a_list))
+    for start, end in sorted(set(map(span, strings))):
+        yield from _requirement_in(source.text[start:end], start)
+
+
+def _setup_cfg(text: str) -> Iterator[Listed]:
+    section = ""
+    for entry in re.finditer(r"(?m)^(?:\[(.*)]|([\w.-]++)[ \t]*+[=:](.*+(?:\n(?:[ \t#].*+)?$)*+))", text):
+        section = entry[1] or section
+        if entry[2] and (section == "options.extras_require" or re.fullmatch(_SETUP_LISTS, entry[2])):
+            for package, start, end in _requirements(entry[3]):
+                yield package, entry.start(3) + start, entry.start(3) + end
 
 
 def _toml(text: str) -> Iterator[tuple[str, bool, Listed]]:
@@ -70,8 +100,8 @@ def _pyproject(text: str) -> Iterator[Listed]:
     for path, is_key, (word, start, end) in _toml(text):
         if is_key and word != "python" and re.fullmatch(_PYTHON_TABLES, path):
             yield word, start, end
-        elif not is_key and re.fullmatch(_PYTHON_LISTS, path) and (name := re.match(rf"\s*({_REQUIREMENT})", word)):
-            yield name[1], start + name.start(1), start + name.end(1)
+        elif not is_key and re.fullmatch(_PYTHON_LISTS, path):
+            yield from _requirement_in(word, start)
 
 
 def _cargo(text: str) -> Iterator[Listed]:
@@ -135,6 +165,8 @@ def _msbuild(text: str) -> Iterator[Listed]:
 _MANIFESTS: dict[str, tuple[str, Callable[[str], Iterator[Listed]]]] = {
     r"pyproject\.toml|pipfile": ("python", _pyproject),
     r"(?:[\w.-]*[-_.])?requirements(?:[-_.][\w.-]*|/[\w.-]+)?\.(?:txt|in)": ("python", _requirements),
+    r"setup\.py": ("python", _setup_py),
+    r"setup\.cfg": ("python", _setup_cfg),
     r"package\.json": ("npm", _json),
     r"composer\.json": ("php", _json),
     r"go\.mod": ("go", _go_mod),
@@ -143,11 +175,15 @@ _MANIFESTS: dict[str, tuple[str, Callable[[str], Iterator[Listed]]]] = {
     r"[^/]+\.(?:gradle|gradle\.kts|versions\.toml)": ("jvm", _gradle),
     r"[^/]+\.(?:csproj|fsproj|vbproj|props)": ("dotnet", _msbuild),
 }
-_EXTENSIONS = (".toml", "pipfile", ".txt", ".in", ".json", ".mod", ".xml", ".gradle", ".kts", "proj", ".props")
+_ENDINGS = (
+    *(".toml", "pipfile", ".txt", ".in", "setup.py", "setup.cfg", ".json"),
+    *(".mod", ".xml", ".gradle", ".kts", "proj", ".props"),
+)
+"""Rules out most files before any expression is compiled."""
 
 
 def manifest_of(path: str) -> tuple[str, Callable[[str], Iterator[Listed]]] | None:
     """If a file is a manifest, its ecosystem and its reader."""
-    if not (path := path.lower()).endswith(_EXTENSIONS):
+    if not (path := path.lower()).endswith(_ENDINGS):
         return None
     return next((found for name, found in _MANIFESTS.items() if re.search(f"(?:^|/)(?:{name})$", path)), None)

@@ -50,6 +50,8 @@ def modules(ecosystem: str, match: str) -> tuple[Name, ...]:
         artifact = match.rpartition(".")[2]
         keys = (key for key in IMPORTED_AS["jvm"] if key == f"{match}:{artifact}" or key.endswith(f":{match}"))
         spellings += [name for key in keys for name in IMPORTED_AS["jvm"][key].split()]
+    elif ecosystem == "php" and re.fullmatch(r"[\w-]+/[\w-]+", match):
+        spellings += _php_namespaces(*match.split("/"))
     elif ecosystem == "ruby":
         spellings += [match.replace("-", other) for other in ("/", "_", "")]
     return tuple(dict.fromkeys(parts(ecosystem, spelling) for spelling in spellings))
@@ -59,6 +61,12 @@ def _java_package(group: str, artifact: str) -> str:
     """By convention, `org.mockito:mockito-core` holds `org.mockito`, and `io.ktor:ktor-client` `io.ktor.client`."""
     own = [word for word in artifact.split("-") if word not in (*group.split("."), "core", "api", "all", "java")]
     return ".".join([group.replace("-", "_"), *own])
+
+
+def _php_namespaces(vendor: str, name: str) -> list[str]:
+    """By convention, `psr/http-message` holds `Psr\\Http\\Message`, and `symfony/yaml` `Symfony\\Component\\Yaml`."""
+    vendor = "symfony\\component" if vendor == "symfony" else vendor.replace("-", "")
+    return ["\\".join([vendor, name.replace("-", joint)]) for joint in ("", "\\")]
 
 
 def _package(ecosystem: str, name: str) -> str:

@@ -170,7 +170,7 @@ def _hits(source: Source, checks: Sequence[Check]) -> Iterator[Hit]:
     imports, shapes, expressions = ([c for c in checks if c.kind == kind] for kind in ("import", "pattern", "regex"))
     if imports and manifest_of(source.path):
         yield from import_checks.in_manifest(source, imports)
-    elif imports and source.language:
+    if imports and source.language:  # setup.py is both
         yield from import_checks.in_code(source, source.language.ecosystem, imports)
     if shapes and source.language:
         yield from patterns.hits(source, source.language, shapes)

@@ -51,6 +51,7 @@ def imports(path: str, text: str) -> list[Import]:
     return imports_in(source_of(path, text))
 
 
+@lru_cache(maxsize=2)
 def comments_in(source: Source) -> list[Comment]:
     if not (language := source.language):
         return []

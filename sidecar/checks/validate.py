@@ -85,6 +85,8 @@ def _pattern(check: Check, files: tuple[str, ...]) -> None:
     if not patterns.is_name(check.match) and not any(patterns.selector(check.match, one) for one in languages):
         where = f"valid {languages[0].name}" if check.language or len(languages) == 1 else "code"
         raise InvalidError(f"The pattern `{check.match[:200]}` is not one expression or statement of {where}.")
+    if re.fullmatch(patterns.METAVARIABLE, check.match) and not patterns.is_name(check.match):
+        raise InvalidError(f"The pattern `{check.match[:200]}` is only a metavariable, so it would match all code.")
     if check.example:
         _require_example(check, _samples(languages))
     elif not _balanced(check.match):

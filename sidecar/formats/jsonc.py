@@ -1,4 +1,7 @@
-"""Editing JSON that may hold comments and trailing commas. Every character outside the edit stays as it was."""
+"""Editing JSON that may hold comments and trailing commas. Every character outside the edit stays as it was.
+
+The established JSON5 libraries only read, or write the file anew without its comments.
+"""
 
 import json
 import re

@@ -97,6 +97,45 @@ SOURCES = {
         }
     """,
     ("time", "a.rs"): "use std::time;\nfn f() { time::Instant::now(); }",
+    ("glob", "a.rs"): "struct Glob;\nfn f() { Glob::new(); }",
+    ("config", "a.rs"): "mod config;\nuse config::Settings;",
+    ("rand", "a.rs"): "use fastrand as rand;\nfn f() { rand::bool(); }",
+    ("log", "a.rs"): "use log::{self, Log};  HIT\nfn f() { log::set_logger(L); }  HIT",
+    ("okio", "A.kt"): "fun f(e: okio.IOException) {}  HIT",
+    (
+        "Serilog",
+        "A.cs",
+    ): "class A { void F() {\nSerilog.Log.Debug(a);  HIT\nserilog.Log.Debug(a); Serilog.Flush();\n} }",
+    (
+        "symfony/http-client",
+        "a.php",
+    ): "<?php\nuse Symfony\\Component\\HttpClient\\A;  HIT\nuse Symfony\\Component\\Yaml;",
+    ("psr/http-message", "a.php"): "<?php\nuse Psr\\Http\\Message\\A;  HIT\nuse Psr\\Http\\Client\\A;",
+    ("requests", "setup.py"): """
+        import requests  HIT
+        BASE = ["requests>=2"]  HIT
+        WORDS = ["requests"]
+        setup(
+            name="requests", keywords=WORDS,
+            install_requires=BASE + read("requests"),
+            extras_require={"requests": ["requests-mock"],
+                "web": ('Requests[socks]; os_name == "nt"',)},  HIT
+        )
+    """,
+    ("requests", "setup.cfg"): """
+        [metadata]
+        keywords =
+            requests
+        [options]
+        install_requires =
+            six
+            # requests
+
+            requests>=2  HIT
+        packages = requests
+        [options.extras_require]
+        web = requests  HIT
+    """,
     ("std::sync::Mutex", "a.rs"): "use std::{io, sync::{Arc, Mutex}};  HIT\nuse std::sync::Arc;",
     ("org.joda.time", "A.java"): """
         package org.joda.time.mine;
