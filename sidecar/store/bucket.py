@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
@@ -60,6 +61,12 @@ class Bucket:
 
     def tables(self, workspace: str) -> list[str]:
         return [name.removesuffix(".lance") for name in self._folders_in(_folder(workspace)) if name.endswith(".lance")]
+
+    def version_times(self, workspace: str, table: str) -> list[datetime]:
+        """When each version of a table was written, oldest first."""
+        with self._reporting():
+            files = self._store.list(f"{_folder(workspace)}/{table}.lance/_versions").collect()
+        return sorted(file["last_modified"] for file in files)
 
     def _folders_in(self, prefix: str) -> list[str]:
         with self._reporting():

@@ -10,6 +10,7 @@ from typing import Any
 import psycopg
 from psycopg_pool import ConnectionPool
 
+from sidecar.disk.files import LOCK_WAIT_SECONDS
 from sidecar.model.errors import UnavailableError
 from sidecar.store import fenced
 from sidecar.store.bucket import Bucket
@@ -46,6 +47,7 @@ class Cluster:
             min_size=0,
             max_size=CONNECTIONS_PER_POOL,
             timeout=10,
+            configure=_limit_lock_waits,
             check=ConnectionPool.check_connection,
             open=True,
         )
@@ -97,6 +99,10 @@ class Cluster:
         self._closed.set()
         self._queries.close()
         self._locks.close()
+
+
+def _limit_lock_waits(connection: psycopg.Connection[Any]) -> None:
+    connection.execute(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
 
 
 @contextmanager

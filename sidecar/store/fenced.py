@@ -1,7 +1,7 @@
 """A table on S3 that several replicas write to.
 
 A lock alone can't protect it. A replica may stall, lose the lock and carry on, and Lance would rebase its append on
-top of its successor's. So a commit is decided in PostgreSQL: one transaction, on the connection that holds the lock,
+top of its successor's. So a commit is decided in PostgreSQL: one statement, on the connection that holds the lock,
 moves the head from the seq that the writer saw and stores the new rows in `tail`. Only then are they copied to the
 table. A replica without the lock can't decide anything, and the most that it can add to the table is a second,
 identical copy of decided rows, which readers skip. If it dies before copying, the next writer does it.
@@ -12,7 +12,6 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from datetime import UTC, datetime, timedelta
 from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
@@ -20,7 +19,6 @@ from typing import Any, Protocol
 import msgspec
 import psycopg
 
-from sidecar.disk.files import LOCK_WAIT_SECONDS
 from sidecar.model.errors import DecideError, RefusedError, StoreError
 from sidecar.store.bucket import Bucket
 from sidecar.store.location import COMMITS_PER_COMPACTION, TABLE_NAME
@@ -35,11 +33,22 @@ CREATE TABLE IF NOT EXISTS tail (workspace TEXT, seq BIGINT, data BYTEA NOT NULL
 """
 CHANNEL = "decide_commits"
 STALL_SECONDS = 30
-"""PostgreSQL takes the lock from a holder that says nothing for this long."""
+"""PostgreSQL takes the lock from a holder that says nothing for this long. That doesn't count time inside a
+transaction, so a holder never opens one."""
 TAIL_ROWS = 200
 """Copied rows that stay in `tail`, so that a replica that is a little behind needn't read from S3."""
-OLD_VERSIONS_KEPT = timedelta(hours=1)
+VERSIONS_KEPT = COMMITS_PER_COMPACTION + 5
 
+_MOVE_HEAD = """
+WITH moved AS (
+    INSERT INTO heads VALUES (%(workspace)s, %(lance)s, %(seq)s, %(uid)s, %(copied)s, 0)
+    ON CONFLICT (workspace) DO UPDATE SET seq = excluded.seq, uid = excluded.uid, copied = excluded.copied
+    WHERE heads.uid = %(seen)s RETURNING workspace
+), kept AS (
+    INSERT INTO tail SELECT * FROM moved, unnest(%(seqs)s::BIGINT[], %(rows)b::BYTEA[])
+)
+SELECT pg_notify(%(channel)s, workspace) FROM moved
+"""
 _row = msgspec.msgpack.Decoder(Row).decode
 _log = logging.getLogger(__name__)
 
@@ -82,9 +91,10 @@ class Fenced:
     def lock(self) -> Iterator[None]:
         with self._database.session() as connection:
             try:
-                connection.execute(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
-                connection.execute(f"SET idle_session_timeout = '{STALL_SECONDS}s'")
-                connection.execute("SELECT pg_advisory_lock(hashtextextended(%s, 0))", [self._workspace])
+                connection.execute(
+                    "SELECT set_config('idle_session_timeout', %s, false), pg_advisory_lock(hashtextextended(%s, 0))",
+                    [f"{STALL_SECONDS}s", self._workspace],
+                )
                 self._connection, self._holder = connection, threading.get_ident()
                 self._read_head()
                 yield
@@ -104,19 +114,21 @@ class Fenced:
         for name in [self._head.lance] if self._head.lance else self._bucket.tables(self._workspace):
             ahead = chain.from_iterable(self._open(name).rows(after=self._head.seq))
             if last := max(ahead, key=lambda row: row.seq, default=None):
-                with self._connection.transaction():
-                    self._connection.execute("DELETE FROM tail WHERE workspace = %s", [self._workspace])
-                    self._move_head(Head(name, last.seq, last.uid, last.seq))
-                self._head = Head(name, last.seq, last.uid, last.seq)
+                self._connection.execute("DELETE FROM tail WHERE workspace = %s", [self._workspace])
+                self._move_head(Head(name, last.seq, last.uid, copied=last.seq), ())
 
-    def _move_head(self, head: Head) -> None:
-        moved = self._connection.execute(
-            "INSERT INTO heads VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (workspace) DO UPDATE "
-            "SET seq = excluded.seq, uid = excluded.uid, copied = excluded.copied WHERE heads.uid = %s",
-            [self._workspace, *msgspec.structs.astuple(head), self._head.uid],
-        )
-        if not moved.rowcount:
+    def _move_head(self, head: Head, rows: Sequence[Row]) -> None:
+        """Decide a commit: the head moves, the rows go into `tail` and listeners are told, or none of that."""
+        values = msgspec.structs.asdict(head) | {
+            "workspace": self._workspace,
+            "seen": self._head.uid,
+            "seqs": [row.seq for row in rows],
+            "rows": [msgspec.msgpack.encode(row) for row in rows],
+            "channel": CHANNEL,
+        }
+        if not self._connection.execute(_MOVE_HEAD, values).rowcount:
             raise StoreError("Another replica wrote to the workspace first. Nothing was written. Try again.")
+        self._head = head
 
     def _open(self, name: str, *, create: bool = False) -> Table:
         if self._lance and self._lance[0] == name:
@@ -157,20 +169,15 @@ class Fenced:
             self._take_what_the_bucket_has()
         if rows[0].seq != self._head.seq + 1:
             raise StoreError("This replica's copy of the workspace was out of step. Nothing was written. Try again.")
-        head = Head(name, rows[-1].seq, rows[-1].uid, self._head.copied)
-        with self._connection.transaction(), self._connection.cursor() as cursor:
-            self._move_head(head)
-            values = [(self._workspace, row.seq, msgspec.msgpack.encode(row)) for row in rows]
-            cursor.executemany("INSERT INTO tail VALUES (%s, %s, %s)", values)
-            cursor.execute("SELECT pg_notify(%s, %s)", [CHANNEL, self._workspace])
-        self._head = head
+        left_over = self._tail(self._head.copied) if self._head.copied < self._head.seq else []
+        self._move_head(Head(name, rows[-1].seq, rows[-1].uid, self._head.copied), rows)
         try:
-            self._copy(table)
+            self._copy(table, [*left_over, *rows])
         except (DecideError, psycopg.Error) as error:
             _log.warning("A commit to %r stands, and the next will copy it to S3: %s", self._workspace, error)
 
-    def _copy(self, table: Table) -> None:
-        version = table.append(self._tail(self._head.copied))
+    def _copy(self, table: Table, rows: Sequence[Row]) -> None:
+        version = table.append(rows)
         self._due = version % COMMITS_PER_COMPACTION == 0
         self._connection.execute(
             "WITH trimmed AS (DELETE FROM tail WHERE workspace = %(name)s AND seq <= %(seq)s - %(kept)s) "
@@ -179,9 +186,11 @@ class Fenced:
         )
 
     def compact_if_due(self) -> None:
+        """Old versions are kept by number, not by age: each commit lists them all, and each compaction reads them."""
         if self._due:
             self._due = False
-            self._open(self._head.lance).compact(datetime.now(UTC) - OLD_VERSIONS_KEPT)
+            kept = self._bucket.version_times(self._workspace, self._head.lance)[-VERSIONS_KEPT:]
+            self._open(self._head.lance).compact(kept[0])
 
     def delegate_catch_up(self, cache: Path) -> bool:
         return False

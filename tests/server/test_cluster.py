@@ -18,7 +18,16 @@ from sidecar.store import fenced
 from sidecar.store.blobs import content_hash
 from sidecar.store.coordination import coordination
 from sidecar.store.table import Table
-from tests.server.services import LOOPBACK, Server, cluster, next_frame, s3_environment, tool_call, tool_result
+from tests.server.services import (
+    LOOPBACK,
+    Server,
+    cluster,
+    eventually,
+    next_frame,
+    s3_environment,
+    tool_call,
+    tool_result,
+)
 from tests.server.test_mcp import HELLO
 from tests.support import CALLER, need
 
@@ -147,6 +156,22 @@ def test_a_frozen_replica_loses_the_lock_by_itself(replica, monkeypatch):
     with pytest.raises(DecideError):
         add(frozen, "Stale")
     assert log(frozen) == numbered("Successor")
+
+
+def test_old_versions_do_not_pile_up_in_the_bucket(replica, monkeypatch):
+    monkeypatch.setattr(fenced, "COMMITS_PER_COMPACTION", 5)
+    monkeypatch.setattr(fenced, "VERSIONS_KEPT", 3)
+    monkeypatch.setattr(fenced, "TAIL_ROWS", 0)
+    project, titles = replica(), []
+    bucket = project.sidecar.shared.blobs
+
+    def first_version_has_gone():
+        titles.append(f"Step {len(titles)}")
+        add(project, titles[-1])
+        return len(bucket.version_times(project.name, *bucket.tables(project.name))) < len(titles)
+
+    eventually(first_version_has_gone)
+    assert log(replica()) == numbered(*titles)
 
 
 def test_a_commit_that_did_not_reach_the_bucket_is_copied_by_the_next(replica, monkeypatch):
