@@ -44,10 +44,11 @@ class Feed:
     def read(self, workspace: str) -> list[Json] | None:
         """A workspace's next frames, or None if there are no more. A rewritten log is told from its start."""
         stored = self._sidecar.log(workspace).refresh()
-        place = self._positions.get(workspace, START)
-        found = stored.revisions_after(place[0] if stored.holds(place) else 0, BATCH)
+        last = self._positions.get(workspace, START)
+        found = stored.revisions_after(last[0] if stored.holds(last) else 0, BATCH)
         frames = []
-        for self._positions[workspace], revision in found:
+        for place, revision in found:
+            self._positions[workspace] = place
             if not revision.lost:
                 frames.append({**_frame(stored, workspace, revision), "cursor": self.cursor()})
         return frames if found else None

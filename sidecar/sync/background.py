@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sidecar.disk.home import Home
+from sidecar.model.errors import DecideError
 from sidecar.sync import link
+from sidecar.sync.job_log import Job, JobLog
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -48,27 +50,40 @@ def _follow_once(home: Path, workspace: str) -> None:
 
 def _keep_following(home: Home, workspace: str) -> None:
     while True:
-        if link.file(home, workspace).exists():
-            from filelock import FileLock
-
-            # One follower serves every editor and agent of the workspace. The others wait to take over.
-            with suppress(OSError), FileLock(home.workspace(workspace) / "follow.lock", blocking=False):
-                with _start(home, workspace, "follow") as follower:
-                    follower.wait()
-                time.sleep(RESTART_SECONDS)
+        with suppress(OSError, DecideError):  # the lock is taken, or the link is damaged, which `remote status` says
+            if link.file(home, workspace).exists():
+                _run_follower(home, workspace)
         time.sleep(1)
 
 
-def _start(home: Home, workspace: str, job: str) -> "Popen[bytes]":
+def _run_follower(home: Home, workspace: str) -> None:
+    """Return when it has ended, or when the workspace has stopped pointing at the server that it listens to."""
+    from filelock import FileLock
+
+    # One follower serves every editor and agent of the workspace. The others wait to take over.
+    with FileLock(home.workspace(workspace) / "follow.lock", blocking=False):
+        target = link.target(home, workspace)
+        with _start(home, workspace, "follow") as follower:  # leaving closes its stdin, which ends it
+            while follower.poll() is None:
+                if link.target(home, workspace) != target:
+                    return
+                time.sleep(1)
+        if follower.returncode < 0:
+            JobLog(home, workspace, "follow").failed(f"It was killed by signal {-follower.returncode}.")
+        time.sleep(RESTART_SECONDS)
+
+
+def _start(home: Home, workspace: str, job: Job) -> "Popen[bytes]":
     from subprocess import DEVNULL, PIPE, Popen
 
-    # -P: a module in the working directory, which may be a stranger's repository, must not be imported.
-    return Popen(
-        [sys.executable, "-P", "-m", "sidecar.service.sharing.remote_worker", job, workspace],
-        stdin=PIPE,
-        stdout=DEVNULL,
-        stderr=DEVNULL,
-        cwd=home.path,
-        env=os.environ | {"DECIDE_HOME": str(home.path)},
-        start_new_session=True,
-    )
+    with JobLog(home, workspace, job).open() as log:
+        # -P: a module in the working directory, which may be a stranger's repository, must not be imported.
+        return Popen(
+            [sys.executable, "-P", "-m", "sidecar.service.sharing.remote_worker", job, workspace],
+            stdin=PIPE,
+            stdout=DEVNULL,
+            stderr=log,
+            cwd=home.path,
+            env=os.environ | {"DECIDE_HOME": str(home.path)},
+            start_new_session=True,
+        )

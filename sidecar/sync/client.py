@@ -90,8 +90,15 @@ class Remote:
         """Who the token is. It fails if the token can't use the workspace."""
         return self._decode(self._call("GET", "identity", timeout=10), Identity)
 
-    def page(self, after: str, known: str) -> Page:
-        return self._decode(self._call("GET", "records", query={"after": after, "known": known}), Page)
+    def changes(self, after: str = "", known: str = "") -> tuple[list[msgspec.Raw], str]:
+        """The records that have changed since a cursor, and the next cursor."""
+        records: list[msgspec.Raw] = []
+        while True:
+            page = self._decode(self._call("GET", "records", query={"after": after, "known": known}), Page)
+            records += page.records
+            after = page.cursor
+            if not page.more:
+                return records, after
 
     def push(self, records: Iterable[bytes], known: str) -> Receipt:
         body = msgspec.json.encode(Push(list(map(msgspec.Raw, records))))

@@ -21,6 +21,8 @@ class Link(Value, frozen=True):
     local_end: Position = (0, "")
     server_end: str = ""
     """The ends of both logs when last seen. If either is gone, that log was rewritten, and the cursors mean nothing."""
+    skipped: bool = False
+    """A cursor has passed a record that was refused, so the next `push` or `pull` by hand starts again."""
 
     def restarted(self) -> "Link":
         return Link(self.url, self.workspace)
@@ -38,6 +40,12 @@ def read(home: Home, workspace: str) -> Link | None:
         return None
     except msgspec.DecodeError:
         raise StoreError(f"{path} is damaged. Remove it, and run `decide remote init` again.") from None
+
+
+def target(home: Home, workspace: str) -> Link | None:
+    """Where a workspace points, without its cursors."""
+    link = read(home, workspace)
+    return link and link.restarted()
 
 
 def save(home: Home, workspace: str, link: Link) -> None:

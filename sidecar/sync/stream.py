@@ -24,8 +24,11 @@ class _Direct(reconnect):
         return exc
 
 
-def frames(remote: Remote, on_lost: Callable[[float], None], since: str = "") -> Iterator[dict[str, Any] | None]:
-    """Every frame, for ever, and None each time that it connects. It resumes where it left off; a refusal ends it."""
+def frames(remote: Remote, on_lost: Callable[[str], None], since: str = "") -> Iterator[dict[str, Any] | None]:
+    """Every frame, for ever, and None each time that it connects. It resumes where it left off; a refusal ends it.
+
+    `on_lost` is told why, each time that a connection fails or ends.
+    """
     pause = FIRST_PAUSE_SECONDS
     while True:
         began = time.monotonic()
@@ -40,14 +43,16 @@ def frames(remote: Remote, on_lost: Callable[[float], None], since: str = "") ->
                     frame = msgspec.json.decode(message, type=dict[str, Any])
                     since = str(frame.get("cursor", since))
                     yield frame
+            reason = "the server closed the connection."
         except InvalidStatus as denied:
             error = refusal(remote.url, denied.response.status_code, denied.response.body)
             if not isinstance(error, UnavailableError):
                 raise error from None
-        except (OSError, WebSocketException, msgspec.DecodeError):
-            pass
+            reason = str(error)
+        except (OSError, WebSocketException, msgspec.DecodeError) as lost:
+            reason = f"{lost}."
         if time.monotonic() - began > LONGEST_PAUSE_SECONDS:
             pause = FIRST_PAUSE_SECONDS
-        on_lost(pause)
+        on_lost(f"No events from {remote.url}: {reason}")
         time.sleep(pause * random.uniform(0.5, 1))
         pause = min(pause * 2, LONGEST_PAUSE_SECONDS)

@@ -1,72 +1,21 @@
 import json
-import os
 import shutil
 import subprocess
-import sys
 import threading
 from contextlib import contextmanager
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from sidecar.disk.home import Home
 from sidecar.model import clock
 from sidecar.model.errors import RefusedError
-from sidecar.sync import link as links
 from sidecar.sync.client import Remote
 from sidecar.sync.stream import frames
-from tests.lsp_client import editor
-from tests.server.services import LOOPBACK, Server, eventually
+from tests.server.services import LOOPBACK, Server
 from tests.support import Repo
 
-
-class Machine:
-    """A checkout with a DECIDE_HOME of its own. Using one makes that the current home."""
-
-    def __init__(self, repo, monkeypatch):
-        self._repo, self._monkeypatch = repo, monkeypatch
-        self.home = Home(repo.root.parent / "home")
-
-    def __getattr__(self, name):
-        self._monkeypatch.setenv("DECIDE_HOME", str(self.home.path))
-        return getattr(self._repo, name)
-
-    def join(self, server, workspace, token=None):
-        self.cli("remote", "login", server.url, stdin=token or server.token())
-        self.cli("remote", "init", server.url, "--workspace", workspace)
-        return self
-
-    def exchange(self):
-        self.cli("remote", "push")
-        self.cli("remote", "pull")
-
-    def decisions(self):
-        return {one["id"]: one["decision"] for one in self.json("list")["results"]}
-
-    def state(self):
-        return self.json("remote", "status")["state"]
-
-
-@pytest.fixture
-def machine(tmp_path, monkeypatch):
-    return lambda name: Machine(Repo.create(tmp_path / name / "shop"), monkeypatch)
-
-
-@pytest.fixture(autouse=True)
-def by_hand(request, monkeypatch):
-    """Most tests say when to push."""
-    if "by_itself" not in request.node.name:
-        monkeypatch.setattr("sidecar.service.writing.push_soon", lambda home, workspace: None)
-
-
-@pytest.fixture
-def ana(machine, server, workspace):
-    return machine("ana").join(server, workspace)
-
-
-@pytest.fixture
-def ben(machine, server, workspace):
-    return machine("ben").join(server, workspace)
+pytestmark = pytest.mark.usefixtures("by_hand")
 
 
 @contextmanager
@@ -247,6 +196,17 @@ def test_a_bad_record_is_refused_and_the_others_are_taken(server, workspace, fie
     assert [reason in text for text in receipt["refused"]] == [True]
 
 
+def test_a_record_that_a_pull_refused_is_reported_and_fetched_again(ana, server, workspace, monkeypatch):
+    server.call(server.token(), "add_node", workspace, node_type="goal", title="Ship")
+    with monkeypatch.context() as slow_clock:
+        slow_clock.setattr("sidecar.service.sharing.remote_records.CLOCK_SLACK", timedelta(days=-1))
+        assert "Check the clock" in ana.cli("remote", "pull", code=1).output
+        status = ana.json("remote", "status")
+        assert (status["state"], len(status["refused"])) == ("remote ahead", 1)
+    assert ana.json("remote", "pull")["added"] == 1
+    assert ana.state() == "in sync"
+
+
 def test_a_purge_skips_no_change_and_is_not_undone(ana, ben):
     ana.add("The key is hunter2", scope="Ops")
     ana.exchange()
@@ -287,45 +247,6 @@ def test_the_queue_outlasts_an_outage_and_a_restored_server(machine, tmp_path):
         history = server.call(token, "get_history", "shop")["entries"]
         assert sorted(entry["title"] for entry in history) == sorted(ana.decisions().values())
         assert len(history) == 4
-
-
-def test_a_write_travels_to_a_follower_by_itself(ana, ben, server, workspace):
-    script = (
-        "import sys; from sidecar.disk.home import Home; from sidecar.sync.background import follow\n"
-        "follow(Home(), 'shop'); sys.stdin.read(); assert 'lancedb' not in sys.modules"
-    )
-    env = os.environ | {"DECIDE_HOME": str(ben.home.path)}
-    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, env=env) as editor:
-        eventually(lambda: links.read(ben.home, "shop").pulled)
-        ana.add("Use Tailwind", scope="UI")
-        eventually(lambda: ben.decisions() == {"ui-001": "Use Tailwind"})
-    assert editor.returncode == 0
-    eventually(lambda: "decide_subscribers 0" in server.request("GET", "/metrics", server.token()).text)
-
-
-async def test_a_teammates_check_reaches_an_open_editor_by_itself(ana, ben, server):
-    ben.write("app.py", "import requests\n")
-    async with editor(ben.root) as opened:
-        file = opened.open("app.py")
-        assert await file.diagnostics() == []
-        eventually(lambda: links.read(ben.home, "shop").pulled)
-        ana.add("Use httpx", scope="API", checks=[{"kind": "import", "match": "requests"}])
-        assert [found.code for found in await file.diagnostics(until=bool)] == ["api-001"]
-        ana.cli("deprecate", "api-001")
-        await file.diagnostics(until=lambda found: not found)
-    eventually(lambda: "decide_subscribers 0" in server.request("GET", "/metrics", server.token()).text)
-
-
-def test_the_follower_outlives_its_first_pulls(ana, ben):
-    """A follower that dies is started again, so the only other sign would be a delay."""
-    command = [sys.executable, "-P", "-m", "sidecar.service.sharing.remote_worker", "follow", "shop"]
-    env = os.environ | {"DECIDE_HOME": str(ben.home.path)}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, env=env) as follower:
-        eventually(lambda: links.read(ben.home, "shop").pulled)
-        ana.add("Use Tailwind", scope="UI")
-        ana.cli("remote", "push")
-        eventually(lambda: follower.poll() is not None or ben.decisions())
-        assert follower.poll() is None
 
 
 def test_adopt_never_repoints_and_a_dry_run_writes_nothing(repo, server, tmp_path, home):

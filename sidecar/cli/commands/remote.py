@@ -111,11 +111,11 @@ def adopt(folder: Path, url: str | None, named_url: str | None, dry_run: bool, a
 @project_option
 @json_option
 def status(reference: str, as_json: bool) -> None:
-    """Compare every record with the server's, and say which side is ahead."""
-    from sidecar.service.sharing import remote
+    """Compare every record with the server's. Say which side is ahead and whether a background job failed."""
+    from sidecar.service.sharing import remote_status
 
     def render(reply: Json) -> Iterator[str]:
-        columns = ("nodes", "edges", "themes", "documents", "ahead")
+        columns = (*remote_status.KINDS, "ahead")
         rows = [
             (side, *(reply[side][name] for name in columns), " ".join(reply[side]["ids"]))
             for side in ("local", "remote")
@@ -123,15 +123,23 @@ def status(reference: str, as_json: bool) -> None:
         yield one_line(f"{reply['workspace']} on {reply['url']}")
         yield from table(rows, ("", *map(str.upper, columns), ""))
         yield from _with_notice(ADVICE[reply["state"]], reply)
+        yield from _refusals(reply)
+        for one in reply.get("background", ()):
+            yield one_line(f"The background {one['job']} failed: {one['failure']}")
+            yield faint(f"  Its log is {one['log']}")
 
-    emit(remote.status(open_project(reference)), as_json, render)
+    emit(remote_status.status(open_project(reference)), as_json, render)
+
+
+def _refusals(reply: Json) -> list[str]:
+    return [one_line(f"Refused {reason}") for reason in reply.get("refused", ())]
 
 
 def _report(verb: str, reply: Json, as_json: bool) -> None:
     def render(reply: Json) -> Iterator[str]:
         counts = ", ".join(f"{reply[name]} {name}" for name in ("added", "updated", "renumbered") if reply[name])
         yield one_line(f"{verb} {reply['url']}: {counts or 'nothing new'}.")
-        yield from (one_line(f"Refused {reason}") for reason in reply["refused"])
+        yield from _refusals(reply)
         for place in reply.get("referencesUpdated", ()):
             yield one_line(f"Updated the id at {place}")
         for place in reply.get("referencesUnclear", ()):
@@ -184,7 +192,7 @@ def watch(since: str, reference: str, as_json: bool) -> None:
 
     link = remote.linked(open_project(reference))
     with remote.connect(Home(), link) as server, suppress(KeyboardInterrupt):
-        for frame in frames(server, lambda pause: note(f"No connection. Trying again within {pause:g} s."), since):
+        for frame in frames(server, lambda reason: note(f"{reason} Trying again."), since):
             if frame:
                 emit(frame, as_json, _quoted)
             else:

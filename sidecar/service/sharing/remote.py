@@ -1,4 +1,4 @@
-"""Pushing to a team server, pulling from it, and comparing with it.
+"""Pushing to a team server, and pulling from it.
 
 The local log is the queue: a cursor marks how much of it the server has acknowledged. Merging a record twice changes
 nothing, so a request that is repeated after a crash or a lost reply is harmless. Tables are exchanged, not views,
@@ -22,17 +22,16 @@ from sidecar.service.graph import documents
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json, filled
 from sidecar.service.sharing import remote_records
-from sidecar.service.sharing.remote_records import PULLED, aligned, encoded
+from sidecar.service.sharing.remote_records import PULLED, encoded, is_ahead_of
 from sidecar.service.sidecar import Sidecar
 from sidecar.store.blobs import content_hash
 from sidecar.sync import link as links
-from sidecar.sync import merge
 from sidecar.sync.client import Remote, RewrittenError, token_for
+from sidecar.sync.job_log import Job, JobLog
 from sidecar.sync.link import Link
 from sidecar.sync.wire import BATCH_BYTES, START, Receipt
 
 CALLER = Caller("remote")
-EXAMPLES = 10
 
 
 def linked(project: Project) -> Link:
@@ -62,25 +61,41 @@ class Exchange:
         """The lines of the checkout that named a handle which a pull has changed."""
 
     def push(self) -> Receipt:
-        return self._from_the_start_if_rewritten(self._push)
+        """If the server renumbers a node, its new handle is pulled at once."""
+        receipt = self._run("push", self._push)
+        if receipt.renumbered:
+            self.pull()
+        return receipt
 
     def pull(self) -> Receipt:
-        return self._from_the_start_if_rewritten(self._pull)
+        return self._run("follow", self._pull)
 
-    def _from_the_start_if_rewritten(self, step: Callable[[], Receipt]) -> Receipt:
+    def start_again(self) -> None:
+        self.link = self.link.restarted()
+
+    def _run(self, job: Job, step: Callable[[], Receipt]) -> Receipt:
+        """Take a step, and note the outcome in the log of the background job that takes such steps."""
         try:
-            return step()
+            receipt = step()
         except RewrittenError:
-            self.link = self.link.restarted()
-            return step()
+            self.start_again()
+            receipt = step()
+        log = JobLog(self._table.sidecar.home, self._table.name, job)
+        if receipt.refused:
+            log.failed(f"Refused {receipt.refused[0]}")
+        else:
+            log.worked()
+        return receipt
 
-    def _save(self, link: Link) -> None:
-        self.link = replace(link, local_end=self._table.log.stored.position())
+    def _save(self, link: Link, receipt: Receipt) -> None:
+        skipped = link.skipped or bool(receipt.refused)
+        self.link = replace(link, local_end=self._table.log.stored.position(), skipped=skipped)
         links.save(self._table.sidecar.home, self._table.name, self.link)
 
     def _push(self) -> Receipt:
         end, queue, total = self.link.pushed or START, [], Receipt()
-        for end, revision in remote_records.standing_after(self._table.log.refresh(), end[0]):  # noqa: B020, B007
+        for place, revision in remote_records.standing_after(self._table.log.refresh(), end[0]):
+            end = place
             if revision and (revision.action != PULLED or self.link.pushed is None):
                 queue.append(revision.record)
         for record in queue:  # first, so that a teammate who hears of a document can fetch it
@@ -88,12 +103,11 @@ class Exchange:
                 self._remote.upload(record.content_hash, data)
         for batch in _batches(map(encoded, sorted(queue, key=lambda record: not isinstance(record, Node)))):
             total += self._remote.push(batch, total.cursor or self.link.server_end)
-        self._save(replace(self.link, pushed=end, server_end=total.cursor))
+        self._save(replace(self.link, pushed=end, server_end=total.cursor), total)
         return total
 
     def _pull(self) -> Receipt:
-        raws, end = self.fetch(self.link.pulled, self.link.server_end)
-        before = self._table.log.refresh().position()
+        raws, end = self._remote.changes(self.link.pulled, self.link.server_end)
         # All at once: two nodes may swap handles across a page's edge.
         receipt, moved = remote_records.take(self._table, CALLER, raws, PULLED)
         if moved:
@@ -101,19 +115,9 @@ class Exchange:
 
             found = follow_moves(self._table, moved)
             self.references = filled(referencesUpdated=found.updated, referencesUnclear=found.unclear)
-        self.download(self._table.log.stored.changed_since(before) or ())
-        self._save(replace(self.link, pulled=end, server_end=end))
+        self.download(self._table.log.stored.changed_since(self.link.local_end) or ())
+        self._save(replace(self.link, pulled=end, server_end=end), receipt)
         return receipt
-
-    def fetch(self, after: str = "", known: str = "") -> tuple[list[msgspec.Raw], str]:
-        """The server's records that have changed since a cursor, and the next cursor."""
-        raws: list[msgspec.Raw] = []
-        while True:
-            page = self._remote.page(after, known)
-            raws += page.records
-            after = page.cursor
-            if not page.more:
-                return raws, after
 
     def download(self, records: Iterable[Entity]) -> None:
         for record in records:
@@ -160,17 +164,14 @@ def _linked_table(project: Project) -> Project:
 def push(project: Project, *, everything: bool = False) -> Json:
     """Send the queue, and the decisions of this checkout's files."""
     with exchange(table := _linked_table(project)) as current:
-        if unsent := _unsent_files(project):
+        if unsent := unsent_files(project):
             remote_records.take(table, CALLER, [msgspec.Raw(encoded(node)) for node in unsent], "read from file")
-        if everything:
-            current.link = current.link.restarted()
-        receipt = current.push()
-        if receipt.renumbered:
-            current.pull()
-        return _report(current, receipt)
+        if everything or current.link.skipped:
+            current.start_again()
+        return _report(current, current.push())
 
 
-def _unsent_files(project: Project) -> list[Node]:
+def unsent_files(project: Project) -> list[Node]:
     """Filed nodes that say something else than the table. An ADR has no time of its own, so it gets the present."""
     view = project.view()
     known = {record.key: record for record in view.stored.records(list(view.filed))}
@@ -178,13 +179,15 @@ def _unsent_files(project: Project) -> list[Node]:
     for key, filed in view.filed.items():
         here = known.get(key)
         node = replace(filed, updated_at=clock.after(here.updated_at)) if here and filed.is_adr else filed
-        if not here or (_differ(node, here) and merge.beats(node, here)):
+        if is_ahead_of(node, here):
             unsent.append(node)
     return unsent
 
 
 def pull(project: Project) -> Json:
     with exchange(table := _linked_table(project)) as current:
+        if current.link.skipped:
+            current.start_again()
         receipt = current.pull()
         current.download(table.log.stored.documents())
         return _report(current, receipt)
@@ -193,48 +196,3 @@ def pull(project: Project) -> Json:
 def _report(done: Exchange, receipt: Receipt) -> Json:
     counts = {name: getattr(receipt, name) for name in ("added", "updated", "renumbered", "refused")}
     return {"url": done.link.url, "workspace": done.link.workspace, **counts, **done.references}
-
-
-def status(project: Project) -> Json:
-    """Compare every record's content. Equal counts prove nothing."""
-    with exchange(table := _linked_table(project)) as current:
-        found, _ = remote_records.decoded(table, current.fetch()[0])
-    theirs = merge.newest(found)
-    ours = {record.key: record for record in (*table.log.refresh().records(), *_unsent_files(project))}
-    ahead, behind = _newer(ours, theirs), _newer(theirs, ours)
-    named = config.read(project.root).remote.url if project.root else ""
-    return {
-        "url": current.link.url,
-        "workspace": current.link.workspace,
-        "state": "diverged"
-        if ahead and behind
-        else "local ahead"
-        if ahead
-        else "remote ahead"
-        if behind
-        else "in sync",
-        "local": _side(ours.values(), ahead),
-        "remote": _side(theirs.values(), behind),
-        **filled(
-            notice=named not in ("", current.link.url)
-            and f"{config.PATH} names {named[:200]}, which is ignored until you run `decide remote init` with it."
-        ),
-    }
-
-
-def _differ(one: Entity, other: Entity) -> bool:
-    return not merge.says_the_same(aligned(one, other), other)
-
-
-def _newer(these: dict[str, Entity], those: dict[str, Entity]) -> list[Entity]:
-    return [
-        record
-        for key, record in these.items()
-        if not (other := those.get(key)) or (_differ(record, other) and merge.beats(aligned(record, other), other))
-    ]
-
-
-def _side(records: Iterable[Entity], newer: list[Entity]) -> Json:
-    kinds = [type(record).__name__.lower() + "s" for record in records if not record.deleted_at]
-    counts = {kind: kinds.count(kind) for kind in ("nodes", "edges", "themes", "documents")}
-    return {**counts, "ahead": len(newer), "ids": [node.id for node in newer if isinstance(node, Node)][:EXAMPLES]}

@@ -43,7 +43,8 @@ def standing_after(stored: Stored, seq: int) -> Iterator[tuple[Position, Revisio
 def page(stored: Stored, after: Position) -> Page:
     """The next of the records that have changed since a place in the log."""
     records, size, end = [], 0, after
-    for end, revision in standing_after(stored, after[0]):  # noqa: B007 - the last one is the cursor
+    for place, revision in standing_after(stored, after[0]):
+        end = place
         if revision:
             records.append(msgspec.Raw(data := encoded(revision.record)))
             if (size := size + len(data)) > BATCH_BYTES:
@@ -78,7 +79,7 @@ def _vet(project: Project, record: Entity) -> None:
     match record:
         case Node():
             _vet_node(project, record)
-        case Edge() if record.source == record.target:
+        case Edge() if record.source == record.target and not record.deleted_at:
             raise InvalidError("an edge can't lead from a node to itself.")
         case Document() if not is_hash(record.content_hash):
             raise InvalidError("its content hash is not a SHA-256.")
@@ -112,6 +113,14 @@ def _is_record_file(node: Node) -> bool:
 def aligned(record: Entity, here: Entity | None, author: str = "") -> Entity:
     """A record with this side's own idea of who made it. On a server, that is the token that first sent it."""
     return replace(record, author=here.author if here else author or record.author)
+
+
+def is_ahead_of(record: Entity, other: Entity | None) -> bool:
+    """Whether the side that has `other` would learn something from a record."""
+    if not other:
+        return True
+    record = aligned(record, other)
+    return not merge.says_the_same(record, other) and merge.beats(record, other)
 
 
 def take(project: Project, caller: Caller, raws: Iterable[msgspec.Raw], action: str) -> tuple[Receipt, Moves]:

@@ -65,30 +65,25 @@ def init(project: Project, url: str, workspace: str = "") -> Json:
         if project.checkout:
             config.update(project.root, "workspace", link.workspace)
     with remote.turn(sidecar.home, name):
-        if _target(sidecar.home, name) != link:
+        if links.target(sidecar.home, name) != link:
             links.save(sidecar.home, name, link)
     return {"url": link.url, "workspace": link.workspace}
 
 
 def _verified(project: Project, url: str, workspace: str) -> Link:
     home = project.sidecar.home
-    current = _target(home, project.name)
+    current = links.target(home, project.name)
     shared = config.read(project.root).workspace if project.root and project.checkout else ""
     link = Link(url, workspace_name(workspace or (current and current.workspace) or shared or project.name))
     if GLOBAL in (project.name, link.workspace):
         raise RefusedError("Global decisions stay on the machine or server where they were made.")
     # A cloned config file could otherwise give its repository the decisions of another one.
     for other in () if workspace or current == link else project.sidecar.names():
-        if _target(home, other) == link:
+        if links.target(home, other) == link:
             raise RefusedError(f"{link.workspace!r} on that server is the remote of {other!r}. Pass --workspace NAME.")
     with remote.connect(home, link) as server:
         server.identity()
     return link
-
-
-def _target(home: Home, workspace: str) -> Link | None:
-    link = links.read(home, workspace)
-    return link and link.restarted()
 
 
 def disconnect(project: Project) -> Json:

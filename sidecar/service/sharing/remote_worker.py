@@ -3,14 +3,18 @@
 import os
 import sys
 import threading
-from contextlib import suppress
+import traceback
+from importlib import import_module
 
 from sidecar.disk.home import Home
-from sidecar.model.errors import DecideError, RefusedError, UnavailableError
+from sidecar.model.errors import DecideError
 from sidecar.service.project import Project
 from sidecar.service.sharing import remote
 from sidecar.sync.background import queued_marker
+from sidecar.sync.job_log import Job, JobLog
 from sidecar.sync.wire import position
+
+_SLOW_IMPORTS = ("sidecar.checks.validate", "sidecar.service.sharing.merging", "sidecar.store.table")
 
 
 def push(table: Project) -> None:
@@ -18,34 +22,34 @@ def push(table: Project) -> None:
     try:
         with remote.exchange(table) as current:
             marker.unlink(missing_ok=True)
-            if current.push().renumbered:
-                current.pull()
-    except RefusedError:  # it may have been before the marker went, and the next write should try again
+            current.push()
+    except DecideError:  # it may have been before the marker went, and the next write should try again
         marker.unlink(missing_ok=True)
+        raise
 
 
-def follow(table: Project) -> None:
-    """Pull, and push the queue, on every connection and on every write that hasn't been seen."""
+def follow(table: Project, log: JobLog) -> None:
+    """Pull, and push the queue, on every connection and on every write that hasn't been seen.
+
+    It ends if an exchange fails. The follower that is started in its place begins with that exchange.
+    """
     from sidecar.sync.stream import frames
 
-    link = remote.linked(table).restarted()
-    pulled = heard = 0
-    with remote.connect(table.sidecar.home, link) as server:
-        for frame in frames(server, lambda pause: None):
+    pulled, heard, may_push = 0, 0, False
+    with remote.connect(table.sidecar.home, remote.linked(table)) as server:
+        for frame in frames(server, log.failed):
             before, heard = heard, frame["seq"] if frame else 0
             if before < heard <= pulled:  # a seq that goes back means a rewritten log
                 continue
-            with suppress(UnavailableError), remote.exchange(table) as current:
-                if current.link.restarted() != link:
-                    return
+            if not frame:
+                may_push = not server.identity().read_only
+            with remote.exchange(table) as current:
                 current.pull()
                 pulled = position(current.link.pulled)[0]
-                if not server.identity().read_only:
+                if may_push:
                     current.push()
-            if not frame:  # now, so that the first decision to arrive doesn't wait for them
-                import sidecar.checks.validate
-                import sidecar.service.sharing.merging
-                import sidecar.store.table  # noqa: F401
+            for module in _SLOW_IMPORTS:  # now, so that the first decision to arrive doesn't wait for them
+                import_module(module)
 
 
 def _exit_with_parent() -> None:
@@ -53,9 +57,22 @@ def _exit_with_parent() -> None:
     os._exit(0)
 
 
+def run(job: Job, workspace: str) -> None:
+    home = Home()
+    log = JobLog(home, workspace, job)
+    try:
+        table = remote.table_of(home, workspace)
+        if job == "push":
+            push(table)
+        else:
+            threading.Thread(target=_exit_with_parent, daemon=True).start()
+            follow(table, log)
+    except DecideError as error:
+        log.failed(str(error))
+    except Exception as error:
+        traceback.print_exc()
+        log.failed(f"It crashed with {error!r}.")
+
+
 if __name__ == "__main__":
-    job, workspace = sys.argv[1:]
-    if job == "follow":
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with suppress(DecideError):  # the queue keeps, and `decide remote status` names the cause
-        (follow if job == "follow" else push)(remote.table_of(Home(), workspace))
+    run("follow" if sys.argv[1] == "follow" else "push", sys.argv[2])
