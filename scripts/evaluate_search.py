@@ -37,10 +37,11 @@ async def ask(client: mcp.Client, queries: list[tuple[str, list[str]]], misses: 
     for query, relevant in queries:
         results = (await call(client, "search_decisions", query=query, limit=3))["results"]
         right = [any((one.get("path") or one["id"]) in relevant for one in (r, *r["replaces"])) for r in results]
+        doubtful = all(r.get("weak") for r in results)
         if relevant:
-            tally.update(answerable=1, first=any(right[:1]), top3=any(right))
+            tally.update(answerable=1, first=any(right[:1]), top3=any(right), doubted=doubtful)
         else:
-            tally.update(unanswerable=1, silent=not results)
+            tally.update(unanswerable=1, silent=not results, rightly_doubted=doubtful)
         if misses and not (any(right) if relevant else not results):
             print(f"    {query} -> {[(r['id'], r['score']) for r in results]}")
     return tally
@@ -57,8 +58,12 @@ async def add_short_decisions(client: mcp.Client) -> list[tuple[str, list[str]]]
 def report(name: str, tally: Counter) -> None:
     answerable = tally["answerable"]
     shares = f"first {tally['first'] / answerable:.1%}, top 3 {tally['top3'] / answerable:.1%}"
-    silence = f"; empty for {tally['silent']} of {tally['unanswerable']} unanswerable" if tally["unanswerable"] else ""
-    print(f"{name:36} {answerable:3} queries: {shares}{silence}", flush=True)
+    line = f"{name:36} {answerable:3} queries: {shares}, empty or all weak {tally['doubted']}"
+    if tally["unanswerable"]:
+        line += (
+            f"; {tally['unanswerable']} unanswerable: empty {tally['silent']}, or all weak {tally['rightly_doubted']}"
+        )
+    print(line, flush=True)
 
 
 def connect(root: Path, environment: dict[str, str]) -> mcp.Client:

@@ -40,6 +40,13 @@ def test_meaning_finds_a_decision_that_shares_no_word_with_the_query(repo, model
     assert found("a recipe for banana bread") == []
 
 
+def test_a_loose_match_is_marked_weak(repo, model):
+    repo.add("Use PostgreSQL as the system of record", scope="Data")
+    assert "weak" not in repo.json("search", "PostgreSQL")["results"][0]
+    assert repo.json("search", "pick a datastore")["results"][0]["weak"]
+    assert "These are the nearest" in repo.cli("search", "pick a datastore").stderr
+
+
 def test_without_a_model_search_uses_words_and_says_so(repo):
     repo.add("Use Tailwind for all styling", scope="UI")
     reply = repo.json("search", "how are things styled")

@@ -55,4 +55,6 @@ def _lines(reply: Json) -> Iterable[str]:
         note(reply["notice"])
     if not reply["results"]:
         note("No decision matches.")
+    elif all("weak" in found for found in reply["results"]):
+        note("No decision is a close match. These are the nearest.")
     return cards.cards(reply["results"])

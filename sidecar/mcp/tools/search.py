@@ -20,7 +20,8 @@ _WHEN = {
 }
 _WHAT = (
     "It finds recorded decisions by meaning and by words, global ones included, with their constraints. A replaced "
-    'decision answers with its successor. No results means nothing is close. project "*" searches every workspace.'
+    "decision answers with its successor. If there are none, or all are `weak`, this is probably undecided. "
+    'project "*" searches every workspace.'
 )
 
 

@@ -132,4 +132,5 @@ class _Search:
         node = match.node
         replaced = view.by_keys(node.supersedes) if node.supersedes and node.in_force else {}
         replaced |= {old.key: old for old in match.replaces}
-        return replace(match, replaces=tuple(replaced.values()), passage=excerpt(node, self._terms))
+        passage = excerpt(node, self._terms)
+        return replace(match, replaces=tuple(replaced.values()), passage=passage, weak=match.score < ranking.SURE)
