@@ -14,6 +14,7 @@ from sidecar.model.records import Edge
 from sidecar.service.graph.graph_shapes import number
 from sidecar.service.shapes import Json
 
+EMPTY = "The graph is empty. `decide add goal TITLE` starts one."
 _DEEPEST = 16
 
 
@@ -24,36 +25,42 @@ def short(shape: Json, end: str = "") -> str:
 
 def rows(found: list[Json], cells: list[list[str]], header: list[str], stretch: int) -> list[str]:
     """A table, with a last column for the workspace when the results come from several."""
-    if found and "workspace" in found[0]:
-        cells, header = (
-            [[*row, one["workspace"]] for row, one in zip(cells, found, strict=True)],
-            [*header, "Workspace"],
-        )
+    if not found:
+        return []
+    if "workspace" in found[0]:
+        cells = [[*row, one["workspace"]] for row, one in zip(cells, found, strict=True)]
+        header = [*header, "Workspace"]
     return table(cells, header, stretch)
 
 
 def nodes(found: list[Json]) -> list[str]:
-    cells = [
-        [short(n), n["node_type"], n["title"], n["status"], "" if n["confidence"] is None else f"{n['confidence']}%"]
-        for n in found
-    ]
-    return rows(found, cells, ["ID", "Type", "Title", "Status", "Confidence"], stretch=2)
+    cells = [[short(n), n["node_type"], n["title"], n["status"], _percent(n["confidence"]), n["id"]] for n in found]
+    return rows(found, cells, ["ID", "Type", "Title", "Status", "Confidence", "Handle"], stretch=2)
+
+
+def _percent(confidence: int | None) -> str:
+    return "" if confidence is None else f"{confidence}%"
 
 
 def groups(found: list[Json]) -> list[str]:
-    cells = [[short(g), g["title"], str(g["size"]), _local(g["started_at"]), _local(g["ended_at"])] for g in found]
+    cells = [[g["id"], g["title"], str(g["size"]), _local(g["started_at"]), _local(g["ended_at"])] for g in found]
     return rows(found, cells, ["ID", "Title", "Nodes", "From", "To"], stretch=1)
 
 
 def _local(timestamp: str) -> str:
-    return timestamp and f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}"
+    """A time on this machine's clock. No date, or one that the platform can't convert, is left as it is."""
+    try:
+        return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}"
+    except (ValueError, OverflowError, OSError):
+        return timestamp
 
 
 def created(node: Json, *, retry: bool) -> str:
     verb = "Already created" if retry else "Created"
     confidence = "" if node["confidence"] is None else f" [confidence: {node['confidence']}%]"
     branch = f" [branch: {one_line(node['branch'])}]" if node["branch"] else ""
-    return f"{verb} node {handle(short(node))} (type: {node['node_type']}){confidence}{branch}"
+    about = f"(type: {node['node_type']}){confidence}{branch} [handle: {one_line(node['id'])}]"
+    return f"{verb} node {handle(short(node))} {about}"
 
 
 def arrow(edge: Json) -> str:
@@ -73,22 +80,21 @@ def outline(graph: Graph) -> Iterator[str]:
     below = defaultdict(list)
     for edge in reversed(graph.edges):
         below[edge.source].append(edge)
-    led_to = {edge.target for edge in graph.edges if edge.edge_type != SUPERSEDES}
     seen = set()
     # Roots come first. What is left after them hangs from a cycle.
-    for root in sorted(graph.nodes, key=led_to.__contains__):
+    for root in sorted(graph.nodes, key=lambda key: key in graph.led_to):
         waiting = [] if root in seen else [(Edge(source="", target=root), 0)]
         while waiting:
             edge, depth = waiting.pop()
             node, kind = graph.nodes[edge.target], edge.edge_type
             name = number(node) or one_line(node.id)
             lead = "  " * min(depth, _DEEPEST) + ("" if kind == "leads_to" else faint(f"{one_line(kind)} → "))
+            why = f' — "{one_line(edge.rationale)}"' if edge.rationale else ""
             if edge.target in seen or kind == SUPERSEDES:
-                yield lead + faint(name if kind == SUPERSEDES else f"{name} (above)")
+                yield lead + faint(name if kind == SUPERSEDES else f"{name} (above)") + why
                 continue
             seen.add(edge.target)
-            text = f'{node.title} — "{edge.rationale}"' if edge.rationale else node.title
-            yield lead + _template(node.node_type, node.status) % (name, one_line(text))
+            yield lead + _template(node.node_type, node.status) % (name, one_line(node.title) + why)
             waiting += [(out, depth + 1) for out in below.get(edge.target, ())]
 
 

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from sidecar.model.graph import SUPERSEDES, Graph, rejects
+from sidecar.model.graph import SUPERSEDES, Graph
 from sidecar.model.records import Edge, Node
 
 _COLOURS = {
@@ -40,8 +40,8 @@ def _names(graph: Graph) -> dict[str, str]:
     return {key: f"n{place}" for place, key in enumerate(graph.nodes, 1)}
 
 
-def _is_aside(edge: Edge) -> bool:
-    return rejects(edge) or edge.edge_type in (SUPERSEDES, "took_from")
+def _is_aside(graph: Graph, edge: Edge) -> bool:
+    return graph.rejects(edge) or edge.edge_type in (SUPERSEDES, "took_from")
 
 
 def dot(graph: Graph) -> str:
@@ -61,7 +61,7 @@ def dot(graph: Graph) -> str:
         dashed = "" if node.in_force else ', style="rounded,dashed"'
         lines.append(f'{names[key]} [{label(_node_lines(node))}, fillcolor="{fill}", color="{outline}"{dashed}];')
     for edge in graph.edges:
-        style = ", style=dashed" if _is_aside(edge) else ""
+        style = ", style=dashed" if _is_aside(graph, edge) else ""
         style += ", constraint=false" if edge.edge_type == SUPERSEDES else ""
         lines.append(f"{names[edge.source]} -> {names[edge.target]} [{label(_edge_lines(edge))}{style}];")
     return "digraph decisions {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
@@ -77,7 +77,7 @@ def mermaid(graph: Graph) -> str:
     lines = [f"{names[key]}[{label(_node_lines(node))}]:::{_style(node)}" for key, node in graph.nodes.items()]
     for edge in graph.edges:
         text = _edge_lines(edge)
-        arrow = ("-.->" if _is_aside(edge) else "-->") + (f"|{label(text)}|" if text else "")
+        arrow = ("-.->" if _is_aside(graph, edge) else "-->") + (f"|{label(text)}|" if text else "")
         lines.append(f"{names[edge.source]} {arrow} {names[edge.target]}")
     lines += [f"classDef {name} fill:{fill},stroke:{line},color:#0f172a" for name, (fill, line) in _COLOURS.items()]
     return "flowchart LR\n" + "".join(f"  {line}\n" for line in lines)

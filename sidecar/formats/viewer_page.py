@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import msgspec
 
-_MODULES = ("dom", "source", "store", "address", "layout", "camera", "canvas", "timeline", "sidebar", "detail", "main")
+_MODULES = "dom rows source store address layout camera canvas timeline sidebar detail main"
 """Each comes after those that it imports."""
 
 
@@ -19,7 +19,7 @@ def _asset(*path: str) -> str:
 @cache
 def _parts() -> dict[str, str]:
     # An inline module can't import another, so they are joined into one, which needs no build step.
-    modules = "\n".join(_asset(f"{name}.js") for name in _MODULES)
+    modules = "\n".join(_asset(f"{name}.js") for name in _MODULES.split())
     return {
         "style": _asset("style.css"),
         "library": re.sub(r"(?m)^//# sourceMappingURL=.*", "", _asset("vendor", "dagre.min.js")),

@@ -17,6 +17,9 @@ SUPERSEDES = "supersedes"
 """The type under which `Node.supersedes` is shown, from the new node to the old. No such edge is stored."""
 SESSION_GAP = timedelta(hours=4)
 TURNED_DOWN = ("rejected", "abandoned")
+CROSS_REFERENCES = ("requires", "blocks", "took_from")
+"""Edge types that point at other work. What lies past one is not a later step of the same work."""
+_HEADLINES = {"goal": 0, "decision": 1}
 
 Direction: TypeAlias = Literal["up", "down", "both"]
 
@@ -28,13 +31,13 @@ def lineage(node: Node) -> list[Edge]:
     ]
 
 
+def edge_type_named(text: str) -> str:
+    """The edge type that a looser spelling means: `Took-From` is `took_from`."""
+    return text.strip().lower().replace("-", "_")
+
+
 def ends(edges: Iterable[Edge]) -> set[str]:
     return {key for edge in edges for key in (edge.source, edge.target)}
-
-
-def rejects(edge: Edge) -> bool:
-    """Many agents leave the type at its default and give the verdict in words."""
-    return edge.edge_type == "rejected" or (edge.edge_type == "leads_to" and edge.rationale[:8].lower() == "rejected")
 
 
 class Graph:
@@ -51,6 +54,24 @@ class Graph:
             found[edge.source].append(edge)
             found[edge.target].append(edge)
         return found
+
+    @cached_property
+    def led_to(self) -> set[str]:
+        """The nodes that are not roots."""
+        return {edge.target for edge in self.edges if edge.edge_type != SUPERSEDES}
+
+    def rejects(self, edge: Edge) -> bool:
+        """Many agents leave the edge of an option at its default type, and give the verdict in words."""
+        if edge.edge_type == "leads_to" and edge.rationale.lower().startswith("rejected"):
+            return any(self.nodes[key].node_type == "option" for key in (edge.source, edge.target))
+        return edge.edge_type == "rejected"
+
+    def headline(self, nodes: list[Node]) -> Node:
+        """The node that best names a chain or a session: a goal, or else a decision; one in force; a root."""
+        return min(
+            nodes,
+            key=lambda node: (_HEADLINES.get(node.node_type, 2), not node.in_force, node.change_id in self.led_to),
+        )
 
     def neighbours(self, key: str, direction: Direction = "both") -> Iterator[tuple[Edge, Node]]:
         """Each edge at a node, with its other end. What a node supersedes came first, so it counts as above it."""
@@ -83,7 +104,7 @@ class Graph:
     def chains(self) -> list[list[Node]]:
         """The connected components, each in the order of `nodes`. A node with no edge is a chain of one."""
         groups = {key: [key] for key in self.nodes}
-        for edge in self.edges:
+        for edge in self.edges:  # merge the smaller group into the larger, which is far quicker than walking
             large, small = groups[edge.source], groups[edge.target]
             if large is not small:
                 if len(large) < len(small):
@@ -109,11 +130,6 @@ class Graph:
                 sessions[-1].append(node)
                 previous = moment
         return sessions
-
-
-def headline(nodes: list[Node]) -> Node:
-    """The node that best names a chain or a session: its first goal, or else its first decision."""
-    return next((node for wanted in ("goal", "decision") for node in nodes if node.node_type == wanted), nodes[0])
 
 
 _NEXT = {

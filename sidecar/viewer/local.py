@@ -25,9 +25,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = HTTPConnection(scope)
         host = request.headers.get("host", "")
-        token = request.headers.get("authorization", "").removeprefix("Bearer ") or request.query_params.get(
-            "token", ""
-        )
+        token = request.query_params.get("token", "")
         respond = self.app
         # A site can point its own name at loopback. The port is left free, so that `ssh -L` works.
         if host.partition(":")[0] not in (_LOOPBACK, "localhost"):
@@ -46,5 +44,7 @@ def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
     # No access log: the token is in the address.
     config = uvicorn.Config(app, log_level="warning", access_log=False, lifespan="off", ws="none")
     with socket.create_server((_LOOPBACK, port)) as listener:
+        # asyncio sets this only on sockets that it made. Without it, each reply waits 40 ms for an acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         announce(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/?token={token}")
         uvicorn.Server(config).run([listener])

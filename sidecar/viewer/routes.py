@@ -13,7 +13,6 @@ from sidecar.model.errors import DecideError, InvalidError, NotFoundError, Refus
 from sidecar.model.records import Document
 from sidecar.service.graph import documents, graph_export, graph_feed
 from sidecar.service.project import Project
-from sidecar.service.shapes import Json
 
 _PRIVATE = {
     "Cache-Control": "no-store",
@@ -58,7 +57,7 @@ def api_routes(open_project: Callable[[Request], Project]) -> list[Route]:
     return [route("/api/documents/{hash}", document), route("/api/{resource}", feed)]
 
 
-def json_response(reply: Json, status: int = 200) -> Response:
+def json_response(reply: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(reply), status, _PRIVATE, media_type="application/json")
 
 

@@ -14,7 +14,7 @@ def words(text):
 
 def test_a_change_of_course_typed_by_hand(repo):
     created = repo.decide("add", "goal", "Let people sign in", "-c", 90).stdout
-    assert created == "Created node 1 (type: goal) [confidence: 90%] [branch: main]\n"
+    assert created == "Created node 1 (type: goal) [confidence: 90%] [branch: main] [handle: goal-001]\n"
     repo.cli("add", "decision", "Keep sessions in cookies", "-c", 75, "-d", "Signed, not encrypted")
     repo.cli("add", "observation", "Cookies break on the kiosk")
     repo.cli("add", "revisit", "Think again")
@@ -22,8 +22,8 @@ def test_a_change_of_course_typed_by_hand(repo):
     assert repo.cli("link", 3, 4, "-r", "forced it").output == 'Linked 3 → 4 (leads_to) "forced it"\n'
     assert repo.cli("status", 2, "superseded").output == "Updated node 2 status to superseded\n"
     assert words(repo.cli("nodes", "--status", "superseded").stdout) == [
-        "ID Type Title Status Confidence",
-        "2 decision Keep sessions in cookies superseded 75%",
+        "ID Type Title Status Confidence Handle",
+        "2 decision Keep sessions in cookies superseded 75% general-001",
     ]
     assert words(repo.cli("edges").stdout)[1:] == ["3 4 leads_to forced it"]
 
@@ -49,6 +49,8 @@ def test_short_options_keep_their_meaning_in_the_decision_form(repo):
     [
         (("add", "goal"), 2, "title"),
         (("add", "wish", "x"), 2, "'wish' is not one of"),
+        (("add", "Use Redis"), 2, "decide add -d"),
+        (("add", "goal", "x", "-c", "sure"), 2, "'-c'"),
         (("add", "goal", "x", "-c", "101"), 2, "101"),
         (("add", "goal", "x", "--forbid-import", "os"), 1, "Only a decision takes checks"),
         (("add", "goal", "x" * (limits.TITLE_CHARACTERS + 1)), 1, "10,000"),
@@ -118,6 +120,43 @@ def test_pivoting_from_a_global_decision_masks_it_here_only(repo, tmp_path):
     assert Repo.create(tmp_path / "other").json("get", old.id)["decision"]["status"] == "active"
 
 
+def test_a_pivot_as_deciduous_spells_it(repo):
+    repo.add("Send mail through SES")
+    assert "superseded by node 4" in repo.cli("archaeology", "pivot", 1, "Too dear", "Use a relay", "-c", 85).output
+
+
+def test_a_dead_end_added_as_a_node_is_not_in_force(repo):
+    assert repo.json("add", "decision", "Poll the API", "--kind", "abandoned")["node"]["status"] == "abandoned"
+
+
+def test_an_edge_between_two_global_decisions_is_shown(repo):
+    first, second = (repo.add(title, globally=True).id for title in ("Sign commits", "Keep keys in hardware"))
+    repo.cli("link", first, second, "-t", "Took-From")
+    assert [found["to_id"] for found in repo.json("edges", "-t", "took-from")["edges"]] == [second]
+    repo.cli("unlink", first, second, "-t", "took-from")
+    assert repo.json("graph") == {"nodes": [], "edges": []}
+
+
+def test_the_outline_gives_the_reason_for_a_rejection(repo):
+    repo.add("Postgres", context="Store orders", alternatives=[{"alternative": "MongoDB", "reason": "No joins"}])
+    assert words(repo.cli("graph").output)[-2:] == ["4 option [rejected] MongoDB", 'rejected → 1 (above) — "No joins"']
+
+
+def test_a_chain_is_named_by_its_root_goal_or_by_the_decision_in_force(repo):
+    load(repo, node("part", "goal"), node("whole", "goal"), edge("whole", "part"))
+    repo.add("New", supersedes=[repo.add("Old").id])
+    assert titles(repo.json("chains")["chains"]) == ["New", "whole"]
+
+    repo.add("Alone")
+    assert repo.cli("chains").output.splitlines()[3].startswith("1 node with no edge")
+    assert len(repo.json("chains")["chains"]) == 3
+
+
+def test_a_date_with_no_local_time_is_listed(repo):
+    load(repo, node("ancient", at="0001-01-01T00:00:00.000000Z"))
+    assert "0001-01-01" in repo.decide("sessions", env={"TZ": "WEST8"}).stdout
+
+
 def test_filters(repo):
     load(
         repo,
@@ -166,6 +205,20 @@ def test_pulse(repo):
     assert "… and 2 more" in repo.cli("pulse", "-n", 1).output
 
 
+def test_the_outcome_of_other_work_finishes_nothing(repo):
+    load(
+        repo,
+        *(node("needed"), node("result", "outcome"), edge("needed", "result")),
+        *(
+            node("waiting"),
+            edge("waiting", "needed", "requires"),
+            node("lender"),
+            edge("lender", "needed", "took_from"),
+        ),
+    )
+    assert titles(repo.json("pulse")["open"]) == ["lender", "waiting"]
+
+
 def test_every_query_copes_with_a_tangled_graph(repo):
     tangle(repo)
     assert len(repo.json("graph", "b")["edges"]) == 4
@@ -196,7 +249,8 @@ def test_a_chain_deeper_than_the_stack(repo):
 
 def test_text_cannot_drive_the_terminal(repo):
     nasty = "\x1b]0;owned\x07 100%s"
-    load(repo, node("a", nasty, title=nasty, status=nasty, themes=(nasty,)), node("b"), edge("a", "b", nasty, nasty))
+    odd = node("a", nasty, title=nasty, status=nasty, themes=(nasty,))
+    load(repo, odd, node("b", title=nasty), edge("a", "b", nasty, nasty))
     for command in ("nodes", "edges", "graph", "chains", "sessions", "pulse", "themes"):
         output = repo.cli(command).output
         assert "owned" in output

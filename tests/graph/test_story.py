@@ -5,7 +5,7 @@ from sidecar.model.graph import Graph
 from sidecar.model.records import Alternative
 from sidecar.service import decisions
 from sidecar.service.arguments import DecisionFields
-from sidecar.service.graph.story import Inheritance, affected, inherited, story
+from sidecar.service.graph.story import Inheritance, affected, inherited, stories, story
 from tests.graph.graphs import edge, load, node, tangle, titles
 from tests.support import CALLER
 
@@ -98,6 +98,21 @@ def test_a_decision_inherits_from_the_work_that_carries_it_out(repo):
     repo.cli("delete", "act")
     assert "d" in affected(repo.project().view(), {"act"})
     assert inherited(repo.project().view(), ["d"])["d"].commits == ()
+
+
+def test_only_an_option_is_rejected_by_the_words_of_an_edge(repo):
+    load(repo, node("d", "decision"), node("act", files=("a.py",)), edge("d", "act", rationale="Rejected cards retry"))
+    assert inherited(repo.project().view())["d"].files == ("a.py",)
+
+
+def test_each_decision_has_its_own_goal_and_not_one_that_it_is_merely_linked_with(repo):
+    load(
+        repo,
+        *(node("why", "goal"), node("rival", "goal"), node("d", "decision"), node("other", "decision")),
+        *(edge("why", "d"), edge("rival", "d", "blocks"), edge("rival", "other")),
+    )
+    view = repo.project().view()
+    assert [told.goals for told in stories(view, [view.get("d"), view.get("other")])] == [("why",), ("rival",)]
 
 
 def test_the_commit_that_was_merely_checked_out_is_not_inherited(repo):

@@ -2,12 +2,13 @@
 
 import json
 import subprocess
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from sidecar.formats import article
 from sidecar.model.records import Document
 from sidecar.service.graph import graph_export, graph_feed
 from tests.graph.graphs import edge, load, node, tangle
@@ -71,6 +72,7 @@ def test_exploring(repo, shop, address, page):
         detail.get_by_role("link", name="README.md").click()
     assert download.value.path().read_text() == (repo.root / "README.md").read_text()
 
+    page.locator(".card[data-type=decision]").click()
     page.keyboard.press("ArrowDown")
     expect(title).to_have_text("Write the worker")
     page.locator(".card", has_text="Redis").click()
@@ -108,6 +110,66 @@ def test_it_follows_writes(repo, address, page):
     repo.cli("pivot", 1, "It lacks HTTP/3", "Use curl")
     expect(page.locator(".card")).to_have_count(4)
     expect(page.locator("#detail section").first).to_contain_text("Replaced byUse curl")
+
+
+def test_the_keyboard_alone_gets_past_a_long_list_and_through_each_view(repo, address, page):
+    load(repo, *(node(f"rule {n}", "decision") for n in range(60)), node("work"), edge("rule 58", "work"))
+    page.goto(address)
+    title, press = page.locator("#detail h2"), page.keyboard.press
+    expect(title).to_have_text("rule 58")
+
+    page.locator("#results").focus()
+    for key, chosen in [("ArrowDown", "rule 57"), ("ArrowUp", "rule 58")]:
+        press(key)
+        expect(page.locator(".result:focus .title")).to_have_text(chosen)
+    press("Tab")
+    press("ArrowDown")
+    expect(page.locator(".card:focus .title")).to_have_text("work")
+    press("3")
+    press("ArrowDown")
+    expect(title).to_have_text("rule 59")
+    press("/")
+    page.keyboard.type("#61")
+    expect(page.locator(".result .title")).to_have_text(["work"])
+
+
+def test_a_write_elsewhere_leaves_the_reader_in_place(repo, shop, address, page):
+    page.goto(address)
+    link = page.locator(".neighbour", has_text="Write the worker")
+    link.focus()
+    repo.add("Log as JSON")
+    expect(page.locator(".result")).to_have_count(3)
+    page.keyboard.press("Enter")
+    expect(page.locator("#detail h2")).to_have_text("Write the worker")
+
+
+def test_on_a_narrow_screen_the_detail_does_not_cover_the_chosen_card(repo, shop, address, page):
+    page.set_viewport_size({"width": 420, "height": 800})
+    page.goto(address)
+    page.locator(".result", has_text="Queue jobs").click()
+    expect(page.locator("#detail")).to_be_visible()
+    expect(page.locator(".card[data-type=decision]")).to_be_in_viewport(ratio=0.99)
+
+
+def test_an_adr_reads_as_a_document_and_a_proposal_has_replaced_nothing(repo, address, page):
+    body = f"One\nline, [linked](0002-rpc.md) ![drawn](x.png)\n\n| A |\n|---|\n| `b` |\n\n- {MARKUP}\n"
+    repo.write("docs/adr/0001-rest.md", f"# 1. Use REST\n\n## Status\n\nAccepted\n\n## Decision\n\n{body}")
+    repo.write(
+        "docs/adr/0002-rpc.md", "# 2. Use RPC\n\n## Status\n\nProposed\n\nSupersedes ADR-1\n\n## Decision\n\nYes."
+    )
+    page.goto(address + "#node=adr-001")
+
+    expect(page.locator("#detail h3").first).to_have_text("Would be replaced by")
+    expect(page.locator(".article p", has_text="One")).to_have_text("One line, linked drawn")
+    expect(page.locator(".article td code")).to_have_text("b")
+    expect(page.locator(".article li")).to_have_text(MARKUP)
+    expect(page.locator("#detail :is(a, img, b)")).to_have_count(0)
+
+
+def test_markdown_that_nests_without_end_stays_shallow():
+    depths = list(accumulate(nesting for nesting, _, _ in article.steps("*a " * 500 + "b" + " a*" * 500)))
+    assert 1 < max(depths) < 50
+    assert depths[-1] == 0
 
 
 def test_markup_stays_text_in_a_saved_page(repo, page, tmp_path):

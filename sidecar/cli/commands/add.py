@@ -8,11 +8,14 @@ from sidecar.cli import cards, graph_text
 from sidecar.cli.options import (
     CALLER,
     comma_separated,
+    constraints_in,
+    forbid_options,
     global_option,
     interactive,
     json_option,
     open_project,
     project_option,
+    take_checks,
 )
 from sidecar.cli.output import emit, note
 from sidecar.model.records import DEFAULT_SCOPE, KINDS, NODE_TYPES, STATUSES, Caller
@@ -24,20 +27,22 @@ _PERCENT: click.ParamType[Any] = click.IntRange(0, 100)
 _NODE_OPTIONS = ("parent", "commit", "prompt")
 
 
+class _NodeType(click.Choice[str]):
+    def get_invalid_choice_message(self, value: Any, ctx: click.Context | None) -> str:
+        return f'{super().get_invalid_choice_message(value, ctx)} To record a decision: decide add -d "DECISION".'
+
+
 @click.command("add")
-@click.argument("node_type", metavar="[TYPE]", type=click.Choice(NODE_TYPES, case_sensitive=False), required=False)
+@click.argument("node_type", metavar="[TYPE]", type=_NodeType(NODE_TYPES, case_sensitive=False), required=False)
 @click.argument("title", default="")
-@click.option("-s", "--scope", help="Area, such as UI or API. Default: General.")
+@click.option("-s", "--scope", help="Area, such as UI or API. Default: that of --supersedes, or General.")
 @click.option("-d", "--decision", "--description", "text", help="What was decided. After TYPE TITLE: the description.")
 @click.option("-r", "--rationale", help="Why.")
 @click.option("-c", "short_c", multiple=True, help="Short for --constraints. After TYPE TITLE: for --confidence.")
-@click.option("--constraints", multiple=True, help="Rules that follow, separated by commas.")
+@click.option("--constraints", multiple=True, help="Rules that follow. Repeat it, or separate them by commas.")
 @click.option("--confidence", type=_PERCENT, help="How sure you are.")
 @click.option("-f", "--files", multiple=True, metavar="GLOB", help="A file, glob or path::Symbol that it governs.")
-@click.option("--forbid-import", multiple=True, metavar="MODULE", help="Flag imports of a module.")
-@click.option("--forbid-pattern", multiple=True, metavar="PATTERN", help="Flag code matching an ast-grep pattern.")
-@click.option("--forbid-regex", multiple=True, metavar="REGEX", help="Flag text matching an RE2 expression.")
-@click.option("--language", default="", help="The language of --forbid-pattern.")
+@forbid_options
 @click.option("--kind", type=click.Choice(KINDS, case_sensitive=False))
 @click.option("--status", type=click.Choice(STATUSES, case_sensitive=False), metavar="STATUS", help="Such as proposed.")
 @click.option("--rejected", "alternatives", multiple=True, metavar="OPTION", help="An option that was turned down.")
@@ -78,7 +83,7 @@ def command(
             raise click.UsageError(f'Give the node a title: decide add {node_type} "TITLE".')
         options |= {"node_type": node_type, "title": title, "description": text}
         if short_c:
-            options["confidence"] = _PERCENT(short_c[-1].removesuffix("%"))
+            options["confidence"] = _PERCENT(short_c[-1].removesuffix("%"), click.Option(["-c"]))
         _add_node(open_project(reference, globally=globally, create=True), caller, _fields(**options), as_json)
     else:
         if misplaced := [name for name in _NODE_OPTIONS if options[name]]:
@@ -101,15 +106,11 @@ def _asked(options: Json) -> Json:
     }
 
 
-def _fields(language: str, **options: Any) -> Json:
+def _fields(**options: Any) -> Json:
     """The options that were given, under the names that the service takes."""
-    options["checks"] = [
-        {"kind": kind, "match": match, "language": language if kind == "pattern" else ""}
-        for kind in ("import", "pattern", "regex")
-        for match in options.pop(f"forbid_{kind}")
-    ]
-    lists = {name: comma_separated(options[name]) for name in ("constraints", "files", "supersedes", "themes")}
-    return shapes.filled(**options | lists)
+    checks = take_checks(options)
+    lists = {name: comma_separated(options[name]) for name in ("files", "supersedes", "themes")}
+    return shapes.filled(**options | lists | {"constraints": constraints_in(options["constraints"]), "checks": checks})
 
 
 def _add_node(project: Project, caller: Caller, given: Json, as_json: bool) -> None:

@@ -15,13 +15,12 @@ from sidecar.service.sidecar import Sidecar
 @json_option
 def command(edge_type: str, reference: str, as_json: bool) -> None:
     """List the edges of the graph."""
-    reply = graph_reads.edge_listing(Sidecar.here().projects(reference), edge_type.lower(), across=reference == EVERY)
+    reply = graph_reads.edge_listing(Sidecar.here().projects(reference), edge_type, across=reference == EVERY)
     emit(reply, as_json, _lines)
 
 
 def _lines(reply: Json) -> list[str]:
     if not (edges := reply["edges"]):
         note("No edges found. `decide link FROM TO` adds one.")
-        return []
     cells = [[graph_text.short(e, "from_"), graph_text.short(e, "to_"), e["edge_type"], e["rationale"]] for e in edges]
     return graph_text.rows(edges, cells, ["From", "To", "Type", "Rationale"], stretch=3)

@@ -25,4 +25,4 @@ def command(id: str, reference: str, as_json: bool) -> None:
         if lines := "\n".join(graph_text.outline(graph_reads.part(project, selection))):
             click.echo(lines)
         else:
-            note("The graph is empty. `decide add goal TITLE` starts one.")
+            note(graph_text.EMPTY)

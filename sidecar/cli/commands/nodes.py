@@ -33,5 +33,5 @@ def command(ancestors: str, descendants: str, reference: str, as_json: bool, **f
     selection = graph_reads.Selection(**filters, start=ancestors or descendants, direction=direction)
     reply = graph_reads.listing(Sidecar.here().projects(reference), selection, across=reference == EVERY, edges=False)
     if not (reply["nodes"] or as_json):
-        note("No nodes found. `decide add TYPE TITLE` adds one.")
-    emit(reply, as_json, lambda reply: graph_text.nodes(reply["nodes"]) if reply["nodes"] else [])
+        note(graph_text.EMPTY if selection == graph_reads.Selection() else "No node matches.")
+    emit(reply, as_json, lambda reply: graph_text.nodes(reply["nodes"]))

@@ -3,13 +3,13 @@ from collections.abc import Iterator
 import click
 
 from sidecar.cli import graph_text
-from sidecar.cli.options import CALLER, json_option, open_project, project_option
+from sidecar.cli.options import CALLER, id_argument, json_option, open_project, project_option
 from sidecar.cli.output import emit
 from sidecar.service.shapes import Json
 
 
 @click.command("pivot")
-@click.argument("id")
+@id_argument
 @click.argument("observation")
 @click.argument("decision")
 @click.option("-r", "--rationale", "--reason", "rationale", help="Why the old one failed. Default: the observation.")

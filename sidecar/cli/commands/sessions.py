@@ -2,7 +2,7 @@ import click
 
 from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
-from sidecar.cli.output import emit
+from sidecar.cli.output import emit, faint
 from sidecar.service.graph import graph_reads
 from sidecar.service.registry import EVERY
 from sidecar.service.sidecar import Sidecar
@@ -14,4 +14,4 @@ from sidecar.service.sidecar import Sidecar
 def command(reference: str, as_json: bool) -> None:
     """List working sessions, latest first. A gap of over four hours starts a new one."""
     reply = graph_reads.sessions(Sidecar.here().projects(reference), across=reference == EVERY)
-    emit(reply, as_json, lambda reply: graph_text.groups(reply["sessions"]))
+    emit(reply, as_json, lambda reply: graph_text.groups(reply["sessions"]) or [faint("No sessions yet.")])

@@ -1,13 +1,13 @@
 import click
 
 from sidecar.cli import graph_text
-from sidecar.cli.options import CALLER, json_option, open_project, project_option
+from sidecar.cli.options import CALLER, id_argument, json_option, open_project, project_option
 from sidecar.cli.output import emit
 from sidecar.model.records import STATUSES
 
 
 @click.command("status")
-@click.argument("id")
+@id_argument
 @click.argument("status", type=click.Choice(STATUSES, case_sensitive=False))
 @project_option
 @json_option

@@ -21,7 +21,10 @@ def command(id: str, port: int, no_open: bool, reference: str, as_json: bool) ->
     from sidecar.viewer.local import serve
 
     project = open_project(reference)
-    fragment = f"#node={quote(project.view().get(id).change_id, safe='')}" if id else ""
+    fragment = ""
+    if id:
+        node = project.view().get(id)
+        project, fragment = project.owner_of(node), f"#node={quote(node.change_id, safe='')}"
 
     def announce(address: str) -> None:
         emit({"url": address + fragment}, as_json, lambda reply: [reply["url"]])

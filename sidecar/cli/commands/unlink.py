@@ -15,5 +15,5 @@ def command(source: str, target: str, edge_type: str, reference: str, as_json: b
     """Remove the edges from one node to another."""
     from sidecar.service.graph import graph_writes
 
-    reply = graph_writes.unlink(open_project(reference), CALLER, source, target, edge_type.lower())
+    reply = graph_writes.unlink(open_project(reference), CALLER, source, target, edge_type)
     emit(reply, as_json, lambda reply: [f"Unlinked {graph_text.arrow(e)}" for e in reply["removed"]])

@@ -39,6 +39,7 @@ class AddEdge(WriteArguments):
         **dict.fromkeys(("from", "from_node_id"), "from_id"),
         **dict.fromkeys(("to", "to_node_id"), "to_id"),
         "type": "edge_type",
+        "why": "rationale",
     }
 
     from_id: str

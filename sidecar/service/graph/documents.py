@@ -4,12 +4,11 @@ import mimetypes
 import os
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from sidecar.disk.files import inside
 from sidecar.model import limits
 from sidecar.model.errors import InvalidError, NotFoundError
 from sidecar.model.records import Caller, Document, Node
+from sidecar.service.graph.upsert import upsert
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json
 from sidecar.service.sidecar import Sidecar
@@ -69,12 +68,7 @@ def attach(project: Project, caller: Caller, reference: str, path: Path, descrip
         description=description,
     )
     with writing(project.owner_of(node), caller) as change:
-        old = change.current(document.key)
-        if isinstance(old, Document) and not old.deleted_at:
-            document = replace(old, description=description or old.description)
-            document = old if document == old else change.update(document)
-        else:
-            document = change.create(document)
+        document = upsert(change, document)
     return {"document": shape(project, document, node)}
 
 

@@ -8,10 +8,12 @@ from hashlib import sha256
 import msgspec
 
 from sidecar.disk.files import inside
+from sidecar.formats import article
 from sidecar.model.errors import NotFoundError, RefusedError
-from sidecar.model.graph import Graph, ends, headline, rejects
+from sidecar.model.graph import Graph, ends
 from sidecar.model.records import Node
 from sidecar.service import history, shapes
+from sidecar.service.code import marks
 from sidecar.service.graph import documents, graph_reads, graph_shapes, story
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json
@@ -19,7 +21,7 @@ from sidecar.service.shapes import Json
 _SUMMARY = 240
 _HISTORY = 30
 _OPENING = 1000
-_COLUMNS = "key id number type status title summary scope confidence branch themes created helper"
+_COLUMNS = "key id number type status title summary scope confidence branch themes created helper adr"
 
 
 def answer(project: Project, resource: str, params: Mapping[str, str]) -> Json:
@@ -52,17 +54,17 @@ def outline(project: Project, graph: Graph) -> Json:
     row = {key: place for place, key in enumerate(graph.nodes)}
 
     def group(nodes: list[Node]) -> tuple[int, list[int]]:
-        return row[headline(nodes).change_id], [row[node.change_id] for node in nodes]
+        return row[graph.headline(nodes).change_id], [row[node.change_id] for node in nodes]
 
     return {
         "workspace": project.name,
         "columns": _COLUMNS.split(),
         "nodes": list(map(_row, graph.nodes.values())),
         "edges": [
-            (row[edge.source], row[edge.target], "rejected" if rejects(edge) else edge.edge_type, edge.rationale)
+            (row[edge.source], row[edge.target], "rejected" if graph.rejects(edge) else edge.edge_type, edge.rationale)
             for edge in graph.edges
         ],
-        "chains": list(map(group, graph.chains)),
+        "chains": [group(chain) for chain in graph.chains if len(chain) > 1],
         "sessions": list(map(group, graph.sessions)),
         "colors": {theme.name.lower(): theme.color for theme in project.view().stored.themes()},
     }
@@ -83,6 +85,7 @@ def _row(node: Node) -> tuple[object, ...]:
         node.themes,
         node.created_at,
         node.helper,
+        node.is_adr,
     )
 
 
@@ -95,10 +98,13 @@ def details(project: Project, nodes: list[Node]) -> dict[str, Json]:
 
     def detail(node: Node) -> Json:
         gained = inherited.get(node.change_id, story.Inheritance())
-        return shapes.whole(view, node) | shapes.filled(
+        shape = shapes.whole(view, node)
+        if node.sections:  # only these are known to be Markdown: elsewhere `__init__` and `*.py` mean what they say
+            shape["article"] = article.steps(shape.pop("description", ""))
+        return shape | shapes.filled(
             prompt=node.extra.get("prompt"),
             source_file=node.path and _file(project, node.path),
-            files=[_file(project, anchor) for anchor in node.files + node.pinned],
+            files=[_file(project, anchor) for anchor in (*node.files, *marks.pins(project, node))],
             inherited=[_file(project, anchor) for anchor in gained.files if anchor not in node.files],
             documents=attached.get(node.change_id),
         )

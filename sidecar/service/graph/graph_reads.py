@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from sidecar.model.graph import Direction, Graph, ends, lineage
+from sidecar.model.graph import Direction, Graph, edge_type_named, ends, lineage
+from sidecar.model.query import EVERY_NODE
 from sidecar.model.records import Edge, Node, Value
 from sidecar.service import replies
 from sidecar.service.graph import graph_shapes
@@ -56,18 +57,21 @@ def whole(project: Project) -> Graph:
 def assemble(view: View, nodes: dict[str, Node], stored: list[Edge]) -> Graph:
     """The graph as it is shown, lineage included. A global decision is in it only where the project links to it."""
     edges = stored + [edge for node in nodes.values() if node.supersedes for edge in lineage(node)]
-    if view.cursor.common[0]:
-        foreign = {key for key, node in nodes.items() if node.is_global}
-        foreign -= ends(edge for edge in edges if (edge.source in foreign) != (edge.target in foreign))
-        nodes = {key: node for key, node in nodes.items() if key not in foreign}
+    if view.common and view.common.count(EVERY_NODE):
+        linked = ends(stored) | {old for node in nodes.values() if not node.is_global for old in node.supersedes}
+        nodes = {key: node for key, node in nodes.items() if key in linked or not node.is_global}
     return _without_idle_helpers(Graph(nodes, edges))
 
 
 def _without_idle_helpers(graph: Graph) -> Graph:
-    """A helper goes when its decision does, whether that is deleted or has no file on this branch."""
+    """A helper goes when its decision does, whether that is deleted or has no file on this branch.
+
+    Options go first, as that can leave their goal idle too.
+    """
     for node_type in ("option", "goal"):
         idle = {key for key, node in graph.nodes.items() if node.helper and node.node_type == node_type}
-        if idle := idle and idle - {edge.source for edge in graph.edges}:
+        idle.difference_update(edge.source for edge in graph.edges)
+        if idle:
             graph = graph.among(node for key, node in graph.nodes.items() if key not in idle)
     return graph
 
@@ -109,6 +113,7 @@ def listing(projects: list[Project], selection: Selection, *, across: bool, edge
 
 
 def edge_listing(projects: list[Project], edge_type: str, *, across: bool) -> Json:
+    edge_type = edge_type_named(edge_type)
     edges: list[Json] = []
     for project in projects:
         graph = whole(project)
@@ -154,9 +159,8 @@ def sessions(projects: list[Project], *, across: bool) -> Json:
 
 
 def _groups(projects: list[Project], across: bool, split: Callable[[Graph], list[list[Node]]]) -> list[Json]:
-    groups = [
-        group
-        for project in projects
-        for group in labelled(project, list(map(graph_shapes.group, split(whole(project)))), across)
-    ]
+    groups: list[Json] = []
+    for project in projects:
+        graph = whole(project)
+        groups += labelled(project, [graph_shapes.group(graph, nodes) for nodes in split(graph)], across)
     return sorted(groups, key=lambda group: group["ended_at"], reverse=True)

@@ -1,6 +1,6 @@
 """The JSON shapes of nodes and edges. Their names are snake_case, as the graph tools' arguments are."""
 
-from sidecar.model.graph import headline
+from sidecar.model.graph import Graph
 from sidecar.model.records import Edge, Node
 from sidecar.service.shapes import Json, filled, shorten
 
@@ -55,9 +55,9 @@ def brief(shape: Json) -> Json:
     return filled(**cut, truncated=cut != shape)
 
 
-def group(nodes: list[Node]) -> Json:
+def group(graph: Graph, nodes: list[Node]) -> Json:
     """A chain or a session."""
-    first = headline(nodes)
+    first = graph.headline(nodes)
     times = [member.created_at for member in nodes if member.created_at] or [""]
     return {
         "id": first.id,

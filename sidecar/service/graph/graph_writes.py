@@ -2,24 +2,26 @@
 
 import re
 import uuid
+from itertools import chain
 from typing import ClassVar
 
 from msgspec.structs import replace
 from pydantic import Field
 
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
-from sidecar.model.graph import SUPERSEDES, advice
+from sidecar.model.graph import SUPERSEDES, advice, edge_type_named
 from sidecar.model.records import EDGE_TYPES, Caller, Edge, Node, NodeType
 from sidecar.service import decisions, shapes
 from sidecar.service.arguments import DecisionFields, Word
 from sidecar.service.drafts import with_fields
 from sidecar.service.finding import conflicts, vectors
-from sidecar.service.graph import graph_shapes, scaffold
+from sidecar.service.graph import graph_shapes
 from sidecar.service.graph.graph_cycles import refuse_cycle
 from sidecar.service.graph.story import IMPLIED_COMMIT
+from sidecar.service.graph.upsert import existing, upsert
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json
-from sidecar.service.writing import Change, call_digest, new_change_id, retried, writing
+from sidecar.service.writing import Change, call_digest, retried, writing
 
 _OF_ANY_NODE = {"decision", "description", "rationale", "status", "confidence", "files", "themes", "source"}
 
@@ -48,20 +50,21 @@ def add_node(project: Project, caller: Caller, fields: NewNode) -> Json:
         raise InvalidError("Give the node a title.")
     if fields.why and not (fields.took_from or fields.parent_id):
         raise InvalidError("`why` is the rationale of an edge, so it needs `took_from` or `parent_id`.")
-    draft = _with_fields(project, _blank(caller, fields.node_type), fields)
+    blank = decisions.blank(caller, fields.kind) if fields.node_type == "decision" else _step(caller, fields.node_type)
+    draft = _with_fields(project, blank, fields)
     wanted = [
         (fields.parent_id, _edge_type(fields.edge_type), "" if fields.took_from else fields.why),
         (fields.took_from, "took_from", fields.why),
     ]
-    links = [(project.view().get(name), kind, why) for name, kind, why in wanted if name]
-    call = call_digest(caller, draft, *(part for node, *rest in links for part in (node.change_id, *rest)))
+    links = [(project.view().get(name).change_id, kind, why) for name, kind, why in wanted if name]
+    call = call_digest(caller, draft, *chain.from_iterable(links))
     embedded = vectors.for_nodes(project, [draft]) if draft.is_decision else []
     similar = conflicts.similar(project, draft, embedded) if draft.is_decision else []
     with writing(project, caller) as change:
         if earlier := retried(change.project, call):
             return {"node": graph_shapes.node(earlier), "retry": True}
-        node = _create(change, draft, call)
-        edges = [_put_edge(change, change.view.get(above.change_id), node, kind, why) for above, kind, why in links]
+        node = decisions.create(change, draft, call) if draft.is_decision else change.create(draft, call=call)
+        edges = [_put_edge(change, change.view.get(key), node, kind, why) for key, kind, why in links]
         change.add_vectors(embedded)
     return {
         "node": graph_shapes.node(node),
@@ -73,23 +76,9 @@ def add_node(project: Project, caller: Caller, fields: NewNode) -> Json:
     }
 
 
-def _blank(caller: Caller, node_type: str) -> Node:
-    return Node(
-        change_id=new_change_id(),
-        title="",
-        node_type=node_type,
-        status="active" if node_type == "decision" else "pending",
-        source="agent" if caller.via == "mcp" else "user",
-        extra={} if node_type == "decision" else {IMPLIED_COMMIT: True},
-    )
-
-
-def _create(change: Change, draft: Node, call: str = "") -> Node:
-    node = change.create(draft, call=call)
-    if node.is_decision:
-        decisions.retire_replaced(change, node)
-        scaffold.build(change, node)
-    return node
+def _step(caller: Caller, node_type: str) -> Node:
+    """A node of any type but decision, with nothing said yet."""
+    return replace(decisions.blank(caller), node_type=node_type, status="pending", extra={IMPLIED_COMMIT: True})
 
 
 def _with_fields(project: Project, node: Node, fields: NodeFields) -> Node:
@@ -123,7 +112,7 @@ def update_node(project: Project, caller: Caller, reference: str, fields: NodeFi
 
 
 def _edge_type(text: str) -> str:
-    edge_type = text.strip().lower().replace("-", "_")
+    edge_type = edge_type_named(text)
     if edge_type == SUPERSEDES:
         raise InvalidError("A supersedes edge can't be linked by hand. Pivot, or add a decision that `supersedes` it.")
     if edge_type not in EDGE_TYPES:
@@ -137,27 +126,18 @@ def link(project: Project, caller: Caller, source: str, target: str, edge_type: 
     keys = [project.view().get(name).change_id for name in (source, target)]
     with writing(project, caller) as change:
         above, below = map(change.view.get, keys)
-        if not _existing(change, Edge(source=above.change_id, target=below.change_id, edge_type=edge_type)):
+        if not existing(change, Edge(source=above.change_id, target=below.change_id, edge_type=edge_type)):
             refuse_cycle(change.view, above, below)
         return _put_edge(change, above, below, edge_type, rationale.strip())
 
 
-def _existing(change: Change, edge: Edge) -> Edge | None:
-    current = change.current(edge.key)
-    return current if isinstance(current, Edge) and not current.deleted_at else None
-
-
 def _put_edge(change: Change, source: Node, target: Node, edge_type: str = "leads_to", rationale: str = "") -> Json:
     edge = Edge(source=source.change_id, target=target.change_id, edge_type=edge_type, rationale=rationale)
-    if not (earlier := _existing(change, edge)):
-        edge = change.create(edge)
-    elif rationale in ("", earlier.rationale):
-        edge = earlier
-    else:
-        edge = change.update(replace(earlier, rationale=rationale))
+    added = not existing(change, edge)
+    edge = upsert(change, edge)
     return {
         "edge": graph_shapes.edge(edge, {source.change_id: source, target.change_id: target}),
-        "added": not earlier,
+        "added": added,
         **shapes.filled(advice=advice(source, target, edge_type)),
     }
 
@@ -165,17 +145,17 @@ def _put_edge(change: Change, source: Node, target: Node, edge_type: str = "lead
 def unlink(project: Project, caller: Caller, source: str, target: str, edge_type: str = "") -> Json:
     """Remove the edges from one node to another: all, or those of a type."""
     above, below = map(project.view().get, (source, target))
+    edge_type = edge_type_named(edge_type)
     with writing(project, caller) as change:
         edges = [
             change.delete(edge)
             for edge in change.view.edges([above.change_id])
             if (edge.source, edge.target) == (above.change_id, below.change_id) and edge_type in ("", edge.edge_type)
         ]
+    if not edges and below.change_id in above.supersedes:
+        raise RefusedError(f"{above.id} supersedes {below.id}. That is a field of the decision: edit its `supersedes`.")
     if not edges:
-        hint = (
-            "Lineage is a field of the decision: edit its `supersedes`." if below.change_id in above.supersedes else ""
-        )
-        raise NotFoundError(f"There is no such edge from {above.id} to {below.id}. {hint}".strip())
+        raise NotFoundError(f"There is no such edge from {above.id} to {below.id}.")
     nodes = {above.change_id: above, below.change_id: below}
     return {"removed": [graph_shapes.edge(edge, nodes) for edge in edges]}
 
@@ -189,7 +169,7 @@ def pivot(project: Project, caller: Caller, reference: str, observation: str, fi
     if not (observation and fields.decision):
         raise InvalidError("A pivot needs both what was observed and the new decision.")
     old = project.view().get(reference)
-    kept = replace(_blank(caller, "decision"), scope=old.scope, files=old.files, themes=old.themes)
+    kept = replace(decisions.blank(caller), scope=old.scope, files=old.files, themes=old.themes)
     draft = _with_fields(project, kept, fields)
     supersedes = tuple(dict.fromkeys([old.change_id, *draft.supersedes]))
     draft = replace(draft, rationale=draft.rationale or observation, supersedes=supersedes)
@@ -201,13 +181,13 @@ def pivot(project: Project, caller: Caller, reference: str, observation: str, fi
             _stage_pivot(change, change.view.get(old.change_id), observation, draft, call)
             change.add_vectors(embedded)
     new = (earlier or draft).change_id
-    keys = {"superseded": old.change_id, **_steps(new), "node": new}
+    keys = {"superseded": old.change_id, **_step_ids(new), "node": new}
     nodes = change.project.view().by_keys(keys.values())
     reply = {name: graph_shapes.node(nodes[key]) for name, key in keys.items() if key in nodes}
     return reply | shapes.filled(retry=bool(earlier))
 
 
-def _steps(decision: str) -> dict[str, str]:
+def _step_ids(decision: str) -> dict[str, str]:
     """The change_ids of a pivot's other nodes follow from its decision's, so that a retry finds them."""
     return {name: str(uuid.uuid5(uuid.UUID(decision), name)) for name in ("observation", "revisit")}
 
@@ -216,11 +196,10 @@ def _stage_pivot(change: Change, old: Node, observation: str, draft: Node, call:
     if successors := change.view.replacements(old):
         raise RefusedError(f"{old.id} has been replaced by {successors[0].id}. Pivot from that one.")
     titles = {"observation": observation, "revisit": f"Reconsider: {shapes.shorten(old.title)}"}
-    common = replace(_blank(change.caller, ""), status="completed")
     seen, revisit = (
-        change.create(replace(common, change_id=key, node_type=name, title=titles[name]))
-        for name, key in _steps(draft.change_id).items()
+        change.create(replace(_step(change.caller, name), change_id=key, title=titles[name], status="completed"))
+        for name, key in _step_ids(draft.change_id).items()
     )
     _put_edge(change, old, seen)
     _put_edge(change, seen, revisit, rationale="" if draft.rationale == observation else draft.rationale)
-    _put_edge(change, revisit, _create(change, draft, call))
+    _put_edge(change, revisit, decisions.create(change, draft, call))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from sidecar.model import clock
-from sidecar.model.graph import Graph, ends
+from sidecar.model.graph import CROSS_REFERENCES, Graph, ends
 from sidecar.model.records import Node
 from sidecar.service.graph import graph_shapes
 from sidecar.service.graph.graph_reads import Selection, labelled, select, whole
@@ -35,7 +35,8 @@ def _concerns(graph: Graph, nodes: list[Node]) -> dict[str, list[Node]]:
     """Statuses are seldom kept up, so work counts as finished once an outcome follows from it."""
     live = [node for node in reversed(nodes) if not node.helper and (node.in_force or node.status == "proposed")]
     outcomes = [key for key, node in graph.nodes.items() if node.node_type == "outcome"]
-    finished = {node.change_id for node in graph.walk(outcomes, "up")}
+    before_an_outcome = graph.walk(outcomes, "up", follow=lambda edge, _: edge.edge_type not in CROSS_REFERENCES)
+    finished = {node.change_id for node in before_an_outcome}
     linked = ends(graph.edges)
     long_ago = clock.stamp(datetime.now(UTC) - timedelta(days=STALE_DAYS))
 
@@ -61,7 +62,7 @@ def _concerns(graph: Graph, nodes: list[Node]) -> dict[str, list[Node]]:
         "stale": [
             node
             for node in unsettled
-            if "" < node.updated_at < long_ago and all(other.updated_at < long_ago for other in beside(node))
+            if node.updated_at and all(one.updated_at < long_ago for one in (node, *beside(node)))
         ],
     }
 

@@ -5,6 +5,7 @@ import uuid
 from msgspec.structs import replace
 
 from sidecar.model.records import Edge, Node
+from sidecar.service.graph.upsert import upsert
 from sidecar.service.shapes import shorten
 from sidecar.service.writing import Change
 
@@ -28,8 +29,9 @@ def follow(change: Change, old: Node, new: Node) -> None:
         stays = record.key in kept or (isinstance(record, Node) and record.node_type == "goal")
         if not stays and (current := change.current(record.key)) and not current.deleted_at:
             change.delete(current)
-    for record in after if after != before else ():
-        _put(change, record)
+    if after != before:
+        for record in after:
+            _put(change, record)
 
 
 def _implied(change: Change, decision: Node) -> list[Node | Edge]:
@@ -49,7 +51,8 @@ def _implied(change: Change, decision: Node) -> list[Node | Edge]:
                 helper=True,
             )
         )
-        records.extend([Edge(source=parent, target=key)] if parent else [])
+        if parent:
+            records.append(Edge(source=parent, target=key))
         return key
 
     intent = change.view.by_key(decision.intent_id) if decision.intent_id else None
@@ -73,13 +76,9 @@ def _implied(change: Change, decision: Node) -> list[Node | Edge]:
 
 
 def _put(change: Change, record: Node | Edge) -> None:
-    current = change.current(record.key)
     if isinstance(record, Edge):
-        if not isinstance(current, Edge) or current.deleted_at:
-            change.create(record)
-        elif record.rationale and record.rationale != current.rationale:
-            change.update(replace(current, rationale=record.rationale))
-    elif not isinstance(current, Node):
+        upsert(change, record)
+    elif not isinstance(current := change.current(record.key), Node):
         change.create(record)
     elif current.deleted_at or current.title != record.title:
         change.update(replace(current, title=record.title))

@@ -1,9 +1,9 @@
 """What the graph around a decision says of it. Only that neighbourhood is read, whatever the graph's size."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
-from sidecar.model.graph import TURNED_DOWN, Graph, ends, rejects
+from sidecar.model.graph import CROSS_REFERENCES, TURNED_DOWN, Graph, ends
 from sidecar.model.records import Alternative, Edge, Node, Value
 from sidecar.service.view import View
 
@@ -32,13 +32,23 @@ class Inheritance(Value, frozen=True):
 
 
 def story(view: View, node: Node) -> Story:
-    graph = _around(view, [node.change_id], hops=2)
-    above = [other for edge, other in graph.neighbours(node.change_id, "up") if edge.edge_type != "took_from"]
+    return next(stories(view, [node]))
+
+
+def stories(view: View, nodes: Sequence[Node]) -> Iterator[Story]:
+    """The story of each node, from one reading of the graph."""
+    graph = _around(view, [node.change_id for node in nodes], hops=2)
+    return (_story(view, graph, node) for node in nodes)
+
+
+def _story(view: View, graph: Graph, node: Node) -> Story:
+    above = [other for edge, other in graph.neighbours(node.change_id, "up") if edge.edge_type not in CROSS_REFERENCES]
     higher = [
         other
         for between in above
         if between.node_type not in _BOUNDARIES
-        for _, other in graph.neighbours(between.change_id, "up")
+        for edge, other in graph.neighbours(between.change_id, "up")
+        if edge.edge_type not in CROSS_REFERENCES
     ]
     intent = view.by_keys([node.intent_id]).values() if node.intent_id else ()
     goals = [goal.title for goal in (*intent, *above, *higher) if goal.node_type == "goal" and not goal.helper]
@@ -52,16 +62,19 @@ def story(view: View, node: Node) -> Story:
 
 
 def _rejected(graph: Graph, decision: Node) -> list[Alternative]:
-    """Options point at their decision in some graphs and hang from it in others. A stated verdict comes last."""
-    found = [
-        (edge, option)
-        for edge, option in graph.neighbours(decision.change_id)
-        if option.node_type == "option" and not option.helper and (rejects(edge) or option.status in TURNED_DOWN)
+    """Options point at their decision in some graphs and hang from it in others."""
+    options = [
+        (edge, node)
+        for edge, node in graph.neighbours(decision.change_id)
+        if node.node_type == "option" and not node.helper
     ]
-    found.sort(key=lambda pair: rejects(pair[0]))
-    return [
-        Alternative(option.title, (rejects(edge) and edge.rationale) or option.description) for edge, option in found
+    by_status = [Alternative(option.title, option.description) for _, option in options if option.status in TURNED_DOWN]
+    by_edge = [
+        Alternative(option.title, edge.rationale or option.description)
+        for edge, option in options
+        if graph.rejects(edge)
     ]
+    return by_status + by_edge  # of two with one title, the caller keeps the later
 
 
 def inherited(view: View, keys: Collection[str] | None = None) -> dict[str, Inheritance]:
@@ -78,7 +91,7 @@ def inherited(view: View, keys: Collection[str] | None = None) -> dict[str, Inhe
 
 def _inheritance(graph: Graph, decision: Node) -> Inheritance:
     beside = [(edge, node) for edge, node in graph.neighbours(decision.change_id) if not node.helper]
-    turned_down = {node.change_id for edge, node in beside if rejects(edge)}
+    turned_down = {node.change_id for edge, node in beside if graph.rejects(edge)}
 
     def carries_it_out(edge: Edge, node: Node) -> bool:
         return (

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sidecar.model.errors import InvalidError, NotFoundError
+from sidecar.model.query import EVERY_NODE
 from sidecar.model.records import Caller, Node, Theme
 from sidecar.service.graph import graph_shapes
+from sidecar.service.graph.upsert import existing, upsert
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json
 from sidecar.service.writing import writing
@@ -39,12 +41,7 @@ def define(project: Project, caller: Caller, name: str, color: str = "", descrip
         raise InvalidError("Give the colour in hex, such as #3b82f6.")
     theme = Theme(name=_name(name), color=color, description=description)
     with writing(project, caller) as change:
-        old = change.current(theme.key)
-        if isinstance(old, Theme) and not old.deleted_at:
-            theme = replace(old, color=color or old.color, description=description or old.description)
-            theme = old if theme == old else change.update(theme)
-        else:
-            theme = change.create(theme)
+        theme = upsert(change, theme)
     return {"theme": _shape(theme)}
 
 
@@ -52,10 +49,9 @@ def delete(project: Project, caller: Caller, name: str) -> Json:
     """Remove a theme, and take it off every node."""
     name = _name(name)
     with writing(project, caller) as change:
-        record = change.current(Theme(name=name).key)
-        own = (node for node in change.view.nodes() if node.themes and project.owner_of(node) is project)
-        tagged = [node for node in own if _without(node, [name]) != node.themes]
-        if isinstance(record, Theme) and not record.deleted_at:
+        record = existing(change, Theme(name=name))
+        tagged = [node for node in change.project.own(EVERY_NODE) if _without(node, [name]) != node.themes]
+        if record:
             change.delete(record)
         elif not tagged:
             raise NotFoundError(f"There is no theme {name!r}. `decide themes` lists them.")
@@ -65,7 +61,7 @@ def delete(project: Project, caller: Caller, name: str) -> Json:
 
 
 def tag(project: Project, caller: Caller, reference: str, names: Sequence[str], *, remove: bool = False) -> Json:
-    from sidecar.service import decisions
+    from sidecar.service import decisions  # it loads pydantic, which listing themes doesn't need
 
     wanted = list(map(_name, names))
 

@@ -8,6 +8,7 @@ import { edgesAt, nearest, otherEnd } from "./store.js";
 const SMALL_CHAIN = 14;
 const FEWEST_CARDS = 9;
 const MOST_CARDS = 300;
+const room = () => JSON.stringify($("#viewport").getBoundingClientRect());
 
 export class Canvas {
   camera = new Camera($("#viewport"), $("#scene"));
@@ -17,6 +18,8 @@ export class Canvas {
   #boxes = new Map();
   #lines = new Map();
   #centre;
+  /** The size of the viewport that the cards were laid out for. */
+  #room = "";
 
   constructor(choose) {
     this.choose = choose;
@@ -24,7 +27,7 @@ export class Canvas {
       this.#limit = Math.min(3 * this.#cards.size, MOST_CARDS);
       this.#redraw();
     };
-    addEventListener("resize", () => this.#centre && !$("#graph").hidden && !this.camera.steered && this.#redraw());
+    new ResizeObserver(() => this.#resized()).observe($("#viewport"));
     $("#zoom").onclick = ({ target }) => target.value && this.zoom(target.value);
   }
 
@@ -36,6 +39,7 @@ export class Canvas {
   /** Put a node in view, and fade the nodes that fail a test. */
   show(node, passes) {
     const moved = node.key !== this.#centre?.key;
+    const focused = $("#scene").contains(document.activeElement);
     if (moved && node.chain !== this.#centre?.chain) this.#limit = 0;
     if (!this.#cards.has(node) || (moved && this.#undrawn(node))) this.#draw(node, { steady: !moved });
     if (moved) this.camera.reveal(this.#boxes.get(node));
@@ -43,28 +47,34 @@ export class Canvas {
     this.passes = passes;
     for (const [other, card] of this.#cards) {
       card.ariaCurrent = String(other === node);
+      card.tabIndex = other === node ? 0 : -1; // the arrow keys reach the others
       card.classList.toggle("faded", other !== node && !passes(other));
     }
     for (const [edge, line] of this.#lines) line.classList.toggle("near", edge.from === node || edge.to === node);
+    if (focused) this.#cards.get(node).focus({ preventScroll: true });
   }
 
-  /** Choose the closest card in a direction. Straight ahead counts as closer than off to the side. */
+  /** Choose the closest card of those that lie wholly in a direction. */
   step(dx, dy) {
     const here = this.#boxes.get(this.#centre);
-    const ahead = [...this.#boxes]
-      .map(([node, { x, y }]) => ({
-        node,
-        along: (x - here.x) * dx + (y - here.y) * dy,
-        aside: (x - here.x) * dy + (y - here.y) * dx,
-      }))
-      .filter(({ along }) => along > 1)
-      .sort((a, b) => a.along + 2 * Math.abs(a.aside) - (b.along + 2 * Math.abs(b.aside)));
-    if (ahead.length) this.choose(ahead[0].node, { passing: true });
+    const isAhead = (box) =>
+      (box.x - here.x) * dx >= (box.width + here.width) / 2 || (box.y - here.y) * dy >= (box.height + here.height) / 2;
+    const distance = (box) => Math.hypot(box.x - here.x, box.y - here.y);
+    const ahead = [...this.#boxes].filter(([, box]) => isAhead(box)).sort(([, a], [, b]) => distance(a) - distance(b));
+    if (ahead.length) this.choose(ahead[0][0], { passing: true });
   }
 
   #redraw() {
-    this.#draw(this.#centre);
+    this.#cards = new Map();
+    this.camera.steered = false;
     this.show(this.#centre, this.passes);
+  }
+
+  /** The window has changed, or the detail has opened or closed beside the graph. */
+  #resized() {
+    if (!this.#centre || $("#graph").hidden || this.#room === room()) return;
+    if (this.camera.steered) this.camera.reveal(this.#boxes.get(this.#centre));
+    else this.#redraw();
   }
 
   #undrawn(node, drawn = this.#cards) {
@@ -82,6 +92,7 @@ export class Canvas {
       Object.assign(cards.get(node).style, { left: `${box.x - box.width / 2}px`, top: `${box.y - box.height / 2}px` });
     }
     this.#boxes = boxes;
+    this.#room = room();
     this.#lines = new Map(routes.map((route) => [route.edge, edgeLine(route)]));
     const drawing = svg("svg", { width, height, "aria-hidden": true }, arrowhead());
     for (const line of this.#lines.values()) drawing.append(line);
@@ -142,7 +153,6 @@ export class Canvas {
       undrawn && h("span.undrawn", { title: `${counted(undrawn, "linked node")} not drawn` }, `+${undrawn}`),
     );
     card.classList.toggle("retired", !inForce(node));
-    card.onfocus = () => card.matches(":focus-visible") && this.camera.reveal(this.#boxes.get(node));
     return card;
   }
 }

@@ -1,7 +1,7 @@
 // The panel that tells all that is known of one node.
 
 import { go } from "./address.js";
-import { $, badge, counted, h, inForce, mark, moment, prose } from "./dom.js";
+import { $, article, badge, counted, h, inForce, mark, moment, prose } from "./dom.js";
 import { source } from "./source.js";
 import { edgesAt, otherEnd } from "./store.js";
 
@@ -21,12 +21,13 @@ export class Detail {
     this.#node = node;
     panel.hidden = !node;
     if (!node) return;
-    if (moved) panel.replaceChildren(heading(store, node));
+    panel.classList.toggle("long", node.adr);
+    if (moved) fill(panel, heading(store, node));
     const body = await source.ask("node", { id: node.key }).then(
       (detail) => this.#body(node, detail),
       (error) => h("p.empty", error.message),
     );
-    if (node === this.#node) panel.replaceChildren(heading(store, node), body);
+    if (node === this.#node) fill(panel, heading(store, node), body);
   }
 
   #body(node, detail) {
@@ -38,22 +39,25 @@ export class Detail {
       .filter((option) => !drawn.has(option.alternative));
     const sections = {
       "Replaced by": linked("Replaced by"),
-      Why: paragraphs(detail.rationale),
+      "Would be replaced by": linked("Would be replaced by"),
+      Why: paragraph(detail.rationale),
       Constraints: bullets(detail.constraints, prose),
-      "Applies when": paragraphs(detail.appliesWhen),
-      Symptom: paragraphs(detail.symptom),
-      Goal: paragraphs(detail.context),
-      Request: paragraphs(detail.prompt),
+      "Applies when": paragraph(detail.appliesWhen),
+      Symptom: paragraph(detail.symptom),
+      Goal: paragraph(detail.context),
+      Request: paragraph(detail.prompt),
       Rejected: [linked("Rejected"), bullets(undrawn, alternative)],
       Replaces: linked("Replaces"),
-      Consequences: paragraphs(detail.consequences),
+      "Would replace": linked("Would replace"),
+      Consequences: paragraph(detail.consequences),
       Checks: bullets(detail.checks, checkLine, "plain"),
       Files: bullets([detail.source_file ?? [], detail.files ?? []].flat(), fileLine, "plain"),
       "Files, through its actions": bullets(detail.inherited, fileLine, "plain"),
       Documents: bullets(detail.documents, documentLine, "plain"),
-      Description: paragraphs(detail.description),
+      Description: paragraph(detail.description),
       "Comes from": linked("Comes from"),
       "Leads to": linked("Leads to"),
+      "Full text": detail.article && article(detail.article),
       Record: facts(node, detail),
       History: bullets(detail.history, historyLine, "history"),
     };
@@ -88,8 +92,20 @@ export class Detail {
   }
 }
 
+/** A write elsewhere in the graph changes nothing here, and must not cost the reader a selection or the focus. */
+function fill(panel, ...parts) {
+  const content = h("div", parts);
+  if (content.isEqualNode(panel.firstChild)) return;
+  if (panel.contains(document.activeElement)) panel.focus();
+  panel.replaceChildren(content);
+}
+
 function relation(edge, node) {
-  if (edge.type === "supersedes") return edge.from === node ? "Replaces" : "Replaced by";
+  if (edge.type === "supersedes") {
+    const happened = inForce(edge.from) || edge.to.status === "superseded";
+    if (edge.from === node) return happened ? "Replaces" : "Would replace";
+    return happened ? "Replaced by" : "Would be replaced by";
+  }
   if (edge.type === "rejected" && otherEnd(edge, node).type === "option") return "Rejected";
   return edge.from === node ? "Leads to" : "Comes from";
 }
@@ -123,18 +139,7 @@ function heading(store, node) {
   );
 }
 
-/** The little of Markdown that makes an ADR readable: paragraphs, headings, bold and code. The rest is shown as written. */
-function paragraphs(text) {
-  if (!text) return null;
-  const emphasised = (part) =>
-    part.split(/(?<=^|\s)\*\*([^*\n]+)\*\*/).map((run, n) => (n % 2 ? h("strong", prose(run)) : prose(run)));
-  const block = (part) => (/^#+ .*$/.test(part) ? h("h4", part.replace(/^#+ /, "")) : part && h("p", emphasised(part)));
-  const pieces = String(text).split(/^```.*\n?/m);
-  return h(
-    "div",
-    pieces.map((piece, n) => (n % 2 ? h("pre", piece) : piece.split(/\n\s*\n/).map((part) => block(part.trim())))),
-  );
-}
+const paragraph = (text) => text && h("p.written", prose(String(text)));
 
 function bullets(items, draw, style = "bullets") {
   return items?.length
@@ -177,6 +182,7 @@ function facts(node, detail) {
   const rows = {
     Number: node.number,
     Kind: detail.kind,
+    "Partly replaces": detail.partlySupersedes?.join(", "),
     Recorded: moment(node.created),
     By: [detail.author, detail.source].filter(Boolean).join(" · "),
     Branch: node.branch,

@@ -27,6 +27,17 @@ export function svg(tag, attributes = {}, ...children) {
 /** Text with its `code spans` set as code. */
 export const prose = (text) => text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? h("code", part) : part));
 
+/** Markdown that the server has parsed: `[1, tag]` opens an element, `[-1]` closes it, and `[0, tag, text]` is a leaf. */
+export function article(steps) {
+  const open = [h("div.article")];
+  for (const [nesting, tag, text] of steps) {
+    if (nesting < 0) open.pop();
+    else open.at(-1).append(tag ? h(tag, text) : text);
+    if (nesting > 0) open.push(open.at(-1).lastChild);
+  }
+  return open[0];
+}
+
 export const mark = (type) => h("span.mark", { dataset: { type } });
 export const inForce = (node) => ["active", "pending", "completed"].includes(node.status);
 export const badge = (status) => h("span.badge", { dataset: { status } }, status);
@@ -44,54 +55,4 @@ export const moment = (stamp) => [day(stamp), time(stamp)].filter(Boolean).join(
 /** Mark the button of a group that has this value. */
 export function press(group, value) {
   for (const button of group.children) button.ariaPressed = String(button.value === value);
-}
-
-/** A scrolling list of equally tall rows that keeps only the visible ones in the page. */
-export class Rows {
-  #items = [];
-  #shown = new Map();
-
-  constructor(element, height, draw) {
-    Object.assign(this, { element, height, draw, body: h("div.body") });
-    element.append(this.body);
-    element.addEventListener("scroll", () => this.#paint());
-    new ResizeObserver(() => this.#paint()).observe(element);
-  }
-
-  show(items, whenEmpty) {
-    const focused = this.element.contains(document.activeElement);
-    this.#items = items;
-    this.#shown.clear();
-    this.body.replaceChildren(...(items.length ? [] : [h("div.empty", whenEmpty)]));
-    this.body.style.height = `${items.length * this.height}px`;
-    this.#paint();
-    if (focused) this.body.querySelector("[aria-current=true]")?.focus({ preventScroll: true });
-  }
-
-  reveal(index) {
-    const { scrollTop, clientHeight } = this.element;
-    const top = index * this.height;
-    if (index >= 0 && (top < scrollTop || top + this.height > scrollTop + clientHeight)) {
-      this.element.scrollTop = top - clientHeight / 2;
-    }
-  }
-
-  #paint() {
-    const spare = 5;
-    const first = Math.max(Math.floor(this.element.scrollTop / this.height) - spare, 0);
-    const end = Math.min(first + Math.ceil(this.element.clientHeight / this.height) + 2 * spare, this.#items.length);
-    for (const [index, row] of this.#shown) {
-      if (index < first || index >= end) {
-        row.remove();
-        this.#shown.delete(index);
-      }
-    }
-    for (let index = end - 1; index >= first; index--) {
-      if (this.#shown.has(index)) continue;
-      const row = this.draw(this.#items[index]);
-      Object.assign(row.style, { top: `${index * this.height}px`, height: `${this.height}px` });
-      this.body.insertBefore(row, this.#shown.get(index + 1) ?? null);
-      this.#shown.set(index, row);
-    }
-  }
 }

@@ -10,6 +10,7 @@ import { Store, passing } from "./store.js";
 import { Chains, Timeline } from "./timeline.js";
 
 const POLL_MILLISECONDS = 1000;
+const LONGEST_PAUSE = 15_000;
 const VIEWS = ["graph", "chains", "timeline"];
 
 let store;
@@ -51,7 +52,7 @@ function render() {
   } else if (state.node && !chosen && view === "graph") {
     notice(
       h("h2", "That node is not in this graph"),
-      h("p", `${state.node} may have been deleted, or be on another branch.`),
+      h("p", `${state.node} may have been deleted, be on another branch, or be a global decision.`),
     );
   } else {
     notice();
@@ -90,6 +91,7 @@ function workspaceForm() {
 }
 
 async function poll() {
+  const started = performance.now();
   try {
     if (!store) {
       const opening = await source.ask("opening", { node: state.node || (embedded.focus ?? "") });
@@ -105,7 +107,9 @@ async function poll() {
     if (!store) notice(h("h2", "The graph can't be loaded"), h("p", error.message));
     if (!store && [400, 404].includes(error.status)) return $("#notice").append(workspaceForm());
   }
-  setTimeout(poll, POLL_MILLISECONDS);
+  // Each write makes the page fetch the whole outline, so a huge graph is asked for less often.
+  const pause = Math.max(POLL_MILLISECONDS, 4 * (performance.now() - started));
+  setTimeout(poll, Math.min(pause, LONGEST_PAUSE));
 }
 
 function switchShade() {
@@ -114,11 +118,17 @@ function switchShade() {
   document.body.style.colorScheme = dark ? "light" : "dark";
 }
 
+function step(list, by) {
+  const next = list.rows.beside(by);
+  if (next) choose(next, { passing: true });
+}
+
+const listKeys = (list) => ({ ArrowDown: () => step(list, 1), ArrowUp: () => step(list, -1) });
 const KEYS = {
   "/": () => $("[name=q]").select(),
   "?": () => $("#keys").showModal(),
-  j: () => sidebar.step(1),
-  k: () => sidebar.step(-1),
+  j: () => step(sidebar, 1),
+  k: () => step(sidebar, -1),
   t: switchShade,
   Escape: () => go({ node: "" }),
   ...Object.fromEntries(VIEWS.map((view, n) => [n + 1, () => go({ view })])),
@@ -134,16 +144,19 @@ const GRAPH_KEYS = {
   f: () => canvas.zoom("fit"),
 };
 const SEARCH_KEYS = {
-  ArrowDown: KEYS.j,
-  ArrowUp: KEYS.k,
-  Enter: () => sidebar.step(0),
+  ...listKeys(sidebar),
+  Enter: () => step(sidebar, 0),
   Escape: () => document.activeElement.blur(),
 };
 
+/** The arrows act where the focus is: in the list, in the detail (which they scroll), or else in the view. */
 function keysFor(target) {
   if (target.name === "q") return SEARCH_KEYS;
   if (target.closest("input, select, dialog")) return {};
-  return $("#graph").hidden ? KEYS : { ...KEYS, ...GRAPH_KEYS };
+  if (target.closest("#detail")) return KEYS;
+  const overview = overviews[VIEWS.find((name) => !$(`#${name}`).hidden)];
+  const inView = overview ? listKeys(overview) : GRAPH_KEYS;
+  return { ...KEYS, ...inView, ...(target.closest("#results") && listKeys(sidebar)) };
 }
 
 document.addEventListener("keydown", (event) => {

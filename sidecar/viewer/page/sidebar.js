@@ -1,14 +1,14 @@
 // The search box, the filters and the list of results.
 
 import { go, state } from "./address.js";
-import { $, Rows, badge, day, h, inForce, mark, press, prose } from "./dom.js";
+import { $, badge, day, h, inForce, mark, press, prose } from "./dom.js";
+import { Rows } from "./rows.js";
 import { CONFIDENCE, FILTERS } from "./store.js";
 
 const control = (name) => $(`#filters [name=${name}]`);
 
 export class Sidebar {
-  #rows = new Rows($("#results"), 76, (node) => this.#row(node));
-  #results = [];
+  rows = new Rows($("#results"), 76, (node) => this.#row(node));
 
   constructor(choose) {
     this.choose = choose;
@@ -31,9 +31,10 @@ export class Sidebar {
     };
     for (const [name, values] of Object.entries(choices)) {
       const select = control(name);
+      select.hidden = !values.length;
+      if (String([...select.options].map(({ value }) => value)) === String(["", ...values])) continue; // it may be open
       select.replaceChildren(h("option", { value: "" }, select.ariaLabel));
       for (const value of values) select.append(h("option", { value }, value));
-      select.hidden = !values.length;
     }
   }
 
@@ -50,23 +51,13 @@ export class Sidebar {
     for (const button of $("#lists").children)
       button.lastChild.textContent = lists[button.value].length.toLocaleString();
     press($("#lists"), list);
-
-    const moved = chosen?.key !== this.chosen?.key;
-    this.chosen = chosen;
-    this.#results = lists[list];
-    this.#rows.show(this.#results, store.nodes.length ? "Nothing matches." : "");
-    if (moved) this.#rows.reveal(this.#results.indexOf(chosen));
-  }
-
-  step(by) {
-    const next = this.#results[Math.max(this.#results.indexOf(this.chosen) + by, 0)];
-    if (next) this.choose(next, { passing: true });
+    this.rows.show(lists[list], chosen, store.nodes.length ? "Nothing matches." : "");
   }
 
   #row(node) {
     return h(
       "button.result",
-      { ariaCurrent: String(node === this.chosen), onclick: () => this.choose(node) },
+      { onclick: () => this.choose(node) },
       h(
         "span.about",
         mark(node.type),

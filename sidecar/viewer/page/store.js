@@ -19,22 +19,21 @@ export class Store {
       if (from !== to) edge.to.edges.push(edge);
     }
     const group = ([head, members]) => ({ head: this.nodes[head], nodes: members.map((row) => this.nodes[row]) });
-    this.chains = chains.map(group);
     this.sessions = sessions.map(group).reverse();
-    for (const chain of this.chains) for (const node of chain.nodes) node.chain = chain;
+    for (const chain of chains.map(group)) for (const node of chain.nodes) node.chain = chain;
+    for (const node of this.nodes) node.chain ??= { head: node, nodes: [node] };
     this.newest = this.nodes.toReversed().sort(newestFirst);
   }
 
   /** The node with a change_id, a handle or a local number. */
   find(name) {
-    return name
-      ? this.nodes.find((node) => node.key === name || node.id === name || node.number === Number(name))
-      : undefined;
+    const number = Number(name);
+    return name ? this.nodes.find((node) => node.key === name || node.id === name || node.number === number) : undefined;
   }
 
   /** How a link names a node: by its handle, unless another has the same one. */
   nameOf(node) {
-    return this.nodes.some((other) => other.id === node.id && other !== node) ? node.key : node.id;
+    return this.nodes.some((other) => other.id === node.id && other.key !== node.key) ? node.key : node.id;
   }
 
   /** A decision with some story around it makes the best first view. */
@@ -54,7 +53,7 @@ export function passing({ q, type, status, confidence, branch, theme }) {
   const words = q.toLowerCase().split(/\s+/).filter(Boolean);
   const [low, high] = Object.hasOwn(CONFIDENCE, confidence) ? CONFIDENCE[confidence] : [];
   const text = (node) =>
-    (node.text ??= `${node.id} ${node.title} ${node.summary} ${node.scope} ${node.themes}`.toLowerCase());
+    (node.text ??= `${node.id} #${node.number ?? ""} ${node.title} ${node.summary} ${node.scope} ${node.themes}`.toLowerCase());
   return (node) =>
     (status ? node.status === status : node.status !== "deprecated") &&
     (!type || node.type === type) &&

@@ -1,12 +1,13 @@
 // The two overviews of a whole graph: by session, and by chain.
 
-import { $, Rows, badge, counted, day, h, inForce, mark, moment, prose, time } from "./dom.js";
+import { $, badge, counted, day, h, inForce, mark, moment, prose, time } from "./dom.js";
+import { Rows } from "./rows.js";
 
 const FLOW = ["goal", "option", "decision", "action", "outcome", "observation", "revisit"];
 const NOTHING_PASSES = "Nothing matches the filters.";
 
 export class Timeline {
-  #rows = new Rows($("#timeline"), 42, (item) => (item.nodes ? sessionHeading(item) : this.#entry(item)));
+  rows = new Rows($("#timeline"), 42, (item) => (item.nodes ? sessionHeading(item) : this.#entry(item)));
 
   constructor(choose) {
     this.choose = choose;
@@ -17,16 +18,13 @@ export class Timeline {
       const nodes = session.nodes.filter((node) => !node.helper && passes(node)).reverse();
       return nodes.length ? [session, ...nodes] : [];
     });
-    const moved = chosen?.key !== this.chosen?.key;
-    this.chosen = chosen;
-    this.#rows.show(items, NOTHING_PASSES);
-    if (moved) this.#rows.reveal(items.indexOf(chosen));
+    this.rows.show(items, chosen, store.sessions.length ? NOTHING_PASSES : "No node has a date.");
   }
 
   #entry(node) {
     return h(
       "button.entry",
-      { dataset: { type: node.type }, ariaCurrent: String(node === this.chosen), onclick: () => this.choose(node) },
+      { dataset: { type: node.type }, onclick: () => this.choose(node) },
       h("time", time(node.created)),
       h("span.rail", mark(node.type)),
       h("span.type", node.type),
@@ -44,7 +42,8 @@ function sessionHeading({ nodes }) {
 }
 
 export class Chains {
-  #rows = new Rows($("#chains"), 68, (chain) => this.#row(chain));
+  /** Each chain is listed by its head. */
+  rows = new Rows($("#chains"), 68, (head) => this.#row(head));
 
   constructor(choose) {
     this.choose = choose;
@@ -52,24 +51,19 @@ export class Chains {
 
   /** The most recently worked on come first. A node with no edge is left to the list. */
   show(store, passes, chosen) {
-    const chains = new Set(
-      store.newest.filter((node) => node.chain.nodes.length > 1 && passes(node)).map((node) => node.chain),
-    );
-    this.current = chosen?.chain;
-    const linked = store.chains.length < store.nodes.length;
-    this.#rows.show(
-      [...chains],
-      linked ? NOTHING_PASSES : prose("No nodes are linked yet. `decide link FROM TO` joins two."),
-    );
+    const linked = store.newest.filter((node) => node.chain.nodes.length > 1);
+    const heads = new Set(linked.filter(passes).map((node) => node.chain.head));
+    const whenEmpty = linked.length ? NOTHING_PASSES : prose("No nodes are linked yet. `decide link FROM TO` joins two.");
+    this.rows.show([...heads], chosen?.chain.head, whenEmpty);
   }
 
-  #row(chain) {
-    const { head, nodes } = chain;
+  #row(head) {
+    const { nodes } = head.chain;
     const decisions = nodes.filter((node) => node.type === "decision").length;
     const about = [counted(nodes.length, "node"), decisions && counted(decisions, "decision"), day(head.created)];
     return h(
       "button.chain",
-      { ariaCurrent: String(chain === this.current), onclick: () => this.choose(head, { view: "graph" }) },
+      { onclick: () => this.choose(head, { view: "graph" }) },
       mark(head.type),
       h("span.text", h("span.title", prose(head.title)), h("span.faint", about.filter(Boolean).join(" · "))),
       blend(nodes),
