@@ -3,7 +3,6 @@
 import asyncio
 import re
 from contextlib import suppress
-from itertools import groupby
 from pathlib import Path
 
 from lsprotocol import types
@@ -66,15 +65,18 @@ def _references(
     found = [location(file.state, node)] if params.context.include_declaration else []
     for real, (uri, buffer) in buffers.items():  # what is open may differ from what is on disk
         if real.is_relative_to(file.state.root) and not buffer.too_large:
-            here = citations.cited(project, project.relative(real), buffer.text)
-            same = [c for c in here if c.node and c.node.change_id == node.change_id]
-            found += [types.Location(uri, buffer.span(c.line, c.column, c.end_column)) for c in same]
-    for path, places in groupby(citations.references(project, node), lambda place: place.path):
+            here = citations.of_node(node, citations.cited(project, project.relative(real), buffer.text))
+            found += _locations(uri, buffer, here)
+    for path, here in citations.references(project, node).items():
         with suppress(DecideError, OSError):
             if (real := inside(file.state.root, path)) not in buffers:
                 buffer = Buffer(read_text(real, limits.CHECKED_FILE_BYTES), server.client.encoding)
-                found += [types.Location(real.as_uri(), buffer.span(p.line, p.column, p.end_column)) for p in places]
+                found += _locations(real.as_uri(), buffer, here)
     return found
+
+
+def _locations(uri: str, buffer: Buffer, cited: list[citations.Citation]) -> list[types.Location]:
+    return [types.Location(uri, buffer.span(one.line, one.column, one.end_column)) for one in cited]
 
 
 async def completion(server: Server, params: types.CompletionParams) -> types.CompletionList | None:

@@ -9,6 +9,9 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.records import Value
 from sidecar.repo.checkout import Checkout
 
+_SIMILAR, _IDENTICAL = "-M", "-M100%"
+"""Which files git takes for renamed. Only the first needs their old contents, which a partial clone may lack."""
+
 
 class Commit(Value, frozen=True):
     id: str
@@ -16,6 +19,8 @@ class Commit(Value, frozen=True):
     paths: tuple[str, ...]
     """Added, changed or renamed to."""
     renames: tuple[tuple[str, str], ...]
+    added: tuple[str, ...]
+    deleted: tuple[str, ...]
 
 
 def state(checkout: Checkout) -> tuple[Signature, ...]:
@@ -42,47 +47,65 @@ def descends(checkout: Checkout, commit: str, ancestor: str) -> bool:
 def log(checkout: Checkout, commit: str, after: str, limit: int) -> list[Commit]:
     """The newest commits up to one, oldest first. Merges are left out."""
     options = ("--no-merges", "--no-show-signature", "--topo-order", f"--max-count={limit}", "--format=%x00%H %B")
-    fields = _listing(checkout, "log", *options, f"{after}..{commit}" if after else commit)
+    command = ("log", *options, f"{after}..{commit}" if after else commit)
+    try:
+        return _commits(_listing(checkout, command, _SIMILAR))
+    except InvalidError:  # git stops at the first commit whose old contents it lacks. Newer ones were read in full.
+        newer = {one.id: one for one in _commits(_listing(checkout, command, _SIMILAR, ok=(0, 128)))}
+        return [newer.get(one.id, one) for one in _commits(_listing(checkout, command, _IDENTICAL, ok=(0, 128)))]
+
+
+def staged(checkout: Checkout) -> Commit:
+    """The files that the next commit would add, delete and rename."""
+    command = ("diff", "--cached", "--diff-filter=ADR")
+    with suppress(InvalidError):
+        return _commit("", "", _listing(checkout, command, _SIMILAR))
+    return _commit("", "", _listing(checkout, command, _IDENTICAL))
+
+
+def files_matching(checkout: Checkout, expression: str) -> list[str]:
+    """The text files of the working tree, ignored ones apart, in which an expression matches in any case.
+
+    Write it so that it means the same as a POSIX extended expression and as a Perl one.
+    """
+
+    def grep(dialect: str) -> list[str]:
+        options = ("-z", "-l", "-I", "-i", dialect, "--untracked", "--no-recurse-submodules", "--no-color")
+        return os.fsdecode(checkout.run("grep", *options, "-e", expression, ok=(0, 1))).split("\0")[:-1]
+
+    with suppress(InvalidError):  # PCRE is several times quicker, but git may be built without it
+        return grep("-P")
+    return grep("-E")
+
+
+def _listing(checkout: Checkout, command: tuple[str, ...], renames: str, ok: tuple[int, ...] = (0,)) -> Iterator[str]:
+    """The fields that a command prints of changed files. A partial clone downloads nothing for it."""
+    offline = ("-c", "protocol.allow=never")
+    output = checkout.run(*offline, *command, "-z", "--name-status", "--no-color", renames, "--", ok=ok)
+    return iter(output.decode(errors="replace").split("\0"))
+
+
+def _commits(fields: Iterator[str]) -> list[Commit]:
     next(fields, "")
     commits = []
     for header in fields:
         name, _, message = header.partition(" ")
-        commits.append(Commit(name, message, *_changes(fields)))
+        commits.append(_commit(name, message, fields))
     return commits[::-1]
 
 
-def staged_renames(checkout: Checkout) -> tuple[tuple[str, str], ...]:
-    return _changes(_listing(checkout, "diff", "--cached", "--diff-filter=R"))[1]
-
-
-def files_matching(checkout: Checkout, expression: str) -> list[str]:
-    """The text files of the working tree, ignored ones apart, in which an extended regular expression matches."""
-    options = ("-z", "-l", "-I", "-i", "-E", "--untracked", "--no-recurse-submodules", "--no-color")
-    return os.fsdecode(checkout.run("grep", *options, "-e", expression, ok=(0, 1))).split("\0")[:-1]
-
-
-def _listing(checkout: Checkout, *command: str) -> Iterator[str]:
-    """The fields that a command prints of changed files, with renames found."""
-
-    def run(similarity: str) -> Iterator[str]:
-        output = checkout.run(*command, "-z", "--name-status", "--no-color", similarity, "--")
-        return iter(output.decode(errors="replace").split("\0"))
-
-    # Finding a renamed file that also changed takes old contents, which a partial clone would have to download.
-    if not any((checkout.common_dir / "objects" / "pack").glob("*.promisor")):
-        with suppress(InvalidError):  # some may be missing
-            return run("-M")
-    return run("-M100%")
-
-
-def _changes(fields: Iterator[str]) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
+def _commit(name: str, message: str, fields: Iterator[str]) -> Commit:
     """Read a `--name-status -z` listing, up to the empty field that ends it."""
-    paths, renames = [], []
+    paths, renames, added, deleted = [], [], [], []
     while status := next(fields, "").strip():
         path = next(fields)
         if status[0] == "R":
             old, path = path, next(fields)
             renames.append((old, path))
-        if status[0] != "D":
+        if status[0] == "D":
+            deleted.append(path)
+        else:
             paths.append(path)
-    return tuple(paths), tuple(renames)
+        if status[0] == "A":
+            added.append(path)
+    return Commit(name, message, tuple(paths), tuple(renames), tuple(added), tuple(deleted))

@@ -7,8 +7,8 @@ _DOCUMENT = r"(?<![\w.-])(?P<document>[\w-]{0,20}\d[\w.-]{0,200}\.(?:md|mdx|mark
 _ADR = r"(?<![a-z0-9_])(?P<adr>adrs?(?:[-_ ]| ?[#:] ?)?\d{1,14}(?:-\d{1,9}){0,3})(?![0-9])"
 _HANDLE = r"(?<![a-z0-9_-])(?P<handle>(?:global:)?[a-z]{1,20}-\d{2,14}(?:-\d{1,9}){0,3})(?![a-z0-9_])"
 _SPELLING = re.compile(f"{_DOCUMENT}|{_ADR}|{_HANDLE}", re.IGNORECASE | re.ASCII)
-_SIGN = re.compile(r"-\d\d|[Aa][Dd][Rr]|\.(?:md|markdown|rst|adoc|asciidoc)")
-"""Every spelling holds this, which is far quicker to search for."""
+_SIGN = re.compile(r"-\d\d|A[Dd][Rr]|a[Dd][Rr]|\.(?:md|markdown|rst|adoc|asciidoc)")
+"""Every spelling holds this. Each branch starts with a literal, which makes it far quicker to search for."""
 
 
 def find(text: str) -> Iterator[tuple[int, re.Match[str]]]:

@@ -74,6 +74,56 @@ def test_anchors_and_checks_follow_a_file_through_staged_and_committed_renames(r
     assert anchors.dead(repo.project()) == []
 
 
+@pytest.mark.parametrize("lines_kept", [0, 40], ids=["deleted", "renamed"])
+def test_a_symbol_anchor_follows_its_symbol_when_the_file_is_split(repo, lines_kept):
+    rest = "".join(f"rate_{n} = {n}\n" for n in range(40))
+    repo.write("shop.py", CART + "def main(): pass\n" + rest)
+    repo.commit()
+    repo.add("Alpha", files=["shop.py::Cart.total"])
+    repo.add("Beta", files=["shop.py::main"])
+    repo.git("rm", "-q", "shop.py")
+    repo.write("shop/cart.py", CART + "def main(): pass\n")
+    repo.write("shop/cli.py", "from .cart import Cart\ndef main(): Cart().total()\n")
+    repo.write("shop/rates.py", "".join(rest.splitlines(keepends=True)[:lines_kept]))
+    repo.git("add", "-A")
+    assert (anchored(repo, "shop/cart.py"), anchored(repo, "shop/cli.py")) == (["general-001"], [])
+
+    repo.commit()
+    repo.git("mv", "shop/cart.py", "shop/basket.py")
+    assert shown(repo, "shop/basket.py") == [("general-001", "anchor", 5)]
+    assert [dead.anchor for dead in anchors.dead(repo.project())] == ["shop.py::main"]
+
+
+def test_a_partial_clone_follows_its_own_renames_and_downloads_nothing(repo, tmp_path):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.write("old.py", CART)
+    repo.commit()
+    repo.git("mv", "old.py", "cart.py")
+    repo.write("cart.py", CART + "# one\n")
+    repo.commit()
+    repo.git("clone", "-q", "--filter=blob:none", repo.root.as_uri(), str(tmp_path / "partial"))
+    clone = Repo(tmp_path / "partial")
+    clone.add("Alpha", files=["cart.py"])
+    packs = set(clone.root.glob(".git/objects/pack/*"))
+    clone.git("mv", "cart.py", "basket.py")
+    clone.write("basket.py", CART + "# two\n")
+    clone.commit()
+    assert anchored(clone, "basket.py") == ["general-001"]
+    assert set(clone.root.glob(".git/objects/pack/*")) == packs
+
+
+def test_a_mistyped_anchor_is_told_when_it_is_written(repo):
+    repo.write("src/cart.py", CART)
+    right = ["src/cart.py", "cart.py", "src/**", "*.sql", "src/cart.py::Cart.total", "!src/gone.py"]
+    assert anchors.unmatched(repo.project(), repo.add("Alpha", files=right)) == []
+    wrong = ["scr/**", "kart.py", "src/cart.py::Kart.total"]
+    assert anchors.unmatched(repo.project(), repo.add("Beta", files=wrong)) == [
+        "general-002 is anchored to scr/**, which matches no file.",
+        "general-002 is anchored to kart.py, which matches no file.",
+        "general-002 is anchored to Kart.total, which is not in src/cart.py.",
+    ]
+
+
 def test_a_renamed_folder_takes_its_anchor_along_for_new_files_too(repo):
     repo.write("src/api/cart.py", CART)
     repo.commit()
@@ -213,7 +263,7 @@ def test_a_warm_look_up_reads_no_history_and_loads_nothing_heavy(repo):
         "import sys\n"
         "from sidecar.repo import history\n"
         "from sidecar.service import sidecar\nfrom sidecar.service.code import anchors\n"
-        "del history.head, history.log, history.staged_renames\n"
+        "del history.head, history.log, history.staged\n"
         "assert anchors.anchored(sidecar.Sidecar.here().project(), 'src/basket.py')\n"
         "print(sys.modules.keys() & {'numpy', 'git', 'pydantic', 'ast_grep_py'})"
     )

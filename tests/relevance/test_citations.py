@@ -113,7 +113,11 @@ def test_references_cover_tracked_and_new_files_but_not_ignored_ones(shop):
     shop.write("build/c.ts", "// ADR-12\n")
     project = shop.project()
     found = citations.references(project, project.view().get("adr-012"))
-    assert [(one.path, one.line) for one in found if not one.path.startswith("docs/")] == [("a.py", 2), ("b.ts", 1)]
+    lines = {path: [one.line for one in some] for path, some in found.items() if not path.startswith("docs/")}
+    assert lines == {"a.py": [2], "b.ts": [1]}
+
+    shop.write("b.ts", "\n\n// ADR-12\n")
+    assert citations.references(project, project.view().get("adr-012"))["b.ts"][0].line == 3
 
 
 @given(st.lists(st.sampled_from(["ADR", "ui", "-", " ", "\n", "0", "12", ".md", ":", "é", "/"])).map("".join))

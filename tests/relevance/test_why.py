@@ -59,6 +59,12 @@ def test_a_missing_or_binary_file_is_matched_by_its_path(repo):
         assert notice in reply["notice"]
 
 
+def test_a_line_past_the_end_gets_a_notice(repo):
+    repo.write("a.py", "x = 1\ny = 2\n")
+    assert "notice" not in repo.json("why", "a.py:2")
+    assert repo.json("why", "a.py:3")["notice"] == "a.py ends at line 2."
+
+
 def test_what_is_not_a_file_of_the_repository_is_refused(repo, tmp_path):
     other = Repo.create(tmp_path / "other")
     other.add("Alpha", files=["README.md"])

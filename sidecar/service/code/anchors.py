@@ -1,12 +1,13 @@
 """Anchors: the globs, paths and `path::Symbol`s that tie a decision to code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from sidecar.checks import globs
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
+from sidecar.repo.checkout import Checkout
 from sidecar.service.code import anchor_index, marks, sources
 from sidecar.service.code.anchor_index import Anchor
 from sidecar.service.code.renames import follow as follow
@@ -84,15 +85,38 @@ def dead(project: Project) -> list[Dead]:
     view = project.view()
     index = anchor_index.read(project, view)
     nodes = [node for node in view.by_keys(index.anchors).values() if node.in_force and not node.is_global]
+    files = _files_by_name(project.checkout) if nodes else {}
+    return [found for node in nodes for found in _dead_of(project, node, (*node.files, *node.pinned), files)]
+
+
+def unmatched(project: Project, node: Node) -> list[str]:
+    """A sentence for each of a record's `files` that names nothing. It runs on every write, so a path costs a stat."""
+    if not project.checkout or node.is_global:
+        return []
+    patterns = [pattern for pattern in node.files if not pattern.startswith("!")]
+    gone = [pattern for pattern in patterns if is_gone(project, pattern)]
+    unsure = [pattern for pattern in patterns if pattern not in gone and _takes_a_search(project, pattern)]
+    searched = _dead_of(project, node, unsure, _files_by_name(project.checkout)) if unsure else ()
+    return [*(_unmatched(node, pattern) for pattern in gone), *(found.message for found in searched)]
+
+
+def _takes_a_search(project: Project, pattern: str) -> bool:
+    """A symbol does, and so does a bare name that isn't at the root: it may be in any folder."""
+    is_bare_name = anchor_index.name_in(pattern) == pattern.casefold()
+    return "::" in pattern or (is_bare_name and not sources.exists(project, pattern))
+
+
+def _files_by_name(checkout: Checkout) -> dict[str, list[str]]:
+    """Each path under every name that `anchor_index.name_in` could give for it."""
     files: dict[str, list[str]] = {}
-    for path in project.checkout.files() if nodes else ():
+    for path in checkout.files():
         for name in {"", *path.casefold().split("/")}:
             files.setdefault(name, []).append(path)
-    return [found for node in nodes for found in _dead_of(project, node, files)]
+    return files
 
 
-def _dead_of(project: Project, node: Node, files: dict[str, list[str]]) -> Iterator[Dead]:
-    for pattern in (*node.files, *node.pinned):
+def _dead_of(project: Project, node: Node, patterns: Iterable[str], files: dict[str, list[str]]) -> Iterator[Dead]:
+    for pattern in patterns:
         if pattern.startswith("!"):
             continue
         symbol = pattern.partition("::")[2]
@@ -118,7 +142,7 @@ def _unmatched(node: Node, pattern: str) -> str:
 
 def _vanished(node: Node, pattern: str) -> str:
     path, _, symbol = pattern.partition("::")
-    return f"{node.id} is anchored to {symbol}, which is no longer in {path}."
+    return f"{node.id} is anchored to {symbol}, which is not in {path}."
 
 
 def problems(project: Project, path: str, text: str) -> list[Finding]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from sidecar.checks import syntax
 from sidecar.checks.source import Source, source_of
+from sidecar.disk.files import signature
 from sidecar.model import handles
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
@@ -27,13 +28,6 @@ class Citation(Value, frozen=True):
     text: str
     node: Node | None
     """None where it is spelled as one of this workspace's ids, and no record has that id."""
-
-
-class Reference(Value, frozen=True):
-    path: str
-    line: int
-    column: int
-    end_column: int
 
 
 class Resolver:
@@ -105,14 +99,18 @@ def _shape(handle: str) -> str:
 
 def cited(project: Project, path: str, text: str) -> list[Citation]:
     """The citations in a file's comments, or anywhere in prose. Tickets and class names are not among them."""
-    source = source_of(path, text)
-    names = resolver(project.view())
+    return _cited_in(source_of(path, text), project.view())
+
+
+@lru_cache(maxsize=1)  # diagnostics, hints and hover all ask about one edit
+def _cited_in(source: Source, view: View) -> list[Citation]:
+    names = resolver(view)
     found = []
     for line, spelled in spellings.find(source.text):
         if _in_address(spelled) and not spelled["document"]:
             continue
         if nodes := names.nodes(spelled[0]):
-            found.append(_citation(line, spelled, nodes, path))
+            found.append(_citation(line, spelled, nodes, source.path))
         elif names.is_lost(spelled[0]) and _stands_alone(spelled):
             found.append(Citation(line, spelled.start() + 1, spelled.end() + 1, spelled[0], None))
     if not found or _is_prose(source):
@@ -165,8 +163,8 @@ def _in_comment(source: Source, comments: list[syntax.Comment], one: Citation) -
 
 def problems(project: Project, path: str, text: str) -> list[Finding]:
     """Comments that cite an unknown or retired decision. Prose may well tell history, so it is spared."""
-    view = project.view()
-    found = [] if _is_prose(source_of(path, text)) else cited(project, path, text)
+    view, source = project.view(), source_of(path, text)
+    found = [] if _is_prose(source) else _cited_in(source, view)
     present = {(one.node.change_id, one.line + step) for one in found if one.node for step in (-1, 0, 1)}
     nodes = {one.node.change_id: one.node for one in found if one.node}
     replacements = {key: view.replacements(node) for key, node in nodes.items() if node.status == "superseded"}
@@ -200,19 +198,26 @@ def _respelled(old: str, node: Node) -> str | None:
     return node.id.upper() if old.isupper() and node.is_adr else node.id
 
 
-def references(project: Project, node: Node) -> list[Reference]:
-    """Every citation of a decision in the working tree, but for those in its own file. It runs git."""
+def references(project: Project, node: Node) -> dict[str, list[Citation]]:
+    """By path, every citation of a decision in the working tree, but for those in its own file. It runs git."""
     if not project.checkout:
-        return []
+        return {}
     letters = re.findall("[a-z]+", node.id.removeprefix(handles.GLOBAL_PREFIX))[:1]
     number = re.findall(r"0*(\d+)", node.id)[:1]
     likely = ["s?[-_ #:]{0,3}0*".join(letters + number)]
     likely += [re.sub(r"[^A-Za-z0-9_-]", ".", node.path.rpartition("/")[2])] if node.is_adr else []
-    paths = history.files_matching(project.checkout, "|".join(likely))[:MOST_REFERRING_FILES]
-    return [
-        Reference(path, one.line, one.column, one.end_column)
-        for path in paths
-        if path != node.path and not path.startswith(".decisions/")
-        for one in cited(project, path, sources.read(project, path))
-        if one.node and one.node.change_id == node.change_id
-    ]
+    view, found = project.view(), {}
+    for path in history.files_matching(project.checkout, "|".join(likely))[:MOST_REFERRING_FILES]:
+        if path != node.path and not path.startswith(".decisions/"):
+            found[path] = of_node(node, _on_disk(project, view, path))
+    return {path: some for path, some in found.items() if some}
+
+
+def of_node(node: Node, found: list[Citation]) -> list[Citation]:
+    return [one for one in found if one.node and one.node.change_id == node.change_id]
+
+
+def _on_disk(project: Project, view: View, path: str) -> list[Citation]:
+    """Kept, since telling comments from code takes a parse, and a file that cites one decision often cites more."""
+    key = "citations", path, signature(f"{project.root}/{path}")
+    return view.attached(key, lambda: _cited_in(Source(path, sources.read(project, path)), view))

@@ -25,13 +25,16 @@ def _detached(project: Project) -> threading.Event:
 
 
 class Learned(Generic[T]):
-    """`kind()` is what is known before git is asked. `update` brings an older value up to date."""
+    """`kind()` is what is known before git is asked. `update` brings an older value up to date.
 
-    def __init__(self, project: Project, kind: type[T], update: Callable[[Project, Checkout, T], T]) -> None:
+    `name` is that of its file in the cache, so a change to the fields of `kind` takes a new one.
+    """
+
+    def __init__(self, project: Project, name: str, kind: type[T], update: Callable[[Project, Checkout, T], T]) -> None:
         self._project = project
         self._kind = kind
         self._update = update
-        self._file = project.cache / f"{kind.__name__.lower()}.msgpack"
+        self._file = project.cache / f"{name}.msgpack"
         self._kept: tuple[State, T] | None = None
         self._refreshing = threading.Lock()
 

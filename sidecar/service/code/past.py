@@ -22,18 +22,34 @@ class Summary(Value, frozen=True, array_like=True):
     """What may be references to decisions, from its message."""
 
 
+class Moves(Value, frozen=True):
+    """How code has gone from one file to another, oldest first."""
+
+    renames: tuple[tuple[str, str], ...] = ()
+    splits: tuple[tuple[tuple[str, ...], tuple[str, ...]], ...] = ()
+    """The paths that a commit did away with, and the files that it added. Their code may have moved there."""
+
+    def after(self, commits: list[history.Commit]) -> "Moves":
+        renames = (rename for commit in commits for rename in commit.renames)
+        splits = (
+            (gone, commit.added)
+            for commit in commits
+            if 0 < len(commit.added) <= SWEEPING and (gone := (*commit.deleted, *(old for old, _ in commit.renames)))
+        )
+        return Moves((*self.renames, *renames), (*self.splits, *splits))
+
+
 class Past(Value, frozen=True):
     head: str = ""
     commits: tuple[Summary, ...] = ()
     touched: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """Places in `commits`, by the name that a file has now."""
-    renames: tuple[tuple[str, str], ...] = ()
-    """Oldest first."""
-    staged: tuple[tuple[str, str], ...] = ()
+    committed: Moves = Moves()
+    staged: Moves = Moves()
 
 
 def of(project: Project) -> Learned[Past]:
-    return project.attached(Past, lambda: Learned(project, Past, _caught_up))
+    return project.attached(Past, lambda: Learned(project, "history", Past, _caught_up))
 
 
 def _caught_up(_project: Project, checkout: Checkout, past: Past) -> Past:
@@ -44,18 +60,17 @@ def _caught_up(_project: Project, checkout: Checkout, past: Past) -> Past:
         if not past.head or len(past.commits) > 2 * MOST_COMMITS or not history.descends(checkout, head, past.head):
             past = Past()
         past = _extended(past, history.log(checkout, head, past.head, MOST_COMMITS))
-    return replace(past, head=head, staged=history.staged_renames(checkout))
+    return replace(past, head=head, staged=Moves().after([history.staged(checkout)]))
 
 
 def _extended(past: Past, commits: list[history.Commit]) -> Past:
-    summaries, renames = list(past.commits), list(past.renames)
+    summaries = list(past.commits)
     touched = {path: list(places) for path, places in past.touched.items()}
     for commit in commits:
-        renames += commit.renames
         touched |= {new: touched.pop(old) for old, new in commit.renames if old in touched}
         if len(commit.paths) <= SWEEPING:
             for path in commit.paths:
                 touched.setdefault(path, []).append(len(summaries))
             summaries.append(Summary(commit.id, len(commit.paths), spellings.distinct(commit.message)))
     frozen = {path: tuple(places) for path, places in touched.items()}
-    return Past(commits=tuple(summaries), touched=frozen, renames=tuple(renames))
+    return Past(commits=tuple(summaries), touched=frozen, committed=past.committed.after(commits))

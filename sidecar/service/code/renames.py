@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from sidecar.checks import globs
-from sidecar.service.code import past
+from sidecar.service.code import past, sources
 from sidecar.service.code.from_git import State
 from sidecar.service.project import Project
 
@@ -51,12 +51,40 @@ def _split(pattern: str) -> tuple[str, str, str]:
 def _respelled(project: Project, root: Path, _state: State, pattern: str) -> tuple[str, ...]:
     sign, base, rest = _split(pattern)
     known = past.of(project).read()
-    origins = _origins((*known.renames, *known.staged), base, pattern.removeprefix("!"))
+    origins = _origins((*known.committed.renames, *known.staged.renames), base, pattern.removeprefix("!"))
     origins = {new: old for new, old in origins.items() if os.path.lexists(root / new)}
     if folder := _new_folder(root, base, origins):
         return (sign + rooted(folder) + rest,)
     _, separator, symbol = pattern.partition("::")
-    return tuple(sign + rooted(new) + separator + symbol for new in origins)
+    files = list(origins)
+    if symbol and (parts := _split_into(known, base)):
+        files = _defining(project, symbol, [*files, *parts]) or files
+    return tuple(sign + rooted(new) + separator + symbol for new in files)
+
+
+def _split_into(known: past.Past, path: str) -> list[str]:
+    """The files that were added when a path went, by the names that they have now."""
+    renames = (*known.committed.renames, *known.staged.renames)
+    splits = (*known.committed.splits, *known.staged.splits)
+    parts = {part for gone, added in splits if path in gone for part in added}
+    for old, new in renames:
+        if old in parts:
+            parts.add(new)
+    return sorted(parts)
+
+
+def _defining(project: Project, symbol: str, paths: list[str]) -> list[str]:
+    """The one of some files that defines a symbol. If several do, none can be told to be its home."""
+    from sidecar.checks import syntax
+
+    names = re.findall(r"\w+", symbol)
+    found = [
+        path
+        for path in dict.fromkeys(paths)
+        if (text := sources.read(project, path)) and all(name in text for name in names)
+        if any(one.answers_to(symbol) for one in syntax.symbols(path, text))
+    ]
+    return found if len(found) == 1 else []
 
 
 def _origins(renames: Iterable[tuple[str, str]], base: str, pattern: str) -> dict[str, str]:

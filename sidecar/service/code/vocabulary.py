@@ -17,14 +17,13 @@ _TOLERATED_DRIFT = 0.1
 
 
 def of(project: Project) -> Learned[Vocabulary]:
-    return project.attached(Vocabulary, lambda: Learned(project, Vocabulary, _updated))
+    return project.attached(Vocabulary, lambda: Learned(project, "vocabulary", Vocabulary, _updated))
 
 
 def _updated(project: Project, checkout: Checkout, known: Vocabulary) -> Vocabulary:
     code = (path for path in checkout.files() if path.isprintable() and (kind := language_of(path)) and kind.is_code)
-    sample = nsmallest(
-        SAMPLE_FILES, code, key=lambda path: crc32(path.encode())
-    )  # the same files, as others come and go
+    # By a hash of the path, so that the same files are chosen as others come and go.
+    sample = nsmallest(SAMPLE_FILES, code, key=lambda path: crc32(path.encode()))
     if len(set(sample) ^ set(known.sample)) <= _TOLERATED_DRIFT * len(sample):
         return known
     counts = Counter(term for path in sample for term in set(words.terms(sources.opening(project, path))))

@@ -28,7 +28,7 @@ def why(sidecar: Sidecar, reference: str, target: str, limit: int) -> Json:
         notice = f"{path} doesn't exist, so only its path was matched."
     elif not text:
         notice = f"{path} is empty, binary or over the size limit, so only its path was matched."
-    elif line > (last := text.count("\n") + 1):
+    elif line > (last := text.removesuffix("\n").count("\n") + 1):
         notice = f"{path} ends at line {last}."
     view = project.view()
     results = []
