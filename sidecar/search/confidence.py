@@ -1,7 +1,7 @@
 """Whether shared words are enough to show a decision unasked, and which line they point at."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from itertools import compress, islice
 
 import numpy as np
@@ -98,13 +98,18 @@ def echoes(node: Node, outline: Outline, vocabulary: Vocabulary, rivals: int) ->
     The more decisions there are, the more of them match by chance, so the more of the title it takes.
     """
     weights = {term: vocabulary.rarity(term) for term in _subject(node)}
-    if not weights:
-        return False
+    own_name = set(words.terms(outline.name.partition(".")[0]))
+
+    def is_enough(found: Set[str]) -> bool:
+        names_the_file = len(found) > 1 and not found.isdisjoint(own_name)
+        if len(found) + names_the_file < _FEWEST_ECHOED:
+            return False
+        return sum(weights[term] for term in found) / sum(weights.values()) >= 0.3 + 0.1 * math.log10(rivals + 9)
+
     in_path = weights.keys() & outline.path_terms.keys()
-    found = in_path | gathering(outline, {t: w for t, w in weights.items() if t not in in_path}).terms
-    names_the_file = len(found) > 1 and not found.isdisjoint(words.terms(outline.name.partition(".")[0]))
-    share = sum(weights[term] for term in found) / sum(weights.values())
-    return len(found) + names_the_file >= _FEWEST_ECHOED and share >= 0.3 + 0.1 * math.log10(rivals + 9)
+    in_text = {term: weight for term, weight in weights.items() if term in outline.terms and term not in in_path}
+    # Most titles fall short even on the whole file, which is far quicker to ask.
+    return is_enough(in_path | in_text.keys()) and is_enough(in_path | gathering(outline, in_text).terms)
 
 
 def as_written(outline: Outline, terms: list[str]) -> list[str]:

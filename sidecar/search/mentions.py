@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 
 from sidecar.checks import manifests, packages
 from sidecar.checks.package_names import IMPORTED_AS
@@ -24,14 +25,15 @@ _AS_LIBRARY = re.compile(r"(?i) (?:library|package|module|crate|gem)\b")
 _IN_EVERY_FOLDER = ("index", "__init__", "mod", "main", "lib", "types", "utils", "page", "route", "layout", "readme")
 _EVERYDAY = frozenset(
     """
-    api app array assert async auth base bytes cache calendar cli client cmd code collections com common components
-    config console constants context copy core crate crypto csv data database date db debug decimal domain email
-    encoding enum env error errors events file files flag format functions hash helpers hooks html http https image
-    internal io java javax json lib list locale log logging main math model models module net next node numbers open
-    operator org os package path pkg platform process queue random request requests resource router runtime schema
-    secrets security select self server service services settings shared signal socket sort sql src ssl statistics std
-    store stream string strings super sync sys system test testing tests text time token tools trace types typing ui
-    url user users util utils uuid validator warnings web xml yaml
+    api app array assert async auth base build bytes cache calendar cli client cmd code collections com common
+    components config console constants context copy core coverage crate crypto csv data database date db debug
+    decimal domain email encoding enum env error errors events file files flag format functions google hash helpers
+    history hooks html http https image internal io java javax json lib list locale log logging main math mock model
+    models module net next node numbers open operator org os package path pkg platform process queue random request
+    requests resource retry router runtime schedule schema secrets security select self server service services
+    settings shared signal socket sort sql src ssl statistics std store stream string strings super sync sys system
+    test testing tests text time token tools trace types typing ui url user users util utils uuid validator warnings
+    web xml yaml
     """.split()  # noqa: SIM905
 )
 """Names of modules that a sentence is as likely to hold as ordinary words."""
@@ -159,6 +161,11 @@ class Mentions:
     def _imported(self, word: _Word) -> tuple[int, ...]:
         name = word.text.lower()
         lines = self._by_library_name.get(name) or self._by_library_name.get(name.replace("-", "_"))
+        if not lines and "-" in name:  # google-cloud-storage is imported as google.cloud.storage
+            dotted = name.replace("-", ".") + "."
+            lines = [
+                line for module, at in self._libraries[1].items() if f"{module}.".startswith(dotted) for line in at
+            ]
         if not lines or name in words.STOP_WORDS:
             return ()
         if name in _EVERYDAY and not (word.quoted or _CHOOSING.search(word.before) or _AS_LIBRARY.match(word.after)):
@@ -168,22 +175,23 @@ class Mentions:
     def _used(self, word: _Word) -> tuple[int, ...]:
         """Where a name is defined, then where it is used, then where it is imported."""
         name = word.text
+        if len(name) < 3 or self._outline.is_prose:
+            return ()
         symbol = self._defined.get(re.split(r"\.|::", name)[-1])
         defined = (symbol.line,) if symbol and symbol.answers_to(name) else ()
-        if len(name) < 3 or self._outline.is_prose or not (defined or name in self._source.text):
-            return ()
         is_in_code = bool(self._source.language and self._source.language.is_code)
-        if "_" in name or (word.quoted and not name.isalpha()):  # a table, variable or header is named in strings
-            lines = self._lines_of(name, self._source.code) or self._lines_of(name, self._source.text)
-        elif is_in_code and (word.is_code or (defined and word.is_proper_noun)):
-            lines = self._lines_of(name, self._source.code)
-        else:
+        may_be_in_strings = "_" in name or (word.quoted and not name.isalpha())  # a table, a variable or a header
+        if not may_be_in_strings and not (is_in_code and (word.is_code or (defined and word.is_proper_noun))):
             return ()
+        if name not in self._source.text:  # spares blanking the comments and strings
+            return defined
+        lines = self._lines_of(name, self._source.code)
+        if may_be_in_strings and not lines:
+            lines = self._lines_of(name, self._source.text)
         return *defined, *sorted(lines, key=self._outline.import_lines.__contains__)
 
     def _lines_of(self, name: str, text: str) -> list[int]:
-        uses = zip(_whole(name).finditer(text), range(_MOST_PLACES), strict=False)
-        return [self._source.position(use.start())[0] for use, _ in uses]
+        return [self._source.position(use.start())[0] for use in islice(_whole(name).finditer(text), _MOST_PLACES)]
 
 
 def _words(text: str, libraries: Collection[str]) -> Iterator[_Word]:

@@ -57,6 +57,7 @@ class Store:
         ("Use Redis for sessions", "a.py", "import os\nfrom redis.asyncio import Client\n", 2),
         ("Use requests for outgoing calls", "a.py", "import requests\n", 1),
         ("Resize with Pillow", "a.py", "from PIL import Image\n", 1),
+        ("Upload with gcloud-aio-storage", "a.py", "from gcloud.aio.storage import Blob\n", 1),
         ("Commands are built on Cobra", "a.go", 'package a\n\nimport "github.com/spf13/cobra"\n', 3),
         ("Serialise with Jackson", "A.java", "import com.fasterxml.jackson.databind.ObjectMapper;\n", 1),
         ("Pin zod to version 3", "package.json", '{\n"dependencies": {\n"zod": "3"\n}}\n', 3),
@@ -80,6 +81,13 @@ def test_everyday_words_show_nothing(repo):
         repo.add(decision)
         assert shown(repo, "web/index.ts", text="// Mirrored on GitHub\nimport { a } from './core';\n") == []
         assert shown(repo, "matrix.py", text=MATRIX + "import requests\n") == []
+
+
+def test_a_package_named_like_an_everyday_word_must_be_chosen_by_name(repo):
+    manifest = '[project]\ndependencies = ["coverage"]\n'
+    repo.add("Streamline Test Coverage of Integrations")
+    repo.add("Use coverage in CI")
+    assert shown(repo, "pyproject.toml", text=manifest) == [("general-002", "mention", 2)]
 
 
 def test_a_title_that_the_code_repeats_shows_on_that_symbol_but_scattered_words_do_not(repo):
