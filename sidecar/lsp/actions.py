@@ -29,25 +29,28 @@ async def code_actions(server: Server, params: types.CodeActionParams) -> list[t
     start, end = params.range.start, params.range.end
     first = start.line + 1
     last = max(end.line + (end.character > 0), first)  # selecting whole lines ends at the start of the next
-    about = await hints.on_lines(server, document, first, last)
-    hinted = hints.shown(server, await server.decisions(document))
-    file = await server.flags.result(document)
-    flags = [flag for flag in file.items if flag.touches(first, last)][:MOST_FINDINGS]
-
-    actions = await asyncio.to_thread(lambda: [one for flag in flags for one in _repairs(server, document, file, flag)])
-    for match in hinted:
-        if match.signal in INFERRED and first <= hints.line_of(match) <= last:
-            actions += _verdicts(document, match)
-    for node, _ in about[:MOST_DECISIONS]:
-        actions += _about(server, file, node)
-    if start != end:  # otherwise every line of every file would offer it
+    kinds = params.context.only or KINDS  # a save waits while each server is asked for kinds such as source.fixAll
+    actions: list[types.CodeAction] = []
+    if types.CodeActionKind.QuickFix in kinds:
+        here = await hints.on_lines(server, document, first, last)
+        actions += await asyncio.to_thread(list, _quick_fixes(server, document, here))
+    if types.CodeActionKind.Refactor in kinds and start != end:  # otherwise every line of every file would offer it
         selection = {"uri": document.uri, "first": first, "last": last}
         command = "decide.recordForSelection" if server.client.extension else "decide.server.draft"
         actions.append(
             _action("Record a decision for the selection", command, selection, types.CodeActionKind.Refactor)
         )
-    only = params.context.only
-    return [action for action in actions if not only or action.kind in only]
+    return actions
+
+
+def _quick_fixes(server: Server, document: Document, here: hints.OnLines) -> Iterator[types.CodeAction]:
+    for flag in here.flags[:MOST_FINDINGS]:
+        yield from _repairs(server, document, here.file, flag)
+    for match in here.hinted:
+        if match.signal in INFERRED:
+            yield from _verdicts(document, match)
+    for node, _ in here.decisions()[:MOST_DECISIONS]:
+        yield from _about(server, here.file, node)
 
 
 def _repairs(server: Server, document: Document, file: Result[Flag], flag: Flag) -> Iterator[types.CodeAction]:

@@ -10,6 +10,7 @@ from sidecar.model.results import Finding
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _HALF_PAIR = re.compile(r"[\ud800-\udfff]")
+_LINE_END = re.compile(r"\r\n?|\n")
 START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
@@ -18,6 +19,7 @@ class Buffer:
 
     def __init__(self, raw: str, encoding: str, version: int | None = None) -> None:
         self._raw = raw
+        self._encoding = encoding
         self._codec, self._unit = _UNITS[encoding]
         self._mark = "\ufeff" if raw.startswith("\ufeff") else ""
         self.version = version
@@ -65,6 +67,19 @@ class Buffer:
         units = max(position.character - (self._width(self._mark) if line == 1 else 0), 0)
         before = self.line(line).encode(self._codec)[: units * self._unit]
         return line, len(before.decode(self._codec, errors="ignore")) + 1
+
+    def changed(self, change: types.TextDocumentContentChangeEvent, version: int) -> "Buffer":
+        """We ask for whole texts, but take the range that some clients send anyway."""
+        text = change.text
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            text = self._raw[: self._offset(change.range.start)] + text + self._raw[self._offset(change.range.end) :]
+        return Buffer(text, self._encoding, version)
+
+    def _offset(self, position: types.Position) -> int:
+        """Into the text as the editor has it."""
+        line, column = self.place(position)
+        starts = [len(self._mark), *(end.end() for end in _LINE_END.finditer(self._raw))]
+        return starts[line - 1] + column - 1 if line <= len(starts) else len(self._raw)
 
     def _width(self, text: str) -> int:
         return len(text.encode(self._codec)) // self._unit

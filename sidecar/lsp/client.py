@@ -55,6 +55,10 @@ class Settings(Value, frozen=True, rename="camel"):
     """Also show the decisions that nobody tied to the file."""
 
     @classmethod
+    def are_in(cls, given: object) -> bool:
+        return isinstance(given, dict) and not given.keys().isdisjoint(("decide", *cls.__struct_encode_fields__))
+
+    @classmethod
     def parse(cls, given: object) -> "Settings":
         """Editors send settings bare or under `decide`."""
         given = given if isinstance(given, dict) else {}

@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+from contextlib import suppress
 from urllib.parse import quote
 
 from lsprotocol import types
 
+from sidecar.disk.files import read_text
 from sidecar.lsp import pages
 from sidecar.lsp.analysis import Document, Flag, Result
 from sidecar.lsp.buffer import Buffer
@@ -54,8 +56,17 @@ def clear(server: Server, uri: str) -> None:
 
 
 async def pull(server: Server, params: types.DocumentDiagnosticParams) -> types.DocumentDiagnosticReport:
-    document = server.document(params.text_document.uri)
+    uri = params.text_document.uri
+    document = server.document(uri) or await asyncio.to_thread(_from_disk, server, uri)
     return types.RelatedFullDocumentDiagnosticReport(await _current(server, document) if document else [])
+
+
+def _from_disk(server: Server, uri: str) -> Document | None:
+    """An editor may ask about a file that it hasn't opened."""
+    with suppress(DecideError, OSError):
+        if (file := server.source_file(uri)) and file.is_file():
+            return Document(uri, file, Buffer(read_text(file, limits.CHECKED_FILE_BYTES), server.client.encoding))
+    return None
 
 
 async def _current(server: Server, document: Document) -> list[types.Diagnostic]:

@@ -16,8 +16,18 @@ from sidecar.service.shapes import Json
 
 POLL_SECONDS = 0.2
 ABANDONED_AFTER_SECONDS = 8 * 3600
-_HEAD = "# Save to record this decision. Saving again updates it. While `decision` is empty, nothing is recorded.\n"
-_BLANK = {"decision": "", "rationale": "", "constraints": [], "scope": "", "files": [], "supersedes": []}
+_HEAD = """# Save to record this decision. While `decision` is empty, nothing is recorded.
+# Saving again updates it, but its id comes from the first `scope`.
+"""
+_BLANK = {
+    "decision": "",
+    "rationale": "",
+    "constraints": [],
+    "alternatives": [],
+    "scope": "",
+    "files": [],
+    "supersedes": [],
+}
 _TAIL = """# force = true  # record it although it resembles another
 
 # To flag code that breaks it (kind: import, pattern, regex, require or frozen):
@@ -66,7 +76,7 @@ async def _record(server: Server, project: Project, fields: dict[str, Any], reco
         return recorded
     if recorded:
         changes = {name: value for name, value in fields.items() if name not in ("force", "global")}
-        reply = await server.worker.call("update", project, changes | {"id": recorded})
+        reply = await server.worker.call("update", project, {"checks": [], **changes, "id": recorded})
     else:
         reply = await server.worker.call("add", project, fields)
     if not (decision := reply["decision"]):

@@ -2,17 +2,19 @@
 
 import asyncio
 from collections import Counter
+from typing import NamedTuple
 
 from lsprotocol import types
 
 from sidecar.lsp import cards, panels
-from sidecar.lsp.analysis import Document, Result
+from sidecar.lsp.analysis import Document, Flag, Result
 from sidecar.lsp.buffer import START
 from sidecar.lsp.navigation import citation_at
 from sidecar.lsp.projects import State
 from sidecar.lsp.server import Server
 from sidecar.model.records import Node
 from sidecar.model.results import Match
+from sidecar.model.wording import counted
 from sidecar.service.code.relevance import INFERRED
 from sidecar.service.view import View
 
@@ -72,7 +74,7 @@ async def code_lenses(server: Server, params: types.CodeLensParams) -> list[type
     if not matches:
         return []
     names = ", ".join(match.node.id for match in matches[:HINTS_ON_A_LINE])
-    title = f"{len(matches)} decision{'s' * (len(matches) > 1)}: {names}{', …' * (len(matches) > HINTS_ON_A_LINE)}"
+    title = f"{counted(len(matches), 'decision')}: {names}{', …' * (len(matches) > HINTS_ON_A_LINE)}"
     lenses = {"decide.forFile" if server.client.extension else "decide.server.choose": title}
     # The extension says this in its status bar.
     if not server.client.extension and (unshared := await asyncio.to_thread(_unshared, result.state, matches)):
@@ -96,24 +98,33 @@ async def hover(server: Server, params: types.HoverParams) -> types.Hover | None
     document = server.document(params.text_document.uri)
     if not document:
         return None
-    found = await server.flags.result(document)
-    cited = await asyncio.to_thread(citation_at, found, params.position)
-    if cited:
+    file = await server.flags.result(document)
+    if cited := await asyncio.to_thread(citation_at, file, params.position):
         decisions, span = [(cited[0], "")], cited[1]
     else:
-        decisions, span = await on_lines(server, document, params.position.line + 1, params.position.line + 1), None
+        line = params.position.line + 1
+        decisions, span = (await on_lines(server, document, line, line)).decisions(), None
     if not decisions:
         return None
-    return types.Hover(await asyncio.to_thread(_markup, server, found.state.view, decisions), span)
+    return types.Hover(await asyncio.to_thread(_markup, server, file.state.view, decisions), span)
 
 
-async def on_lines(server: Server, document: Document, first: int, last: int) -> list[tuple[Node, str]]:
-    """The decisions that some lines break, then those hinted on them, each once and with its reason."""
-    hinted = shown(server, await server.decisions(document))
-    found = await server.flags.result(document)
-    broken = [flag.node for flag in found.items if flag.touches(first, last)]
-    decisions = {node.change_id: (node, "") for node in broken if node}
-    for match in hinted:
-        if first <= line_of(match) <= last:
-            decisions.setdefault(match.node.change_id, (match.node, match.reason))
-    return list(decisions.values())
+class OnLines(NamedTuple):
+    """What is shown on some lines of a file."""
+
+    file: Result[Flag]
+    flags: list[Flag]
+    hinted: list[Match]
+
+    def decisions(self) -> list[tuple[Node, str]]:
+        """Those that are flagged, then those that are hinted, each once and with its reason."""
+        found = {flag.node.change_id: (flag.node, "") for flag in self.flags if flag.node}
+        for match in self.hinted:
+            found.setdefault(match.node.change_id, (match.node, match.reason))
+        return list(found.values())
+
+
+async def on_lines(server: Server, document: Document, first: int, last: int) -> OnLines:
+    hinted = [match for match in shown(server, await server.decisions(document)) if first <= line_of(match) <= last]
+    file = await server.flags.result(document)
+    return OnLines(file, [flag for flag in file.items if flag.touches(first, last)], hinted)

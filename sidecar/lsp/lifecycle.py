@@ -34,7 +34,7 @@ def shutdown(server: Server, params: None) -> None:
 
 
 def change_settings(server: Server, params: types.DidChangeConfigurationParams) -> None:
-    if params.settings:  # an editor with nothing set sends null, which must not undo the initialisation options
+    if Settings.are_in(params.settings):  # null, or another server's, must not undo the initialisation options
         _take_settings(server, params.settings)
         refresh(server)
 
@@ -58,8 +58,7 @@ def _take_folders(server: Server) -> None:
 
 def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
     opened = params.text_document
-    file = file_of(opened.uri)
-    if file and ".git" not in file.parts and not file.is_relative_to(server.sidecar.home.cache):
+    if file := server.source_file(opened.uri):
         document = Document(opened.uri, file, Buffer(opened.text, server.client.encoding, opened.version))
         server.documents[unquote(opened.uri)] = document
         diagnostics.push(server, document)
@@ -70,8 +69,10 @@ def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
 def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> None:
     if (document := server.document(params.text_document.uri)) and params.content_changes:
         server.documents[unquote(document.uri)] = server.documents.pop(unquote(document.uri))
-        text = params.content_changes[-1].text
-        document.buffer = Buffer(text, server.client.encoding, params.text_document.version)
+        buffer = document.buffer
+        for change in params.content_changes:
+            buffer = buffer.changed(change, params.text_document.version)
+        document.buffer = buffer
         diagnostics.push(server, document)
 
 

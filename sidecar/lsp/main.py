@@ -26,6 +26,7 @@ def main() -> None:
     log = logging.StreamHandler()
     log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException)))
     logging.basicConfig(handlers=[log], level=logging.WARNING)
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # it warns of each late cancellation, and editors log that
     server = create_server(Sidecar.here())
     gc.freeze()
     gc.set_threshold(50_000)

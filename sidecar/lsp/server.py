@@ -3,18 +3,20 @@
 import asyncio
 import logging
 from collections.abc import Coroutine
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from sidecar import __version__
 from sidecar.lsp import analysis
 from sidecar.lsp.analysis import Document, Lane, Result
 from sidecar.lsp.client import ClientFeatures, Settings
-from sidecar.lsp.projects import Projects, State
+from sidecar.lsp.projects import Projects, State, file_of
 from sidecar.lsp.worker import Worker
 from sidecar.model.errors import DecideError
 from sidecar.model.results import Match
@@ -26,10 +28,22 @@ INDEXING_WAIT_SECONDS = 15
 """After this, hints go ahead without what git's history would add."""
 
 
+class _Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls drops a request whose parameters it can't read, and the editor would wait for ever."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            if "id" in data and "method" in data:
+                refusal = JsonRpcInvalidParams(f"{data['method']} lacks a parameter, or has one of the wrong type.")
+                self._send_response(data["id"], error=refusal.to_response_error())
+            raise
+
+
 class Server(LanguageServer):
     def __init__(self, sidecar: Sidecar) -> None:
         # pygls misplaces incremental edits in a file that holds a form feed, so editors send the whole text.
-        super().__init__("decide", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        super().__init__("decide", __version__, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
         self.sidecar = sidecar
         self.client = ClientFeatures()
         self.settings = Settings()
@@ -46,6 +60,11 @@ class Server(LanguageServer):
 
     def document(self, uri: str) -> Document | None:
         return self.documents.get(unquote(uri))
+
+    def source_file(self, uri: str) -> Path | None:
+        """The file that a URI names, unless it is git's, or one of our own pages and drafts."""
+        file = file_of(uri)
+        return file if file and ".git" not in file.parts and not file.is_relative_to(self.sidecar.home.cache) else None
 
     async def decisions(self, document: Document) -> Result[Match]:
         state = (await self.flags.result(document)).state  # diagnostics first: the threads share one interpreter

@@ -145,6 +145,10 @@ async def test_saving_a_draft_records_a_decision(shop):
         assert await save("Use httpx for HTTP calls", "Cache each page for a minute") == "Recorded general-001."
         assert await save('rationale = ""', 'rationale = "Pages rarely change"') == "Updated general-001."
         assert "Pages rarely change" in await file.hover(4)
+        check = 'checks = [{kind = "regex", match = "url"}]\n'
+        for old, new, count in (("# force", check + "# force", 3), (check, "", 1)):
+            await save(old, new)
+            await file.diagnostics(until=lambda found, count=count: len(found) == count)
 
         await ed.run((await file.actions(1))["Supersede api-001"].command)
         assert await save('decision = ""', 'decision = "Any client will do"') == "Recorded api-002."

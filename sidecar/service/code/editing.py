@@ -1,8 +1,11 @@
 """What an editor needs to know in order to act on a place in a file."""
 
+from functools import lru_cache
+
 from sidecar.checks import syntax
 from sidecar.checks.languages import language_of
-from sidecar.checks.waivers import waiver_comment, waivers
+from sidecar.checks.source import Source
+from sidecar.checks.waivers import waiver_comment, waivers_in
 from sidecar.model.results import Finding
 
 
@@ -30,13 +33,20 @@ def blank_waiver(text: str, finding: Finding) -> tuple[str, str] | None:
 
     None where a comment there would not be one, or would change what the code does.
     """
+    indent = _room_above(finding.path, text, finding.line)
+    if indent is None:
+        return None
+    before, _, after = waiver_comment(finding.path, finding.id, "REASON").rpartition("REASON")
+    return indent + before, after
+
+
+@lru_cache(maxsize=16)  # it takes a parse, and editors ask again at each move of the cursor
+def _room_above(path: str, text: str, line: int) -> str | None:
+    """The indent for a waiver above a line, if one would count there."""
     lines = text.split("\n")
-    above, below = lines[: finding.line - 1], lines[finding.line - 1 :]
+    above, below = lines[: line - 1], lines[line - 1 :]
     if not below or below[0].startswith(("#!", "<?")) or (above and above[-1].endswith("\\")):
         return None
     indent = below[0][: len(below[0]) - len(below[0].lstrip(" \t"))]
-    comment = indent + waiver_comment(finding.path, finding.id, "REASON")
-    if not any(waiver.line == finding.line for waiver in waivers(finding.path, "\n".join([*above, comment, *below]))):
-        return None
-    before, _, after = comment.rpartition("REASON")
-    return before, after
+    trial = Source(path, "\n".join([*above, indent + waiver_comment(path, "any-001", "why"), *below]))
+    return indent if any(waiver.line == line for waiver in waivers_in(trial)) else None
