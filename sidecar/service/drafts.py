@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from sidecar.model.records import Check, Node
 from sidecar.service.arguments import DecisionFields
 from sidecar.service.project import Project
 
+_ABSOLUTE = re.compile(r"[A-Za-z]:[/\\]|/[^/]+/[^/]")
+"""A leading slash ties `/build` to the root, but adds nothing to a glob that has another slash inside it."""
+
 
 def anchor(project: Project, text: str) -> str:
     """A glob or path as it is stored: from the root, with `/`, and never a path of this machine."""
@@ -24,6 +28,8 @@ def anchor(project: Project, text: str) -> str:
         path = project.relative(path) + ("/" if path.endswith("/") else "")
     elif root and cwd and cwd.is_relative_to(root) and _only_under(cwd, root, path):
         path = project.relative(cwd / path)
+    if not root and _ABSOLUTE.match(path):
+        raise InvalidError(f"This workspace has no checkout here. Give {text} from the repository's root.")
     first = path.lstrip("/").partition("/")[0]
     of_this_machine = Path(path).is_absolute() and first and root and _only_under(Path(root.anchor), root, first)
     if of_this_machine or path.startswith("~/") or posixpath.normpath(path).partition("/")[0] == "..":
