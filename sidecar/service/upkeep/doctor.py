@@ -14,6 +14,7 @@ from sidecar.service.code import anchors, lint
 from sidecar.service.finding import vectors
 from sidecar.service.project import Project
 from sidecar.service.registry import GLOBAL
+from sidecar.service.sharing import remote_status
 from sidecar.service.sidecar import Sidecar
 from sidecar.store import repair
 from sidecar.store.location import Folder
@@ -84,6 +85,8 @@ def _project(project: Project) -> Iterator[Diagnosis]:
     yield _model(project)
     yield from _each("decision files", "fault", [f"{p.path}:{p.line}: {p.message}" for p in project.view().problems])
     yield from _each("clients", "advice", connect.diagnose(project))
+    for one in remote_status.background_failures(project):
+        yield Diagnosis("remote", "advice", f"The background {one['job']} failed: {one['failure']} See {one['log']}.")
     if project.checkout:
         yield from _each("anchors", "advice", [dead.message for dead in anchors.dead(project)])
         yield from _each("checks", "advice", lint.dead_checks(project))
