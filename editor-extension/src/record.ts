@@ -75,7 +75,8 @@ async function settle(similar: Decision[], fields: Fields): Promise<Pick<Fields,
   return id ? { supersedes: [...(fields.supersedes ?? []), id] } : { force: true };
 }
 
-export function confirm(verb: string, { decision, checks }: Written): void {
+export function confirm(verb: string, { decision, checks, notices = [] }: Written): void {
   const fires = checks?.reduce((sum, check) => sum + check.fires, 0);
-  tell(`${verb} ${decision?.id}.${fires === undefined ? "" : ` Its checks fire in ${count(fires, "place")} today.`}`);
+  const fired = fires === undefined ? [] : [`Its checks fire in ${count(fires, "place")} today.`];
+  tell([`${verb} ${decision?.id}.`, ...fired, ...notices].join(" "));
 }

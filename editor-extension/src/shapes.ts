@@ -32,6 +32,7 @@ export interface Written {
   decision: Decision | null;
   similar?: Decision[];
   checks?: { fires: number }[];
+  notices?: string[];
 }
 
 export interface Overview {

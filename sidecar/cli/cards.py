@@ -111,6 +111,7 @@ def written(verb: str, reply: Json) -> Iterator[str]:
         places = f"in at least {places}" if check.get("partial") else f"in {places}" if check["fires"] else "nowhere"
         source = "derived " if check.get("derived") else ""
         yield faint(one_line(f"The {source}{check['kind']} check {check['match']} fires {places} today."))
+    yield from (faint(one_line(notice)) for notice in reply.get("notices", ()))
 
 
 def deleted(reply: Json) -> Iterator[str]:

@@ -83,5 +83,5 @@ async def _record(server: Server, project: Project, fields: dict[str, Any], reco
         similar = "; ".join(f"{other['id']} ({other['decision']})" for other in reply["similar"])
         server.warn(f"Not recorded, as it resembles {similar}. Set `supersedes` or `force`, and save again.")
         return ""
-    server.say(f"{'Updated' if recorded else 'Recorded'} {decision['id']}.")
+    server.say(" ".join([f"{'Updated' if recorded else 'Recorded'} {decision['id']}.", *reply.get("notices", ())]))
     return str(decision["change_id"])

@@ -59,12 +59,16 @@ def deleted(nodes: list[Node]) -> Json:
 
 
 def written(project: Project, node: Node) -> Json:
-    """A decision that was just written, with how often its checks fire today: a noisy or dead one shows at once."""
+    """A decision that was just written, with what its checks and anchors match today: a mistake shows at once."""
     reply = one(project, node)
     if node.checks and node.in_force and project.root:
         from sidecar.service.code.lint import trial
 
         reply["checks"] = trial(project, node)
+    if node.files and node.in_force:
+        from sidecar.service.code.anchors import unmatched
+
+        reply |= shapes.filled(notices=unmatched(project, node))
     return reply
 
 

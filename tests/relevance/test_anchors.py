@@ -115,9 +115,9 @@ def test_a_partial_clone_follows_its_own_renames_and_downloads_nothing(repo, tmp
 def test_a_mistyped_anchor_is_told_when_it_is_written(repo):
     repo.write("src/cart.py", CART)
     right = ["src/cart.py", "cart.py", "src/**", "*.sql", "src/cart.py::Cart.total", "!src/gone.py"]
-    assert anchors.unmatched(repo.project(), repo.add("Alpha", files=right)) == []
-    wrong = ["scr/**", "kart.py", "src/cart.py::Kart.total"]
-    assert anchors.unmatched(repo.project(), repo.add("Beta", files=wrong)) == [
+    assert "notices" not in repo.json("add", "-d", "Alpha", *(f"-f{pattern}" for pattern in right))
+    done = repo.cli("add", "-d", "Beta", "-fscr/**", "-fkart.py", "-fsrc/cart.py::Kart.total")
+    assert done.stdout.splitlines()[1:] == [
         "general-002 is anchored to scr/**, which matches no file.",
         "general-002 is anchored to kart.py, which matches no file.",
         "general-002 is anchored to Kart.total, which is not in src/cart.py.",
