@@ -3,18 +3,22 @@
 import json
 import os
 import random
+import shlex
 import shutil
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import corpus
 from peers import Server
 
+Times = Iterator[tuple[str, float]]
+CHANCE = random.Random()
 PROGRAMS = Path(sys.executable).parent
 CHECKS = 200
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -31,6 +35,16 @@ def medians(contenders: dict[str, Callable[[], object]], rounds: int) -> dict[st
     """Contenders take turns, so that a drift in the machine's speed falls on all alike. One round warms up."""
     times = [{name: milliseconds(work) for name, work in contenders.items()} for _ in range(rounds + 1)][1:]
     return {name: statistics.median(one[name] for one in times) for name in contenders}
+
+
+def typical(work: Callable[[], object], rounds: int = 9) -> float:
+    """The median after one call to warm up. Slow work is repeated less, or not at all."""
+    if (first := milliseconds(work)) > 3000:
+        return first
+    times = [milliseconds(work)]
+    while len(times) < rounds and sum(times) < 1500:
+        times.append(milliseconds(work))
+    return statistics.median(times)
 
 
 def p95(times: Iterable[float]) -> float:
@@ -134,6 +148,25 @@ class Session:
         if self.server.add == "record_decision":
             return self.call(self.server.add, type="fork", **fields)
         return self.call(self.server.add, content=f"{fields['decision']}. {fields['rationale']}")
+
+
+def warm_medians(
+    sessions: dict[str, Session], action: Callable[[Session, random.Random], str], first_seed: int
+) -> dict[str, float]:
+    """Runs of 20 calls in turn. A pause between runs lets the last server's threads stop spinning."""
+    times: dict[str, list[float]] = {name: [] for name in sessions}
+    for seed in range(first_seed, first_seed + 6):
+        for name, session in sessions.items():
+            generator = random.Random(seed)
+            time.sleep(0.2)
+            times[name] += [milliseconds(partial(action, session, generator)) for _ in range(21)][1:]
+    return {name: statistics.median(found) for name, found in times.items()}
+
+
+def cli(ours: Workspace, names: dict[str, str], commands: tuple[str, ...], *, once: bool = False) -> Times:
+    for command in commands:
+        work = partial(ours.run, "decide", *shlex.split(command.format(**names, query=corpus.query(CHANCE))))
+        yield f"decide {command}", milliseconds(work) if once else typical(work, 3)
 
 
 def hook_event(root: Path, name: str, **fields: object) -> str:

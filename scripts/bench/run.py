@@ -24,7 +24,7 @@ from typing import NamedTuple
 import corpus
 import harness
 import peers
-from harness import Session, medians, milliseconds, workspace
+from harness import Session, medians, milliseconds, warm_medians, workspace
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
@@ -68,17 +68,6 @@ def filled_peer(work: Path, make: Callable[[Path, Path], peers.Server], count: i
     return make(work, copy)
 
 
-def warm_medians(sessions: dict[str, Session], action: Callable[[Session, random.Random], str]) -> dict[str, float]:
-    """Runs of 20 calls in turn. A pause between runs lets the last server's threads stop spinning."""
-    times: dict[str, list[float]] = {name: [] for name in sessions}
-    for seed in range(SEED, SEED + 6):
-        for name, session in sessions.items():
-            generator = random.Random(seed)
-            time.sleep(0.2)
-            times[name] += [milliseconds(partial(action, session, generator)) for _ in range(21)][1:]
-    return {name: statistics.median(found) for name, found in times.items()}
-
-
 def first_search(server: peers.Server) -> None:
     with Session(server) as session:
         reply = session.search(random.Random(SEED))
@@ -95,7 +84,7 @@ def mcp_rows(work: Path) -> Iterator[Row]:
             yield against_best("Spawn to first search result", starts, 0.75)
         with ExitStack() as stack:
             sessions = {name: stack.enter_context(Session(server)) for name, server in servers.items()}
-            searches = warm_medians(sessions, Session.search)
+            searches = warm_medians(sessions, Session.search, SEED)
             if rivals:
                 yield against_best(f"Search, {count:,}", searches, 0.5 if count == 1_000 else 0.1)
             else:
@@ -107,7 +96,9 @@ def mcp_rows(work: Path) -> Iterator[Row]:
                     n: len(json.dumps(sessions[n].request("tools/list", {}))) / 1000 for n in ("ours", "memory-service")
                 }
                 yield against_best("`tools/list`", sizes, 0.5, "KB")
-            adds = warm_medians({name: session for name, session in sessions.items() if name != "floor"}, Session.add)
+            adds = warm_medians(
+                {name: session for name, session in sessions.items() if name != "floor"}, Session.add, SEED
+            )
             if count == 1_000:
                 row = against_best("Add, 1,000", adds, 1)
                 best_add = row.theirs

@@ -10,70 +10,38 @@ import asyncio
 import itertools
 import json
 import os
-import random
-import shlex
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import corpus
 import harness
-import httpx2
-from harness import Session, Workspace, milliseconds
+import served
+from harness import CHANCE, Session, Times, Workspace, cli, milliseconds, typical
 from lsprotocol import types
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from tests.lsp_client import editor
 
-Times = Iterator[tuple[str, float]]
-CHANCE = random.Random()
 READS = (
     *("list", "get {id}", "search '{query}'", "why {file}", "lint {file}", "lint", "lint --diff HEAD", "checks"),
     *("history", "projects", "config", "check", "review", "changelog", "nodes", "edges", "graph", "chains"),
-    *(
-        "sessions",
-        "pulse",
-        "themes",
-        "doc list",
-        "export md",
-        "export json",
-        "export csv",
-        "export dot",
-        "sync --check",
-    ),
-    *("infer --dry-run", "connect claude-code --dry-run", "--help"),
+    *("sessions", "pulse", "themes", "tag list {id}", "doc list", "export md", "export json", "export csv"),
+    *("export dot", "export html", "sync --check", "infer --dry-run", "connect claude-code --dry-run"),
+    *("completion bash", "--help"),
 )
 WRITES = (
     *("init", "add -s Bench -d '{query}' --force", "add goal '{query}'", "edit bench-001 -r '{query}'"),
     *("deprecate bench-001", "activate bench-001", "link bench-001 {id}", "unlink bench-001 {id}"),
-    *("status bench-001 completed", "tag add bench-001 speed", "doc attach bench-001 {file}", "delete bench-001"),
-    *("restore bench-001", "pivot bench-001 '{query}' 'Another way'", "import {sample}", "embed", "clean"),
-    *("doctor", "backup", "delete-scope Bench", "purge bench-001"),
+    *("status bench-001 completed", "themes create speed", "tag add bench-001 speed", "doc attach bench-001 {file}"),
+    *("delete bench-001", "restore bench-001", "pivot bench-001 '{query}' 'Another way'", "import {sample}", "embed"),
+    *("clean", "doctor", "backup", "delete-scope Bench", "purge bench-001"),
 )
-
-
-def typical(work: Callable[[], object], rounds: int = 9) -> float:
-    """The median after one call to warm up. Slow work is repeated less, or not at all."""
-    if (first := milliseconds(work)) > 3000:
-        return first
-    times = [milliseconds(work)]
-    while len(times) < rounds and sum(times) < 1500:
-        times.append(milliseconds(work))
-    return statistics.median(times)
-
-
-def cli(ours: Workspace, names: dict[str, str], commands: tuple[str, ...], *, once: bool = False) -> Times:
-    for command in commands:
-        run = partial(ours.run, "decide", *shlex.split(command.format(**names, query=corpus.query(CHANCE))))
-        yield f"decide {command}", milliseconds(run) if once else typical(run, 3)
 
 
 def tools(ours: Workspace, names: dict[str, str]) -> Times:
@@ -171,34 +139,16 @@ async def requests(ours: Workspace, names: dict[str, str]) -> list[tuple[str, fl
         return found
 
 
-def routes(ours: Workspace) -> Times:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    token = ours.run("decide", "server", "token", "create", "bench").strip()
-    asking = {"headers": {"Authorization": f"Bearer {token}"}, "params": {"workspace": ours.root.name}}
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    server = subprocess.Popen(["decide", "server", "--port", str(port)], env=ours.variables, **quiet)
+def sharing(ours: Workspace) -> Times:
+    """The first sync writes a file for every decision. What follows is timed with those files in the checkout."""
     try:
-        with httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False, **asking) as http:
-            for _ in range(200):
-                with suppress(httpx2.ConnectError):
-                    http.get("/healthz")
-                    break
-                time.sleep(0.1)
-            for path in (
-                "/healthz",
-                "/metrics",
-                "/api/identity",
-                "/api/records",
-                "/ui/",
-                "/ui/api/opening",
-                "/ui/api/graph",
-            ):
-                yield f"GET {path}", typical(lambda path=path: http.get(path).raise_for_status(), 5)
+        yield "decide sync, the first", milliseconds(partial(ours.run, "decide", "sync"))
+        ours.run("decide", "add", "-d", corpus.query(CHANCE), "--force")
+        yield "decide sync, one new decision", milliseconds(partial(ours.run, "decide", "sync"))
+        edit = harness.write_event(ours.root, "value = 1\n")
+        yield "hook PreToolUse, all decisions in files", typical(partial(ours.run, "decide-hook", stdin=edit), 5)
     finally:
-        server.kill()
-        server.wait()
+        ours.run("git", "clean", "-fdq")
 
 
 def everything(ours: Workspace, file: str) -> dict[str, float]:
@@ -207,7 +157,8 @@ def everything(ours: Workspace, file: str) -> dict[str, float]:
     first = json.loads(ours.run("decide", "list", "--json"))["results"][0]["id"]
     names = {"id": first, "file": file, "sample": str(sample)}
     found = dict(itertools.chain(cli(ours, names, READS), hooks(ours, names), asyncio.run(requests(ours, names))))
-    return found | dict(itertools.chain(routes(ours), tools(ours, names), cli(ours, names, WRITES, once=True)))
+    writes = (tools(ours, names), cli(ours, names, WRITES, once=True), served.team(ours), sharing(ours))
+    return found | dict(itertools.chain(served.viewer(ours), *writes, served.gemini(ours)))
 
 
 def real_repository(work: Path, source: Path) -> dict[str, float]:
@@ -233,16 +184,24 @@ def large_graph(work: Path) -> Times:
 
 
 def creep(work: Path) -> None:
-    """Time and disk over 5,000 single writes."""
-    ours = harness.workspace(work, 100)
-    print("\n| Writes | Add, ms | Search, ms | Table, KB a record | Files in the table |\n|---|---|---|---|---|")
-    with Session(ours.server) as session:
-        for thousands in range(1, 6):
-            add = statistics.median(milliseconds(partial(session.add, CHANCE)) for _ in range(1000))
-            files = [file for file in (ours.home / "workspaces").rglob("*") if file.is_file()]
-            size = sum(file.stat().st_size for file in files) / 1000 / (100 + thousands * 1000)
-            search = typical(partial(session.search, CHANCE), 50)
-            print(f"| {thousands * 1000:,} | {add:.1f} | {search:.1f} | {size:.1f} | {len(files)} |", flush=True)
+    """A workspace that took 5,000 single writes, in turns with one that was given as many records in one commit."""
+    worn, fresh = harness.workspace(work, 100), harness.workspace(work, 5_100)
+    with Session(worn.server) as first, Session(fresh.server) as second:
+        for _ in range(5_000):
+            first.add(CHANCE)
+        print("\n| Measure | After 5,000 single writes | After one write | Ratio |\n|---|---|---|---|")
+        sessions = {"worn": first, "fresh": second}
+        figures = {"Table, KB a record": {"worn": table_kb(worn) / 5_100, "fresh": table_kb(fresh) / 5_100}}
+        for name, action in (("Search, ms", Session.search), ("Add, ms", Session.add)):
+            figures[name] = harness.warm_medians(sessions, action, CHANCE.randrange(10**9))
+    lists = {name: partial(ours.run, "decide", "list") for name, ours in (("worn", worn), ("fresh", fresh))}
+    figures["`decide list`, ms"] = harness.medians(lists, 7)
+    for name, found in figures.items():
+        print(f"| {name} | {found['worn']:.1f} | {found['fresh']:.1f} | {found['worn'] / found['fresh']:.2f} |")
+
+
+def table_kb(ours: Workspace) -> float:
+    return sum(file.stat().st_size for file in (ours.home / "workspaces").rglob("*") if file.is_file()) / 1000
 
 
 if __name__ == "__main__":
