@@ -46,9 +46,7 @@ def put(text: str, keys: Keys, value: object) -> str:
 def remove(text: str, keys: Keys) -> str:
     """Take out a member that is there, with its comma. Comments around it stay."""
     bare = _blanked(_COMMENTS, text)
-    found = _root(bare)
-    for key in keys:
-        found = _members(bare, found.value)[key]
+    found = _member_at(bare, keys)
     head, tail = text[: found.start], text[found.end :]
     before, after = bare[: found.start].rstrip(), bare[found.end :].lstrip()
     if after.startswith(","):
@@ -61,6 +59,12 @@ def remove(text: str, keys: Keys) -> str:
     return (head.rstrip() if tail.startswith(("\r", "\n")) else head) + tail  # a line break may end a comment
 
 
+def is_blank(text: str, keys: Keys) -> bool:
+    """Whether an object or an array holds nothing, not even a comment."""
+    found = _member_at(_blanked(_COMMENTS, text), keys)
+    return not text[found.value + 1 : found.end - 1].strip()
+
+
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda found: re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0], text)
 
@@ -68,6 +72,13 @@ def _blanked(pattern: re.Pattern[str], text: str) -> str:
 def _root(bare: str) -> _Member:
     start = len(bare) - len(bare.lstrip())
     return _Member(start, start, len(bare.rstrip()))
+
+
+def _member_at(bare: str, keys: Keys) -> _Member:
+    found = _root(bare)
+    for key in keys:
+        found = _members(bare, found.value)[key]
+    return found
 
 
 def _members(bare: str, opening: int) -> dict[str | int, _Member]:

@@ -45,6 +45,37 @@ def test_files_to_be_committed_hold_no_path_of_this_machine(repo, tmp_path, clie
         assert str(Path(sys.executable).parent) not in content.decode()
 
 
+@pytest.mark.parametrize("client", ["claude-code", "cursor", "vscode", "antigravity", "codex"])
+def test_removal_takes_away_a_repositorys_files_that_hold_nothing_else(repo, client):
+    repo.cli("connect", client, "--shared")
+    repo.cli("connect", client, "--remove")
+    assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("text", ['{\n  "model": "a"\n}\n', '{\n  "model": "a",\n  "hooks": {\n    // soon\n  }\n}'])
+def test_removal_leaves_no_empty_section_and_loses_no_comment(repo, text):
+    file = repo.write(".claude/settings.json", text)
+    repo.cli("connect", "claude-code")
+    repo.cli("connect", "claude-code", "--remove")
+    assert file.read_text() == text
+
+
+def test_no_other_servers_token_is_printed(repo):
+    repo.write(".mcp.json", '{"mcpServers": {"db": {"env": {"TOKEN": "hunter2"}}}}')
+    for options in (["--dry-run"], ["--json"], ["--remove", "--json"]):
+        assert "hunter2" not in repo.cli("connect", "claude-code", *options).output
+
+
+def test_the_server_and_the_hooks_keep_one_home(repo, user, tmp_path, monkeypatch):
+    repo.cli("connect", "cursor")
+    for home in (str(tmp_path / "another home"), ""):
+        monkeypatch.setenv("DECIDE_HOME", home)
+        repo.cli("connect", "cursor")
+        server = json.loads((user / ".cursor/mcp.json").read_text())["mcpServers"]["decision-sidecar"]
+        (hook,) = json.loads((user / ".cursor/hooks.json").read_text())["hooks"]["stop"]
+        assert server["env"]["DECIDE_HOME"] == shlex.split(hook["command"])[2] == str(tmp_path / "another home")
+
+
 def test_other_servers_hooks_and_settings_are_kept_byte_for_byte(repo):
     lint = {"matcher": "Bash", "hooks": [{"type": "command", "command": "my-decide-hooks.sh"}]}
     settings = json.dumps({"model": "é", "hooks": {"PreToolUse": [lint]}}, indent=4).replace("\n", "\r\n")

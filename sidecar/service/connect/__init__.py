@@ -4,7 +4,6 @@ A user's own files name the programs by their full paths, so they work in an app
 A repository's files are committed, so they name the programs and nothing else of this machine.
 """
 
-import difflib
 import os
 import shlex
 import shutil
@@ -30,10 +29,10 @@ def connect(project: Project, name: str, *, shared: bool | None = None, dry_run:
     if shared is None:
         shared = client.shared_by_default and bool(project.checkout and shutil.which("decide-mcp"))
     files = _files(project, client, shared)
-    home = {} if shared or not os.environ.get("DECIDE_HOME") else {"DECIDE_HOME": str(project.sidecar.home.path)}
+    home = "" if shared else _home(project) or entries.home_of_server(files[0], client)
     entries.add_server(files[0], client, _program("decide-mcp", shared), home)
     if client.hooks:
-        options = ["--home", *home.values()] if home else []
+        options = ["--home", home] if home else []
         entries.add_hooks(files[1], client, shlex.join([_program("decide-hook", shared), *options]))
     notices = []
     if shared:
@@ -50,8 +49,9 @@ def disconnect(project: Project, name: str, *, shared: bool | None = None, dry_r
     for place in _places(project, client) if shared is None else [shared]:
         files = _files(project, client, place)
         entries.remove_servers(files[0], client)
-        entries.remove_hooks(files[-1], client)
-        edited += [file for file in files if file.changed]
+        if client.hooks:
+            entries.remove_hooks(files[1], client)
+        edited += [file for file in files if file.edits]
     return _saved(client, edited, dry_run)
 
 
@@ -83,11 +83,17 @@ def _faults(project: Project, client: Client, shared: bool) -> Iterator[str]:
             yield f"{file.path} starts {program}, which can't be found."
 
 
+def _home(project: Project) -> str:
+    """Empty for the default one."""
+    return str(project.sidecar.home.path) if os.environ.get("DECIDE_HOME") else ""
+
+
 def _places(project: Project, client: Client) -> list[bool]:
     return [False, True] if client.shared and project.checkout else [False]
 
 
 def _files(project: Project, client: Client, shared: bool) -> list[ConfigFile]:
+    """The file that lists servers, then any that lists hooks."""
     if not shared:  # a link here is the user's own, often into their dotfiles
         return [ConfigFile(Path(os.path.realpath(path)), private=True) for path in client.user]
     if not client.shared:
@@ -109,13 +115,7 @@ def _program(name: str, shared: bool) -> str:
 
 def _saved(client: Client, files: list[ConfigFile], dry_run: bool) -> Json:
     for file in files:
-        if file.changed and not dry_run:
+        if file.edits and not dry_run:
             file.save()
-    return {"client": client.name, "dryRun": dry_run, "files": [_described(file) for file in files]}
-
-
-def _described(file: ConfigFile) -> Json:
-    """The difference has no lines of context, because they may hold other servers' tokens."""
-    lines = difflib.unified_diff(file.original.splitlines(), file.result.splitlines(), n=0, lineterm="")
-    added = [line for line in list(lines)[2:] if not line.startswith("@@")] if file.changed else []
-    return {"path": str(file.path), "changed": file.changed, "diff": added}
+    described = [{"path": str(file.path), "changed": bool(file.edits), "diff": file.edits} for file in files]
+    return {"client": client.name, "dryRun": dry_run, "files": described}

@@ -32,10 +32,16 @@ def servers(file: ConfigFile, client: Client) -> dict[str, Json]:
     return {name: entry for name, entry in file.get((client.servers_key,), dict).items() if _is_ours(entry)}
 
 
-def add_server(file: ConfigFile, client: Client, command: str, environment: dict[str, str]) -> None:
+def home_of_server(file: ConfigFile, client: Client) -> str:
+    """The DECIDE_HOME that an earlier `connect` passed on, if any."""
+    name = next(iter(servers(file, client)), SERVER_NAME)
+    return str(file.get((client.servers_key, name, "env"), dict).get("DECIDE_HOME", ""))
+
+
+def add_server(file: ConfigFile, client: Client, command: str, home: str) -> None:
     """An entry that is there keeps all that the user has added to it."""
     wanted = {**client.server, "command": command}
-    if environment := client.server.get("env", {}) | environment:
+    if environment := client.server.get("env", {}) | ({"DECIDE_HOME": home} if home else {}):
         wanted["env"] = environment
     name, present = next(iter(servers(file, client).items()), (SERVER_NAME, {}))
     keys = (client.servers_key, name)
@@ -49,13 +55,15 @@ def add_server(file: ConfigFile, client: Client, command: str, environment: dict
         if key not in present:
             file.put((*keys, key), value)
     for variable, value in environment.items():
-        if variable not in file.get((*keys, "env"), dict):
+        given = file.get((*keys, "env"), dict).get(variable)
+        if given is None or (variable == "DECIDE_HOME" and given != value):  # the hook must read the same home
             file.put((*keys, "env", variable), value)
 
 
 def remove_servers(file: ConfigFile, client: Client) -> None:
     for name in servers(file, client):
         file.remove((client.servers_key, name))
+    file.tidy(client.servers_key)
 
 
 def hooks(file: ConfigFile, client: Client, event: str) -> Iterator[tuple[Keys, Json]]:
@@ -90,3 +98,4 @@ def remove_hooks(file: ConfigFile, client: Client) -> None:
             file.remove(keys[:-2] if alone_in_group else keys)
             if not file.get(("hooks", event), list):
                 file.remove(("hooks", event))
+    file.tidy("hooks")
