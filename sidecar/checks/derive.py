@@ -22,6 +22,8 @@ _NOT_PACKAGES = (
     r"(?i)none|nothing|neither|both|other|custom|manual(?:ly)?|native|vanilla|std(?:lib)?|diy|n/a|it|them|this|that"
     r"|any(?:thing)?|code|new|more|built-?in|in-house|(?:hand|home|self|roll|do|status)-[\w-]+|homegrown"
 )
+_GIT_NAMES = ("main", "master", "trunk", "develop", "latest", "production", "staging")
+"""Branches and tags, which are written in backticks as packages are."""
 _PROSE = (
     r"(?!requests$)\w*(?:[^aijos]s|[st]ion|[ae]nce|ing|ism|ity|ment(?<!^moment))"
     r"|magic|force|root|sudo|state|float|double|null|global|inline|shell|time|random|http"
@@ -112,6 +114,8 @@ def _is_package(name: str, is_marked: bool, said: Prohibition) -> bool:
         return False
     if said.is_import:
         return not re.fullmatch(_NOT_PACKAGES, name)
+    if name in _GIT_NAMES:
+        return False
     if name.isupper() or (not is_marked and re.search("[a-z][A-Z]", name)):  # a constant, or a class
         return False
     is_a_word = name in _KEYWORDS or re.fullmatch(_NOT_PACKAGES, name) or re.fullmatch(_PROSE, name.lower())

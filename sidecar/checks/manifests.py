@@ -1,7 +1,7 @@
 """The packages that a manifest lists, and where. Lock files are left alone: what they hold is not anyone's choice.
 
-The readers follow each format's layout. A finding needs a line and a column, which tomllib, tomlkit and json don't give,
-and they refuse the half-typed file that an editor sends.
+The readers follow each format's layout. A finding needs a line and a column, which tomllib, tomlkit and json don't
+give, and they refuse the half-typed file that an editor sends.
 """
 
 import re

@@ -59,13 +59,6 @@ def _ignored_in(tree: Tree, top: str) -> tuple[str, ...]:
     return tuple(line for line in lines if not line.startswith("#"))
 
 
-def in_gitignore(root: Path, path: str) -> bool:
-    """Whether a `.gitignore` above a file names it. Only git can say if that holds: the file may be tracked."""
-    tree = Tree(root)
-    starts = (0, *(n + 1 for n, character in enumerate(path) if character == "/"))
-    return any(globs.matches(_ignored_in(tree, path[:start]), path[start:]) for start in starts)
-
-
 def walk(root: Path, under: str) -> Iterator[str]:
     """The files of a folder outside git, less ignored files, hidden folders and installed packages."""
     ignored: dict[str, tuple[str, ...]] = {}

@@ -47,10 +47,12 @@ def test_the_waiver_offered_is_one_that_works(repo, session):
     assert "anywhere in the file: `-- decide-ignore" in session.denial("Write", "db/a.sql", content="drop\n")
 
 
-def test_a_file_that_git_ignores_is_left_alone_as_in_lint(repo, session, httpx):
+@pytest.mark.parametrize("listing", [".gitignore", ".git/info/exclude", "../global-ignore"])
+def test_a_file_that_git_ignores_is_left_alone_as_in_lint(repo, session, httpx, listing):
+    repo.git("config", "core.excludesFile", str(repo.root.parent / "global-ignore"))
     repo.write("build/kept.py", "")
     repo.commit()
-    repo.write(".gitignore", "build/\n")
+    repo.write(listing, "build/\n")
     assert session.tool("Write", "build/new.py", content="import requests\n") == {}
     assert session.denial("Write", "build/kept.py", content="import requests\n")
 
@@ -181,7 +183,7 @@ def test_the_warm_hook_loads_no_heavy_library(session, httpx, cents):
     assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"
     loaded = {line.rpartition("|")[2].strip() for line in trace.splitlines()}
     assert "sidecar.service.code.lint" in loaded
-    assert not loaded & {"pydantic", "git", "pyarrow", "numpy", "click", "lancedb", "subprocess", "filelock"}
+    assert not loaded & {"pydantic", "git", "pyarrow", "numpy", "click", "lancedb", "filelock"}
 
 
 @pytest.mark.parametrize(

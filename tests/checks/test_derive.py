@@ -44,6 +44,7 @@ RULES = {
     "Use `pathlib` instead of `os.path` (where it helps)": [],
     "`console.*` is banned": ["pattern console.$_($$$)"],
     "No retry": [],
+    "Deploy from tags, never `main`": [],
     "Never use `float` for money": [],
     "The domain must not import `typeorm`": [],
     "Avoid `os.system` unless it is needed": [],

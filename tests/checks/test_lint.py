@@ -65,6 +65,7 @@ def test_which_files_are_read(shop, tmp_path):
         "wide.py was skipped: it is not UTF-8 text.",
     ]
     assert "no file or folder" in shop.cli("lint", "missing.py", code=2).output
+    assert "no file or folder" in shop.cli("lint", "--staged", "missing.py", code=2).output
     assert "no commit named" in shop.cli("lint", "--diff", "--output=x", code=2).output
 
 
@@ -242,7 +243,7 @@ def test_a_clean_file_loads_no_parser(shop):
     script = (
         "import sys; from sidecar.service.code import lint; from sidecar.service.sidecar import Sidecar\n"
         "assert not lint.introduced(Sidecar.here().project(), 'a.py', '', 'import os')\n"
-        "print(*{'ast_grep_py', 're2', 'pathspec', 'numpy', 'pydantic', 'git'} & set(sys.modules))"
+        "print(*{'ast_grep_py', 're2', 'pathspec', 'numpy', 'pydantic', 'git', 'subprocess'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
     assert (done.stdout.strip(), done.stderr) == ("", "")

@@ -9,7 +9,7 @@ from sidecar.cli.options import confirm as ask
 from sidecar.cli.output import emit, note, table
 from sidecar.service import replies
 from sidecar.service.code import lint
-from sidecar.service.shapes import Json
+from sidecar.service.shapes import Json, shorten
 
 match_argument = click.argument("matches", metavar="[MATCH]...", nargs=-1)
 
@@ -82,9 +82,10 @@ def _table(reply: Json) -> Iterator[str]:
             check["kind"],
             check["match"],
             "derived" if check["derived"] else check["severity"],
+            shorten(" ".join(check.get("files", ["all"])), 40),
             check["fires"],
             ", ".join(check.get("places", ())),
         )
         for check in reply["checks"]
     ]
-    yield from table(rows, ("ID", "KIND", "MATCH", "LEVEL", "FIRES", "AT")) if rows else ()
+    yield from table(rows, ("ID", "KIND", "MATCH", "LEVEL", "FILES", "FIRES", "AT")) if rows else ()

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
 from typing import TypeAlias
@@ -13,12 +14,13 @@ from sidecar.checks.rulebook import Rulebook, Violation
 from sidecar.checks.scan import Scan
 from sidecar.checks.source import Source, source_of
 from sidecar.disk.files import Signature
-from sidecar.model.errors import InvalidError, NotFoundError
+from sidecar.model.errors import InvalidError, NotFoundError, UnavailableError
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
 from sidecar.repo import changes, history
 from sidecar.repo.checkout import Checkout
 from sidecar.service import shapes
+from sidecar.service.code import sources
 from sidecar.service.code.rules import Rules, findings
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json
@@ -44,12 +46,11 @@ class Report(Value, frozen=True):
 
 
 def is_ignored(project: Project, path: str) -> bool:
-    """Whether `.gitignore` leaves out a file, such as build output. The file need not exist yet."""
-    checkout = project.checkout
-    if not checkout or not reading.in_gitignore(checkout.root, path):  # spares the hook from starting git
-        return False
+    """Whether git leaves out a file, such as build output. The file need not exist yet. It starts a process."""
     asked = ("--no-literal-pathspecs", "check-ignore", "--", f"./{path}")
-    return bool(checkout.run(*asked, ok=(0, 1, 128)))
+    with suppress(UnavailableError):
+        return bool(project.checkout and project.checkout.run(*asked, ok=(0, 1, 128)))
+    return False
 
 
 def check_text(project: Project, path: str, text: str) -> list[Finding]:
@@ -132,16 +133,27 @@ def lint(project: Project, paths: Sequence[str] = (), diff: str = "", staged: bo
         _scan_change(scan, rules, under, diff, staged)
     else:
         _scan_tree(scan, rules, under)
+    if not rules.nodes:
+        scan.notices.append("No decision in force has a check. `decide edit ID --forbid-import MODULE` adds one.")
     return Report((*rules.problems(), *findings(scan.violations)), tuple(dict.fromkeys(scan.notices)), scan.files)
+
+
+def _require(project: Project, paths: list[str]) -> None:
+    """A misspelt path must not pass as a clean one."""
+    for path in paths:
+        if not sources.exists(project, path) and not (project.checkout and project.checkout.files(path)):
+            raise NotFoundError(f"There is no file or folder {path}.")
+
+
+def _is_under(path: str, top: str) -> bool:
+    return top == "." or f"{path}/".startswith(f"{top}/")
 
 
 def _scan_tree(scan: Scan, rules: Rules, under: list[str], deadline: float = 0) -> bool:
     """Whether every file was reached before the deadline, if there is one."""
     checkout, root = rules.project.checkout, rules.project.root
     assert root
-    for path in under:
-        if not os.path.lexists(root / path) and not (checkout and checkout.files(path)):
-            raise NotFoundError(f"There is no file or folder {path}.")
+    _require(rules.project, under)
     if not rules.nodes:
         return True
     tree = reading.Tree(root)
@@ -184,10 +196,12 @@ def _scan_change(scan: Scan, rules: Rules, under: list[str], diff: str, staged: 
     if touched and not diff and changes.is_merging(checkout):  # what the other branch brings is not this commit's doing
         ours = {change.new or change.old for change in changes.changed(checkout, "MERGE_HEAD", staged=True)}
         touched = [change for change in touched if (change.new or change.old) in ours]
+    if rules.nodes:  # a path that the change deletes is known too
+        _require(rules.project, [top for top in under if not any(_is_under(one.old, top) for one in touched)])
     touched = [one for one in touched if any(path and book.covers(path) for path in (one.old, one.new))]
 
     def wanted(path: str) -> bool:
-        return any(top == "." or f"{path}/".startswith(f"{top}/") for top in under)
+        return any(_is_under(path, top) for top in under)
 
     # Files outside `under` are read too, since code may have moved from them.
     scan.violations += [one for one in _blamed(book, _sources(scan, checkout, touched)) if wanted(one.path)]
@@ -213,7 +227,7 @@ def _sources(scan: Scan, checkout: Checkout, touched: list[changes.FileChange]) 
 
 
 def trial(project: Project, node: Node) -> list[Json]:
-    """Per check: kind, match, derived, fires (a count), and a few example places. A write waits only so long for it."""
+    """The `tally` of a decision that has just been written. A write waits only so long for it."""
     return tally(project, [node], _TRIAL_SECONDS)
 
 
@@ -233,7 +247,7 @@ def tally(project: Project, nodes: Sequence[Node] | None = None, seconds: float 
             "severity": check.severity,
             "derived": check.derived,
             "fires": len(found := places.get((node.change_id, check), [])),
-            **shapes.filled(places=found[:_TRIAL_PLACES], partial=not complete),
+            **shapes.filled(files=check.files or node.files, places=found[:_TRIAL_PLACES], partial=not complete),
         }
         for node in rules.nodes
         for check in node.checks
