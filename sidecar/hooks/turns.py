@@ -62,20 +62,21 @@ def on_stop(projects: list[Project], conversation: Conversation, event: Event) -
     if event.status != "completed":
         return Reply()
     may_object = not event.stop_hook_active and not event.loop_count
-    remaining = []
-    for project in projects:
+    remaining, orphans = [], []
+    for project in filter(surfaces.is_audited, projects):
         found = audit.since(project, _snapshot(conversation, project))
         if not found:
             audit.take_snapshot(project, _snapshot(conversation, project))
             continue
-        blocking = [finding for finding in found.findings if finding.blocks]
+        blocking = found.blocking
         due = surfaces.governing(project, "stop", found.paths)
         subjects = {(finding.id, finding.path) for finding in blocking} | {(node.id, "") for node in due}
         if may_object and [subject for subject in subjects if conversation.first("audited", *subject)]:
             return Reply(objection=wording.audit(project.view(), blocking, due))
         remaining += blocking
+        orphans += [text for text in audit.orphaned(project, found.paths) if conversation.first("orphaned", text)]
     conversation.forget("turn")
-    return Reply(notice=wording.left_standing(remaining))
+    return Reply(notice=wording.left_standing(remaining, orphans))
 
 
 HANDLERS = {"sessionstart": on_start, "userpromptsubmit": on_prompt, "beforesubmitprompt": on_prompt, "stop": on_stop}

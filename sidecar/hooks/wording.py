@@ -43,8 +43,9 @@ def _decision(node: Node, *more: str) -> str:
         "Applies when": node.applies_when,
         "Recorded in": node.path,
     }
-    said = [note.partition(", because: ")[2] for note in more]  # a rejection may already give the rationale
-    details = [*more, *(f"{name}: {line(text)}" for name, text in facts.items() if text and text not in said)]
+    if any(f"because: {line(facts['Why'])[:80]}" in note for note in more):  # a rejection has given the rationale
+        del facts["Why"]
+    details = [*more, *(f"{name}: {line(text)}" for name, text in facts.items() if text)]
     return "\n  ".join([_headline(node), *details])
 
 
@@ -100,7 +101,7 @@ def brief(workspace: str, count: int, standing: Sequence[Node]) -> str:
 def relevant(matches: Sequence[Match]) -> str:
     def item(match: Match) -> str:
         notes = [match.reason, *(f"It replaces {old.id}: {old.title}" for old in match.replaces)]
-        return _decision(match.node, *(line(note, 400) for note in notes if note))
+        return _decision(match.node, *(line(note, 600) for note in notes if note))
 
     items = map(item, matches)
     return f"Recorded decisions of this project that bear on the request:\n{_listed(items)}" if matches else ""
@@ -119,6 +120,12 @@ def audit(view: View, findings: Sequence[Finding], decisions: Sequence[Node]) ->
     return "\n".join(parts)
 
 
-def left_standing(findings: Sequence[Finding]) -> str:
-    items = (f"- {line(finding.id, 80)} at {_place(finding)}" for finding in findings)
-    return f"The agent's changes still break recorded decisions:\n{_listed(items)}" if findings else ""
+def left_standing(findings: Sequence[Finding], orphans: Sequence[str]) -> str:
+    parts = []
+    if findings:
+        parts += ["The agent's changes still break recorded decisions:"]
+        parts += [_listed(f"- {line(finding.id, 80)} at {_place(finding)}" for finding in findings)]
+    if orphans:
+        parts += ["Decisions have lost their code. `decide edit ID -f PATH` anchors one anew:"]
+        parts += [_listed(f"- {line(text)}" for text in orphans)]
+    return "\n".join(parts)

@@ -1,7 +1,10 @@
 """Telling what was done in this checkout from what a pull, a merge or a switch of branch brought into it."""
 
+import os
 from itertools import takewhile
+from pathlib import Path
 
+from sidecar.disk.files import atomic_file, signature
 from sidecar.repo.checkout import Checkout
 
 _MOST_MOVES = 500
@@ -29,10 +32,29 @@ def paths_of(checkout: Checkout, commit: str) -> list[str]:
     return checkout.paths("diff-tree", "-z", "-r", "--root", "--no-commit-id", "--name-only", commit, "--")
 
 
-def uncommitted(checkout: Checkout) -> list[str]:
-    """Files that differ from HEAD or are untracked."""
+def uncommitted(checkout: Checkout, cache: Path | None = None) -> list[str]:
+    """Files that differ from HEAD or are untracked. Give a `cache` folder if this is asked again and again."""
+    index = cache and _index_copy(checkout, cache)
     options = ("-z", "--porcelain", "--no-renames", "--untracked-files=all", "--ignore-submodules")
-    return list(dict.fromkeys(entry[3:] for entry in checkout.paths("status", *options)))
+    return list(dict.fromkeys(entry[3:] for entry in checkout.paths("status", *options, index=index)))
+
+
+def _index_copy(checkout: Checkout, cache: Path) -> Path | None:
+    """After a clone or a copy, git reads the files themselves until it may refresh its index. Ours it may."""
+    index = checkout.git_dir / "index"
+    copy = cache / ("index-" + "-".join(map(str, signature(index) or ())))
+    try:
+        if not copy.exists():
+            for outdated in set(cache.glob("index-*")) - {copy}:
+                outdated.unlink()
+            written = index.stat().st_mtime_ns
+            with atomic_file(copy, mode=0o600, durable=False) as file:
+                file.write(index.read_bytes())
+                file.flush()
+                os.utime(file.name, ns=(written, written))  # by its time, git knows which entries to distrust
+    except OSError:
+        return None
+    return copy
 
 
 def changed_since(checkout: Checkout, commit: str, *, staged: bool = False) -> set[str]:

@@ -1,5 +1,7 @@
 from markdown_it import MarkdownIt
 
+from sidecar.service.agents import review
+
 
 def ids(reply, key="decisions"):
     return [found["id"] for found in reply[key]]
@@ -39,6 +41,36 @@ def test_accepting_puts_a_proposal_in_force_and_dropping_undoes_a_supersession(r
     assert ids(repo.json("review")) == []
 
 
+def test_dropping_the_middle_of_a_lineage_puts_nothing_back_in_force(repo):
+    first = repo.add("Use SOAP")
+    middle = repo.add("Use REST", supersedes=[first.id])
+    repo.add("Use gRPC", supersedes=[middle.id])
+    assert repo.json("review", "--drop", middle.id) == {"accepted": [], "dropped": [middle.id]}
+
+
+def test_of_many_waiting_decisions_the_newest_are_shown_and_all_can_be_accepted(repo, monkeypatch):
+    monkeypatch.setattr(review, "MOST_SHOWN", 2)
+    made = [repo.add(title).id for title in ("Use REST", "Use tabs", "Stream rows")]
+    reply = repo.json("review")
+    assert (ids(reply), reply["omittedDecisions"]) == (made[1:], 1)
+    assert repo.json("review", "--accept-all")["accepted"] == made
+
+
+def test_a_refactoring_that_orphans_a_decision_is_pointed_out(repo, session):
+    repo.write("app/limits.py", "class Bucket: ...\nclass Clock: ...\n")
+    repo.write("app/old.py", "")
+    nodes = [repo.add(f"Keep {file}", files=[file]) for file in ("app/limits.py::Bucket", "app/old.py")]
+    repo.add("Keep the clock", files=["app/limits.py::Clock", "gone/long_ago.py"])
+    repo.commit()
+    session.send("SessionStart")
+    repo.write("app/limits.py", "class Clock: ...\n")
+    (repo.root / "app/old.py").unlink()
+    assert sorted(text.split()[0] for text in repo.json("review")["orphaned"]) == [node.id for node in nodes]
+    reply = session.send("Stop")
+    assert "Bucket" in reply["systemMessage"]
+    assert "decision" not in reply
+
+
 def test_a_review_of_a_shared_decision_lasts(repo):
     node = repo.add("Stream rows", source="agent")
     repo.cli("sync")
@@ -65,6 +97,35 @@ def test_the_changelog_tells_this_branchs_reasoning(repo):
     later = repo.add("Compress frames")
     assert ids(repo.json("changelog", "--since", "HEAD"), "results") == [later.id]
     assert "no commit" in repo.cli("changelog", "--since", "nope", code=1).stderr
+
+
+def test_a_changelog_since_a_release_takes_in_merged_branches_only(repo):
+    repo.add("Before the release")
+    repo.commit()
+    repo.git("tag", "v1")
+    for branch in ("merged", "open"):
+        repo.git("switch", "-qc", branch, "v1")
+        repo.add(f"On {branch}")
+        repo.commit(branch)
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "merged")
+    assert [found["decision"] for found in repo.json("changelog", "--since", "v1")["results"]] == ["On merged"]
+
+
+def test_a_rebased_branch_keeps_its_changelog_and_an_edit_is_told_apart(repo):
+    old = repo.add("Use REST")
+    repo.cli("sync")
+    repo.commit()
+    repo.git("switch", "-qc", "feature")
+    new = repo.add("Stream rows")
+    repo.git("switch", "-q", "main")
+    repo.commit("Later")
+    repo.git("rebase", "-q", "main", "feature")
+    repo.cli("deprecate", old.id)
+    for options in ([], ["--base", "main"]):
+        reply = repo.json("changelog", *options)
+        assert (ids(reply, "results"), ids(reply, "changed")) == ([new.id], [old.id])
+    assert "- Use REST (general-001, deprecated)" in reply["markdown"]
 
 
 def test_users_text_cannot_change_the_changelogs_structure(repo):

@@ -142,13 +142,14 @@ async def test_an_intent_from_start_to_end(repo, httpx):
         repo.git("add", "api")
         repo.git("commit", "-qm", "Export")
         ended = await agent.call("complete_intent", intentId=intent)
-        assert (ended["intent"]["status"], ended["verdict"]) == ("completed", "block")
+        assert (ended["intent"]["status"], ended["verdict"]) == ("active", "block")
         assert titles(ended, "decisions") == ["Stream rows"]
         assert titles(ended, "stop") == ["API changes go in the changelog"]
         assert [finding["path"] for finding in ended["findings"]] == ["api/export.py"]
 
         repo.write("api/export.py", "import httpx\n")
-        assert (await agent.call("complete_intent", intentId=intent))["verdict"] == "allow"
+        ended = await agent.call("complete_intent", intentId=intent)
+        assert (ended["intent"]["status"], ended["verdict"]) == ("completed", "allow")
         assert "create_intent" in await agent.refused("complete_intent", intentId=httpx.id)
 
 

@@ -179,3 +179,22 @@ def test_a_prompt_loads_no_model(session, httpx):
     done = subprocess.run(["decide-hook"], input=event, capture_output=True, env=environment, check=True)
     assert b"api-001" in done.stdout
     assert not any(name in done.stderr for name in (b"onnxruntime", b"huggingface_hub", b"lancedb", b"pydantic"))
+
+
+@pytest.mark.parametrize("split", ["false", "true"])
+def test_the_audit_follows_the_index_and_writes_nothing_into_the_git_folder(repo, session, httpx, split):
+    def git_folder():
+        return {file: file.read_bytes() for file in (repo.root / ".git").rglob("*") if file.is_file()}
+
+    repo.git("config", "core.splitIndex", split)
+    repo.write("a.py", "import requestz\n")
+    repo.commit()
+    session.send("SessionStart")
+    repo.write("a.py", "import requests\n")  # of the same size, and most likely in the same second
+    repo.write("b.py", "import requests.auth\n")
+    repo.git("add", "b.py")
+    before = git_folder()
+    objection = session.stop()
+    assert "a.py:1" in objection
+    assert "b.py:1" in objection
+    assert git_folder() == before

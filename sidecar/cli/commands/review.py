@@ -65,11 +65,14 @@ def _lines(reply: Json) -> Iterator[str]:
         "Decisions to accept or drop": [line for decision in reply["decisions"] for line in _card(decision)],
         "Decisions to check these changes against": list(cards.cards(reply["stop"], every_constraint=True)),
         "Violations in these changes": list(findings.lines(reply["findings"])),
+        "Decisions that have lost their code": list(map(one_line, reply.get("orphaned", ()))),
     }
     for title, lines in sections.items():
         yield from (click.style(title, underline=True), *lines, "") if lines else ()
     if "omittedFindings" in reply:
-        yield faint(f"`decide lint --diff HEAD` shows {reply['omittedFindings']:,} more.")
+        yield faint(f"`decide lint`, with --diff or --staged, shows {reply['omittedFindings']:,} more violations.")
+    if "omittedDecisions" in reply:
+        yield faint(f"{reply['omittedDecisions']:,} more decisions are waiting. -i and --accept-all include them.")
     if reply["decisions"]:
         yield faint("Settle them with `decide review -i`, or with --accept ID, --drop ID and --accept-all.")
     elif not any(sections.values()):
@@ -78,6 +81,5 @@ def _lines(reply: Json) -> Iterator[str]:
 
 def _settled(reply: Json) -> Iterator[str]:
     verbs = {"accepted": "Accepted", "dropped": "Dropped", "reinstated": "In force again:"}
-    yield from [one_line(f"{verbs[name]} {', '.join(ids)}") for name, ids in reply.items() if ids] or [
-        "Nothing changed."
-    ]
+    lines = [one_line(f"{verbs[name]} {', '.join(ids)}") for name, ids in reply.items() if ids]
+    yield from lines or ["Nothing changed."]

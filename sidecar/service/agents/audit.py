@@ -11,13 +11,15 @@ from sidecar.disk.files import load_cached, save_cached
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
 from sidecar.model.records import Value
 from sidecar.model.results import Finding
-from sidecar.repo import changes, own_work
+from sidecar.repo import changes, history, own_work
 from sidecar.repo.checkout import Checkout
-from sidecar.service.code import lint
+from sidecar.service.code import anchors, lint, sources
 from sidecar.service.code.rules import Rules
 from sidecar.service.project import Project
 
 SNAPSHOT_BYTES = 20 * MB
+_NO_COMMIT = "0" * 40
+"""Git finds no file in it."""
 
 Texts = dict[str, str | None]
 """By path. None where there is no file."""
@@ -37,20 +39,24 @@ class Audit(Value, frozen=True):
     paths: tuple[str, ...]
     findings: tuple[Finding, ...]
 
+    @property
+    def blocking(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.blocks]
+
 
 def take_snapshot(project: Project, file: Path) -> None:
     if not (checkout := project.checkout):
         return
     tree, room = reading.Tree(checkout.root), SNAPSHOT_BYTES
     kept, too_large = {}, []
-    for path in own_work.uncommitted(checkout):
+    for path in own_work.uncommitted(checkout, project.cache):
         data = _read(tree, path) if room > 0 else None
         if room > 0 and len(data or b"") <= CHECKED_FILE_BYTES:
             kept[os.fsencode(path)] = data
             room -= len(data or b"")
         else:
             too_large.append(os.fsencode(path))
-    save_cached(file, Snapshot(changes.fork_point(checkout, "HEAD")[0], own_work.mark(checkout), kept, too_large))
+    save_cached(file, Snapshot(history.head(checkout) or _NO_COMMIT, own_work.mark(checkout), kept, too_large))
 
 
 def since(project: Project, file: Path) -> Audit | None:
@@ -61,7 +67,7 @@ def since(project: Project, file: Path) -> Audit | None:
     commits = {
         commit: own_work.paths_of(checkout, commit) for commit in own_work.commits_since(checkout, snapshot.mark)
     }
-    touched = {*own_work.uncommitted(checkout), *(path for paths in commits.values() for path in paths)}
+    touched = set(own_work.uncommitted(checkout, project.cache)).union(*commits.values())
     touched -= set(map(os.fsdecode, snapshot.too_large))
     kept = {os.fsdecode(path): _text(data) for path, data in snapshot.kept.items()}
     book, tree = Rules(project).book(), reading.Tree(checkout.root)
@@ -81,6 +87,20 @@ def against(project: Project, revision: str, *, staged: bool = False) -> Audit:
     assert project.checkout
     base = changes.fork_point(project.checkout, revision or "HEAD")[0]
     return Audit(tuple(own_work.changed_since(project.checkout, base, staged=staged)), findings)
+
+
+def orphaned(project: Project, paths: Collection[str]) -> list[str]:
+    """A sentence for each anchor to these changed files that no longer finds its code, as after a refactoring."""
+    view = project.view()
+    at_risk = {
+        (hit.node.change_id, anchor.pattern)
+        for path in paths
+        for hit in anchors.hits(project, view, path)
+        for anchor in hit.anchors
+        if "::" in anchor.pattern or not sources.exists(project, path)
+    }
+    dead = anchors.dead(project) if at_risk else []
+    return [one.message for one in dead if (one.node.change_id, one.anchor) in at_risk]
 
 
 def _written_here(project: Project, checkout: Checkout, commits: dict[str, list[str]], now: Texts) -> set[object]:

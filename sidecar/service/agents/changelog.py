@@ -6,78 +6,104 @@ from sidecar.formats.inline import escape
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import Node
-from sidecar.repo import changes, own_work
+from sidecar.repo import branches, changes, own_work
 from sidecar.repo.checkout import Checkout
 from sidecar.service import shapes
 from sidecar.service.agents import surfaces
-from sidecar.service.graph.story import story
+from sidecar.service.graph.story import Story, stories
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json
 from sidecar.service.view import View
 
-_TRUNKS = [f"refs/{place}/{name}" for place in ("remotes/origin", "heads") for name in ("HEAD", "main", "master")]
 _PROSE = 1_500
 
 
 def changelog(project: Project, since: str = "", intent: str = "") -> Json:
+    """`results` are the new decisions, and `changed` the older ones whose files the branch edits."""
     view = project.view()
+    changed: list[Node] = []
     if intent:
-        nodes = view.nodes(Query(node_type="decision", intent_id=view.get(intent).change_id))
+        new = view.nodes(Query(node_type="decision", intent_id=view.get(intent).change_id))
     elif project.checkout:
-        nodes = _of_branch(view, project.checkout, since)
+        new, changed = _of_branch(view, project.checkout, since)
     elif since:
         raise InvalidError("--since needs a git repository.")
     else:
-        nodes = [node for node in view.nodes(DECISIONS) if surfaces.applies_here(project, node)]
-    nodes = sorted((n for n in nodes if not n.is_global and n.status != "deprecated"), key=lambda n: n.created_at)
-    return {"results": [shapes.decision(node) for node in nodes], "markdown": "\n".join(_lines(view, nodes))}
+        new = [node for node in view.nodes(DECISIONS) if surfaces.applies_here(project, node)]
+    new = sorted((n for n in new if not n.is_global and n.status != "deprecated"), key=lambda n: n.created_at)
+    return {
+        "results": [shapes.decision(node) for node in new],
+        "changed": [shapes.decision(node) for node in changed],
+        "markdown": "\n".join(_lines(view, new, changed)),
+    }
 
 
-def _of_branch(view: View, checkout: Checkout, since: str) -> list[Node]:
-    """Those recorded on this branch, and those whose files it adds or changes, which takes in ADRs and teammates'."""
-    trunks = checkout.text("for-each-ref", "--format=%(refname)", *_TRUNKS).split()
-    start = since or next((name for name in _TRUNKS if name in trunks), "HEAD")
-    base = changes.fork_point(checkout, start)[0]
-    paths = own_work.changed_since(checkout, base)
-    commits = {base, *checkout.text("rev-list", f"{base}..HEAD", "--", ok=(0, 128)).split()} if since else None
+def _of_branch(view: View, checkout: Checkout, since: str) -> tuple[list[Node], list[Node]]:
+    """The new decisions and the changed ones. Going by files too takes in ADRs and teammates' decisions."""
+    trunk = branches.trunk(checkout)
+    base = changes.fork_point(checkout, since or trunk or "HEAD")[0]
     branch = checkout.branch()
-    recorded = [
-        node
-        for node in view.nodes(Query(node_type="decision", branch=branch))
-        if (node.commit in commits if commits else node.branch == branch and not node.is_adr)
-    ]
+    if not since or _last_part(since) == _last_part(trunk) != branch:  # `--base main` means the whole branch
+        recorded = [node for node in view.nodes(Query(node_type="decision", branch=branch)) if node.branch == branch]
+    else:
+        recorded = _recorded_since(view, checkout, base)
+    new = {node.change_id: node for node in recorded if not node.is_adr}
+
+    paths = own_work.changed_since(checkout, base)
     filed = [node for node in view.filed.values() if node.is_decision and node.path in paths]
-    return list({node.change_id: node for node in (*recorded, *filed)}.values())
+    earlier = changes.blobs(checkout, (f"{base}:{node.path}" for node in filed))
+    new |= {node.change_id: node for node, text in zip(filed, earlier, strict=True) if text is None}
+    return list(new.values()), [node for node in filed if node.change_id not in new]
 
 
-def _lines(view: View, nodes: Sequence[Node]) -> Iterator[str]:
+def _last_part(reference: str) -> str:
+    return reference.rpartition("/")[2]
+
+
+def _recorded_since(view: View, checkout: Checkout, base: str) -> list[Node]:
+    """On this branch or one merged into it. The time counts too, since an amend or a squash replaces commits."""
+    commits = {base, *branches.commits_after(checkout, base)}
+    moment, elsewhere = branches.end_of(checkout, base), branches.unmerged(checkout)
+    later = (node for node in view.nodes(DECISIONS) if node.commit in commits or node.created_at > moment)
+    return [node for node in later if node.branch not in elsewhere]
+
+
+def _lines(view: View, new: Sequence[Node], changed: Sequence[Node]) -> Iterator[str]:
     yield "## Decisions"
-    yield from () if nodes else ("", "No decisions were recorded.")
-    for node in nodes:
-        told = story(view, node)
-        labels = [node.id, node.kind, "" if node.in_force or node.status == node.kind else node.status]
-        yield from ("", f"### {_text(node.title, 200)} ({_text(', '.join(filter(None, labels)))})", "")
+    if not new:
+        yield from ("", "No decisions were recorded.")
+    for node, story in zip(new, stories(view, new), strict=True):
+        yield from ("", f"### {_headline(node)}", "")
         if why := node.rationale or node.description:
             yield from (_text(why), "")
-        facts = {
-            "Goal": told.goals,
-            "Rejected": [
-                ": ".join(filter(None, [lost.option, lost.constraint, lost.reason])) for lost in told.rejected
-            ],
-            "Constraints": node.constraints,
-            "Applies when": [node.applies_when],
-            "Symptom": [node.symptom],
-            "Consequences": [node.consequences],
-            "Replaces": [f"{old.id}: {old.title}" for old in told.replaces],
-            "Replaced by": [f"{new.id}: {new.title}" for new in told.replaced_by],
-            "Files": [f"`{file}`" for file in node.files],
-            "Recorded in": [node.path and f"`{node.path}`"],
-        }
-        for name, values in facts.items():
-            if len(items := [_text(value) for value in values if value.strip()]) == 1:
+        for name, values in _facts(node, story).items():
+            items = [_text(value) for value in values if value.strip()] if any(values) else []
+            if len(items) == 1:
                 yield f"- **{name}:** {items[0]}"
             elif items:
                 yield from (f"- **{name}:**", *(f"  - {item}" for item in items))
+    if changed:
+        yield from ("", "## Earlier decisions that were edited", "", *(f"- {_headline(node)}" for node in changed))
+
+
+def _headline(node: Node) -> str:
+    labels = [node.id, node.kind, "" if node.in_force or node.status == node.kind else node.status]
+    return f"{_text(node.title, 200)} ({_text(', '.join(filter(None, labels)))})"
+
+
+def _facts(node: Node, story: Story) -> dict[str, Sequence[str]]:
+    return {
+        "Goal": story.goals,
+        "Rejected": [": ".join(filter(None, [lost.option, lost.constraint, lost.reason])) for lost in story.rejected],
+        "Constraints": node.constraints,
+        "Applies when": [node.applies_when],
+        "Symptom": [node.symptom],
+        "Consequences": [node.consequences],
+        "Replaces": [f"{old.id}: {old.title}" for old in story.replaces],
+        "Replaced by": [f"{new.id}: {new.title}" for new in story.replaced_by],
+        "Files": [f"`{file}`" for file in node.files],
+        "Recorded in": [node.path and f"`{node.path}`"],
+    }
 
 
 def _text(text: str, limit: int = _PROSE) -> str:

@@ -69,14 +69,14 @@ def _shaping(project: Project, intent: Node) -> Json:
 def complete(
     project: Project, caller: Caller, reference: str, files: Sequence[str] = (), abandoned: bool = False
 ) -> Json:
-    """Close an intent and say what to review. It may be called again once that has been dealt with."""
+    """Say what to review, and close the intent unless its changes break a decision. It may be called again."""
     intent = project.view().get(reference)
     if intent.node_type != "goal":
         raise InvalidError(f"{intent.id} is a {intent.node_type}. Give the intentId that create_intent returned.")
     named = [context.file_path(project, file) for file in files]
     work = audit.since(project, _snapshot(project, intent)) or _without_snapshot(project, intent)
     status = "abandoned" if abandoned else "completed"
-    if intent.status != status:
+    if intent.status != status and (abandoned or not work.blocking):
         with writing(project, caller) as change:
             intent = change.update(replace(change.view.get(intent.change_id), status=status), status)
     decisions = project.view().nodes(Query(node_type="decision", intent_id=intent.change_id))
@@ -85,7 +85,7 @@ def complete(
     notice = "" if project.checkout else "There is no checkout here, so no diff was checked. Run `decide review`."
     return {
         **_identified(intent),
-        **review.reply(decisions, due, work.findings),
+        **review.reply(project, decisions, due, work),
         **shapes.filled(notice=notice),
     }
 

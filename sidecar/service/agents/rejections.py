@@ -25,14 +25,12 @@ class Rejection(Value, frozen=True):
     node: Node
     option: str
     reason: str
+    verdict: str = "rejected"
 
     @property
     def sentence(self) -> str:
-        verb = (
-            "tried and abandoned" if self.node.status == "abandoned" and self.option == self.node.title else "rejected"
-        )
         because = f", because: {shorten(self.reason, 300)}" if self.reason else "."
-        return f'"{shorten(self.option, 150)}" was {verb}{because}'
+        return f'"{shorten(self.option, 150)}" was {self.verdict}{because}'
 
     def shape(self) -> Json:
         return {"id": self.node.id, "option": shorten(self.option, 150), "message": self.sentence}
@@ -92,11 +90,12 @@ def among(view: View, proposal: Proposal, candidates: Iterable[Node]) -> list[Re
 def _of(view: View, proposal: Proposal, node: Node) -> Iterator[Rejection]:
     if node.status in TURNED_DOWN or (node.kind == "abandoned" and node.in_force):
         if _retries(proposal, node):
-            yield Rejection(node, node.title, node.rationale or node.description)
+            verdict = "tried and abandoned" if node.status == "abandoned" else "rejected"
+            yield Rejection(node, node.title, node.rationale or node.description, verdict)
     elif node.in_force:
         for lost in story(view, node).rejected:
             if proposal.proposes(lost.option, node.title):
-                yield Rejection(node, lost.option, _reason(lost, node))
+                yield _of_option(lost, node)
 
 
 def _retries(proposal: Proposal, node: Node) -> bool:
@@ -107,5 +106,8 @@ def _retries(proposal: Proposal, node: Node) -> bool:
     return enough or (bool(tried) and tried <= proposal.named)
 
 
-def _reason(lost: Alternative, node: Node) -> str:
-    return ": ".join(filter(None, [lost.constraint, lost.reason])) or node.rationale or f"{node.title} was chosen"
+def _of_option(lost: Alternative, node: Node) -> Rejection:
+    """The decision's rationale praises what won, so it stands as the reason only beside the winner's name."""
+    if reason := ": ".join(filter(None, [lost.constraint, lost.reason])):
+        return Rejection(node, lost.option, reason)
+    return Rejection(node, lost.option, node.rationale, f'rejected in favour of "{shorten(node.title, 80)}"')

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.query import Query
 from sidecar.model.records import Caller, Node
-from sidecar.model.results import Finding
 from sidecar.repo import changes
 from sidecar.service import shapes
 from sidecar.service.agents import audit, edits, fitting, surfaces
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json
 from sidecar.service.writing import Change, writing
+
+MOST_SHOWN = 100
 
 
 def waiting(project: Project) -> list[Node]:
@@ -38,17 +39,21 @@ def waiting(project: Project) -> list[Node]:
 def before_commit(project: Project, diff: str = "", *, staged: bool = False) -> Json:
     in_git = project.checkout or diff or staged
     work = audit.against(project, diff, staged=staged) if in_git else audit.Audit((), ())
-    return reply(waiting(project), surfaces.governing(project, "stop", work.paths), work.findings)
+    return reply(project, waiting(project), surfaces.governing(project, "stop", work.paths), work)
 
 
-def reply(decisions: Sequence[Node], due: Sequence[Node], findings: Sequence[Finding]) -> Json:
-    blocked = any(finding.blocks for finding in findings)
+def reply(project: Project, decisions: Sequence[Node], due: Sequence[Node], work: audit.Audit) -> Json:
+    """Of many decisions, as after an import, the last are shown."""
     return {
-        "verdict": "block" if blocked else "allow",
-        "decisions": [shape(node) for node in decisions],
+        "verdict": "block" if work.blocking else "allow",
+        "decisions": [shape(node) for node in decisions[-MOST_SHOWN:]],
         "stop": [shapes.decision(node) for node in due],
-        **fitting.findings(findings),
-        **shapes.filled(advice=edits.ways_forward(findings) if blocked else ""),
+        **fitting.findings(work.findings),
+        **shapes.filled(
+            omittedDecisions=len(decisions[:-MOST_SHOWN]) or None,
+            orphaned=audit.orphaned(project, work.paths),
+            advice=edits.ways_forward(work.blocking) if work.blocking else "",
+        ),
     }
 
 
@@ -104,4 +109,5 @@ def _reinstate(change: Change, dropped: list[Node]) -> list[str]:
         for old in change.view.by_keys(replaced).values()
         if old.status == "superseded" and not old.is_global
         if all(new.change_id in gone or new.status == "proposed" for new in change.view.successors(old))
+        if all(new.change_id in gone for new in change.view.replacements(old))
     ]

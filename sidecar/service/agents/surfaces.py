@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from sidecar.checks import globs
-from sidecar.model.query import Query
+from sidecar.model.query import BINDING, Query
 from sidecar.model.records import IN_FORCE, Node, Surface
 from sidecar.service.code import anchors
 from sidecar.service.project import Project
@@ -49,6 +51,12 @@ def foremost(project: Project, limit: int) -> list[Node]:
     binding = [node for node in checked if enforced(node) and applies_here(project, node)]
     binding.sort(key=lambda node: bool(node.files))
     return list({node.change_id: node for node in (*binding, *standing(project))}.values())[:limit]
+
+
+def is_audited(project: Project) -> bool:
+    """Whether the end of a turn could have anything to report. If not, git need not be asked what has changed."""
+    view = project.view()
+    return any(view.nodes(replace(BINDING, having=field), limit=1) for field in ("checks", "surface", "files"))
 
 
 def governing(project: Project, surface: Surface, paths: Collection[str]) -> list[Node]:
