@@ -161,6 +161,7 @@ def test_an_adr_reads_as_a_document_and_a_proposal_has_replaced_nothing(repo, ad
 
     expect(page.locator("#detail h3").first).to_have_text("Would be replaced by")
     expect(page.locator(".article p", has_text="One")).to_have_text("One line, linked drawn")
+    expect(page.locator("#detail section", has_text="Recorded in")).to_contain_text("docs/adr/0001-rest.md")
     expect(page.locator(".article td code")).to_have_text("b")
     expect(page.locator(".article li")).to_have_text(MARKUP)
     expect(page.locator("#detail :is(a, img, b)")).to_have_count(0)

@@ -146,7 +146,7 @@ export class Canvas {
       h(
         "span.about",
         mark(node.type),
-        node.number ? h("span.type", node.type) : h("span.handle", node.id),
+        node.type === "decision" ? h("span.handle", node.id) : h("span.type", node.type),
         inForce(node) ? h("span.number", node.number && `#${node.number}`) : badge(node.status),
       ),
       h("span.title", prose(node.title)),
