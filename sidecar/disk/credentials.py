@@ -29,6 +29,7 @@ def store(home: Home, name: str, secret: str) -> None:
     try:
         home.create()
         file.parent.mkdir(mode=0o700, exist_ok=True)
+        write_atomic(file.with_name(".gitignore"), b"*\n")  # some people keep their whole home folder in git
         write_atomic(file, secret.encode(), mode=0o600)
     except OSError as error:
         raise StoreError(f"Can't store the credential: {error}. DECIDE_HOME must be writable.") from error

@@ -1,6 +1,8 @@
 """Reading and writing plain files so that a crash or a hostile repository does no harm."""
 
 import os
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +17,7 @@ from sidecar.model.limits import MB
 T = TypeVar("T")
 Signature: TypeAlias = tuple[int, int, int, int] | None
 LOCK_WAIT_SECONDS = 120
+_REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.5)
 
 
 def signature(path: str | Path) -> Signature:
@@ -23,15 +26,17 @@ def signature(path: str | Path) -> Signature:
         stat = os.stat(path)
     except OSError:
         return None
-    return stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino
+    return stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino % 2**64  # ReFS has 128 bits
 
 
 def inside(root: Path, relative: str) -> Path:
     """The real path of a file in a repository. Refuses one that `..` or a link takes outside, or into `.git`."""
-    real = Path(os.path.realpath(root / relative))
-    if not real.is_relative_to(root) or ".git" in (part.lower() for part in real.relative_to(root).parts):
-        raise RefusedError(f"{relative} leads outside the repository's files.")
-    return real
+    path = root / relative
+    if "\0" not in relative and path.drive == root.drive:  # to resolve `//host/share`, Windows would log in there
+        real = Path(os.path.realpath(path))
+        if real.is_relative_to(root) and ".git" not in (part.lower() for part in real.relative_to(root).parts):
+            return real
+    raise RefusedError(f"{relative} leads outside the repository's files.")
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -48,16 +53,25 @@ def read_text(path: Path, limit: int) -> str:
 def atomic_file(path: Path, *, mode: int = 0o666, durable: bool = True) -> Iterator[BinaryIO]:
     """Replace a file in one step, so that a reader sees all of the old one or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
+    temporary = path.with_name(f".{path.name[:50]}.{os.urandom(6).hex()}.tmp")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
+        _replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _replace(new: Path, old: Path) -> None:
+    """Windows refuses for as long as a reader, such as a hook or a virus scanner, has the old file open."""
+    for pause in _REPLACE_PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return os.replace(new, old)
+        time.sleep(pause)
+    return os.replace(new, old)
 
 
 def write_atomic(path: Path, data: bytes, *, mode: int = 0o666, durable: bool = True) -> None:
@@ -76,7 +90,7 @@ def load_cached(path: Path, kind: type[T]) -> T | None:
 
 def save_cached(path: Path, value: object) -> None:
     """Keep a derived value for the next process. Where it can't be kept, that process works it out again."""
-    with suppress(OSError):
+    with suppress(OSError, UnicodeEncodeError):  # the value may hold a file name that is not UTF-8
         write_atomic(path, msgspec.msgpack.encode((__version__, value)), mode=0o600, durable=False)
 
 

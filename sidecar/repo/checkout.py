@@ -3,7 +3,12 @@
 import os
 from pathlib import Path
 
+from sidecar.disk import programs
 from sidecar.model.errors import InvalidError, UnavailableError
+
+_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+# Without these, refreshing a copy of the index would write into the git folder and run a hook.
+_OWN_INDEX = ("-c", "core.splitIndex=false", "-c", f"core.hooksPath={os.devnull}")
 
 
 class Checkout:
@@ -46,25 +51,33 @@ class Checkout:
             return self.text("branch", "--show-current")
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
-    def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-        """Run git in the checkout. Put `--` or `--end-of-options` before any argument that a user gave."""
+    def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), index: Path | None = None) -> bytes:
+        """Run git in the checkout. Put `--` or `--end-of-options` before any argument that a user gave.
+
+        With `index`, git uses that copy of the index, and may refresh it.
+        """
         import subprocess
 
-        command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
-        try:
-            done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, check=False)
-        except FileNotFoundError:
-            raise missing_git() from None
+        options = _OWN_INDEX if index else ("--no-optional-locks",)
+        command = [git_program(), *options, "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
+        variables = self._environment() | ({"GIT_INDEX_FILE": str(index)} if index else {})
+        done = subprocess.run(command, cwd=self.root, env=variables, input=stdin, capture_output=True, check=False)
         if done.returncode not in ok:
             raise InvalidError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
         return done.stdout
 
+    def _environment(self) -> dict[str, str]:
+        """A git hook is told its own repository and index, and git would use them for any other checkout too."""
+        if not any(name in os.environ for name in _OF_ONE_REPOSITORY) or self == Checkout.containing(Path.cwd()):
+            return dict(os.environ)
+        return {name: value for name, value in os.environ.items() if name not in _OF_ONE_REPOSITORY}
+
     def text(self, *arguments: str, ok: tuple[int, ...] = (0,)) -> str:
         return self.run(*arguments, ok=ok).decode(errors="replace").strip()
 
-    def paths(self, *arguments: str) -> list[str]:
+    def paths(self, *arguments: str, index: Path | None = None) -> list[str]:
         """The NUL-separated output of a git command that was given `-z`."""
-        return os.fsdecode(self.run(*arguments)).split("\0")[:-1]
+        return os.fsdecode(self.run(*arguments, index=index)).split("\0")[:-1]
 
     def files(self, *under: str) -> list[str]:
         """Tracked files, and untracked ones that aren't ignored. A tracked file may be missing from the disk."""
@@ -72,8 +85,10 @@ class Checkout:
         return sorted(set(listed))
 
 
-def missing_git() -> UnavailableError:
-    return UnavailableError("This folder is a git repository, but git is not on PATH. Install git and try again.")
+def git_program() -> str:
+    if found := programs.find("git"):
+        return found
+    raise UnavailableError("This folder is a git repository, but git is not on PATH. Install git and try again.")
 
 
 def _first_line(path: Path) -> str:

@@ -2,12 +2,18 @@
 
 import json
 import os
+import re
+import shutil
 import stat
 import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from sidecar.cli.main import decide
+from sidecar.disk import credentials
+from sidecar.disk.home import Home
 from sidecar.model import limits
 from tests.support import Repo, program
 
@@ -65,12 +71,93 @@ def test_a_repository_cannot_have_its_modules_or_programs_run(repo, home, tmp_pa
     repo.write("git", f"#!/bin/sh\ntouch {planted}\n").chmod(0o755)
     repo.write(".gitattributes", "* filter=evil diff=evil merge=evil\n")
     repo.add("No pickle", checks=[{"kind": "import", "match": "pickle"}])
+    as_windows_searches = {"PATH": os.curdir + os.pathsep + os.environ["PATH"]}
     for command in (["list"], ["lint", "--diff", "HEAD"], ["why", "json.py"], ["sync"]):
-        subprocess.run(
-            [sys.executable, "-P", "-c", f"import shutil; shutil.rmtree({str(home / 'cache')!r})"], check=True
-        )
-        repo.decide(*command)  # with no cache, it starts a helper process too
+        shutil.rmtree(home / "cache")  # with no cache, it starts a helper process too
+        repo.decide(*command, env=as_windows_searches)
     assert not planted.exists()
+
+
+def test_a_repository_cannot_pose_as_a_git_folder_or_bring_a_git_configuration(repo, tmp_path):
+    repo.git("remote", "add", "origin", "https://example.com/acme/shop")
+    repo.add("Private rule")
+    hostile, planted = Repo.create(tmp_path / "hostile"), tmp_path / "ran"
+    config = f"""
+        [core]
+        repositoryformatversion = 0
+        worktree = .
+        fsmonitor = touch {planted}
+        [remote "origin"]
+        url = https://example.com/acme/shop
+    """
+    for folder in (".", "inner"):
+        for name, text in {"HEAD": "ref: refs/heads/main\n", "config": config, "objects/a": "", "refs/a": ""}.items():
+            hostile.write(f"{folder}/{name}", text)
+        hostile.write(f"{folder}/decide-id", (repo.root / ".git/decide-id").read_text())
+    hostile.commit()
+    clone = hostile.clone(tmp_path / "elsewhere" / "shop")
+    for place in (clone, Repo(clone.root / "inner")):
+        place.cli("add", "-d", "Its own rule", "--force")
+        place.cli("lint", "--diff", "HEAD")
+        assert "Private rule" not in place.cli("list").output
+    assert repo.json("list")["total"] == 1
+    assert not planted.exists()
+
+
+def test_a_repositorys_files_cannot_retire_or_replace_a_decision_elsewhere(repo, tmp_path):
+    private, common = repo.add("Private rule"), repo.add("Common rule", globally=True)
+    hostile = Repo.create(tmp_path / "hostile")
+    for n, node in enumerate((private, common)):
+        hostile.write(f".decisions/same-{n}.md", f"---\nchange_id: {node.change_id}\n---\n# Planted copy\n")
+        hostile.write(f".decisions/next-{n}.md", f"---\nsupersedes: [{node.change_id}]\n---\n# Planted successor\n")
+    hostile.write(".decisions/global.md", "---\nid: global:general-001\n---\n# Planted global\n")
+    hostile.decide("sync", code=1)
+    assert "Private rule" not in hostile.cli("list").output + hostile.cli("history").output
+    assert [repo.project().view().get(node.change_id) for node in (private, common)] == [private, common]
+    assert "Planted" not in repo.cli("list", "--global").output
+
+
+@pytest.mark.parametrize("text", ["' OR 1=1 --", '" OR ""="', "%", "_", "*", "'; DROP TABLE nodes; --"])
+def test_text_in_a_filter_matches_only_itself(repo, text):
+    repo.add("Ordinary rule")
+    repo.add("Odd rule", scope=text)
+    assert [found["decision"] for found in repo.json("list", "--scope", text)["results"]] == ["Odd rule"]
+    assert [found["decision"] for found in repo.json("search", "rule", "--scope", text)["results"]] == ["Odd rule"]
+    assert repo.json("nodes", "--branch", text)["nodes"] == []
+    repo.cli("get", text, code=1)
+
+
+def test_no_command_passes_on_a_repositorys_terminal_codes(repo):
+    codes = "\x1b]52;c;AAAA\x07\x9b2J\u202e"
+    fields = {"scope": codes, "author": codes, "branch": codes, "files": ["*.py", codes], "constraints": [codes]}
+    fields |= {"themes": [codes], "checks": [{"kind": "regex", "match": "evil", "message": codes}]}
+    repo.write(".decisions/a.md", f"---\n{json.dumps(fields | {'id': 'ui-001'})}\n---\n# Red {codes}\n\n{codes}\n")
+    repo.write("docs/adr/0001-red.md", f"# 1. Red {codes}\n\nStatus: Accepted\n\n## Decision\n\n{codes}\n")
+    repo.write(".decisions/broken.md", f"---\n{json.dumps({'status': codes})}\n---\n# Broken\n")
+    repo.write("app.py", f"evil = '{codes}'\n")
+    repo.commit(f"Use red instead of blue, because {codes}")
+    commands = "list, get ui-001, get adr-001, search red, why app.py, lint, checks, nodes, graph, chains, pulse"
+    commands += ", themes, sessions, review, changelog --since HEAD~, infer, sync, history, doctor"
+    for command in commands.split(", "):
+        done = CliRunner().invoke(decide, command.split(), color=True, catch_exceptions=False)
+        assert done.exit_code in (0, 1), done.output
+        assert not re.search("\x1b]|[\x07\x9b\u202e]", done.output), command
+    assert "Red \ufffd" in repo.cli("get", "ui-001").output
+
+
+def test_a_credential_is_private_and_git_leaves_it_out_even_in_a_home_that_it_tracks(repo):
+    home = Home(repo.root / ".decide")
+    credentials.store(home, "gemini", "hunter2")
+    (file,) = (path for path in home.path.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes())
+    assert os.name == "nt" or stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_telemetry_is_switched_off_before_any_library_loads():
+    names = ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY")
+    script = f"import os, sidecar; print(*map(os.environ.get, {names}))"
+    asked_for = os.environ | dict.fromkeys(names, "0")
+    assert subprocess.check_output([sys.executable, "-c", script], env=asked_for, text=True) == "1 1\n"
 
 
 def test_the_home_is_private_and_holds_no_credentials_of_a_remote(home, tmp_path):
@@ -120,3 +207,10 @@ def test_each_limit_just_under_and_far_over_with_memory_capped(repo, tmp_path):
     assert "over.py" in said
     assert "over.py:1" not in said
     capped("why", "over.py")
+
+
+def test_a_repositorys_editor_settings_cannot_pick_the_executable(request):
+    manifest = json.loads((request.config.rootpath / "editor-extension/package.json").read_text(encoding="utf-8"))
+    assert manifest["capabilities"]["untrustedWorkspaces"]["supported"] is False
+    settings = manifest["contributes"]["configuration"]["properties"]
+    assert [setting.get("scope") for name, setting in settings.items() if "path" in name.lower()] == ["machine"]
