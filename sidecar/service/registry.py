@@ -2,7 +2,9 @@
 
 import os
 import re
-from contextlib import suppress
+import sys
+import unicodedata
+from contextlib import AbstractContextManager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -18,9 +20,12 @@ from sidecar.repo.checkout import Checkout
 
 GLOBAL = "global"
 SCRATCH = "scratch"
+RESERVED = (GLOBAL, "_global", SCRATCH)
 EVERY = "*"
 ID_FILE = "decide-id"
 _UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f\ud800-\udfff]')
+_NOT_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?|.*\.")
+_NAME_BYTES = 200
 
 
 class Identity(Value, frozen=True):
@@ -42,10 +47,29 @@ class Member(Value, frozen=True):
 
 
 def workspace_name(text: str) -> str:
-    name = text.strip().lower()
-    if not name.strip(".") or len(name.encode(errors="replace")) > 200 or _UNSAFE.search(name):
-        raise InvalidError(f"{text!r} can't name a workspace. Use up to 200 letters, digits, dots and dashes.")
+    """A name as someone gave it, in its one spelling. It must be able to name a folder."""
+    name = _spelt(text)
+    if not name.strip(".") or len(name.encode(errors="replace")) > _NAME_BYTES or _UNSAFE.search(name):
+        raise InvalidError(
+            f"{text[:_NAME_BYTES]!r} can't name a workspace. Use up to {_NAME_BYTES} letters, digits, dots and dashes."
+        )
+    if sys.platform == "win32" and _NOT_ON_WINDOWS.fullmatch(name):
+        raise InvalidError(f"{text!r} can't name a workspace, because Windows can't give that name to a folder.")
     return name
+
+
+def default_name(checkout: Checkout) -> str:
+    """A repository's folder name, made fit to name a workspace and to take a suffix."""
+    cut = _UNSAFE.sub("-", _spelt(checkout.name)).encode()[: _NAME_BYTES - 10]
+    try:
+        return workspace_name(cut.decode(errors="ignore"))
+    except InvalidError:
+        return "repository"
+
+
+def _spelt(name: str) -> str:
+    """macOS hands out `é` as two characters, and a keyboard as one."""
+    return unicodedata.normalize("NFC", name.strip().lower())
 
 
 class Registry:
@@ -77,7 +101,10 @@ class Registry:
         if not member:
             return self._match(checkout)
         with suppress(OSError, DecideError):  # note a move, a first commit or a new remote, for the next clone
-            if (current := self._describe(checkout, member.id, member.workspace)) != member:
+            current = self._describe(checkout, member.id, member.workspace)
+            if current.path != member.path and self._checkout_of(member):  # another worktree, and no move
+                current = replace(current, path=member.path)
+            if current != member:
                 self._update(current)
         return member.workspace
 
@@ -86,33 +113,38 @@ class Registry:
         member = self._by_id(checkout)
         if member and workspace in ("", member.workspace):
             return member.workspace
-        with locked(self._home.path / "workspaces.lock"):
+        with self._locked():
             member = self._by_id(checkout)
             name = workspace or (member.workspace if member else self._match(checkout))
-            clone_id = _clone_id(checkout) or os.urandom(16).hex()
+            clone_id = _clone_id(checkout) or _new_id()
             described = self._describe(checkout, clone_id, name)
             write_atomic(checkout.common_dir / ID_FILE, clone_id.encode())
             # The workspace that it leaves stays taken, or the next repository of that name would walk into it.
-            left = (
-                [Member(os.urandom(16).hex(), member.workspace, "", "")] if member and member.workspace != name else []
-            )
+            left = [Member(_new_id(), member.workspace, "", "")] if member and member.workspace != name else []
             self._save(described, *left)
         return name
 
     def rename(self, old: str, new: str) -> None:
         """Give a workspace, and every clone in it, a new name. The caller holds its lock."""
-        with locked(self._home.path / "workspaces.lock"):
+        with self._locked():
             renamed = [replace(member, workspace=new) for member in self.members() if member.workspace == old]
             self._home.workspace(old).rename(self._home.workspace(new))
-            self._save(*renamed)
+            try:
+                self._save(*renamed)
+            except OSError:  # on a full disk, the clones would be left with an empty workspace
+                self._home.workspace(new).rename(self._home.workspace(old))
+                raise
 
     def adopt(self, members: list[Member]) -> None:
         """Take in the clones that a backup knew. Those known today stay as they are."""
-        with locked(self._home.path / "workspaces.lock"):
+        with self._locked():
             self._save(*members, *self.members())
 
+    def _locked(self) -> AbstractContextManager[None]:
+        return locked(self._home.path / "workspaces.lock")
+
     def _update(self, member: Member) -> None:
-        with locked(self._home.path / "workspaces.lock"):
+        with self._locked():
             stored = next((m for m in self.members() if m.id == member.id), member)
             self._save(replace(member, workspace=stored.workspace))
 
@@ -125,33 +157,44 @@ class Registry:
         return next((member for member in self.members() if member.id == clone_id), None)
 
     def _checkout_of(self, member: Member) -> Checkout | None:
-        checkout = Checkout.containing(Path(member.path))
-        return checkout if checkout and _clone_id(checkout) == member.id else None
+        with suppress(OSError):
+            checkout = Checkout.containing(Path(member.path))
+            return checkout if checkout and _clone_id(checkout) == member.id else None
+        return None
 
     def _match(self, checkout: Checkout) -> str:
-        name = _UNSAFE.sub("-", checkout.name.strip().lower()) or "repository"
-        members = [self._brought_up_to_date(m) if m.name == name else m for m in self.members()]
-        if members:
-            identity = self._identity(checkout)
-            for member in members if identity.origin else ():
-                if identity.origin in (member.origin, normalise_origin(member.path)):
-                    return member.workspace
-            for member in members:
-                origins_conflict = member.origin and identity.origin
-                if member.name == name and not origins_conflict and set(member.roots) & set(identity.roots):
-                    return member.workspace
-        taken = {GLOBAL, SCRATCH, *(member.workspace for member in members)}
-        return next(n for n in (name if i == 1 else f"{name}-{i}" for i in count(1)) if n not in taken)
+        """The workspace of another clone of this repository, or else the first name that is free."""
+        name, members = default_name(checkout), self.members()
+        if members and (relative := self._relative(name, self._identity(checkout))):
+            return relative.workspace
+        taken = {one.casefold() for one in (*RESERVED, *(member.workspace for member in members))}  # as macOS compares
+        return next(n for n in (name if i == 1 else f"{name}-{i}" for i in count(1)) if n.casefold() not in taken)
 
-    def _brought_up_to_date(self, member: Member) -> Member:
-        checkout = self._checkout_of(member)
-        return self._describe(checkout, member.id, member.workspace) if checkout else member
+    def _relative(self, name: str, identity: Identity) -> Member | None:
+        def related(member: Member) -> bool:
+            return not set(member.roots).isdisjoint(identity.roots)
+
+        # These may have gained a commit or a remote since they were last used.
+        members = [self._as_now(m) if m.name == name or related(m) or not m.roots else m for m in self.members()]
+        for member in members if identity.origin else ():
+            is_source = identity.origin == normalise_origin(member.path)  # unless another repository is there now
+            if identity.origin == member.origin or (is_source and (related(member) or self._checkout_of(member))):
+                return member
+        namesakes = [member for member in members if member.name == name and related(member)]
+        other_projects = {member.workspace for member in namesakes if member.origin and identity.origin}
+        return next((member for member in namesakes if member.workspace not in other_projects), None)
+
+    def _as_now(self, member: Member) -> Member:
+        with suppress(DecideError):  # a damaged repository must not stop the others
+            if checkout := self._checkout_of(member):
+                return self._describe(checkout, member.id, member.workspace)
+        return member
 
     def _describe(self, checkout: Checkout, clone_id: str, workspace: str) -> Member:
         identity = self._identity(checkout)
         main = checkout.common_dir.parent if checkout.common_dir.name == ".git" else checkout.root
-        name = _UNSAFE.sub("-", checkout.name.strip().lower())
-        return Member(clone_id, workspace, name, str(main), identity.origin, identity.roots)
+        path = str(main).encode(errors="replace").decode()  # JSON can't hold a name that is not UTF-8
+        return Member(clone_id, workspace, default_name(checkout), path, identity.origin, identity.roots)
 
     def _identity(self, checkout: Checkout) -> Identity:
         """Asks git only when its files have changed, because loading GitPython would double a hook's time."""
@@ -166,6 +209,10 @@ class Registry:
             save_cached(file, known)
         self._identities[checkout] = known
         return known
+
+
+def _new_id() -> str:
+    return os.urandom(16).hex()
 
 
 def _clone_id(checkout: Checkout) -> str:

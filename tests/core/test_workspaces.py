@@ -1,8 +1,11 @@
+import json
+import os
 import shutil
 
 import pytest
 
 from sidecar.model.origins import normalise_origin
+from sidecar.service import registry
 from tests.support import Repo
 
 
@@ -42,12 +45,31 @@ def test_two_projects_from_one_starter_are_told_apart_by_origin(tmp_path):
     assert titles(second) == []
 
 
+def test_a_copy_of_the_starter_with_no_origin_does_not_bridge_two_projects(tmp_path):
+    starter = Repo.create(tmp_path / "starter")
+    first, loose, second = (starter.clone(tmp_path / owner / "app") for owner in "abc")
+    first.git("remote", "set-url", "origin", "git@example.com:a/app.git")
+    loose.git("remote", "remove", "origin")
+    second.git("remote", "set-url", "origin", "git@example.com:b/app.git")
+    first.add("First's rule")
+    loose.add("Another of its rules")
+    assert (len(titles(first)), titles(second)) == (2, [])
+
+
+def test_a_relative_origin_is_another_folder_for_each_repository(tmp_path):
+    first, second = (Repo.create(tmp_path / owner / "app") for owner in "ab")
+    for one in (first, second):
+        one.git("remote", "add", "origin", "../remote.git")
+    first.add("First's rule")
+    assert titles(second) == []
+
+
 def test_a_new_repository_at_an_old_path_starts_empty(tmp_path):
     Repo.create(tmp_path / "app").add("Old rule")
     shutil.rmtree(tmp_path / "app")
     fresh = Repo.create(tmp_path / "app", commit=False)
     fresh.commit("Unrelated")
-    assert titles(fresh) == []
+    assert titles(fresh) == titles(fresh.clone(tmp_path / "clone")) == []
 
 
 def test_decisions_survive_a_first_commit_a_remote_a_move_and_a_new_clone(tmp_path):
@@ -62,6 +84,56 @@ def test_decisions_survive_a_first_commit_a_remote_a_move_and_a_new_clone(tmp_pa
     clone.git("remote", "set-url", "origin", "git@example.com:acme/app")
     shutil.rmtree(moved.root)
     assert titles(clone) == ["Use tabs"]
+
+
+def test_a_clone_finds_the_decisions_by_a_remote_that_was_added_since_their_last_use(repo, tmp_path):
+    repo.add("Use tabs")
+    repo.git("remote", "add", "origin", "https://example.com/acme/shop")
+    clone = repo.clone(tmp_path / "second")
+    clone.git("config", "url.git@example.com:.insteadOf", "work:")
+    clone.git("remote", "set-url", "origin", "work:acme/shop")
+    assert titles(clone) == ["Use tabs"]
+
+
+def test_a_submodule_has_the_workspace_of_its_own_repository(repo, tmp_path):
+    library = Repo.create(tmp_path / "library")
+    library.add("The library's rule")
+    repo.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", str(library.root), "vendor/lib")
+    repo.add("The shop's rule")
+    assert (titles(repo), titles(Repo(repo.root / "vendor/lib"))) == (["The shop's rule"], ["The library's rule"])
+
+
+def test_the_worktrees_of_a_bare_repository_share_its_name_and_reading_changes_nothing(repo, tmp_path, home):
+    repo.git("clone", "-q", "--bare", ".", str(tmp_path / "Store.git"))
+    one, two = Repo(tmp_path / "one"), Repo(tmp_path / "two")
+    for tree in (one, two):
+        Repo(tmp_path / "Store.git").git("worktree", "add", "-q", str(tree.root))
+    one.add("Use tabs")
+    before = (home / "workspaces.json").read_bytes()
+    assert (two.project().name, titles(two)) == ("store", ["Use tabs"])
+    assert (home / "workspaces.json").read_bytes() == before
+
+
+def test_inside_a_git_hook_another_project_is_still_itself(repo, tmp_path):
+    other = Repo.create(tmp_path / "other")
+    other.write("only-there.py", "import pickle\n")
+    other.add("No pickle", checks=[{"kind": "import", "match": "pickle"}])
+    repo.write(".git/info/exclude", "*.py\n")
+    as_git_sets = {"GIT_DIR": str(repo.root / ".git"), "GIT_INDEX_FILE": str(repo.root / ".git/index")}
+    found = json.loads(repo.decide("lint", "--project", other.root, "--json", code=1, env=as_git_sets).stdout)
+    assert [finding["path"] for finding in found["findings"]] == ["only-there.py"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such folders")
+@pytest.mark.parametrize(
+    ("folder", "name"), [(" .. ", "repository"), ("a:b", "a-b"), ("é" * 120, "é" * 95), ("_global", "_global-2")]
+)
+def test_any_folder_gives_a_workspace_that_can_be_named_and_restored(tmp_path, folder, name):
+    repo = Repo.create(tmp_path / folder)
+    repo.add("Use tabs")
+    repo.cli("backup", tmp_path / "saved.zip")
+    assert list(repo.json("backup", tmp_path / "saved.zip", "--restore", "--yes")["workspaces"]) == [name]
+    assert len(Repo(tmp_path).json("list", "--project", name)["results"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -88,6 +160,16 @@ def test_init_renames_with_the_records_and_joins_on_purpose(repo, tmp_path):
     assert titles(repo) == titles(other) == ["Use tabs"]
     assert titles(Repo.create(tmp_path / "unrelated" / "other")) == []
     assert "can't name a workspace" in repo.cli("init", "--workspace", "../x", code=1).output
+
+
+def test_a_rename_that_cannot_be_saved_is_undone(repo, monkeypatch):
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    repo.add("Use tabs")
+    monkeypatch.setattr(registry, "write_atomic", full_disk)
+    assert "No space" in repo.cli("init", "--workspace", "platform", code=1).output
+    assert titles(repo) == ["Use tabs"]
 
 
 def test_a_name_in_a_cloned_config_joins_nothing(repo, tmp_path):
