@@ -11,7 +11,9 @@ import click
 from sidecar.cli.output import faint, handle, label, note, one_line, table
 from sidecar.model.graph import SUPERSEDES, Graph
 from sidecar.model.records import Edge
+from sidecar.service.graph.graph_reads import awaits_sync
 from sidecar.service.graph.graph_shapes import number
+from sidecar.service.project import Project
 from sidecar.service.shapes import Json
 
 EMPTY = "The graph is empty. `decide add goal TITLE` starts one."
@@ -73,6 +75,11 @@ def remarks(reply: Json) -> None:
         note(f"Note: {reply['advice']}")
     for similar in reply.get("similar", ()):
         note(one_line(f"Similar: {similar['id']} {similar['decision']}"))
+
+
+def mention_sync(projects: list[Project]) -> None:
+    if any(map(awaits_sync, projects)):
+        note("The shared graph is in .decisions/graph.json. `decide sync` takes it in.")
 
 
 def outline(graph: Graph) -> Iterator[str]:

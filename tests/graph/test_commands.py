@@ -265,6 +265,19 @@ def test_reading_across_workspaces(repo, tmp_path):
     assert "only reads" in repo.cli("add", "goal", "x", "--project", "*", code=1).output
 
 
+def test_a_fresh_clone_is_told_how_to_get_the_shared_graph(repo, tmp_path, monkeypatch):
+    repo.add("Postgres", context="Store orders")
+    repo.cli("sync")
+    repo.commit()
+    monkeypatch.setenv("DECIDE_HOME", str(tmp_path / "another-home"))
+    clone = repo.clone(tmp_path / "clone")
+    assert "decide sync" in clone.cli("graph").stderr
+
+    clone.cli("sync")
+    shown = clone.cli("nodes")
+    assert ("Store orders" in shown.stdout, shown.stderr) == (True, "")
+
+
 def test_themes(repo):
     load(repo, node("a"), node("b"))
     repo.cli("tag", "add", 1, "Auth", "speed")

@@ -16,6 +16,7 @@ def command(id: str, reference: str, as_json: bool) -> None:
     """Show the graph as an outline: all of it, or the chain that a node is in."""
     selection, across = graph_reads.Selection(start=id), reference == EVERY
     projects = graph_reads.holding(Sidecar.here().projects(reference), selection)
+    graph_text.mention_sync(projects)
     if as_json:
         emit(graph_reads.listing(projects, selection, across=across), as_json, list)
         return

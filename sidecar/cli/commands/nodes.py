@@ -31,7 +31,9 @@ def command(ancestors: str, descendants: str, reference: str, as_json: bool, **f
         raise click.UsageError("Give either --ancestors or --descendants. `decide graph ID` shows a whole chain.")
     direction: Direction = "up" if ancestors else "down" if descendants else "both"
     selection = graph_reads.Selection(**filters, start=ancestors or descendants, direction=direction)
-    reply = graph_reads.listing(Sidecar.here().projects(reference), selection, across=reference == EVERY, edges=False)
+    projects = Sidecar.here().projects(reference)
+    graph_text.mention_sync(projects)
+    reply = graph_reads.listing(projects, selection, across=reference == EVERY, edges=False)
     if not (reply["nodes"] or as_json):
         note(graph_text.EMPTY if selection == graph_reads.Selection() else "No node matches.")
     emit(reply, as_json, lambda reply: graph_text.nodes(reply["nodes"]))

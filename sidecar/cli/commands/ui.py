@@ -3,6 +3,7 @@ from urllib.parse import quote
 
 import click
 
+from sidecar.cli import graph_text
 from sidecar.cli.options import interactive, json_option, open_project, project_option
 from sidecar.cli.output import emit, note
 
@@ -21,6 +22,7 @@ def command(id: str, port: int, no_open: bool, reference: str, as_json: bool) ->
     from sidecar.viewer.local import serve
 
     project = open_project(reference)
+    graph_text.mention_sync([project])
     fragment = ""
     if id:
         node = project.view().get(id)

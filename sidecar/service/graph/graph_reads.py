@@ -54,6 +54,15 @@ def whole(project: Project) -> Graph:
     return view.attached("graph", lambda: assemble(view, {node.change_id: node for node in view.nodes()}, view.edges()))
 
 
+def awaits_sync(project: Project) -> bool:
+    """Whether this is a fresh clone, whose shared goals, options and edges are still only in their file."""
+    if not project.root or project.view().stored.highest_number():
+        return False
+    from sidecar.formats import graph_file
+
+    return (project.root / graph_file.PATH).is_file()
+
+
 def assemble(view: View, nodes: dict[str, Node], stored: list[Edge]) -> Graph:
     """The graph as it is shown, lineage included. A global decision is in it only where the project links to it."""
     edges = stored + [edge for node in nodes.values() if node.supersedes for edge in lineage(node)]
