@@ -5,9 +5,10 @@ import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 from msgspec.structs import replace
+from pydantic import Field
 
 from sidecar.formats.bundle import Bundle, naming, stable_id
 from sidecar.formats.entries import Entry, Stamp
@@ -15,6 +16,8 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.records import DEFAULT_SCOPE, Document, Edge, Node, Theme
 
 D = TypeVar("D", bound=Entry)
+Number: TypeAlias = Annotated[int | str | None, Field(union_mode="left_to_right")]
+"""A row's id: 7 and "7" are the same one."""
 _CARRIED = (
     "title",
     "description",
@@ -37,7 +40,7 @@ _TABLES = {
 
 
 class Dated(Entry):
-    id: int | str | None = None
+    id: Number = None
     author: str = ""
     created_at: Stamp = ""
     updated_at: Stamp = ""
@@ -67,8 +70,8 @@ class TheirNode(Dated):
 
 class TheirEdge(Dated):
     edge_id: str = ""
-    from_node_id: int | str | None = None
-    to_node_id: int | str | None = None
+    from_node_id: Number = None
+    to_node_id: Number = None
     from_change_id: str = ""
     to_change_id: str = ""
     edge_type: str = "leads_to"
@@ -84,14 +87,14 @@ class TheirTheme(Dated):
 
 
 class TheirTag(Dated):
-    node_id: int | str | None = None
-    theme_id: int | str | None = None
+    node_id: Number = None
+    theme_id: Number = None
     node_change_id: str = ""
     theme_change_id: str = ""
 
 
 class TheirDocument(Dated):
-    node_id: int | str | None = None
+    node_id: Number = None
     node_change_id: str = ""
     content_hash: str
     original_filename: str = ""
@@ -132,49 +135,60 @@ def read_database(path: Path) -> dict[str, Any]:
 
 
 def read_graph(data: Any) -> Bundle:
-    graph, bundle = _unwrapped(data), Bundle("Deciduous graph", carried=_CARRIED)
-    top = Dated.read({name: graph.get(name) for name in ("author", "created_at")})
-    nodes: dict[str, Node] = {}
-    by_number: dict[object, str] = {}
-    theirs = _read(TheirNode, graph, "nodes")
-    for entry in sorted(theirs, key=lambda e: (e.id if isinstance(e.id, int) else 0, e.created_at)):
-        node = _node(entry, top)
-        nodes[node.key] = node
-        if entry.id is not None:
-            by_number[entry.id] = node.key
-        if isinstance(entry.id, int) and 0 < entry.id < 10**9:
-            bundle.numbers[node.key] = entry.id
+    return _Graph(_unwrapped(data)).bundle
 
-    for edge in _read(TheirEdge, graph, "edges"):
-        # The integer ids come first: real graphs hold stale change_ids on their edges.
-        source = by_number.get(edge.from_node_id) or edge.from_change_id
-        target = by_number.get(edge.to_node_id) or edge.to_change_id
+
+class _Graph:
+    def __init__(self, graph: dict[str, Any]) -> None:
+        self.bundle = Bundle("Deciduous graph", carried=_CARRIED)
+        self._top = Dated.read({name: graph.get(name) for name in ("author", "created_at")})
+        self._nodes: dict[str, Node] = {}
+        self._keys: dict[object, str] = {}
+        """By row id. It outranks a change_id beside it, because real graphs hold stale ones."""
+        self._add_nodes(_read(TheirNode, graph, "nodes"))
+        for edge in _read(TheirEdge, graph, "edges"):
+            self._add_edge(edge)
+        tags = [*_read(TheirTag, graph, "node_themes"), *_read(TheirTag, graph, "tags")]
+        self._add_themes(_read(TheirTheme, graph, "themes"), tags)
+        self.bundle.records[:0] = self._nodes.values()
+        self.bundle.records += [_document(entry, self._keys) for entry in _read(TheirDocument, graph, "documents")]
+
+    def _add_nodes(self, entries: list[TheirNode]) -> None:
+        for entry in sorted(entries, key=lambda e: (e.id if isinstance(e.id, int) else 0, e.created_at)):
+            node = _node(entry, self._top)
+            self._nodes[node.key] = node
+            if entry.id is not None:
+                self._keys[entry.id] = node.key
+            if isinstance(entry.id, int) and 0 < entry.id < 10**9:
+                self.bundle.numbers[node.key] = entry.id
+
+    def _add_edge(self, edge: TheirEdge) -> None:
+        nodes = self._nodes
+        source = self._keys.get(edge.from_node_id) or edge.from_change_id
+        target = self._keys.get(edge.to_node_id) or edge.to_change_id
         if not source or not target:
-            bundle.skipped.append(f"edge {edge.from_node_id} → {edge.to_node_id}: the file lacks one of its ends")
+            self.bundle.skipped.append(f"edge {edge.from_node_id} → {edge.to_node_id}: the file lacks one of its ends")
         elif edge.edge_type == "supersedes" and source != target and {source, target} <= nodes.keys():
             old, new = sorted((nodes[source], nodes[target]), key=lambda n: (n.status != "superseded", n.created_at))
             nodes[new.key] = new if edge.deleted_at else replace(new, supersedes=(*new.supersedes, old.key))
         else:
             about: dict[str, Any] = {"edge_type": edge.edge_type, "rationale": edge.rationale, "weight": edge.weight}
-            bundle.records.append(Edge(source=source, target=target, **about, **edge.common(top)))
+            self.bundle.records.append(Edge(source=source, target=target, **about, **edge.common(self._top)))
 
-    names: dict[object, str] = {}
-    for theme in _read(TheirTheme, graph, "themes"):
-        names |= {key: theme.name for key in (theme.id, theme.change_id) if key and not theme.deleted_at}
-        bundle.records.append(
-            Theme(name=theme.name, color=theme.color, description=theme.description, **theme.common(top))
-        )
-    for tag in (*_read(TheirTag, graph, "node_themes"), *_read(TheirTag, graph, "tags")):
-        tagged = nodes.get(by_number.get(tag.node_id) or tag.node_change_id)
-        name = names.get(tag.theme_id) or names.get(tag.theme_change_id)
-        if tagged and name and not tag.deleted_at:
-            nodes[tagged.key] = replace(tagged, themes=(*tagged.themes, name))
-        elif not tag.deleted_at:
-            bundle.skipped.append("a tag: the file lacks its node or its theme")
-
-    bundle.records[:0] = nodes.values()
-    bundle.records += [_document(entry, by_number) for entry in _read(TheirDocument, graph, "documents")]
-    return bundle
+    def _add_themes(self, themes: list[TheirTheme], tags: list[TheirTag]) -> None:
+        names: dict[object, str] = {}
+        for theme in themes:
+            names |= {key: theme.name for key in (theme.id, theme.change_id) if key and not theme.deleted_at}
+            self.bundle.records.append(
+                Theme(name=theme.name, color=theme.color, description=theme.description, **theme.common(self._top))
+            )
+        for tag in (tag for tag in tags if not tag.deleted_at):
+            tagged = self._nodes.get(self._keys.get(tag.node_id) or tag.node_change_id)
+            name = names.get(tag.theme_id) or names.get(tag.theme_change_id)
+            if tagged and name:
+                self._nodes[tagged.key] = replace(tagged, themes=(*tagged.themes, name))
+            else:
+                self.bundle.skipped.append("a tag: the file lacks its node or its theme")
 
 
 def _unwrapped(data: Any) -> Any:

@@ -17,7 +17,8 @@ _IMPERATIVE = re.compile(
     r"|wrap|store) "
 )
 _OBLIGING = re.compile(r"(?i)\b(?:must|never|always|should|shall|forbidden|prohibited|not allowed|do not|don['’]t)\b")
-_FILLER = re.compile(r"(?i)for|the|general|important|key|rules?|conventions?|guidelines?|do|dos|\d+")
+_RULES_HEADING = re.compile(r"(?i)\b(?:rule|convention|style|guideline|standard|constraint|gotcha)s?\b|\balways\b")
+_FILLER = re.compile(r"(?i)for|the|general|important|critical|key|rules?|conventions?|guidelines?|do|dos|\d+")
 _GLOB_KEY = re.compile(r"(?im)^(?:globs|paths)[ \t]*:(.*(?:\n[ \t]*-.*)*)")
 _GLOB = re.compile(r"""(?:\{[^{}]*}|[^\s,"'{}])+""")
 
@@ -72,7 +73,8 @@ def _topic(heading: str) -> str:
 
 
 def _is_rule(words: str) -> bool:
-    return bool(_IMPERATIVE.match(words) or _OBLIGING.search(words))
+    is_how_to = re.match(r"(?i)run [^:`]*: `", words)  # "Run jobs: `make jobs`"
+    return bool((_IMPERATIVE.match(words) and not is_how_to) or _OBLIGING.search(words))
 
 
 def _as_rule(words: str, lead_in: str, in_rule_file: bool) -> str:
@@ -81,7 +83,7 @@ def _as_rule(words: str, lead_in: str, in_rule_file: bool) -> str:
     if negation and not re.match(r"(?i)(never|avoid|do not|don['’]t|no) ", words):
         verb = negation[1].capitalize() + (" use" if negation[2] == " use" else "")
         return f"{verb} {words[:1].lower()}{words[1:]}" if words[1:2].islower() else f"{verb} {words}"
-    under_rules = in_rule_file or re.search(r"(?i)\b(rules?|conventions?|style|guidelines?|always)\b", lead_in)
+    under_rules = in_rule_file or _RULES_HEADING.search(lead_in)
     return words if _is_rule(words) or (lead_in and under_rules and words.count(" ") > 1) else ""
 
 

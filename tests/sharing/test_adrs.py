@@ -59,10 +59,58 @@ def test_title_status_and_date_in_each_style(text):
         ("Partially superseded", "active"),
         ("Obsolete", "deprecated"),
         ("Something else", "active"),
+        ("Proposed → Accepted", "active"),
+        ("Accepted -> Deprecated (2024)", "deprecated"),
+        ("Accepted -> nothing here is deprecated", "active"),
+        ("To be approved", "proposed"),
+        ("Stagnant", "proposed"),
+        ("Parts of it were superseded", "active"),
+        ("Partiellement remplacée par ADR-5", "active"),
+        ("Nicht akzeptiert", "rejected"),
+        ("Deprecada", "deprecated"),
+        ("承認待ち", "proposed"),
+        ("未承認", "proposed"),
+        ("部分被 ADR-5 取代", "active"),
     ],
 )
 def test_status_words(written, status):
     assert read(f"# Use queues\n\n## Status\n\n{written}\n").status == status
+
+
+@pytest.mark.parametrize(
+    ("folder", "text", "status"),
+    [("archive", "", "deprecated"), ("drafts", "", "proposed"), ("proposed", "Status: Accepted", "active")],
+)
+def test_a_folder_gives_the_status_that_the_text_does_not(folder, text, status):
+    assert read(f"# Use queues\n\n{text}\n", f"docs/adr/{folder}/0007-queues.md").status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "is_record"),
+    [("# ADR 8: Queues\n\nProse.", True), ("---\nstatus: Living\n---\n# Queues", True), ("# ADR 8 review", False)],
+)
+def test_what_makes_a_record_of_a_file_outside_any_adr_folder(text, is_record):
+    path = "content/ADR-8-queues.md"
+    assert bool(reading.read(path, text, names.evidence_needed(path))) == is_record
+
+
+def test_a_template_gives_neither_the_title_nor_an_anchor_to_every_file():
+    node = read('---\napplies_to: ["*", billing, "*.tf"]\n---\n# Shop - Architecture Decision Record template\n')
+    assert (node.title, node.files) == ("Use queues", ("*.tf",))
+
+
+@pytest.mark.parametrize(
+    ("text", "opening"),
+    [
+        ("- A. Cron\n- B. A queue\n\n## Decision Outcome\n\nChosen option: B", "Chosen option: A queue"),
+        ("### A. Cron\n\n### B. A queue (recommended for now)", "Chosen option: A queue"),
+        ("- Cron\n- A queue\n\n## Recommended Option\n\nA queue.", "A queue."),
+    ],
+)
+def test_the_why_opens_with_the_option_that_was_taken(text, opening):
+    node = read(f"# Mail\n\n## Context\n\nIt is slow.\n\n## Considered Options\n\n{text}\n")
+    assert node.rationale.startswith(opening)
+    assert [option.option for option in node.alternatives] == ["Cron"]
 
 
 def test_examples_and_comments_are_not_the_status():
@@ -185,6 +233,8 @@ def test_asciidoc():
     [
         ("Status: Accepted\n\nSuperceded by [2. New](0002-new.md)", "", "whole"),
         ("Status: Superseded by ADR-2", "Status: Proposed", "whole"),
+        ("Status: Ersetzt durch ADR-0002", "", "whole"),
+        ("Status: Superseded by [the next](0001-new.md)", "", "whole"),
         ("", "## Status\n\nAccepted. Supersedes ADR 0001.", "whole"),
         ("", "## Links\n\n- Supersedes [old](./0001-old.md)", "whole"),
         ("", "## Context\n\nThis ADR supersedes ADR-001.", "whole"),

@@ -3,14 +3,15 @@
 from contextlib import suppress
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sidecar.formats import dates, decision_file, graph_file
+from sidecar.formats import dates, decision_file, front_matter, graph_file
 from sidecar.formats.adr.names import Evidence
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Alternative, Check, Node, Section
+from sidecar.model.records import Alternative, Check, Edge, Node, Section
 from sidecar.service.files.record_files import parse
 
 PIECES = [
@@ -87,6 +88,18 @@ def test_a_decision_file_reads_back_as_written_and_as_rewritten(first, second):
     assert "\r" not in text
     assert decision_file.read(first.path, text) == first
     assert decision_file.read(first.path, decision_file.write(second, text)) == second
+
+
+@given(st.text("aZ019_.:/-eTx", max_size=12) | st.sampled_from(["no", "null", "2025-01-31T09:30:00.000000Z", "1e3"]))
+def test_the_quick_way_to_write_a_value_gives_the_emitters_bytes(value):
+    assert front_matter.dump({"key": value}) == yaml.safe_dump({"key": value})
+
+
+@given(st.lists(texts, max_size=6).map("".join), st.integers(0, 200))
+def test_a_damaged_graph_file_is_read_or_refused(text, cut):
+    whole = graph_file.write([Node(change_id="a", title="T", node_type="goal"), Edge(source="a", target="b")])
+    with suppress(InvalidError):
+        assert all(record.key for record in graph_file.read(whole[:cut] + text + whole[cut:]))
 
 
 @given(nodes)

@@ -13,6 +13,7 @@ from sidecar.service.sharing.merging import absorb
 from sidecar.service.sharing.renumbering import follow_moves
 from sidecar.service.sidecar import Sidecar
 from sidecar.service.writing import new_change_id, writing
+from tests.sharing.conftest import Machine
 from tests.support import CALLER
 
 GRAPH = ".decisions/graph.json"
@@ -234,7 +235,8 @@ def test_a_conflict_in_a_decision_file_goes_to_the_later_edit(clone):
     two.share()
     assert not two.pull()
     assert "conflict" in two.json("sync", "--check", code=1)["problems"][0]["message"]
-    assert two.json("sync")["repaired"] == [path]
+    reply = two.json("sync")
+    assert (reply["repaired"], reply["overruled"]) == ([path], {"general-001": ["title"]})
     assert two.titles() == {"general-001": "Use four spaces"}
     assert "Use two spaces" in past_titles(two, node)
 
@@ -337,6 +339,28 @@ def test_the_hook_stops_a_commit_until_all_is_shared(repo):
     repo.commit()
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\nmake lint\n")
     assert "managed by something else" in repo.cli("sync", "--install-hook", code=1).output
+
+
+def test_a_shallow_clone_does_not_give_out_an_id_that_is_still_waived(repo, tmp_path):
+    repo.write(".decisions/ui-001.md", "# Use tabs\n")
+    repo.write("app.js", "// decide-ignore: api-001, ui-002 left behind\n")
+    repo.commit()
+    repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(tmp_path / "shallow"))
+    assert Machine(tmp_path / "shallow").add("Use spaces", scope="UI").id == "ui-003"
+
+
+def test_an_enormous_id_in_a_file_makes_no_two_ids_alike(repo):
+    repo.write(".decisions/big.md", "---\nid: ui-999999999\n---\n# Use tabs\n")
+    assert len({repo.add(title, scope="UI").id for title in ("One", "Two", "Three")}) == 3
+    assert repo.json("sync")["renumbered"] == []
+
+
+def test_a_check_in_a_fresh_clone_says_that_there_is_a_graph_to_take_in(clone):
+    one = clone("one")
+    add_goal(one, "Ship")
+    one.share()
+    one.push()
+    assert "would take in 1" in clone("two").json("sync", "--check")["summary"]
 
 
 def test_a_clone_that_never_saw_a_deleted_decision_does_not_reuse_its_id(clone):

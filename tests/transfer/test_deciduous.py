@@ -68,3 +68,9 @@ def test_an_older_edge_is_reported_as_skipped(load):
     load("graph.json", {"nodes": [], "edges": [edge]})
     older = {"nodes": [], "edges": [edge | {"rationale": "Old", "created_at": "2025-01-01"}]}
     assert load("graph.json", older)["skipped"][0].startswith("1 edge: ")
+
+
+def test_a_row_id_is_the_same_as_a_number_and_as_text(load):
+    nodes = [{"id": str(n), "node_type": "goal", "title": f"Goal {n}"} for n in (1, 2)]
+    report = load("graph.json", {"nodes": nodes, "edges": [{"from_node_id": 1, "to_node_id": 2}]})
+    assert (report["added"], report["skipped"]) == ({"nodes": 2, "edges": 1}, [])

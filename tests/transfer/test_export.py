@@ -73,3 +73,10 @@ def test_an_export_brings_back_a_decision_whose_file_was_removed(repo, load):
     assert listed(repo) == {}
     assert load("backup.json", backup, "--overwrite")["updated"] == {"decisions": 1}
     assert (listed(repo), (repo.root / path).exists()) == ({"ui-001": "Use date-fns"}, True)
+
+
+def test_an_export_is_written_through_a_link(repo, tmp_path):
+    repo.add("Use tabs")
+    (tmp_path / "link.md").symlink_to(tmp_path / "real.md")
+    repo.cli("export", "-o", tmp_path / "link.md")
+    assert "Use tabs" in (tmp_path / "real.md").read_text()

@@ -117,3 +117,26 @@ def test_two_entries_with_one_id_and_date_both_arrive(repo, load):
     load("copied.json", entries)
     assert load("copied.json", entries)["unchanged"] == {"decisions": 2}
     assert listed(repo) == {"api-001": "REST", "api-002": "Paging"}
+
+
+@pytest.mark.parametrize("folder", ["", "docs/adr"])
+def test_an_agents_file_does_not_hide_the_adrs_beside_it(repo, tmp_path, folder):
+    other = Repo(tmp_path / "other")
+    other.write("docs/adr/AGENTS.md", "Never edit an accepted record.\n")
+    other.write("docs/adr/0001-queues.md", "# Use queues\n")
+    repo.json("import", other.root / folder, "--no-embed")
+    assert sorted(listed(repo).values()) == ["Never edit an accepted record.", "Use queues"]
+
+
+@pytest.mark.parametrize("folder", ["", ".decisions"])
+def test_another_repositorys_decision_files_arrive_whole(repo, tmp_path, folder):
+    other = Repo(tmp_path / "other")
+    other.write(".decisions/tabs.md", "---\nid: ui-004\nstatus: active\n---\n# Use tabs\n\n## Constraints\n\n- Only\n")
+    repo.json("import", other.root / folder, "--no-embed")
+    assert repo.json("get", "ui-004")["decision"]["constraints"] == ["Only"]
+    assert repo.json("import", other.root / folder, "--no-embed")["unchanged"] == {"decisions": 1}
+
+
+def test_a_time_in_our_export_is_checked_under_either_name(load):
+    entry = {"change_id": "a", "decision": "Use tabs", "updated_at": "soon"}
+    assert "not a date" in load("a.json", {"format": "decision-sidecar", "version": 1, "decisions": [entry]}, code=1)

@@ -46,6 +46,16 @@ def test_reverts_swaps_and_explained_choices_that_still_stand_are_proposed_once(
     assert history.json("infer")["results"] == []
 
 
+def test_a_change_that_came_back_under_another_subject_and_path_was_not_abandoned(repo):
+    repo.write("old/jobs.py", "import queue\nqueue.start()\n")
+    repo.commit("Add a job queue")
+    repo.git("revert", "--no-edit", "HEAD")
+    assert len(repo.json("infer", "--dry-run")["results"]) == 1
+    repo.write("new/jobs.py", "import queue\nqueue.start()\n")
+    repo.commit("Second go at background work")
+    assert repo.json("infer", "--dry-run")["results"] == []
+
+
 def test_no_history_and_no_repository(tmp_path):
     assert Repo.create(tmp_path / "new", commit=False).json("infer")["results"] == []
     assert "inside a repository" in Repo(tmp_path).cli("infer", code=1).output

@@ -44,3 +44,11 @@ def test_a_rule_is_titled_by_its_binding_sentence_and_scoped_by_a_topic(repo):
     repo.write("CLAUDE.md", text)
     assert "docs/more.md" in repo.json("import", "CLAUDE.md", "--no-embed")["skipped"][-1]
     assert listed(repo) == {"testing-001": "Never mock SQL."}
+
+
+def test_gotchas_are_rules_but_commands_and_other_worktrees_are_not(repo):
+    repo.write("CLAUDE.md", "## Commands\n\nRun jobs: `make jobs`\n\n## Critical gotchas\n\n- Warnings are errors\n")
+    repo.commit()
+    repo.git("worktree", "add", "-q", ".claude/worktrees/fix")
+    repo.json("import", ".", "--no-embed")
+    assert listed(repo) == {"gotchas-001": "Warnings are errors"}

@@ -27,7 +27,7 @@ def command(
 
     PATH is DecisionNode's store folder, or its JSON, CSV or Markdown export; Deciduous's graph-data.json, graph.json,
     patch, database or .deciduous folder; an export of ours; CLAUDE.md, AGENTS.md or a Cursor rule file or folder,
-    whose rules are proposed; or ADRs from outside this repository.
+    whose rules are proposed; or another repository's ADRs or .decisions folder.
     """
     from sidecar.service.transfer.importing import import_path
 

@@ -4,6 +4,7 @@ import click
 
 from sidecar.cli.options import CALLER, json_option, open_project, project_option
 from sidecar.cli.output import emit, faint, one_line, table
+from sidecar.model.records import IN_FORCE
 from sidecar.service.shapes import Json
 
 _MOST_LISTED = 20
@@ -33,12 +34,19 @@ def command(every_branch: bool, check: bool, install_hook: bool, reference: str,
         raise SystemExit(1)
 
 
+def _titled(node: Json) -> str:
+    return str(node["title"]) if node["status"] in IN_FORCE else "[{status}] {title}".format_map(node)
+
+
 def _lines(reply: Json) -> Iterator[str]:
     shared = reply["shared"]
-    yield from table([(node["id"], node["title"]) for node in shared[:_MOST_LISTED]])
+    yield from table([(node["id"], _titled(node)) for node in shared[:_MOST_LISTED]])
     if len(shared) > _MOST_LISTED:
         yield f"… and {len(shared) - _MOST_LISTED:,} more"
-    yield from (f"{one_line(place)}: now has the new id" for place in reply["references"])
+    for name, fields in reply["overruled"].items():
+        kept = f"both sides changed its {', '.join(fields)}, and the later edit stands"
+        yield one_line(f"{name}: {kept}. `decide history {name}` has the other.")
+    yield from (f"{one_line(place)}: now cites the new id given below" for place in reply["references"])
     yield from (f"{one_line(place)}: may mean either decision, and was left alone" for place in reply["unclear"])
     yield from (one_line("{path}:{line}: {message}".format_map(problem)) for problem in reply["problems"])
     yield one_line(reply["summary"])

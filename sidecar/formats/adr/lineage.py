@@ -1,8 +1,8 @@
 """What a set of ADRs settles between them: unique handles, and which replaces which."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from posixpath import commonprefix, dirname, join, normpath
 
 from msgspec.structs import replace
 
@@ -65,23 +65,24 @@ class _Index:
     def __init__(self, nodes: Iterable[Node]) -> None:
         self.by_handle: dict[str, list[Node]] = defaultdict(list)
         self._by_name: dict[str, list[Node]] = defaultdict(list)
+        self._by_words: dict[str, list[Node]] = defaultdict(list)
         for node in nodes:
             self.by_handle[node.id].append(node)
-            self._by_name[names.stem(node.path).lower()].append(node)
+            self._by_name[name := names.stem(node.path).lower()].append(node)
+            self._by_words[names.numbered(name)[1]].append(node)
 
     def find(self, origin: str, link: Link) -> str:
         """The path of the record that a link means: the nearest that fits, unless two are as near."""
         name = names.stem(link.file.rstrip("/"))
         found = self._by_name.get(name.lower())
         if not found and "://" not in link.file:  # an address may be another project's record of that number
-            found = self.by_handle.get(link.handle or names.numbered(name)[0])
-        folder = posixpath.normpath(posixpath.join(origin, "..", posixpath.dirname(link.file))).split("/")
-        near = sorted((-len(_shared(folder, node.path.split("/"))), node.path) for node in found or ())
+            handle, words = names.numbered(name)
+            # A record is often renumbered on its way in, and the links to it are not.
+            renumbered = self._by_words.get(words.lower(), []) if words else []
+            found = renumbered if len(renumbered) == 1 else self.by_handle.get(link.handle or handle)
+        folder = normpath(join(origin, "..", dirname(link.file))).split("/")
+        near = sorted((-len(commonprefix([folder, node.path.split("/")])), node.path) for node in found or ())
         return near[0][1] if near and (len(near) == 1 or near[0][0] < near[1][0]) else ""
-
-
-def _shared(one: list[str], other: list[str]) -> list[str]:
-    return [*posixpath.commonprefix([one, other])]
 
 
 def _unique_handles(wanted: dict[str, list[Node]], oldest_first: Callable[[list[str]], list[str]]) -> dict[str, str]:

@@ -10,7 +10,8 @@ from sidecar.model.records import Role, Section
 # The first pattern to match the start of a heading names its topic.
 _TOPICS = {
     "status": r"(current |decision |adr )?(status|state|estado|statut|stato|ステータス|状態|状态|狀態|상태|статус)$",
-    "date": r"(decision |creation )?(date|datum|fecha|data|日付|日期|날짜|дата)$|(created|decided)( on| at)?$|決定日$",
+    "date": r"(decision |creation )?(date|datum|fecha|data|日付|日期|날짜|дата)$|(created|decided)( on| at)?$|決定日$"
+    r"|date (accepted|decided|created|started|de (la )?décision)$|création$",
     "superseded_by": r"(super[sc]ee?ded|replaced|obsoleted) by$",
     "supersedes": r"(super[sc]ee?des|replaces|obsoletes)$",
     "rules": r"do'?s (and|&|/) don'?t'?s|(rules|guidelines|guardrails|invariants)$",
@@ -29,6 +30,7 @@ _TOPICS = {
     r"|justificativa|理由|根拠|근거|이유|обоснование",
     "decision": r"(the |our |final |proposed |architectur\w+ )?(decisions?|solution|proposal|resolution)"
     r"($|:| outcome| made| summary| record| and | \(| \d| [-—–])|outcome$|chosen |entscheidung|décision|decisión"
+    r"|recommendation$|(recommended|selected|preferred) (option|approach|solution)$"
     r"|decisão|decisione|決定|决策|决定|결정|решение",
     "consequences": r"(\w+ )?(consequences?|implications)|trade-?offs|konsequenzen|conséquences|consecuencias"
     r"|consequências|結果|影響|后果|影响|결과|последствия",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from posixpath import splitext
+from posixpath import basename, dirname, splitext
 from typing import Any
 
 from msgspec.structs import replace
@@ -35,11 +35,13 @@ def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Adr | None:
         lines[heading.start : heading.end] = [""] * (heading.end - heading.start)
     parts = outline.parts(blocks)
     pairs = list(_metadata(data, parts))
-    said = plain(_status_text(pairs))
+    said = plain(written := _status_text(pairs))
     handle, title = _identity(path, data, plain(heading.text) if heading else "")
 
     standing = status.status_of(said)
-    evidence = bool(standing) + any(part.topic == "decision" for part in parts)
+    # A heading that repeats the file's `ADR-8` says what the file is as surely as a status does.
+    says_so = bool(heading and re.match(r"(?i)ADR\W*\d+(:| [-—–]) ", plain(heading.text)))
+    evidence = bool(standing or says_so) + any(part.topic == "decision" for part in parts)
     is_template = status.is_placeholder(said) and (not handles.split(handle)[1] or title[:1] in "{[<")
     if evidence < needed or is_template or not (blocks or heading or data):
         return None
@@ -54,7 +56,7 @@ def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Adr | None:
         source="adr",
         path=path,
         scope=handles.scope_name(scope if len(scope) < 40 else ""),
-        status="proposed" if status.is_placeholder(said) else standing or "active",
+        status="proposed" if status.is_placeholder(said) else standing or _status_by_folder(path) or "active",
         status_text=said[:300],
         created_at=day,
         updated_at=day,
@@ -63,7 +65,18 @@ def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Adr | None:
         constraints=substance.constraints(parts),
         alternatives=substance.alternatives(parts, title),
     )
-    return Adr(node, tuple(dict.fromkeys(_links(pairs, parts))))
+    links = list(_links(pairs, parts))
+    if standing == "superseded" and not any(link.passive for link in links):
+        links += status.successors(written)
+    return Adr(node, tuple(dict.fromkeys(links)))
+
+
+def _status_by_folder(path: str) -> str:
+    """Some teams move a record to `rejected/` or `archive/` in place of writing that in it."""
+    folder = basename(dirname(path)).lower().strip("_.")
+    if re.fullmatch("drafts?|proposed|proposals|rejected|withdrawn|superseded|deprecated|obsolete|archived?", folder):
+        return status.status_of(folder.removesuffix("s")) or "deprecated"
+    return ""
 
 
 def _as_markdown(path: str, text: str) -> str:
@@ -102,7 +115,7 @@ def _anchors_and_checks(data: dict[str, Any]) -> dict[str, Any]:
     named = [(key, glob) for key in _FILES_KEYS for glob in _texts(fields.globs(data.get(key)))]
     checks = data.get("checks")
     return {
-        "files": [glob for key, glob in named if key == "files" or re.search("[/*]", glob)],
+        "files": [glob for key, glob in named if key == "files" or re.search(r"/|\*\.", glob)],
         "checks": [one for one in checks if isinstance(one, dict) and "kind" in one]
         if isinstance(checks, list)
         else [],
@@ -128,6 +141,8 @@ def _identity(path: str, data: dict[str, Any], heading: str) -> tuple[str, str]:
     written = re.sub(
         r"(?i)^(architectur\w+ )?decision( record)?( \(adr\))?(:| -| —| (?=#?\d)|$) ?#?|^\[(?=\w+.?\d)", "", written
     )
+    if re.search(r"(?i)[-—–:] architecture decision record( template)?$", written):  # the template's own heading
+        written = ""
     in_title, title = names.numbered(written)
     is_label = re.match(r"(?i)adr|0|\S*\d ?[-.:)\]—–：](\s|$)", written)
     if not in_title or not (is_label or in_title.partition("-")[2] == handle.partition("-")[2]):

@@ -8,23 +8,32 @@ from sidecar.formats.adr.lineage import Link
 from sidecar.formats.markdown import plain
 
 _SUPERSEDED = r"super[sc]ee?ded|replaced|obsoleted"
-_PARTLY = r"partial(?:ly)?|partly|in part|largely|mostly|一部|部分"
+_PARTLY = r"partial(?:ly)?|partly|in part|largely|mostly|partiellement|parcialmente|teilweise|частично|一部|部分|일부"
+_NOT = r"(?:not|never|nicht|non?|não|не) "
+_ACCEPTED = (
+    r"accepted|approved|adopted|akzeptiert|angenommen|acept\w+|aprobad\w|accepté\w*|aceit\w+|aprovad\w|принят\w*"
+)
+_ACCEPTED_CJK = "決定|承認|採用|採択|接受|采纳|批准|승인|채택"
 # Whichever comes first in the text is the status: "Proposed, see why this is not Accepted" is proposed.
 _STATUSES = {
-    "active": rf"(?:{_PARTLY})[ -]?(?:{_SUPERSEDED}|deprecated)|(?:{_SUPERSEDED}) (?:{_PARTLY})|accepted|approved"
-    r"|adopted|active|implemented|shipped|decided|done|final|completed?|agreed|amended|in effect|akzeptiert"
-    r"|angenommen|acept\w+|accepté\w*|aceit\w+|принят\w*|決定|承認|採用|採択|接受|采纳|승인|채택",
-    "rejected": r"rejected|declined|denied|not (?:adopted|accepted|approved)|won'?t (?:do|fix)|abgelehnt|rechazad\w"
-    r"|rejeté\w*|rejeitad\w|отклон\w+|却下|不採用|見送り|拒绝|거부|기각",
     "proposed": r"propos\w+|draft|pending|provisional|on hold|open|review|discussion|consideration|rfc|wip|deferred"
-    r"|postponed|tentative|undecided|tbd|not yet (?:accepted|approved|decided)|not (?:yet )?implemented|vorgeschlagen"
-    r"|entwurf|propuest\w|предлож\w+|提案|検討中|保留|未決定|承認待ち|提议|草案|제안",
-    "abandoned": r"reverted|reversed|abandoned|withdrawn|cancell?ed|rolled back|revoked|dropped|撤回|取り下げ",
-    "superseded": rf"{_SUPERSEDED}|ersetzt|reemplazad\w|remplacé\w*|substituíd\w|замен\w+|置換|置き換え|取代|替代|대체",
-    "deprecated": r"deprecated|obsolete|retired|archived|outdated|inactive|no longer \w+|veraltet|obsolet\w|устарел\w*"
-    r"|廃止|非推奨|弃用|废弃|폐기",
+    r"|idea|postponed|suspended|parked|stagnant|tentative|undecided|tbd|awaiting|not (?:yet )?implemented"
+    rf"|(?:not yet|to be) (?:{_ACCEPTED}|decided)|vorgeschlagen|entwurf|brouillon|propuest\w|borrador|pendi?ente"
+    rf"|rascunho|предлож\w+|черновик|[未待미](?:{_ACCEPTED_CJK})|承認待ち|提案|検討中|保留|提议|草案|草稿|제안",
+    "rejected": rf"rejected|declined|denied|{_NOT}(?:{_ACCEPTED})|won'?t (?:do|fix)|abgelehnt|verworfen|rechazad\w"
+    r"|rejeté\w*|refusé\w*|rejeitad\w|отклон\w+|却下|不採用|不采纳|見送り|拒绝|否决|거부|기각",
+    "active": rf"{_ACCEPTED}|{_ACCEPTED_CJK}|active|implemented|shipped|decided|done|final|completed?|agreed|amended"
+    r"|in effect|living",
+    "abandoned": r"reverted|reversed|abandon\w+|withdrawn|cancell?ed|rolled back|revoked|dropped|zurückgezogen|撤回"
+    r"|取り下げ",
+    "superseded": rf"{_SUPERSEDED}|ersetzt|abgelöst|reemplazad\w|sustituid\w|supersedid\w|superad\w|remplacé\w*"
+    r"|substituíd\w|замен\w+|置換|置き換え|取代|替代|대체",
+    "deprecated": r"deprecated|obsolete|retired|archived|outdated|inactive|no longer \w+|veraltet|überholt|obsol[eè]t\w"
+    r"|deprec[ai]+d\w|déprécié\w*|устарел\w*|廃止|非推奨|弃用|废弃|폐기",
 }
 _STATUS = re.compile("|".join(f"(?<![a-z])(?P<{name}>{words})(?![a-z])" for name, words in _STATUSES.items()))
+_PARTLY_BEFORE = re.compile(rf"(?:{_PARTLY}|\bparts? of\b)[^.;,]{{0,40}}$")
+_PARTLY_AFTER = re.compile(rf"[ (]*(?:{_PARTLY})")
 _VERB = re.compile(
     rf"(?P<lead>(?:{_PARTLY})[ -])?(?:(?P<passive>(?:{_SUPERSEDED}|amended)(?: (?:{_PARTLY}))?[*_]{{0,2}}"
     r"(?: (?:on |in )?\(?[\d-]{10}\)?)?[ ,:(—–-]{1,3}(?:by|with|see)\b)"
@@ -50,9 +59,20 @@ _JOINING = re.compile(r"(?:[\W_]|\b(?:and|both|the|adrs?|decisions?|earlier|prev
 
 
 def status_of(text: str) -> str:
-    """Empty if no word of the text is a known status."""
-    found = _STATUS.search(re.sub(r"[-_\s]+", " ", re.sub("~~[^~]*~~", "", text[:500].lower())))
-    return found.lastgroup or "" if found else ""
+    """Empty if no word of the text is a known status. Of `Proposed → Accepted`, it is the last."""
+    first, *later = re.split(r"→|[-=]>", re.sub("~~[^~]*~~", "", text[:500].lower()))
+    found = _first_status(first)
+    for step in later if len(first.split()) < 4 else ():
+        found = _first_status(" ".join(step.split()[:2])) or found
+    return found
+
+
+def _first_status(text: str) -> str:
+    found = _STATUS.search(text := re.sub(r"[-_\s]+", " ", text))
+    if not found or not found.lastgroup:
+        return ""
+    is_partial = _PARTLY_BEFORE.search(text, 0, found.start()) or _PARTLY_AFTER.match(text, found.end())
+    return "active" if is_partial and found.lastgroup in ("superseded", "deprecated", "abandoned") else found.lastgroup
 
 
 def is_placeholder(text: str) -> bool:
@@ -76,6 +96,12 @@ def stated_links(text: str, *, about_itself: bool) -> list[Link]:
             partly = bool(_A_PART.search(verb[0]))
             links += targets(text[verb.end() : end], passive=bool(verb["passive"]), partly=partly)
     return links
+
+
+def successors(status: str) -> list[Link]:
+    """The first record that a superseded status names, for languages whose sentences we can't follow."""
+    target = _TARGET.search(status[:500])
+    return [_link(target, passive=True, partly=False)] if target else []
 
 
 def targets(text: str, *, passive: bool, partly: bool = False) -> list[Link]:

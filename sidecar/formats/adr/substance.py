@@ -24,7 +24,7 @@ _LABEL = re.compile(
 )
 _CHOSEN = re.compile(
     r"(?:[(（\[—–:.-] ?|^)(chosen|selected|accepted|adopted|preferred|recommended|this (adr|decision)|採用)"
-    r"( option| approach)?( ?[)）\].:,]|$)|[✅✓✔]",
+    r"( option| approach)?( ?[)）\].:,]|$)|\((chosen|selected|recommended) [^()]*\)|[✅✓✔]",
     re.IGNORECASE,
 )
 _SAYS_CHOSEN = re.compile(r"[.—] (Chosen|Selected|Adopted|This is the chosen \w+)[.:,]")
@@ -58,13 +58,32 @@ def _about(outline: list[Part], topic: str) -> Iterator[Block]:
         yield from part.blocks
 
 
+def _label_and_name(option: str) -> tuple[str, str]:
+    """`Option B: Redis` is `b` and `Redis`."""
+    found = _LABEL.match(option)
+    return ((found[1] or found[2] or "").lower(), option[found.end() :]) if found else ("", option)
+
+
+def _decided(outline: list[Part], limit: int) -> str:
+    """The decision's opening, with a bare `Chosen option: B` spelled out. Failing that, the option marked as chosen."""
+    text = _summary(_about(outline, "decision"), limit)
+    bare = re.match(r"(?i)chosen option: (?:option )?([a-z]|\d)(?=[;,]|\.?$)", text)
+    if text and not bare:
+        return text
+    for option in (option for part in outline if part.topic == "options" for option in _options(part)):
+        label, name = _label_and_name(option.option)
+        if name and (label == bare[1].lower() if bare else _CHOSEN.search(name)):
+            return f"Chosen option: {name.rstrip('.')}{text[bare.end() :] if bare else ''}"
+    return text
+
+
 def rationale(outline: list[Part]) -> str:
     """What was decided and why, short enough for a hover."""
-    decided = _summary(_about(outline, "decision"), _SUMMARY_CHARACTERS)
+    decided = _decided(outline, _SUMMARY_CHARACTERS)
     if _GIVES_REASON.search(decided):
         return decided
     if why := _summary(_about(outline, "rationale"), _SUMMARY_CHARACTERS // 2):
-        decided = _summary(_about(outline, "decision"), _SUMMARY_CHARACTERS // 2)
+        decided = _decided(outline, _SUMMARY_CHARACTERS // 2)
     elif len(decided) < _SUMMARY_CHARACTERS // 2:
         why = _summary(_about(outline, "context"), _SUMMARY_CHARACTERS - len(decided) - 2)
     if decided and why:
@@ -100,7 +119,7 @@ def alternatives(outline: list[Part], title: str) -> tuple[Alternative, ...]:
         chosen = set(filter(_is_marked_chosen, options))
         chosen = chosen or _named_in(options, decided, title, surely=part.topic == "rejected")
         for option in options:
-            name = _LABEL.sub("", option.option, count=1) if _LABEL.match(option.option) else option.option
+            name = _label_and_name(option.option)[1]
             name = re.sub(r"(?i) ?[(（](rejected|却下|不採用)[)）]$", "", name).rstrip(".:： ")
             key = " ".join(words(name))
             if option in chosen:
@@ -161,12 +180,11 @@ def _named_in(options: list[Alternative], decided: str, title: str, *, surely: b
     said = set(words(f"{choice} {re.split(r'(?i) (?:instead of|rather than|over|not|vs) ', title)[0]}"))
     shares = {}
     for option in options:
-        label = _LABEL.match(option.option)
+        label, name = _label_and_name(option.option)
         quoted = any(f"{mark}{option.option}{mark}" in decided.partition("because")[0] for mark in "\"'")
-        if quoted or (label and (label[1] or label[2] or "").lower() in labels):
+        if quoted or label in labels:
             return {option}
-        name = re.split(r" \(| [—–-]{1,2} ", option.option[label.end() if label else 0 :])[0]
-        own = set(words(name)) - {"a", "an", "the", "use", "using"}
+        own = set(words(re.split(r" \(| [—–-]{1,2} ", name)[0])) - {"a", "an", "the", "use", "using"}
         shares[option] = (len(own & said) / len(own), len(own)) if own else (0, 0)
     best = max(shares.values(), default=(0, 0))
     return {option for option, share in shares.items() if share == best and best[0] >= (1 if surely else 0.6)}

@@ -98,11 +98,14 @@ def _repair_decisions(project: Project, caller: Caller, report: Report) -> None:
     for path in sorted(paths):
         versions = sorted(conflicting_versions(_checkout(project).root, path), key=lambda one: one[0].updated_at)
         if len({node.updated_at for node, _ in versions}) == 2:
-            (loser, _), (_, text) = versions
+            (loser, _), (winner, text) = versions
             with writing(project, caller) as change:
                 keep_in_history(change, loser, _READ)
                 change.files[path] = text.encode()
             report.repaired.append(path)
+            names = (name for name in Node.__struct_fields__ if name != "updated_at")
+            if lost := [name for name in names if getattr(loser, name) != getattr(winner, name)]:
+                report.overruled[winner.id] = lost
 
 
 class _Reconciliation:

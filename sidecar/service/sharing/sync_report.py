@@ -19,6 +19,8 @@ class Report:
     """Records left unshared because they were made on another branch."""
     written: list[str] = field(default_factory=list)
     repaired: list[str] = field(default_factory=list)
+    overruled: dict[str, list[str]] = field(default_factory=dict)
+    """By id, the fields of a decision that both sides of a merge changed. The later edit stands."""
     renumbered: list[tuple[str, Node]] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
     """Waivers and citations that were given a new handle, as `path:line`."""
@@ -33,9 +35,12 @@ class Report:
 
     @property
     def summary(self) -> str:
-        moves = _some([f"{old} to {new.id}" for old, new in self.renumbered])
+        moves = _some([f"{old} to {new.id}" for old, new in self.renumbered if not new.helper])
         if self.is_preview:
-            done = [f"{len(self.shared):,} not shared." if self.shared else "", moves and f"To renumber: {moves}."]
+            done = [
+                f"{len(self.shared):,} not shared." if self.shared else "",
+                moves and f"To renumber: {moves}.",
+            ]
             advice = "Run `decide sync`, then commit .decisions/."
         else:
             done = [
@@ -50,6 +55,9 @@ class Report:
             *done,
             f"Correct {_some([problem.path for problem in self.problems])}." if self.problems else "",
             advice if self.changes_files else "" if self.problems else "In sync.",
+            f"`decide sync` would take in {self.received:,} from .decisions/."
+            if self.is_preview and self.received
+            else "",
             f"{self.elsewhere:,} from other branches stay here; --all shares them." if self.elsewhere else "",
             self.notice,
         ]
@@ -58,11 +66,15 @@ class Report:
     def reply(self) -> shapes.Json:
         return {
             "summary": self.summary,
-            "shared": [{**shapes.pointer(node), "title": shapes.shorten(node.title)} for node in self.shared],
+            "shared": [
+                {**shapes.pointer(node), "title": shapes.shorten(node.title), "status": node.status}
+                for node in self.shared
+            ],
             "received": self.received,
             "onOtherBranches": self.elsewhere,
             "written": self.written,
             "repaired": self.repaired,
+            "overruled": self.overruled,
             "renumbered": [{"from": old, "to": new.id} for old, new in self.renumbered],
             "references": self.references,
             "unclear": self.unclear,

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -25,6 +25,7 @@ MESSAGE_CHARACTERS = 4_000
 """How much of a commit's message is sent to Gemini."""
 _MOST_FILES = 8
 _MOST_SWAPPED = 3
+_MOST_COMPARED = 50
 _RELEASE = re.compile(r"(?i)\b(?:release|bump|version|merge|typo|format|changelog|wip|temp|debug|test)\b|^revert")
 
 
@@ -44,13 +45,16 @@ def mine(project: Project, *, commits: int, limit: int) -> list[Guess]:
     last_made = {message.subject.casefold(): n for n, message in enumerate(messages) if not message.reverted}
     last_undone = {message.reverted.casefold(): n for n, message in enumerate(messages) if message.reverted}
     swaps, present = dict(_swaps(checkout, log, messages)), set(checkout.files())
+    by_name: dict[str, list[str]] = {}
+    for path in sorted(present):
+        by_name.setdefault(posixpath.basename(path), []).append(path)
 
     found: dict[str, Guess] = {}
     for n, (commit, message) in enumerate(zip(log, messages, strict=True)):
         undone_later = last_undone.get(message.subject.casefold(), -1) > n
         redone_later = last_made.get(message.reverted.casefold(), -1) > n if message.reverted else False
         node = _revert(message) if message.reverted else swaps.get(commit.id) or _choice(message)
-        if node and not undone_later and not redone_later:
+        if node and not (undone_later or redone_later or (message.reverted and _is_back(checkout, commit, by_name))):
             node = replace(
                 node,
                 change_id=stable_id("commit", commit.id),
@@ -100,13 +104,27 @@ def _draft(title: str, kind: str, rationale: str, confidence: int, *rejected: st
 
 
 def _revert(message: Message) -> Node | None:
-    if _RELEASE.search(message.reverted):
+    if _RELEASE.search(message.reverted) or " " not in message.reverted:
         return None
     reason = message.reason if message.reason != message.subject else ""
     told = reason or next(iter(message.paragraphs), "")
     exact = message.names_a_commit or message.subject.endswith('"')  # "Revert X to Y" names what stays, not what went
     title = f"Tried and reverted: {message.reverted}" if exact else f"Reverted: {message.reverted}"
     return _draft(title, "abandoned", told, 80 if reason else 60 if told else 35)
+
+
+def _is_back(checkout: Checkout, revert: Commit, by_name: dict[str, list[str]]) -> bool:
+    """Whether most of the lines that a revert took out are there today, so that the change was made again."""
+    paths = (*revert.paths, *revert.deleted)[:_MOST_COMPARED]
+    namesakes = (by_name.get(posixpath.basename(path), []) for path in paths)  # a file may have moved since
+    today = {*paths, *(path for found in namesakes if len(found) <= _MOST_FILES for path in found)}
+
+    def lines(commit: str, files: Iterable[str]) -> set[bytes]:
+        texts = filter(None, changes.blobs(checkout, (f"{commit}:{file}" for file in files)))
+        return {line.strip() for text in texts for line in text.splitlines()}
+
+    removed = lines(f"{revert.id}^", paths) - lines(revert.id, paths)
+    return len(removed & lines("HEAD", today)) * 2 > len(removed)
 
 
 def _choice(message: Message) -> Node | None:
