@@ -28,7 +28,9 @@ class ClientFeatures(Value, frozen=True):
     """It is our VS Code extension, which has pages and input boxes of its own."""
 
     @classmethod
-    def of(cls, capabilities: types.ClientCapabilities, encoding: str) -> "ClientFeatures":
+    def of(cls, start: types.InitializeParams, encoding: str) -> "ClientFeatures":
+        capabilities = start.capabilities
+
         def has(name: str) -> Any:
             return get_capability(capabilities, name)
 
@@ -36,13 +38,14 @@ class ClientFeatures(Value, frozen=True):
         pulls = has("text_document.diagnostic") is not None
         refreshes = {method for method, name in _REFRESHES.items() if has(name)}
         experimental = capabilities.experimental
+        is_helix = bool(start.client_info and start.client_info.name == "helix")
         return cls(
             encoding=encoding,
             pulls_diagnostics=pulls,
             refreshes=frozenset(refreshes if pulls else refreshes - {types.WORKSPACE_DIAGNOSTIC_REFRESH}),
             markdown=not formats or types.MarkupKind.Markdown in formats,
             progress=bool(has("window.work_done_progress")),
-            shows_documents=bool(has("window.show_document.support")),
+            shows_documents=bool(has("window.show_document.support")) or is_helix,  # it can, but doesn't say so
             extension=isinstance(experimental, dict) and bool(experimental.get("decideExtension")),
         )
 

@@ -21,7 +21,7 @@ CHANGED = "decide/changed"
 
 def initialize(server: Server, params: types.InitializeParams) -> None:
     encoding = types.PositionEncodingKind(server.workspace.position_encoding).value
-    server.client = ClientFeatures.of(params.capabilities, encoding)
+    server.client = ClientFeatures.of(params, encoding)
     _take_settings(server, params.initialization_options)
     _take_folders(server)
     # Asked before we reply: an editor that died just after would look like one whose process we can't see.

@@ -66,7 +66,7 @@ class Key(Arguments):
 
 def _add(project: Project, arguments: Add) -> Json:
     added = decisions.add(project, CALLER, arguments, force=arguments.force, globally=arguments.globally)
-    return replies.added(project, added.node, shapes.matches(added.similar), retry=added.retry)
+    return replies.added(project, added)
 
 
 def _update(project: Project, arguments: Update) -> Json:

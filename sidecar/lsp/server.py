@@ -123,7 +123,7 @@ class Server(LanguageServer):
             selection = types.Range(place, place) if place else None
             await self.window_show_document_async(types.ShowDocumentParams(uri, take_focus=True, selection=selection))
         elif not self.document(uri):
-            self.say(f"Open {unquote(uri)}")
+            self.say(f"Open {file_of(uri)}")
 
     async def _report(self, title: str, work: asyncio.Task[None]) -> None:
         """Show that work is going on, if it lasts long enough to be missed."""

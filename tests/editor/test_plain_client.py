@@ -79,6 +79,16 @@ def test_a_client_that_bends_the_protocol_still_gets_right_answers(shop):
         assert client.ask("textDocument/inlayHint", {"textDocument": file, "range": whole})["result"] == []
 
 
+@pytest.mark.parametrize(("name", "method"), [("helix", "window/showDocument"), ("other", "window/showMessage")])
+def test_a_decision_is_opened_or_else_its_path_is_told(shop, name, method):
+    with plain(shop.root, clientInfo={"name": name}) as client:
+        command = {"command": "decide.server.open", "arguments": [{"uri": shop.root.as_uri(), "id": "api-001"}]}
+        client.tell("workspace/executeCommand", command, id=1)
+        sent = client.first(lambda message: message.get("method", "").startswith("window/"))
+    assert sent["method"] == method
+    assert "api-001.md" in str(sent["params"])
+
+
 TEXT = st.lists(st.sampled_from(["a", "é", "😀", "\f", "\n", "\r\n"])).map("".join)
 
 
