@@ -63,7 +63,8 @@ class Checkout:
         variables = self._environment() | ({"GIT_INDEX_FILE": str(index)} if index else {})
         done = subprocess.run(command, cwd=self.root, env=variables, input=stdin, capture_output=True, check=False)
         if done.returncode not in ok:
-            raise InvalidError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+            name = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+            raise InvalidError(f"git {name} failed: {done.stderr.decode(errors='replace').strip()}")
         return done.stdout
 
     def _environment(self) -> dict[str, str]:
