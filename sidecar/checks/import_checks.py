@@ -24,6 +24,8 @@ _QUALIFIED = {
 @lru_cache(maxsize=4096)
 def clues(ecosystem: str, match: str) -> tuple[frozenset[bytes], ...]:
     """A source file that imports the package holds all the words of one of these."""
+    if start := packages.stem(match):
+        return (words(re.sub(r"[a-z0-9]+$", "", start)),)  # its last word may be cut short
     return tuple(words(" ".join(name)) for name in packages.modules(ecosystem, match))
 
 

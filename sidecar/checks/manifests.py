@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from sidecar.checks.source import Source, blanked, span
+from sidecar.checks.source import Selector, Source, blanked, span
 
 Listed: TypeAlias = tuple[str, int, int]
 """A package, and the offsets of its name."""
@@ -24,6 +24,10 @@ _PYTHON_LISTS = (
 )
 _PYTHON_TABLES = r"(?:tool/poetry/(?:group/[^/]+/)?(?:dev-)?dependencies|(?:dev-)?packages)"
 _SETUP_LISTS = "install_requires|setup_requires|tests_require|extras_require"
+_LISTED_STRING: Selector = {
+    "kind": "string_content",
+    "inside": {"kind": "string", "inside": {"any": [{"kind": "list"}, {"kind": "tuple"}]}},
+}
 _CARGO_TABLES = r"(?:workspace/|target/[^/]+/)?(?:dev[-_]|build[-_])?dependencies"
 _DEEPEST_KEY = 8
 
@@ -54,8 +58,7 @@ def _setup_py(text: str) -> Iterator[Listed]:
     variables = {name.text() for argument in given for name in argument.find_all(kind="identifier")}
     assignments = source.nodes(["assignment", "augmented_assignment"])
     given += [one for one in assignments if (left := one.field("left")) and left.text().partition("[")[0] in variables]
-    in_a_list = {"kind": "string", "inside": {"any": [{"kind": "list"}, {"kind": "tuple"}]}}
-    strings = (string for one in given for string in one.find_all(kind="string_content", inside=in_a_list))
+    strings = (string for one in given for string in one.find_all(**_LISTED_STRING))
     for start, end in sorted(set(map(span, strings))):
         yield from _requirement_in(source.text[start:end], start)
 

@@ -34,6 +34,12 @@ def _bare(match: str) -> str:
     return match.strip().lower().rstrip("*").rstrip("/.:\\") or match
 
 
+def stem(match: str) -> str:
+    """What names start with, for a wildcard within a name, as in `node:*` or `eslint-plugin-*`. Otherwise nothing."""
+    start = match.rstrip("*").lower()
+    return "" if not match.endswith("*") or start.endswith(("/", ".", "\\", "::")) else start
+
+
 @lru_cache(maxsize=4096)
 def modules(ecosystem: str, match: str) -> tuple[Name, ...]:
     """The names by which code imports what a check names."""
@@ -93,6 +99,8 @@ def _go_nicknames(path: str) -> list[str]:
 
 def is_imported(ecosystem: str, match: str, module: str) -> bool:
     """Whether importing `module` imports what a check names, or a part of it."""
+    if start := stem(match):
+        return _package(ecosystem, module).startswith(_package(ecosystem, start))
     written = [module, re.sub(_SUFFIXES[ecosystem], "", module)] if ecosystem in _SUFFIXES else [module]
     written += _go_nicknames(module) if ecosystem == "go" else []
     return any(_within(parts(ecosystem, one), name) for one in written for name in modules(ecosystem, match))
@@ -100,6 +108,8 @@ def is_imported(ecosystem: str, match: str, module: str) -> bool:
 
 def is_listed(ecosystem: str, match: str, package: str) -> bool:
     """Whether depending on `package` breaks a check. A ban on one module of a package leaves the package allowed."""
+    if stem(match):
+        return is_imported(ecosystem, match, package)
     if _package(ecosystem, package) == _package(ecosystem, _bare(match)):
         return True
     if ecosystem == "go":

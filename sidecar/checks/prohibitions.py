@@ -51,7 +51,7 @@ _QUALIFIER = (
     rf"(?:(?P<spared>{_PATHS})|(?P<tests>tests|test (?:code|files)))"
     r"|(?P<in_tests>in (?:tests|test (?:code|files)))"
     r"|(?P<shipped>in (?:production|non-test|shipped)(?: code)?)"
-    r"|(?:anywhere )?in (?:(?:this|the|our|any|committed) )?(?:code|codebase|project|repo|repository)"
+    r"|(?:anywhere )?in (?:(?:this|the|our|any|committed) )?(?:code|codebase|source code|project|repo|repository)"
     r"|anywhere)(?![\w-])"
 )
 _END = r"\s*(?:[.!]?$|[;:(—–]|--? |,? (?:because|since|as it)\b|, (?:use|prefer|call|import|always|it|they)\b)"
@@ -118,7 +118,7 @@ def _read(found: re.Match[str], is_rule: bool, is_scoped: bool) -> Prohibition |
         said.setdefault("files", place[1])
     elif not re.fullmatch(f"(?i){_EVERYONE}", subject) and not (is_scoped and _is_a_place(subject)):
         return None
-    is_here = is_scoped and re.match(r" (?:in|inside|within|from) [\w -]+(?:[.;]|$)| here\b", rest)
+    is_here = is_scoped and re.match(r" (?:in|inside|within|from) [\w -]+(?:[.;]|, use |$)| here\b", rest)
     if not (is_here or re.match(_END, rest)) or re.search(_RESERVATION, rest, re.IGNORECASE):
         return None
     spared = _paths(said.get("spared", "")) + (TESTS if "tests" in said or "shipped" in said else ())

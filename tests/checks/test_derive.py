@@ -70,6 +70,11 @@ def test_a_place_in_the_sentence_scopes_the_check():
     assert derived(constraints=("The domain must not import `typeorm`",), files=("domain/",)) == ["import typeorm"]
 
 
+def test_a_place_in_words_is_taken_for_the_decisions_files():
+    rule = "Never call `Date.now` in the library, use `clock`"
+    assert (derived(title=rule, files=("source/",)), derived(title=rule)) == (["pattern Date.now"], [])
+
+
 def test_a_rule_for_tests_holds_only_there():
     [check] = derive(Node(change_id="key", title="No `time.sleep` in tests"))
     assert (check.files, check.exclude) == (TESTS, ())

@@ -54,6 +54,10 @@ SOURCES = {
         log("lodash"); // require("lodash")
     """,
     ("fs", "a.mjs"): 'import a from "node:fs/promises"  HIT\nimport b from "fs-extra"',
+    ("node:*", "a.ts"): 'import a from "node:fs"  HIT\nimport b from "node-fetch"',
+    ("lodash*", "a.ts"): 'import a from "lodash-es"  HIT\nimport b from "./lodash"',
+    ("flask-*", "a.py"): "import flask_login  HIT\nimport flask",
+    ("flask-*", "requirements.txt"): "Flask-Login  HIT\nflask",
     ("node:fs", "a.cjs"): 'require("fs")  HIT',
     ("@aws-sdk/*", "a.ts"): 'import a from "@aws-sdk/client-s3"  HIT\nimport b from "@aws-sdk-x/a"',
     ("axios", "a.vue"): """
