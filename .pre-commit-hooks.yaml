@@ -7,6 +7,14 @@
   always_run: true
   stages: [pre-commit]
 
+- id: decide-lint-all
+  name: decide lint (every file)
+  description: Fail while any file breaks a recorded decision. For `pre-commit run --all-files`, where nothing is staged.
+  entry: decide lint
+  language: python
+  pass_filenames: false
+  always_run: true
+
 - id: decide-sync
   name: decide sync --check
   description: Fail a commit while decisions are missing from .decisions/.
