@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 Keys: TypeAlias = tuple[str | int, ...]
 
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
-_COMMENTS = re.compile(_STRING + r"|(//[^\r\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
-_TRAILING_COMMAS = re.compile(_STRING + r"|(,)(?=\s*[]}])", re.DOTALL)
+# Each matches either a whole stretch to leave alone, so that a large file takes few steps, or its one group.
+_COMMENTS = re.compile(rf'(?:[^"/]++|{_STRING})++|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
+_TRAILING_COMMAS = re.compile(rf'(?:[^",]++|{_STRING}|,(?!\s*+[]}}]))++|(,)', re.DOTALL)
 _BETWEEN = re.compile(r"[\s,:]*")
 _read = json.JSONDecoder().raw_decode
 

@@ -1,5 +1,6 @@
 """What a file will hold once an agent's tool has run."""
 
+import json
 from typing import Any
 
 import msgspec
@@ -42,11 +43,10 @@ class ToolInput(Replacement, frozen=True):
 
     @classmethod
     def parse(cls, given: Any) -> "ToolInput":
-        tool = (
-            msgspec.json.decode(given, type=cls)
-            if isinstance(given, str)
-            else msgspec.convert(given, cls, strict=False)
-        )
+        try:
+            tool = msgspec.convert(json.loads(given) if isinstance(given, str) else given, cls, strict=False)
+        except ValueError as error:
+            raise InvalidError(f"The tool's input is not an edit: {error}.") from None
         if not tool.file:
             raise InvalidError("The tool's input names no file.")
         return tool

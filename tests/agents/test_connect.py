@@ -60,6 +60,12 @@ def test_removal_leaves_no_empty_section_and_loses_no_comment(repo, text):
     assert file.read_text() == text
 
 
+def test_removal_empties_the_users_settings_and_keeps_the_file(repo, user):
+    repo.cli("connect", "claude-code", "--user")
+    repo.cli("connect", "claude-code", "--remove")
+    assert (user / ".claude/settings.json").read_text() == "{}\n"
+
+
 def test_no_other_servers_token_is_printed(repo):
     repo.write(".mcp.json", '{"mcpServers": {"db": {"env": {"TOKEN": "hunter2"}}}}')
     for options in (["--dry-run"], ["--json"], ["--remove", "--json"]):

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -209,19 +210,34 @@ def test_no_event_is_denied_or_raises_without_a_violation(repo, httpx):
     repo.write("a.py", "x = 1\n")
     texts = st.sampled_from(["", "x", "a.py", ".git/HEAD", "a.py/b", "\0", "\ud800"]) | st.text("ab \né", max_size=5)
     values = texts | texts | st.sampled_from([None, 1, True, [], [None], {}])
-    fields = dict.fromkeys(["file_path", "content", "old_string", "new_string", "replace_all", "edits"], values)
+    paths = values.filter(lambda value: value not in ("\0", "\ud800"))  # the system itself refuses these
+    fields = {"file_path": paths} | dict.fromkeys(
+        ["content", "old_string", "new_string", "replace_all", "edits"], values
+    )
     events = st.fixed_dictionaries(
         {
-            "hook_event_name": st.sampled_from(["PreToolUse", "preToolUse", "UserPromptSubmit", "Stop", "Other"]),
+            "hook_event_name": st.sampled_from(
+                [
+                    "PreToolUse",
+                    "preToolUse",
+                    "SessionStart",
+                    "UserPromptSubmit",
+                    "beforeSubmitPrompt",
+                    "Stop",
+                    "stop",
+                    "Other",
+                ]
+            ),
             "tool_name": st.sampled_from(["Write", "Edit", "Delete"]),
             "tool_input": st.fixed_dictionaries({}, optional=fields) | values,
         },
-        optional=dict.fromkeys(["session_id", "prompt", "cwd"], values),
+        optional={"session_id": values, "prompt": values, "cwd": paths},
     )
 
     @settings(max_examples=200)
     @given(events)
     def check(event):
-        assert respond(json.dumps(event).encode()).keys() <= {"systemMessage", "user_message"}
+        reply = json.dumps(respond(json.dumps(event).encode()))
+        assert not re.search(r'"deny"|"block"|followup_message|through\. \w+(Error|Exception):', reply)
 
     check()

@@ -97,6 +97,8 @@ def test_the_changelog_tells_this_branchs_reasoning(repo):
     later = repo.add("Compress frames")
     assert ids(repo.json("changelog", "--since", "HEAD"), "results") == [later.id]
     assert "no commit" in repo.cli("changelog", "--since", "nope", code=1).stderr
+    repo.git("mv", "docs/adr", "docs/decisions")
+    assert ids(repo.json("changelog"), "changed") == ["adr-001"]
 
 
 def test_a_changelog_since_a_release_takes_in_merged_branches_only(repo):

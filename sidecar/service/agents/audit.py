@@ -5,6 +5,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from sidecar.checks import reading
 from sidecar.checks.source import source_of
 from sidecar.disk.files import load_cached, save_cached
@@ -13,7 +15,7 @@ from sidecar.model.records import Value
 from sidecar.model.results import Finding
 from sidecar.repo import changes, history, own_work
 from sidecar.repo.checkout import Checkout
-from sidecar.service.code import anchors, lint, sources
+from sidecar.service.code import anchors, lint
 from sidecar.service.code.rules import Rules
 from sidecar.service.project import Project
 
@@ -92,15 +94,17 @@ def against(project: Project, revision: str, *, staged: bool = False) -> Audit:
 def orphaned(project: Project, paths: Collection[str]) -> list[str]:
     """A sentence for each anchor to these changed files that no longer finds its code, as after a refactoring."""
     view = project.view()
-    at_risk = {
-        (hit.node.change_id, anchor.pattern)
-        for path in paths
-        for hit in anchors.hits(project, view, path)
-        for anchor in hit.anchors
-        if "::" in anchor.pattern or not sources.exists(project, path)
-    }
-    dead = anchors.dead(project) if at_risk else []
-    return [one.message for one in dead if (one.node.change_id, one.anchor) in at_risk]
+    at_risk: dict[str, set[str]] = {}
+    for path in paths:
+        for hit in anchors.hits(project, view, path):
+            patterns = at_risk.setdefault(hit.node.change_id, set())
+            patterns.update(anchor.pattern for anchor in hit.anchors if anchor.origin != "graph")
+    return [
+        sentence
+        for key, node in view.by_keys(at_risk).items()
+        if node.in_force
+        for sentence in anchors.unmatched(project, replace(node, files=tuple(sorted(at_risk[key]))))
+    ]
 
 
 def _written_here(project: Project, checkout: Checkout, commits: dict[str, list[str]], now: Texts) -> set[object]:

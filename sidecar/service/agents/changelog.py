@@ -51,7 +51,8 @@ def _of_branch(view: View, checkout: Checkout, since: str) -> tuple[list[Node], 
 
     paths = own_work.changed_since(checkout, base)
     filed = [node for node in view.filed.values() if node.is_decision and node.path in paths]
-    earlier = changes.blobs(checkout, (f"{base}:{node.path}" for node in filed))
+    old_paths = {change.new: change.old for change in changes.changed(checkout, base)} if filed else {}
+    earlier = changes.blobs(checkout, (f"{base}:{old_paths.get(node.path) or node.path}" for node in filed))
     new |= {node.change_id: node for node, text in zip(filed, earlier, strict=True) if text is None}
     return list(new.values()), [node for node in filed if node.change_id not in new]
 

@@ -9,6 +9,7 @@ from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
 from sidecar.service.agents import surfaces
 from sidecar.service.code import anchors, lint
+from sidecar.service.code.renames import follow
 from sidecar.service.project import Project
 
 
@@ -67,7 +68,7 @@ def held(project: Project, path: str, is_news: Callable[[Node], bool], edit: Edi
 
 def _reaches(project: Project, node: Node, edit: Edit) -> bool:
     """A decision about some symbols has nothing to say of an edit that leaves them as they are."""
-    symbols = globs.symbols_for(anchors.follow(project, node.files), project.seen_by(node, edit.path) or "")
+    symbols = globs.symbols_for(follow(project, node.files), project.seen_by(node, edit.path) or "")
     return not symbols or any(
         _definition(edit.path, edit.before, symbol) != _definition(edit.path, edit.after, symbol) for symbol in symbols
     )

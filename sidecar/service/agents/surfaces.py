@@ -8,6 +8,7 @@ from sidecar.checks import globs
 from sidecar.model.query import BINDING, Query
 from sidecar.model.records import IN_FORCE, Node, Surface
 from sidecar.service.code import anchors
+from sidecar.service.code.renames import follow
 from sidecar.service.project import Project
 from sidecar.service.view import View
 
@@ -75,7 +76,7 @@ def unanchored(project: Project, surface: Surface) -> list[Node]:
 
 
 def governs(project: Project, node: Node, paths: Collection[str]) -> bool:
-    patterns = anchors.follow(project, node.files)
+    patterns = follow(project, node.files)
     seen = (project.seen_by(node, path) for path in paths)
     return any(path and (not patterns or globs.matches(patterns, path)) for path in seen)
 

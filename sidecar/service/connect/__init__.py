@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from sidecar.disk import programs
 from sidecar.disk.files import inside
 from sidecar.model.errors import DecideError, NotFoundError, RefusedError
 from sidecar.service import shapes
@@ -27,7 +28,7 @@ def connect(project: Project, name: str, *, shared: bool | None = None, dry_run:
     """`shared` chooses the repository's files or the user's. None takes the client's default."""
     client = clients()[name]
     if shared is None:
-        shared = client.shared_by_default and bool(project.checkout and shutil.which("decide-mcp"))
+        shared = client.shared_by_default and bool(project.checkout and programs.find("decide-mcp"))
     files = _files(project, client, shared)
     home = "" if shared else _home(project) or entries.home_of_server(files[0], client)
     entries.add_server(files[0], client, _program("decide-mcp", shared), home)
@@ -73,12 +74,12 @@ def _faults(project: Project, client: Client, shared: bool) -> Iterator[str]:
     if not any(path.is_file() and b"decide-" in path.read_bytes() for path in paths):
         return
     files = _files(project, client, shared)
-    programs = {str(entry.get("command")): files[0] for entry in entries.servers(files[0], client).values()}
+    started = {str(entry.get("command")): files[0] for entry in entries.servers(files[0], client).values()}
     for event in client.hooks:
         for _, hook in entries.hooks(files[1], client, event):
             with suppress(ValueError, IndexError):
-                programs[shlex.split(str(hook.get("command")))[0]] = files[1]
-    for program, file in programs.items():
+                started[shlex.split(str(hook.get("command")))[0]] = files[1]
+    for program, file in started.items():
         if not {"$", "=", "~"}.intersection(program) and not shutil.which(program):  # only a shell knows those
             yield f"{file.path} starts {program}, which can't be found."
 
@@ -108,7 +109,7 @@ def _program(name: str, shared: bool) -> str:
     if shared:
         return name
     folders = [sysconfig.get_path("scripts"), os.path.dirname(os.path.abspath(sys.argv[0]))]
-    if found := shutil.which(name, path=os.pathsep.join(folders)):
+    if found := programs.find(name, folders):
         return Path(found).as_posix()
     raise NotFoundError(f"{name} is not installed beside `decide`. Install decision-sidecar again.")
 

@@ -60,10 +60,10 @@ class ConfigFile:
         self._load(self._edited_toml(keys, None) if self._toml else jsonc.remove(self._text, keys))
         self.edits.append(f"- {_dotted(keys)}")
 
-    def tidy(self, section: str) -> None:
+    def tidy(self, section: str, *, is_optional: bool = False) -> None:
         """Take out a section that our removals have emptied, unless it has comments.
 
-        Where the file has nothing else, its client may expect the section, so a repository's file goes as a whole.
+        A repository's file that has nothing else goes as a whole. The user's keeps a section that its client expects.
         """
         if not self.edits or self.get((section,), dict):
             return
@@ -72,7 +72,7 @@ class ConfigFile:
         if alone and not self._private and not has_comments:
             self._spent = True
             self.edits.append("- the file, which holds nothing else")
-        elif not alone and not self._toml and jsonc.is_blank(self._text, (section,)):
+        elif (is_optional or not alone) and not self._toml and jsonc.is_blank(self._text, (section,)):
             self.remove((section,))
 
     def save(self) -> None:

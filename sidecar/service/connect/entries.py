@@ -98,4 +98,4 @@ def remove_hooks(file: ConfigFile, client: Client) -> None:
             file.remove(keys[:-2] if alone_in_group else keys)
             if not file.get(("hooks", event), list):
                 file.remove(("hooks", event))
-    file.tidy("hooks")
+    file.tidy("hooks", is_optional=client.grouped_hooks)
