@@ -104,6 +104,7 @@ def test_a_template_gives_neither_the_title_nor_an_anchor_to_every_file():
     [
         ("- A. Cron\n- B. A queue\n\n## Decision Outcome\n\nChosen option: B", "Chosen option: A queue"),
         ("### A. Cron\n\n### B. A queue (recommended for now)", "Chosen option: A queue"),
+        ("- Cron\n- A queue\n\n## Decision Outcome\n\nChosen option:\n\n* A queue\n\nIt is quick.", "A queue"),
         ("- Cron\n- A queue\n\n## Recommended Option\n\nA queue.", "A queue."),
     ],
 )

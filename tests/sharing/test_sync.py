@@ -271,6 +271,28 @@ def test_a_hand_edit_of_the_graph_counts_once(clone):
     assert one.titles() == {"goal-001": "Fly"}
 
 
+def test_a_copy_from_a_team_server_is_not_taken_for_a_hand_edit(clone):
+    one = clone("one")
+    goal = add_goal(one, "Ship")
+    one.share()
+    one.push()
+    two = clone("two")
+    with writing(two.project(), CALLER) as change:
+        absorb(change, [replace(goal, author="token")], "pulled")
+    assert two.json("sync")["written"] == []
+
+
+@pytest.mark.parametrize("old", [".decisions/ui-001.md", "docs/adr/ui-001-tabs.md"])
+def test_what_supersedes_a_decision_in_a_file_is_shared_at_once(clone, old):
+    one = clone("one")
+    one.write(old, "# Use tabs\n")
+    one.add("Use spaces", supersedes=["ui-001"])
+    one.commit()
+    one.push()
+    found = {d["decision"]: d["status"] for d in clone("two").json("list")["results"]}
+    assert found == {"Use tabs": "superseded", "Use spaces": "active"}
+
+
 def test_a_slow_clock_still_wins_over_what_it_edited(clone, monkeypatch):
     one, two, goal = share_a_goal(clone)
     with monkeypatch.context() as slow:

@@ -140,3 +140,12 @@ def test_another_repositorys_decision_files_arrive_whole(repo, tmp_path, folder)
 def test_a_time_in_our_export_is_checked_under_either_name(load):
     entry = {"change_id": "a", "decision": "Use tabs", "updated_at": "soon"}
     assert "not a date" in load("a.json", {"format": "decision-sidecar", "version": 1, "decisions": [entry]}, code=1)
+
+
+def test_a_check_does_not_widen_when_its_paths_are_left_out(repo, load):
+    checks = [{"kind": "import", "match": "a"}, {"kind": "import", "match": "b", "files": [f"{repo.root}/src/**"]}]
+    entry = {"change_id": "a", "decision": "Use tabs", "files": ["C:\\Users\\me\\app.py"], "checks": checks}
+    report = load("a.json", {"format": "decision-sidecar", "version": 1, "decisions": [entry]})
+    node = repo.project().view().get("a")
+    assert (node.files, [(check.match, check.files) for check in node.checks]) == ((), [("b", ("src/**",))])
+    assert len(report["skipped"]) == 2

@@ -66,6 +66,10 @@ class Part:
         return self.topic or (self.parent.subject if self.parent else "")
 
     @property
+    def outermost(self) -> "Part":
+        return self.parent.outermost if self.parent else self
+
+    @property
     def is_in_options(self) -> bool:
         return bool(self.parent and (self.parent.topic in ("options", "rejected") or self.parent.is_in_options))
 
@@ -106,7 +110,7 @@ def _as_heading(block: Block) -> tuple[Block | None, Block | None]:
     if block.kind == "paragraph" and not block.level:
         found = _BOLD_LABEL.match(block.text) or re.fullmatch(r"([^\n:]{1,40}:)()", block.text)
         if found and topic_of(found[1]) not in ("", "date", "status"):
-            rest = found[2].lstrip(":： \n")
+            rest = re.sub(r"^[:：.]?\s*", "", found[2])
             if not rest or (re.search("[:：.]", found[1][-1] + found[2][:1]) and not _is_metadata(block)):
                 heading = Block("heading", block.start, block.start, found[1], LABEL_LEVEL)
                 return heading, Block("paragraph", block.start, block.end, rest) if rest else None

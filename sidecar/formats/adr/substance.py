@@ -1,7 +1,7 @@
 """What an ADR decides: a short why, its rules, and the options that it turned down."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from sidecar.formats.adr.names import words
 from sidecar.formats.adr.outline import LABEL_LEVEL, Part, is_prose
@@ -51,11 +51,14 @@ def _summary(blocks: Iterable[Block], limit: int) -> str:
     return text.rstrip(":：")
 
 
-def _about(outline: list[Part], topic: str) -> Iterator[Block]:
-    """The blocks on a topic. Those under its own heading come before those under a label elsewhere."""
-    found = [part for part in outline if part.subject == topic and not part.is_in_options]
-    for part in sorted(found, key=lambda part: bool(part.topic and part.parent)):
-        yield from part.blocks
+def _about(outline: list[Part], topic: str) -> list[Block]:
+    """The blocks on a topic. Those of its own section come before those under a heading or label in another."""
+    own: list[Block] = []
+    elsewhere: list[Block] = []
+    for part in outline:
+        if part.subject == topic and not part.is_in_options:
+            (own if part.outermost.topic == topic else elsewhere).extend(part.blocks)
+    return sorted(own, key=lambda block: block.start) + elsewhere
 
 
 def _label_and_name(option: str) -> tuple[str, str]:

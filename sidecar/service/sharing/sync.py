@@ -86,6 +86,11 @@ def _graph_text(checkout: Checkout) -> str:
     return text_at(checkout.root, graph_file.PATH, IMPORT_BYTES)
 
 
+def _alike(one: Entity, other: Entity) -> bool:
+    """The same revision, whoever is named as its author: a team server names the token that sent it."""
+    return merge.same(replace(one, author=other.author), other)
+
+
 def _unshared(nodes: Iterable[Node], listed: Collection[str]) -> Iterator[Node]:
     return (node for node in nodes if not (node.path or node.is_global or node.deleted_at or node.key in listed))
 
@@ -127,6 +132,7 @@ class _Reconciliation:
         keys = {record.key for record in listed}
         clashes = self._settle_handles(keys)
         graph = self._share(keys, every_branch)
+        graph |= {record.key: record for record in listed if _alike(graph[record.key], record)}
         if has_markers := conflicts.first_line(text):
             report.repaired.append(graph_file.PATH)
         if has_markers or len(graph) != len(listed) or any(graph[record.key] != record for record in listed):
@@ -149,11 +155,11 @@ class _Reconciliation:
 
     def _edited_by_hand(self, record: Entity) -> bool:
         """A person changes the words and leaves the time, so the table knows that time with other words."""
-        if (stored := self._stored.get(record.key)) and merge.same(stored, record):
+        if (stored := self._stored.get(record.key)) and _alike(stored, record):
             return False
         past = (revision.record for revision in self._change.view.stored.history(key=record.key)) if stored else ()
         twins = [old for old in past if old.updated_at == record.updated_at]
-        return not any(merge.same(old, record) for old in twins) and (bool(twins) or not record.updated_at)
+        return not any(_alike(old, record) for old in twins) and (bool(twins) or not record.updated_at)
 
     def _read_decisions(self) -> None:
         """The file has the last word, so the table only takes note of it."""
@@ -176,7 +182,7 @@ class _Reconciliation:
                 change.keep(record, _READ, lost=True)  # so that this version of the file is known if it comes again
                 edit = replace(record, updated_at=clock.after(here.updated_at if here else ""))
                 change.keep(edit, "edited by hand")
-            else:
+            elif not (here and _alike(here, record)):
                 merging.take(record)
 
     def _settle_handles(self, listed: Collection[str]) -> list[Clash]:

@@ -1,8 +1,8 @@
 """Bringing in decisions from elsewhere: all or nothing, and repeatable without copies."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -103,21 +103,43 @@ def _fitted(project: Project, record: Entity, bundle: Bundle, adrs: set[str]) ->
         identity.vet_key(record)
         if not record.title.strip():
             raise InvalidError("It needs a title.")
-        checks = tuple(validate(check, record.files) for check in record.checks if not check.derived)
+        record = _with_local_paths(project, record, bundle)
+        checks = tuple(validate(check, record.files) for check in record.checks)
     handle = record.id.removeprefix(handles.GLOBAL_PREFIX)
     handle = (handles.GLOBAL_PREFIX if project.is_global else "") + handle if _HANDLE.fullmatch(handle) else ""
     folder = record.folder or digest(project.root) if project.root and project.name == SCRATCH else ""
-    files = tuple(_in_repository(project, record, bundle))
     record = record if record.key in adrs else identity.as_copy(record)
-    return replace(record, id=handle, number=0, path="", folder=folder, checks=checks, files=files)
+    return replace(record, id=handle, number=0, path="", folder=folder, checks=checks)
 
 
-def _in_repository(project: Project, node: Node, bundle: Bundle) -> Iterator[str]:
-    for file in node.files:
-        try:
-            yield anchor(project, file) if file.startswith(("/", "~", "..")) else file
-        except InvalidError:
+def _with_local_paths(project: Project, node: Node, bundle: Bundle) -> Node:
+    """A node without the paths that are outside the repository, or the checks that applied only to those."""
+
+    def kept(globs: tuple[str, ...]) -> tuple[str, ...]:
+        found = tuple(filter(None, (_in_repository(project, glob) for glob in globs)))
+        if len(found) < len(globs):
             bundle.skipped.append(f"a path of {shapes.shorten(node.title, 60)!r} that is outside the repository")
+        return found
+
+    files, checks = kept(node.files), []
+    for check in (check for check in node.checks if not check.derived):
+        local = replace(check, files=kept(check.files), exclude=kept(check.exclude))
+        if local.files or not (check.files or (node.files and not files)):  # or else it would apply everywhere
+            checks.append(local)
+        else:
+            bundle.skipped.append(f"a check of {shapes.shorten(node.title, 60)!r} that applied only outside it")
+    return replace(node, files=files, checks=tuple(checks), pinned=kept(node.pinned), dismissed=kept(node.dismissed))
+
+
+def _in_repository(project: Project, glob: str) -> str:
+    """Empty for a path that is outside it."""
+    is_windows = bool(re.match(r"[A-Za-z]:[\\/]", glob))
+    if is_windows and os.name != "nt":
+        return ""
+    try:
+        return anchor(project, glob) if is_windows or glob.startswith(("/", "~", "..")) else glob
+    except InvalidError:
+        return ""
 
 
 def _take(change: Change, bundles: list[Bundle], overwrite: bool) -> Json:
