@@ -70,7 +70,8 @@ def _qualified(source: Source, ecosystem: str, checks: Sequence[Check], imports:
     declarations = list(re.finditer(r"\b(?:package|namespace|mod)[ \t]+([\w.\\]+)", code))
     code = blanked(code, (found.span() for found in declarations))
     separator = packages.separator(ecosystem)
-    local = {one.module.rpartition(separator)[2] for one in imports if separator in one.module.lstrip(separator)}
+    paths = (one.module.split(separator) for one in imports)
+    local = {path[-1] for path in paths if path[-1] != path[0]}
     local |= {found[1] for found in declarations}
     for start, end in statements:
         local.update(re.findall(r"\bas\s+(\w+)", source.text[start:end]))

@@ -95,9 +95,9 @@ def hits(source: Source, language: Language, checks: Sequence[Check]) -> Iterato
     for node in source.find({"any": list(selectors.values())}) if selectors else ():
         text = node.text()
         present = words(text) if len(text) < _SHORT else source.words
-        for check, found in selectors.items():
-            matches = clue(check.match) <= present and (len(selectors) == 1 or node.matches(**found))
-            if matches and _is_literal(check, node, found):
+        suspects = {check: found for check, found in selectors.items() if clue(check.match) <= present}
+        for check, found in suspects.items():
+            if (len(suspects) == 1 or node.matches(**found)) and _is_literal(check, node, found):
                 fix = check.fix and _filled(check, node.find(**found) or node, source)
                 yield Hit(check, *span(node), re.sub(r"[\s,;]+", "", text[:_SHORT]).replace("'", '"'), fix)
 

@@ -105,6 +105,7 @@ SOURCES = {
     ("config", "a.rs"): "mod config;\nuse config::Settings;",
     ("rand", "a.rs"): "use fastrand as rand;\nfn f() { rand::bool(); }",
     ("log", "a.rs"): "use log::{self, Log};  HIT\nfn f() { log::set_logger(L); }  HIT",
+    ("anyhow", "a.rs"): "use anyhow::anyhow;  HIT\nfn f() -> anyhow::Result<()> {}  HIT",
     ("okio", "A.kt"): "fun f(e: okio.IOException) {}  HIT",
     (
         "Serilog",
