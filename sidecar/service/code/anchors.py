@@ -10,8 +10,7 @@ from sidecar.model.results import Finding
 from sidecar.repo.checkout import Checkout
 from sidecar.service.code import anchor_index, marks, sources
 from sidecar.service.code.anchor_index import Anchor
-from sidecar.service.code.renames import follow as follow
-from sidecar.service.code.renames import is_gone
+from sidecar.service.code.renames import follow, is_gone
 from sidecar.service.project import Project
 from sidecar.service.view import View
 
