@@ -60,13 +60,15 @@ class Bucket:
         return [unquote(name.replace("=", "%")) for name in self._folders_in("workspaces")]
 
     def tables(self, workspace: str) -> list[str]:
-        return [name.removesuffix(".lance") for name in self._folders_in(_folder(workspace)) if name.endswith(".lance")]
+        """A folder with no version is no table: its creation was cut short, or its files were deleted."""
+        names = (name.removesuffix(".lance") for name in self._folders_in(_folder(workspace)))
+        return [name for name in names if self.version_times(workspace, name)]
 
     def version_times(self, workspace: str, table: str) -> list[datetime]:
         """When each version of a table was written, oldest first."""
         with self._reporting():
             files = self._store.list(f"{_folder(workspace)}/{table}.lance/_versions").collect()
-        return sorted(file["last_modified"] for file in files)
+        return sorted(file["last_modified"] for file in files if file["path"].endswith(".manifest"))
 
     def _folders_in(self, prefix: str) -> list[str]:
         with self._reporting():
@@ -79,8 +81,9 @@ class Bucket:
         return digest
 
     def get(self, digest: str) -> bytes | None:
-        with self._reporting():
-            return bytes(self._store.get(f"documents/{digest}").bytes()) if self.has(digest) else None
+        with self._reporting(), suppress(FileNotFoundError):
+            return bytes(self._store.get(f"documents/{digest}").bytes()) if is_hash(digest) else None
+        return None
 
     def has(self, digest: str) -> bool:
         with self._reporting(), suppress(FileNotFoundError):

@@ -77,8 +77,9 @@ class Cluster:
         self.blobs.require_conditional_writes()
         known = {name for (name,) in self.query("SELECT workspace FROM heads")}
         for name in set(self.blobs.workspaces()) - known:
-            with self.locate(name).lock():
-                _log.warning("Took workspace %r from the bucket: the database didn't know it.", name)
+            with (location := self.locate(name)).lock():  # taking the lock compares the two
+                if location.head():
+                    _log.warning("Took workspace %r from the bucket: the database didn't know it.", name)
 
     def listen(self, on_commit: Callable[[str], None]) -> None:
         threading.Thread(target=self._listen, args=(on_commit,), daemon=True).start()

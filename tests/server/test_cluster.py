@@ -209,6 +209,17 @@ def test_the_bucket_mends_a_restored_database(replica, workspace, restored):
     assert log(project) == numbered("First", "Second", "Third")
 
 
+def test_a_table_whose_creation_was_cut_short_is_passed_over(replica, workspace):
+    from obstore.store import S3Store
+
+    files = S3Store.from_url("s3://decide/team", client_options={"allow_http": True})
+    files.put(f"workspaces/{workspace}/log-0.lance/_transactions/0.txn", b"no version followed")
+    project = replica()
+    project.sidecar.shared.prepare()
+    add(project, "First")
+    assert log(replica()) == numbered("First")
+
+
 def test_a_store_that_ignores_conditional_writes_is_refused(replica, env, monkeypatch, repo):
     objects = {}
 
