@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 import msgspec
+from msgspec.structs import replace
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -18,16 +19,12 @@ from sidecar.service.project import Project
 from sidecar.service.sharing import remote_records
 from sidecar.store.blobs import content_hash
 from sidecar.sync import wire
-from sidecar.viewer.routes import download
+from sidecar.viewer.routes import download, json_response
 
 
 def requested_project(request: Request, *, create: bool = False) -> Project:
     writes = request.method not in ("GET", "HEAD")
     return Access.of(request).project(request.query_params.get("workspace", ""), writes=writes, create=create)
-
-
-def _json(value: object) -> Response:
-    return Response(msgspec.json.encode(value), media_type="application/json")
 
 
 def _still_known(request: Request) -> Project:
@@ -41,22 +38,23 @@ def _still_known(request: Request) -> Project:
 
 def identity(request: Request) -> Response:
     token = Access.of(request).token
-    return _json(wire.Identity(token.name, token.read_only, token.workspaces, __version__))
+    return json_response(wire.Identity(token.name, token.read_only, token.workspaces, __version__))
 
 
 def pull(request: Request) -> Response:
     stored = _still_known(request).log.stored
-    return _json(remote_records.page(stored, wire.position(request.query_params.get("after", ""))))
+    return json_response(remote_records.page(stored, wire.position(request.query_params.get("after", ""))))
 
 
 def push(request: Request, body: bytes) -> Response:
     project = _still_known(request)
     try:
-        records = msgspec.json.decode(body, type=wire.Push).records
+        raws = msgspec.json.decode(body, type=wire.Push).records
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise InvalidError(f'The body must be {{"records": [...]}}: {error}.') from None
+    records, refused = remote_records.decoded(project, raws)
     receipt, _ = remote_records.take(project, Access.of(request).caller("remote"), records, remote_records.PUSHED)
-    return _json(receipt)
+    return json_response(replace(receipt, refused=refused))
 
 
 def fetch_document(request: Request) -> Response:

@@ -47,7 +47,7 @@ def test_login_and_init_verify_before_they_write(repo, server, workspace, home):
         assert "not as a decide server" in repo.cli("remote", "login", url, stdin="guess\n", code=1).output
     assert "Can't reach" in repo.cli("remote", "login", url, stdin="guess\n", code=1).output
     assert not (home / "credentials").exists()
-    repo.cli("remote", "login", server.url + "/mcp", stdin=server.token(None, workspace) + "\r\n")
+    repo.cli("remote", "login", server.url + "/mcp", stdin=f"\ufeff{server.token(None, workspace)}\r\n")
     assert "limited to" in repo.cli("remote", "init", server.url, code=1).output
     assert not (repo.root / ".decisions").exists()
     repo.cli("remote", "init", server.url, "--workspace", workspace)
@@ -72,6 +72,11 @@ def test_a_cloned_config_cannot_take_the_workspace_of_another_project(ana, serve
     stranger = Repo.create(tmp_path / "stranger")
     stranger.write(".decisions/config.toml", f'workspace = "{workspace}"\n[remote]\nurl = "{server.url}"\n')
     assert "is the remote of 'shop'" in stranger.cli("remote", "init", code=1).output
+
+
+@pytest.mark.parametrize("name", ["global", "_Global"])
+def test_no_project_is_linked_to_the_global_workspace(repo, server, name):
+    assert "Global decisions stay" in repo.cli("remote", "init", server.url, "--workspace", name, code=1).output
 
 
 def test_a_token_never_follows_a_redirect(repo):
@@ -123,6 +128,41 @@ def test_status_compares_content_and_both_sides_converge(ana, ben, server, works
     assert ends() == settled
 
 
+@pytest.mark.parametrize("step", ["push", "pull"])
+@pytest.mark.parametrize("first_back", [0, 1], ids=["earlier edit first", "later edit first"])
+def test_edits_made_apart_keep_both_fields_and_the_later_of_a_clash(ana, ben, first_back, step):
+    ana.add("Use Tailwind", scope="UI", rationale="Cheap")
+    ana.exchange()
+    ben.cli("remote", "pull")
+    ana.cli("edit", "ui-001", "-d", "Use Tailwind 3", "-r", "One set of tokens")
+    ben.cli("edit", "ui-001", "-d", "Use Tailwind 4", "-f", "web/**")
+    first, second = (ben, ana) if first_back else (ana, ben)
+    first.cli("remote", "push")
+    second.cli("remote", step)
+    for one in (second, first):
+        one.exchange()
+    for one in (ana, ben):
+        found = one.json("get", "ui-001")["decision"]
+        assert [found[name] for name in ("decision", "rationale", "files")] == [
+            "Use Tailwind 4",
+            "One set of tokens",
+            ["web/**"],
+        ]
+        assert one.state() == "in sync"
+
+
+def test_an_edit_that_undoes_a_teammates_stands(ana, ben):
+    ana.add("Use Tailwind", scope="UI", rationale="Cheap")
+    ana.exchange()
+    ana.cli("edit", "ui-001", "-r", "Fashionable")
+    ana.exchange()
+    ben.exchange()
+    ben.cli("edit", "ui-001", "-r", "Cheap")
+    for one in (ben, ana):
+        one.exchange()
+        assert one.json("get", "ui-001")["decision"]["rationale"] == "Cheap"
+
+
 def test_a_handle_gives_way_when_the_pull_comes_first(ana, ben):
     ana.add("Use Tailwind", scope="UI")
     ana.exchange()
@@ -168,6 +208,17 @@ def test_files_reach_the_server_but_decide_nothing_in_a_checkout_without_them(an
         assert server.call(server.token(), "get_decision", workspace, id="adr-001")["decision"]["status"] == shown
     ben.exchange()
     assert (ben.decisions(), ben.state()) == ({}, "in sync")
+
+
+def test_a_decision_that_gets_a_file_travels_with_its_branch_from_then_on(ana, ben):
+    ana.add("Use Tailwind", scope="UI")
+    for one in (ana, ben):
+        one.exchange()
+    assert ben.decisions() == {"ui-001": "Use Tailwind"}
+    ana.cli("sync")
+    for one in (ana, ben):
+        one.exchange()
+    assert (ben.decisions(), ana.state(), ben.state()) == ({}, "in sync", "in sync")
 
 
 @pytest.mark.parametrize(
@@ -235,6 +286,7 @@ def test_the_queue_outlasts_an_outage_and_a_restored_server(machine, tmp_path):
                 server.kill()
                 ana.add("Written offline")
                 assert "Can't reach" in ana.cli("remote", "push", code=1).output
+                assert "The queue holds 1 record." in ana.cli("remote", "status", code=1).output
                 shutil.rmtree(server.home / "workspaces")
                 shutil.copytree(tmp_path / "backup", server.home / "workspaces")
                 server.start()

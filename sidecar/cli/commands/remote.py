@@ -125,7 +125,7 @@ def status(reference: str, as_json: bool) -> None:
         yield from _with_notice(ADVICE[reply["state"]], reply)
         yield from _refusals(reply)
         for one in reply.get("background", ()):
-            yield one_line(f"The background {one['job']} failed: {one['failure']}")
+            yield one_line(f"The last background {one['job']} failed. {one['failure']}")
             yield faint(f"  Its log is {one['log']}")
 
     emit(remote_status.status(open_project(reference)), as_json, render)

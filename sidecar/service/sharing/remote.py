@@ -21,10 +21,11 @@ from sidecar.model.records import Caller, Document, Entity, Node
 from sidecar.service.graph import documents
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json, filled
-from sidecar.service.sharing import remote_records
+from sidecar.service.sharing import remote_edits, remote_records
 from sidecar.service.sharing.remote_records import PULLED, encoded, is_ahead_of
 from sidecar.service.sidecar import Sidecar
 from sidecar.store.blobs import content_hash
+from sidecar.store.stored import Position, Stored
 from sidecar.sync import link as links
 from sidecar.sync.client import Remote, RewrittenError, token_for
 from sidecar.sync.job_log import Job, JobLog
@@ -93,23 +94,34 @@ class Exchange:
         links.save(self._table.sidecar.home, self._table.name, self.link)
 
     def _push(self) -> Receipt:
-        end, queue, total = self.link.pushed or START, [], Receipt()
-        for place, revision in remote_records.standing_after(self._table.log.refresh(), end[0]):
-            end = place
-            if revision and (revision.action != PULLED or self.link.pushed is None):
-                queue.append(revision.record)
+        queue, end = queued(self._table.log.refresh(), self.link)
+        if any(isinstance(record, Node) and record.updated_at != record.created_at for record in queue):
+            self._fetch()  # an edit must not replace one on the server that it hasn't seen
+            queue, end = queued(self._table.log.refresh(), self.link)
         for record in queue:  # first, so that a teammate who hears of a document can fetch it
             if _is_attached(record) and (data := self._blobs.get(record.content_hash)) is not None:
                 self._remote.upload(record.content_hash, data)
+        total = Receipt()
         for batch in _batches(map(encoded, sorted(queue, key=lambda record: not isinstance(record, Node)))):
             total += self._remote.push(batch, total.cursor or self.link.server_end)
         self._save(replace(self.link, pushed=end, server_end=total.cursor), total)
         return total
 
-    def _pull(self) -> Receipt:
+    def _fetch(self) -> tuple[list[Entity], tuple[str, ...], str]:
+        """The server's changes, the reasons for any that are refused, and the next cursor.
+
+        A queued edit of a node that is among them is combined with it.
+        """
         raws, end = self._remote.changes(self.link.pulled, self.link.server_end)
+        records, refused = remote_records.decoded(self._table, raws)
+        remote_edits.combine(self._table, CALLER, records, sent=(self.link.pushed or START)[0])
+        return records, refused, end
+
+    def _pull(self) -> Receipt:
+        records, refused, end = self._fetch()
         # All at once: two nodes may swap handles across a page's edge.
-        receipt, moved = remote_records.take(self._table, CALLER, raws, PULLED)
+        receipt, moved = remote_records.take(self._table, CALLER, records, PULLED)
+        receipt = replace(receipt, refused=refused)
         if moved:
             from sidecar.service.sharing.renumbering import follow_moves
 
@@ -125,6 +137,16 @@ class Exchange:
                 data = self._remote.download(record.content_hash)
                 if data is not None and content_hash(data) == record.content_hash:
                     self._blobs.put(data)
+
+
+def queued(stored: Stored, link: Link) -> tuple[list[Entity], Position]:
+    """The records that the server may lack, and the place in the log that sending them reaches."""
+    queue, end = [], link.pushed or START
+    for place, revision in remote_records.standing_after(stored, end[0]):
+        end = place
+        if revision and (revision.action != PULLED or link.pushed is None):
+            queue.append(revision.record)
+    return queue, end
 
 
 def _is_attached(record: Entity) -> TypeGuard[Document]:
@@ -164,11 +186,11 @@ def _linked_table(project: Project) -> Project:
 def push(project: Project, *, everything: bool = False) -> Json:
     """Send the queue, and the decisions of this checkout's files."""
     with exchange(table := _linked_table(project)) as current:
-        if unsent := unsent_files(project):
-            remote_records.take(table, CALLER, [msgspec.Raw(encoded(node)) for node in unsent], "read from file")
+        filed, refused = remote_records.decoded(table, map(msgspec.Raw, map(encoded, unsent_files(project))))
+        remote_records.take(table, CALLER, filed, "read from file")
         if everything or current.link.skipped:
             current.start_again()
-        return _report(current, current.push())
+        return _report(current, Receipt(refused=refused) + current.push())
 
 
 def unsent_files(project: Project) -> list[Node]:

@@ -52,7 +52,7 @@ def page(stored: Stored, after: Position) -> Page:
     return Page(records, cursor(end), more=size > BATCH_BYTES)
 
 
-def decoded(project: Project, raws: Iterable[msgspec.Raw]) -> tuple[list[Entity], list[str]]:
+def decoded(project: Project, raws: Iterable[msgspec.Raw]) -> tuple[list[Entity], tuple[str, ...]]:
     """The records that are fit to store, and what is wrong with each of the others."""
     records, refused = [], []
     for raw in raws:
@@ -64,7 +64,7 @@ def decoded(project: Project, raws: Iterable[msgspec.Raw]) -> tuple[list[Entity]
             records.append(record)
         except (InvalidError, msgspec.DecodeError, ValueError, RecursionError) as error:
             refused.append(f"{name}: {error}")
-    return records, refused
+    return records, tuple(refused)
 
 
 def _vet(project: Project, record: Entity) -> None:
@@ -123,10 +123,9 @@ def is_ahead_of(record: Entity, other: Entity | None) -> bool:
     return not merge.says_the_same(record, other) and merge.beats(record, other)
 
 
-def take(project: Project, caller: Caller, raws: Iterable[msgspec.Raw], action: str) -> tuple[Receipt, Moves]:
+def take(project: Project, caller: Caller, records: list[Entity], action: str) -> tuple[Receipt, Moves]:
     """Merge records that were pushed to this server, or pulled from one. With nothing new, nothing is locked."""
-    records, refused = decoded(project, raws)
-    receipt = Receipt(refused=tuple(refused))
+    receipt = Receipt()
     moved: Moves = []
     if _news(project.log.refresh(), records, ""):
         from sidecar.service.sharing.merging import absorb
@@ -135,7 +134,7 @@ def take(project: Project, caller: Caller, raws: Iterable[msgspec.Raw], action: 
         with writing(project, caller) as change:
             news = _news(change.view.stored, records, caller.user if action == PUSHED else "")
             done = absorb(change, news, action, keep_handles=action == PULLED)
-        receipt = Receipt(len(done.added), len(done.updated), len(done.renumbered), tuple(refused))
+        receipt = Receipt(len(done.added), len(done.updated), len(done.renumbered))
         moved = done.moved
     return replace(receipt, cursor=cursor(project.log.stored.position())), moved
 

@@ -31,7 +31,7 @@ def default_url(project: Project) -> str:
 
 def login(home: Home, url: str, token: str) -> Json:
     """Store a token for one URL, once the server there has accepted it."""
-    url, token = server_url(url), token.strip()
+    url, token = server_url(url), token.removeprefix("\ufeff").strip()
     if not token:
         raise InvalidError("No token was given. Pipe it to this command.")
     with Remote(url, token) as server:
@@ -75,7 +75,7 @@ def _verified(project: Project, url: str, workspace: str) -> Link:
     current = links.target(home, project.name)
     shared = config.read(project.root).workspace if project.root and project.checkout else ""
     link = Link(url, workspace_name(workspace or (current and current.workspace) or shared or project.name))
-    if GLOBAL in (project.name, link.workspace):
+    if project.is_global or link.workspace in (GLOBAL, "_global"):
         raise RefusedError("Global decisions stay on the machine or server where they were made.")
     # A cloned config file could otherwise give its repository the decisions of another one.
     for other in () if workspace or current == link else project.sidecar.names():

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from sidecar.formats import config
+from sidecar.model.errors import UnavailableError
 from sidecar.model.records import Entity, Node
+from sidecar.model.wording import counted
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json, filled
 from sidecar.service.sharing import remote, remote_records
@@ -19,8 +21,12 @@ KINDS = ("nodes", "edges", "themes", "documents")
 def status(project: Project) -> Json:
     """Compare every record's content. Equal counts prove nothing."""
     link = remote.linked(project)
-    with remote.connect(project.sidecar.home, link) as server:
-        found, refused = remote_records.decoded(project, server.changes()[0])
+    try:
+        with remote.connect(project.sidecar.home, link) as server:
+            found, refused = remote_records.decoded(project, server.changes()[0])
+    except UnavailableError as error:
+        queue, _ = remote.queued(project.log.refresh(), link)
+        raise UnavailableError(f"{error} The queue holds {counted(len(queue), 'record')}.") from None
     theirs = merge.newest(found)
     ours = {record.key: record for record in (*project.log.refresh().records(), *remote.unsent_files(project))}
     ahead, behind = _newer(ours, theirs), _newer(theirs, ours)
