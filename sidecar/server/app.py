@@ -110,8 +110,8 @@ def serve(team: Team, host: str, port: int, hosts: Iterable[str], rate: float, r
     except OSError as error:
         raise UnavailableError(f"Can't listen on {host}, port {port}: {error.strerror}.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    gc.freeze()
-    gc.set_threshold(2000)
+    gc.freeze()  # the libraries are loaded for good, so no collection needs to look at them
+    gc.set_threshold(2000)  # the command line sets it far higher, which suits only a short life
     ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -98,14 +98,16 @@ class Events:
         with move_on_after(CHECK_SECONDS):
             await subscriber.woken.wait()
         subscriber.woken.clear()
-        began, waiting, subscriber.behind = clock.now(), sorted(subscriber.behind), set()
-        while await asyncio.to_thread(self._team.tokens.stands, access.token):
-            frames = await to_thread.run_sync(feed.read, waiting[-1]) if waiting else None
-            for frame in frames or ():
-                await socket.send_text(msgspec.json.encode(frame).decode())
-            if frames is None:
-                waiting = waiting[:-1]
-            if not waiting:
-                feed.caught_up_to = began
-                return True
-        return False
+        began, workspaces = clock.now(), sorted(subscriber.behind)
+        subscriber.behind.clear()
+        for workspace in workspaces:
+            while (frames := await to_thread.run_sync(feed.read, workspace)) is not None:
+                if not await self._stands(access):
+                    return False
+                for frame in frames:
+                    await socket.send_text(msgspec.json.encode(frame).decode())
+        feed.caught_up_to = began
+        return await self._stands(access)
+
+    async def _stands(self, access: Access) -> bool:
+        return await asyncio.to_thread(self._team.tokens.stands, access.token)

@@ -28,14 +28,19 @@ SESSION_NOT_FOUND = -32001
 NAME_CHARACTERS = 100
 
 
-class _Params(msgspec.Struct, rename="camel"):
-    client_info: dict[str, Any] = {}
-
-
 class _Envelope(msgspec.Struct):
+    """As much of a request as sessions need. The transport validates the rest."""
+
     id: int | str | None = None
     method: str = ""
-    params: _Params = msgspec.field(default_factory=_Params)
+    params: Any = None
+
+    @property
+    def client(self) -> str:
+        match self.params:
+            case {"clientInfo": {"name": name}}:
+                return _name(name)
+        return ""
 
 
 def _name(text: object) -> str:
@@ -78,7 +83,7 @@ class McpRoute:
             envelope = msgspec.json.decode(body, type=_Envelope)
         opened = ""
         if envelope.method == "initialize":
-            opened = await asyncio.to_thread(self._open, token, _name(envelope.params.client_info.get("name", "")))
+            opened = await asyncio.to_thread(self._open, token, envelope.client)
         elif session := request.headers.get(SESSION_HEADER):
             seconds = 0 if request.method == "DELETE" else SESSION_SECONDS
             found = await asyncio.to_thread(self._use, session, token, seconds)

@@ -52,6 +52,8 @@ def test_a_path_only_names_a_workspace(server, repo):
         assert not server.call(token, "pre_edit_decision_check", repoPath=root, file=file).get("findings")
     sent = server.call(token, "pre_edit_decision_check", repoPath=root, file="a.py", content="import requests\n")
     assert sent["verdict"] == "block"
+    absolute = server.call(token, "add_decision", repoPath=root, decision="Keep it", files=[f"{root}/private.py"])
+    assert "from the repository's root" in absolute["error"]
     assert not (repo.root / ".git" / "decide-id").exists()
     assert "can't name a workspace" in server.call(token, "add_decision", workspace="../up", decision="x")["error"]
 
@@ -110,7 +112,10 @@ def test_an_unknown_session_gets_404_under_the_requests_id(server):
     assert "projects" in tool_result(server.request("POST", "/mcp", token, json=call, headers=session))
     anothers = server.request("POST", "/mcp", server.token(), json=call, headers=session)
     assert server.request("DELETE", "/mcp", token, headers=session).is_success
-    for reply in (anothers, server.request("POST", "/mcp", token, json=call, headers=session)):
+    ended = [
+        server.request("POST", "/mcp", token, json=one, headers=session) for one in (call, call | {"params": None})
+    ]
+    for reply in (anothers, *ended):
         assert reply.status_code == 404
         assert reply.json() == {
             "jsonrpc": "2.0",
