@@ -214,3 +214,22 @@ def test_a_repositorys_editor_settings_cannot_pick_the_executable(request):
     assert manifest["capabilities"]["untrustedWorkspaces"]["supported"] is False
     settings = manifest["contributes"]["configuration"]["properties"]
     assert [setting.get("scope") for name, setting in settings.items() if "path" in name.lower()] == ["machine"]
+
+
+async def test_no_way_of_writing_stores_a_path_of_this_machine(repo, tmp_path):
+    file = str(repo.write("src/app.py", ""))
+    check = {"kind": "regex", "match": "eval", "files": [file], "except": [file]}
+    (tmp_path / "old.json").write_text(json.dumps([{"decision": "Imported", "files": [file], "checks": [check]}]))
+    repo.cli("import", tmp_path / "old.json")
+    repo.cli("add", "action", "Typed", "-f", file)
+    repo.cli("doc", "attach", "action-001", file)
+    async with repo.agent(process=False) as agent:
+        here = {"project": str(repo.root)}
+        await agent.call("add_decision", decision="Added", files=[file], checks=[check], force=True, **here)
+        await agent.call("add_node", node_type="goal", title="Drawn", files=[file], **here)
+        await agent.call("create_intent", title="Planned", files=[file], **here)
+    repo.cli("sync", "--all")
+    shared = [path.read_text(encoding="utf-8") for path in (repo.root / ".decisions").iterdir()]
+    stored = repo.cli("export", "json").stdout + repo.cli("history", "--json").stdout + "".join(shared)
+    assert "src/app.py" in stored
+    assert tmp_path.name not in stored
