@@ -198,3 +198,12 @@ def test_the_audit_follows_the_index_and_writes_nothing_into_the_git_folder(repo
     assert "a.py:1" in objection
     assert "b.py:1" in objection
     assert git_folder() == before
+
+
+def test_the_user_is_told_when_a_turn_switches_a_decision_off(repo, session, httpx):
+    session.send("UserPromptSubmit", prompt="Go on")
+    repo.cli("deprecate", httpx.id)
+    repo.write("a.py", "import requests\n")
+    assert session.send("Stop") == {"systemMessage": "Enforced when this turn began, and no longer: api-001."}
+    session.send("UserPromptSubmit", prompt="Go on")
+    assert session.send("Stop") == {}

@@ -15,6 +15,7 @@ from sidecar.model.records import Value
 from sidecar.model.results import Finding
 from sidecar.repo import changes, history, own_work
 from sidecar.repo.checkout import Checkout
+from sidecar.service.agents import surfaces
 from sidecar.service.code import anchors, lint
 from sidecar.service.code.rules import Rules
 from sidecar.service.project import Project
@@ -35,6 +36,8 @@ class Snapshot(Value, frozen=True):
     kept: dict[bytes, bytes | None]
     too_large: list[bytes]
     """Nobody is blamed for what is in these."""
+    enforced: dict[str, str]
+    """The handles of the decisions that denied edits, by change_id."""
 
 
 class Audit(Value, frozen=True):
@@ -58,7 +61,18 @@ def take_snapshot(project: Project, file: Path) -> None:
             room -= len(data or b"")
         else:
             too_large.append(os.fsencode(path))
-    save_cached(file, Snapshot(history.head(checkout) or _NO_COMMIT, own_work.mark(checkout), kept, too_large))
+    head = history.head(checkout) or _NO_COMMIT
+    save_cached(file, Snapshot(head, own_work.mark(checkout), kept, too_large, _enforced(project)))
+
+
+def switched_off(project: Project, file: Path) -> list[str]:
+    """The decisions that denied edits at a snapshot and no longer do. An agent may retire one to get past it."""
+    snapshot, now = load_cached(file, Snapshot), _enforced(project)
+    return [handle for key, handle in snapshot.enforced.items() if key not in now] if snapshot else []
+
+
+def _enforced(project: Project) -> dict[str, str]:
+    return {node.change_id: node.id for node in surfaces.denying(project)}
 
 
 def since(project: Project, file: Path) -> Audit | None:

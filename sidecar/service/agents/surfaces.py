@@ -46,11 +46,15 @@ def standing(project: Project) -> list[Node]:
     return [node for node in found if applies_here(project, node)]
 
 
+def denying(project: Project) -> list[Node]:
+    """The decisions in force whose checks can deny an edit."""
+    checked = project.view().nodes(replace(BINDING, having="checks"))
+    return [node for node in checked if enforced(node) and applies_here(project, node)]
+
+
 def foremost(project: Project, limit: int) -> list[Node]:
     """What to know before anything else: the decisions that deny edits, then the standing ones."""
-    checked = project.view().nodes(Query(node_type="decision", statuses=IN_FORCE, having="checks"))
-    binding = [node for node in checked if enforced(node) and applies_here(project, node)]
-    binding.sort(key=lambda node: bool(node.files))
+    binding = sorted(denying(project), key=lambda node: bool(node.files))
     return list({node.change_id: node for node in (*binding, *standing(project))}.values())[:limit]
 
 
