@@ -219,8 +219,11 @@ def test_a_repositorys_editor_settings_cannot_pick_the_executable(request):
 async def test_no_way_of_writing_stores_a_path_of_this_machine(repo, tmp_path):
     file = str(repo.write("src/app.py", ""))
     check = {"kind": "regex", "match": "eval", "files": [file], "except": [file]}
-    (tmp_path / "old.json").write_text(json.dumps([{"decision": "Imported", "files": [file], "checks": [check]}]))
+    other = Repo.create(tmp_path / "other")
+    other.add("Imported", files=["PLACE"], checks=[check | {"files": ["PLACE"], "except": ["PLACE"]}])
+    (tmp_path / "old.json").write_text(other.cli("export", "json").stdout.replace('"PLACE"', json.dumps(file)))
     repo.cli("import", tmp_path / "old.json")
+    assert repo.project().view().get("general-001").checks[0].files == ("src/app.py",)
     repo.cli("add", "action", "Typed", "-f", file)
     repo.cli("doc", "attach", "action-001", file)
     async with repo.agent(process=False) as agent:
