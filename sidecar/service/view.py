@@ -131,7 +131,9 @@ class View(Attachments):
             raise InvalidError(f"{reference} names several records. Run `decide sync`, or use one of: {choices}")
         if self.common and self.named(handles.GLOBAL_PREFIX + reference):
             raise NotFoundError(f"This project has no {reference}. Did you mean {handles.GLOBAL_PREFIX}{reference}?")
-        if self.stored.named(reference, handles.normalise(reference)):
+        if known := self.stored.named(reference, handles.normalise(reference)):
+            if problem := next((one for one in self.problems if one.path == known[0].path), None):
+                raise InvalidError(f"{reference} is not in force: {problem.path} can't be used. {problem.message}")
             gone = f"{reference} was deleted, or its file is not in this checkout."
             raise NotFoundError(f"{gone} `decide restore {reference}` brings it back.")
         raise NotFoundError(f"No record has the id {reference[:80]!r}. List or search decisions to find its id.")

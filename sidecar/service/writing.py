@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from sidecar.checks.derive import derive
 from sidecar.disk.home import digest
 from sidecar.model import clock, handles, limits
-from sidecar.model.errors import InvalidError, StoreError
+from sidecar.model.errors import InvalidError, RefusedError, StoreError
 from sidecar.model.records import Caller, Entity, Node, Revision, Vector
 from sidecar.service.project import Project
 from sidecar.service.registry import SCRATCH
@@ -95,22 +95,28 @@ class Change:
         earlier = None if isinstance(record, Node) else self.current(record.key)
         now = clock.after(earlier.updated_at) if earlier else clock.now()
         record = replace(record, author=record.author or self.caller.user, created_at=now, updated_at=now)
-        if isinstance(record, Node):
-            root = self.project.root
-            record = replace(
-                record,
-                branch=record.branch or self.caller.branch or "",
-                commit=record.commit or self._commit,
-                folder=digest(root) if root and self.project.name == SCRATCH else "",
-            )
-        return self._stage(record, "added", call=call)
+        if not isinstance(record, Node):
+            return self._stage(record, "added", call=call)
+        root = self.project.root
+        node = replace(
+            record,
+            branch=record.branch or self.caller.branch or "",
+            commit=record.commit or self._commit,
+            folder=digest(root) if root and self.project.name == SCRATCH else "",
+            path=self._path_of(record),
+        )
+        node = self._stage(node, "added", call=call)
+        if node.path and self.project.files:
+            self.files |= self.project.files.prepare(node)
+        return node
 
     def update(self, record: E, action: str = "updated") -> E:
         """Stage an edit. A record that lives in a file has that file rewritten."""
         earlier = self.current(record.key)
         now = clock.after(earlier.updated_at if earlier else "")
         record = replace(record, updated_at=now, deleted_at=now if action == "deleted" else "")
-        if isinstance(record, Node) and record.path and self.project.files:
+        if isinstance(record, Node) and self.project.files and (path := self._path_of(record)):
+            record = replace(record, path=path)
             if (filed := self.view.filed.get(record.key)) and record.key not in self._staged:
                 self._remember(filed)
             self.files |= self.project.files.prepare(record)
@@ -148,6 +154,16 @@ class Change:
             numbers = [number for found, number in filed if found == prefix]
             self._highest[prefix] = max([self.view.stored.highest_handle(prefix), *numbers])
         return self._highest[prefix]
+
+    def _path_of(self, node: Node) -> str:
+        """What retires a shared decision is shared with it. Otherwise a commit would leave neither in force."""
+        shared = (self.view.filed[key] for key in node.supersedes if key in self.view.filed)
+        retires = node.is_decision and node.in_force and any(old.status != "superseded" for old in shared)
+        if node.path or not (retires and self.project.checkout):
+            return node.path
+        from sidecar.formats.decision_file import path_for
+
+        return path_for(node)
 
     def _remember(self, filed: Node) -> None:
         """Put what a file says into history before we change it, in case the table has never seen that."""
@@ -190,6 +206,8 @@ def writing(project: Project, caller: Caller) -> Iterator[Change]:
             raise StoreError(f"Can't write: {error}. DECIDE_HOME and the git folder must be writable.") from error
         if name != project.name:  # a namesake took the name a moment ago
             project = project.sidecar.project_at(project.checkout.root)
+    elif project.root and any((folder / ".git").is_file() for folder in (project.root, *project.root.parents)):
+        raise RefusedError("This worktree has lost its repository. Run `git worktree repair` in the main checkout.")
     with project.log.writing():
         change = Change(project, caller)
         yield change
