@@ -1,11 +1,12 @@
 """Arrays kept in one file that is mapped, not read, so that it opens at once at any size."""
 
 import mmap
+import sys
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import msgspec
 import numpy as np
@@ -36,7 +37,7 @@ def load(path: Path) -> tuple[bytes, dict[str, Array]] | None:
     """The stamp and the arrays, or None if there are none to trust. Changing an array doesn't change the file."""
     try:
         with path.open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+            mapped = _contents(file)
         end = 8 + int.from_bytes(mapped[:8], "little")
         version, stamp, described = msgspec.msgpack.decode(mapped[8:end], type=_Header)
         arrays = {}
@@ -49,6 +50,12 @@ def load(path: Path) -> tuple[bytes, dict[str, Array]] | None:
     except (OSError, ValueError, TypeError, OverflowError, msgspec.DecodeError):
         return None
     return (stamp, arrays) if version == __version__ else None
+
+
+def _contents(file: BinaryIO) -> mmap.mmap | bytearray:
+    if sys.platform == "win32":  # which can't replace or delete a file while any process has it mapped
+        return bytearray(file.read())
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
 
 
 def _check(raw: Array) -> int:

@@ -1,6 +1,8 @@
 """A workspace as seen from one checkout."""
 
 import os
+import sys
+import unicodedata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -64,7 +66,9 @@ class Project(Attachments):
         real = Path(os.path.realpath(self.root / path))
         if not real.is_relative_to(self.root):
             raise InvalidError(f"{path} is outside {self.root}.")
-        return real.relative_to(self.root).as_posix()
+        relative = real.relative_to(self.root).as_posix()
+        # On macOS an editor may send decomposed accents, where git and anchors have composed ones.
+        return unicodedata.normalize("NFC", relative) if sys.platform == "darwin" else relative
 
     def seen_by(self, node: Node, path: str) -> str | None:
         """A path as a node's globs see it, or None where the node doesn't apply.

@@ -12,7 +12,7 @@ from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.repo.checkout import Checkout
 from sidecar.service.attachments import Attachments
 from sidecar.service.project import Project
-from sidecar.service.registry import EVERY, GLOBAL, SCRATCH, Registry, workspace_name
+from sidecar.service.registry import EVERY, GLOBAL, SCRATCH, Registry, default_name, workspace_name
 from sidecar.store.location import Folder, Location
 from sidecar.store.log import Log
 
@@ -48,7 +48,7 @@ class Sidecar(Attachments):
         """Every workspace that exists, but for the global one."""
         stored = []
         with suppress(FileNotFoundError, NotADirectoryError):
-            stored = os.listdir(self.home.workspace(""))
+            stored = [entry.name for entry in os.scandir(self.home.workspace("")) if entry.is_dir()]
         claimed = [member.workspace for member in self.registry.members()] if self.cwd else []
         return sorted({*stored, *claimed} - {GLOBAL})
 
@@ -80,7 +80,7 @@ class Sidecar(Attachments):
             return here
         name = workspace_name(reference)
         # An agent passes its folder's name, and means its own repository even where a namesake came first.
-        if here and name in (here.name, here.checkout and here.checkout.name.lower()):
+        if here and name in (here.name, here.checkout and default_name(here.checkout)):
             return here
         if name in (GLOBAL, "_global"):
             return self.global_project

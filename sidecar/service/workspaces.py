@@ -1,11 +1,14 @@
 """Naming, renaming and joining workspaces."""
 
+import sys
+from contextlib import nullcontext
+
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.query import EVERY_NODE
 from sidecar.model.wording import counted
 from sidecar.service import replies, shapes
 from sidecar.service.project import Project
-from sidecar.service.registry import GLOBAL, SCRATCH, workspace_name
+from sidecar.service.registry import RESERVED, workspace_name
 from sidecar.service.shapes import Json
 from sidecar.service.sidecar import Sidecar
 
@@ -18,7 +21,7 @@ def initialise(sidecar: Sidecar, name: str = "") -> Json:
             raise RefusedError("Only a git repository can have a named workspace. Run `git init` first.")
         notice = "This folder is not in a git repository, so its decisions go to the shared `scratch` workspace."
     elif name and (name := workspace_name(name)) != project.name:
-        if name in (GLOBAL, "_global", SCRATCH):
+        if name in RESERVED:
             raise InvalidError(f"{name!r} is reserved. Choose another name.")
         notice = _move(project, name)
     else:
@@ -37,7 +40,7 @@ def _move(project: Project, name: str) -> str:
         return ""
     if name not in sidecar.names():
         sidecar.registry.claim(checkout)
-        with project.log.writing():
+        with nullcontext() if sys.platform == "win32" else project.log.writing():  # Windows won't move an open lock
             sidecar.registry.rename(project.name, name)
         return f"Renamed from {project.name}."
     left = project.log.refresh().count(EVERY_NODE)

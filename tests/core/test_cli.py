@@ -209,3 +209,15 @@ def test_a_successor_takes_the_scope_of_what_it_supersedes_unless_it_names_one(r
     old = repo.add("Use REST", scope="API")
     assert repo.json("add", "-d", "Use gRPC", "--supersedes", old.id)["decision"]["id"] == "api-002"
     assert repo.json("add", "-s", "Bus", "-d", "Use events", "--supersedes", "api-002")["decision"]["id"] == "bus-001"
+
+
+def test_a_worktree_that_has_lost_its_repository_refuses_a_write(repo, tmp_path):
+    repo.git("worktree", "add", "-q", str(tmp_path / "linked"))
+    repo.root.rename(repo.root.with_name("moved"))
+    assert "git worktree repair" in Repo(tmp_path / "linked").cli("add", "-d", "Use tabs", code=1).output
+
+
+def test_a_stray_file_is_not_a_workspace(repo, home):
+    repo.add("Use tabs")
+    (home / "workspaces/.DS_Store").touch()
+    assert [one["name"] for one in repo.json("projects")["projects"]] == [repo.root.name]

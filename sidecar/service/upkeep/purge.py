@@ -37,9 +37,19 @@ def purge(project: Project, caller: Caller, reference: str, *, history_only: boo
         staying = [r for r in (*(newest | final).values(), *change.view.filed.values()) if isinstance(r, Node)]
         erased = _rewrite(change, final, vectors.passages_of(staying))
     _drop_attachments(owner, {r.content_hash for r in doomed if isinstance(r, Document)})
-    shutil.rmtree(owner.sidecar.home.cache, ignore_errors=True)
-    copies = "git history, backups, exports, set-aside files and a team server"
-    return {"purged": node.id, "revisions": erased, "notice": f"Copies in {copies} stay. Rotate a leaked secret."}
+    notice = "Copies in git history, backups, exports, set-aside files and a team server stay. Rotate a leaked secret."
+    if not _drop_caches(owner):
+        notice += f" So may some in {owner.sidecar.home.cache}: close editors and agents, then delete that folder."
+    return {"purged": node.id, "revisions": erased, "notice": notice}
+
+
+def _drop_caches(owner: Project) -> bool:
+    """False if a file could not be removed, as on Windows while another process has it open."""
+    owner.log.close()
+    owner.sidecar.log(GLOBAL).close()
+    failures: list[BaseException] = []
+    shutil.rmtree(owner.sidecar.home.cache, onerror=lambda function, path, error: failures.append(error[1]))
+    return not any(isinstance(failure, PermissionError) for failure in failures)
 
 
 def _rewrite(change: Change, final: dict[str, Entity], digests: Collection[str]) -> int:
