@@ -43,7 +43,8 @@ def verdict(sidecar: Sidecar, workspace: str, old: str, new: str) -> str:
     project = sidecar.project(workspace, create=True)
     decisions.add(project, CALLER, fields(old), force=True)
     added = decisions.add(project, Caller("mcp"), fields(new), force=False)
-    return added.similar[0].signal if added.similar else "distinct"
+    found = added.neighbours
+    return found.similar[0].signal if found.similar else "related" if found.related else "distinct"
 
 
 def main() -> None:
@@ -57,14 +58,17 @@ def main() -> None:
         if options.embedder != choice.NO_MODEL:
             vectors.embedder(sidecar, insist=True)
         for name, pairs in read_pairs().items():
-            given = [verdict(sidecar, f"{name}-{n}", old, new) for n, (_, old, new) in enumerate(pairs)]
+            shown = [verdict(sidecar, f"{name}-{n}", old, new) for n, (_, old, new) in enumerate(pairs)]
+            listed = sum("distinct" not in (pair[0], said) for pair, said in zip(pairs, shown, strict=True))
+            given = ["distinct" if said == "related" else said for said in shown]
             judged = [(pair[0], said) for pair, said in zip(pairs, given, strict=True)]
             caught = [label == said for label, said in judged if "distinct" not in (label, said)]
             flagged = sum(said != "distinct" for said in given)
             conflicts = sum(label != "distinct" for label, _ in judged)
             print(
                 f"{name}: {len(pairs)} pairs, {conflicts} conflicts. Precision {len(caught) / flagged:.2f}, "
-                f"recall {len(caught) / conflicts:.2f}, kind right {sum(caught) / len(caught):.2f}"
+                f"recall {len(caught) / conflicts:.2f}, kind right {sum(caught) / len(caught):.2f}; "
+                f"caught or listed as related {listed / conflicts:.2f}"
             )
             for (label, old, new), said in zip(pairs, given, strict=True):
                 if options.misses and said != label:

@@ -112,6 +112,9 @@ def written(verb: str, reply: Json) -> Iterator[str]:
         source = "derived " if check.get("derived") else ""
         yield faint(one_line(f"The {source}{check['kind']} check {check['match']} fires {places} today."))
     yield from (faint(one_line(notice)) for notice in reply.get("notices", ()))
+    if near := [*reply.get("similar", ()), *reply.get("related", ())]:
+        yield from (f"{faint('Related:')} {handle(one['id'])}  {one_line(one['decision'])}" for one in near)
+        yield faint(one_line(f"If it replaces one: decide edit {reply['decision']['id']} --supersedes ID"))
 
 
 def deleted(reply: Json) -> Iterator[str]:

@@ -27,6 +27,22 @@ class Ranking(Value, frozen=True):
     notice: str = ""
 
 
+class Neighbours(Value, frozen=True):
+    """The decisions in force around a new one."""
+
+    similar: tuple[Match, ...] = ()
+    """Those that it seems to repeat or contradict."""
+    related: tuple[Node, ...] = ()
+    """Others on its subject. Whoever records it can tell, better than a small model, whether they agree."""
+
+
+class Added(Value, frozen=True):
+    node: Node | None
+    """None when similar decisions held it back."""
+    neighbours: Neighbours = Neighbours()
+    retry: bool = False
+
+
 class Finding(Value, frozen=True):
     """A place where code breaks a decision, or where something about a decision is wrong."""
 

@@ -21,6 +21,7 @@ _TURNED_DOWN = (
     re.compile(r"\sover" + _OPTION, re.I),
     re.compile(r"^(?:(?:switch|migrate|move) from|replace)\s(.+?)\s(?:to|with|by)\b", re.I),
 )
+_LEAVING = re.compile(r"\b(?:migrat|remov|replac|delet|retir|convert|rewrit|from|than|unlike|without|legacy)", re.I)
 _PREFERS = re.compile(r"\b(?:prefer|cho+se|favou?r|pick)", re.I)
 _PARTICLES = re.compile("[\u3041-\u309f]+")
 _CHOICE_FIRST = re.compile(
@@ -102,6 +103,11 @@ class Claim(Value, frozen=True):
     """The word that leads from the subject to the choice. `use` where the choice comes first."""
     negative: bool = False
     rejects: tuple[Phrase, ...] = ()
+
+    @property
+    def leaves(self) -> bool:
+        """Whether it may name something only to move away from it."""
+        return bool(_LEAVING.search(self.text))
 
     @property
     def aspect(self) -> str:

@@ -89,7 +89,11 @@ class _Pair:
             if not option or option.beyond(claim.whole):
                 continue
             picked = len(claim.choice.beyond(option)) < len(claim.choice) or len(claim.whole.beyond(option)) <= 1
-            if picked and (everywhere or (option.beyond(by.whole) and self._related(claim, by))):
+            its_own = not option.beyond(by.whole)
+            if picked and (everywhere or (not its_own and self._related(claim, by))):
+                return str(option)
+            # Outside the forms that can be parsed, naming the option on the same topic is taken as picking it.
+            if not (everywhere or its_own or claim.leaves) and self._cosine >= SAME_TOPIC:
                 return str(option)
         return ""
 

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.model.query import Query
-from sidecar.model.records import Caller, Node, Value
-from sidecar.model.results import Match
+from sidecar.model.records import Caller, Node
+from sidecar.model.results import Added
 from sidecar.service.arguments import DecisionFields
 from sidecar.service.drafts import with_fields
 from sidecar.service.finding import conflicts, vectors
@@ -15,13 +15,6 @@ from sidecar.service.graph import scaffold
 from sidecar.service.project import Project
 from sidecar.service.view import View
 from sidecar.service.writing import Change, call_digest, new_change_id, retried, within_limits, writing
-
-
-class Added(Value, frozen=True):
-    node: Node | None
-    """None when similar decisions held it back."""
-    similar: tuple[Match, ...] = ()
-    retry: bool = False
 
 
 def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool, globally: bool = False) -> Added:
@@ -37,16 +30,16 @@ def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool
         return Added(earlier, retry=True)
 
     embedded = vectors.for_nodes(target, [draft])
-    similar = tuple(conflicts.similar(target, draft, embedded))
-    if similar and not force:
+    neighbours = conflicts.around(target, draft, embedded)
+    if neighbours.similar and not force:
         earlier = retried(target, call)  # the same call may have been running beside this one
-        return Added(earlier, retry=True) if earlier else Added(None, similar)
+        return Added(earlier, retry=True) if earlier else Added(None, neighbours)
     with writing(target, caller) as change:
         if earlier := retried(change.project, call):
             return Added(earlier, retry=True)
         node = create(change, draft, call)
         change.add_vectors(embedded)
-    return Added(node, similar)
+    return Added(node, neighbours)
 
 
 def blank(caller: Caller, kind: str | None = None) -> Node:

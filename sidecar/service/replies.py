@@ -5,6 +5,7 @@ from collections import Counter
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import Query
 from sidecar.model.records import IN_FORCE, Node
+from sidecar.model.results import Added
 from sidecar.service import shapes
 from sidecar.service.project import Project
 from sidecar.service.registry import EVERY
@@ -72,15 +73,14 @@ def written(project: Project, node: Node) -> Json:
     return reply
 
 
-def added(project: Project, node: Node | None, similar: list[Json], *, retry: bool) -> Json:
-    if node:
-        return {"added": True, **written(project, node), "similar": similar, **shapes.filled(retry=retry)}
-    return {
-        "added": False,
-        "decision": None,
-        "similar": similar,
-        "notice": "Not added. Update one of these, name it in `supersedes`, or repeat the call with `force`.",
-    }
+def added(project: Project, outcome: Added) -> Json:
+    near = {"similar": [], **shapes.neighbours(outcome.neighbours)}
+    if not outcome.node:
+        notice = "Not added. Update one of these, name it in `supersedes`, or repeat the call with `force`."
+        return {"added": False, "decision": None, **near, "notice": notice}
+    notice = f"If it replaces one of these, call update_decision on {outcome.node.id} with `supersedes`."
+    more = shapes.filled(retry=outcome.retry, notice=notice if any(near.values()) else "")
+    return {"added": True, **written(project, outcome.node), **near, **more}
 
 
 def status(project: Project) -> Json:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from sidecar.model.records import Node
-from sidecar.model.results import Finding, Match, Ranking
+from sidecar.model.results import Finding, Match, Neighbours, Ranking
 from sidecar.service.view import View
 
 Json: TypeAlias = dict[str, Any]
@@ -115,6 +115,11 @@ def match(found: Match) -> Json:
 
 def matches(found: Iterable[Match]) -> list[Json]:
     return [match(one) for one in found]
+
+
+def neighbours(found: Neighbours) -> Json:
+    related = [{"id": node.id, "decision": shorten(node.title)} for node in found.related]
+    return filled(similar=matches(found.similar), related=related)
 
 
 def ranking(found: Ranking) -> Json:

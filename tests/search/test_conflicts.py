@@ -8,8 +8,8 @@ from tests.support import CALLER
 def signals(repo, decision, **fields):
     parsed = DecisionFields.parse({"decision": decision, **fields})
     added = decisions.add(repo.project(), CALLER, parsed, force=False)
-    assert (added.node is None) == bool(added.similar)
-    return [match.signal for match in added.similar]
+    assert (added.node is None) == bool(added.neighbours.similar)
+    return [match.signal for match in added.neighbours.similar]
 
 
 @pytest.fixture(params=["with a model", "on words"])
@@ -39,6 +39,25 @@ def test_verdicts(repo, either_way, new, expected):
 def test_a_model_catches_a_paraphrase(repo, model):
     repo.add("Use httpx for outgoing HTTP requests")
     assert signals(repo, "Make HTTP calls with httpx") == ["duplicate"]
+
+
+def test_naming_a_rejected_option_picks_it_unless_to_leave_it(repo, model):
+    repo.add("Release builds generate machine code through LLVM", alternatives=["Cranelift"])
+    assert signals(repo, "Cranelift becomes the only code generator for debug and release") == ["contradiction"]
+    assert signals(repo, "The last Cranelift code paths get deleted in the next release") == []
+
+
+def test_a_decision_on_the_same_subject_is_listed_and_holds_nothing_back(repo, model):
+    repo.add("Every pull request needs two approvals before merge", scope="Git")
+    repo.add("Store timestamps in UTC")
+    shown = repo.cli("add", "-s", "Git", "-d", "One approving review is enough to merge a PR").stdout
+    assert shown.splitlines()[1:] == [
+        "Related: git-001  Every pull request needs two approvals before merge",
+        "If it replaces one: decide edit git-002 --supersedes ID",
+    ]
+    repo.cli("edit", "git-002", "--supersedes", "git-001")
+    assert repo.json("get", "git-001")["decision"]["status"] == "superseded"
+    assert "related" not in repo.json("add", "-d", "Thumbnails are resized on upload")
 
 
 def test_a_constraint_or_a_check_rules_a_choice_out(repo):

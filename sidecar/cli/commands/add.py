@@ -130,12 +130,13 @@ def _add_decision(project: Project, caller: Caller, given: Json, as_json: bool, 
     add = partial(decisions.add, project, caller, DecisionFields.parse(given), globally=globally)
     added = add(force=force)
     if not added.node and not as_json:
-        click.echo("\n".join(["Similar decisions are in force:", "", *cards.cards(shapes.matches(added.similar)), ""]))
+        similar = cards.cards(shapes.matches(added.neighbours.similar))
+        click.echo("\n".join(["Similar decisions are in force:", "", *similar, ""]))
         if not (interactive() and click.confirm("Continue anyway?", err=True)):
             note("Not added. Use --supersedes ID to replace one of them, or --force to add it beside them.")
             raise SystemExit(1)
         added = add(force=True)
-    reply = replies.added(project, added.node, shapes.matches(added.similar), retry=added.retry)
+    reply = replies.added(project, added)
     emit(reply, as_json, partial(cards.written, "Already added" if added.retry else "Added"))
     if not added.node:
         raise SystemExit(1)

@@ -25,6 +25,7 @@ _LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
     "constraints": constraints_in,
     "files": comma_separated,
     "alternatives": list,
+    "supersedes": comma_separated,
 }
 
 
@@ -37,6 +38,7 @@ _LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
 @click.option("-c", "--constraints", multiple=True, help="Rules that follow. Repeat it, or separate them by commas.")
 @click.option("-f", "--files", multiple=True, metavar="GLOB", help="A file, glob or path::Symbol that it governs.")
 @click.option("--rejected", "alternatives", multiple=True, metavar="OPTION", help="An option that was turned down.")
+@click.option("--supersedes", multiple=True, metavar="ID", help="A decision that this one replaces.")
 @click.option("--checks", metavar="JSON", help='Such as [{"kind": "import", "match": "requests"}].')
 @click.option("--append", is_flag=True, help="Add to the lists given, and keep what they hold.")
 @forbid_options
@@ -45,7 +47,7 @@ _LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
 def command(id: str, append: bool, reference: str, as_json: bool, **options: Any) -> None:
     """Change a decision. With no options, it asks for each part.
 
-    -c, -f, --rejected and --checks each replace their whole list, and "" clears it. --forbid-... adds a check.
+    An option that takes a list replaces the whole list, and "" clears it. --forbid-... adds a check.
     """
     from sidecar.service import decisions
     from sidecar.service.arguments import DecisionFields

@@ -7,7 +7,7 @@ from pydantic import Field
 from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
 from sidecar.model.query import Query
 from sidecar.model.records import Status
-from sidecar.service import decisions, replies, shapes
+from sidecar.service import decisions, replies
 from sidecar.service.arguments import DecisionFields, Word
 from sidecar.service.shapes import Json
 
@@ -47,7 +47,7 @@ class Record(Add):
 class Update(WriteArguments, DecisionFields):
     shown: ClassVar[tuple[str, ...]] = (
         *("id", "decision", "rationale", "status", "constraints", "scope", "files", "checks", "confirmChecks"),
-        *("project", "branch"),
+        *("supersedes", "project", "branch"),
     )
 
     id: str
@@ -61,7 +61,7 @@ class Delete(WriteArguments):
 def _add(call: Call, arguments: Add, *, force: bool) -> Json:
     project = call.project
     added = decisions.add(project, call.caller, arguments, force=force, globally=arguments.globally)
-    return replies.added(project, added.node, shapes.matches(added.similar), retry=added.retry)
+    return replies.added(project, added)
 
 
 @tool(Listing, 'List decisions a page at a time, global ones included. project "*" lists every workspace.')

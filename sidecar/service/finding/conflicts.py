@@ -1,4 +1,4 @@
-"""Finding the decisions in force that a new one repeats or contradicts."""
+"""Finding the decisions in force that a new one repeats, contradicts or is related to."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +11,7 @@ from sidecar.embed.embedder import Embedder, Vectors, rescaled
 from sidecar.model.errors import DecideError
 from sidecar.model.query import BINDING
 from sidecar.model.records import Node, Vector
-from sidecar.model.results import Match
+from sidecar.model.results import Match, Neighbours
 from sidecar.search import ranking, resemblance, words
 from sidecar.search.arrays import Array
 from sidecar.search.claims import LONGEST_STATEMENT
@@ -22,18 +22,19 @@ from sidecar.service.project import Project
 from sidecar.service.view import View
 
 MOST_SIMILAR = 5
+SAME_SUBJECT = 0.4
 _CANDIDATES = 8
 _WAIT_SECONDS = 5
 _LEAD = 0.1
 _MOST_QUESTIONED = 3
 
 
-def similar(project: Project, draft: Node, embedded: Sequence[Vector]) -> list[Match]:
-    """Decisions in force that the draft repeats or contradicts, leaving out those that it supersedes."""
+def around(project: Project, draft: Node, embedded: Sequence[Vector]) -> Neighbours:
+    """The decisions in force that are nearest to a draft, leaving out those that it supersedes."""
     view, index = indexing.current(project)
     eligible = index.where(BINDING) & ~index.having_keys([draft.key, *draft.supersedes])
     if not eligible.any():
-        return []
+        return Neighbours()
     against = " ".join(option.option for option in draft.rejected)
     terms = dict.fromkeys(words.terms(f"{draft.title[:LONGEST_STATEMENT]} {against[:LONGEST_STATEMENT]}"))
     overlap, _ = ranking.by_words(index, list(terms))
@@ -44,15 +45,17 @@ def similar(project: Project, draft: Node, embedded: Sequence[Vector]) -> list[M
     questioned = sorted(ahead, key=lambda row: -scores[row])[:_MOST_QUESTIONED]
     rows = {index.key(row): row for row in sorted({*questioned, *by_words}, key=lambda row: -scores[row])}
     nodes = view.by_keys(rows)
-    found = []
+    similar, related = [], []
     for key, row in rows.items():
         if key in nodes and _share_files(draft, nodes[key]):
             # Only a candidate that stands out is worth more runs of the model. Others are compared on words.
             cosine = float(np.nan_to_num(closeness[row])) if row in questioned else 0.0
             likeness = partial(_likeness, model) if model and not model.remote and row in questioned else None
             if verdict := resemblance.compare(draft, nodes[key], cosine, likeness):
-                found.append(Match(nodes[key], float(scores[row]), verdict.reason, verdict.signal))
-    return found[:MOST_SIMILAR]
+                similar.append(Match(nodes[key], float(scores[row]), verdict.reason, verdict.signal))
+            elif row in questioned and scores[row] >= SAME_SUBJECT:
+                related.append(nodes[key])
+    return Neighbours(tuple(similar[:MOST_SIMILAR]), tuple(related))
 
 
 def _nearest(scores: Array, eligible: Array) -> dict[int, bool]:

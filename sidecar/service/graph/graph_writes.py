@@ -11,6 +11,7 @@ from pydantic import Field
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.model.graph import SUPERSEDES, advice, edge_type_named
 from sidecar.model.records import EDGE_TYPES, Caller, Edge, Node, NodeType
+from sidecar.model.results import Neighbours
 from sidecar.service import decisions, shapes
 from sidecar.service.arguments import DecisionFields, Word
 from sidecar.service.drafts import with_fields
@@ -59,7 +60,7 @@ def add_node(project: Project, caller: Caller, fields: NewNode) -> Json:
     links = [(project.view().get(name).change_id, kind, why) for name, kind, why in wanted if name]
     call = call_digest(caller, draft, *chain.from_iterable(links))
     embedded = vectors.for_nodes(project, [draft]) if draft.is_decision else []
-    similar = conflicts.similar(project, draft, embedded) if draft.is_decision else []
+    neighbours = conflicts.around(project, draft, embedded) if draft.is_decision else Neighbours()
     with writing(project, caller) as change:
         if earlier := retried(change.project, call):
             return {"node": graph_shapes.node(earlier), "retry": True}
@@ -71,8 +72,8 @@ def add_node(project: Project, caller: Caller, fields: NewNode) -> Json:
         **shapes.filled(
             edges=[reply["edge"] for reply in edges],
             advice=next((reply["advice"] for reply in edges if "advice" in reply), ""),
-            similar=shapes.matches(similar),
         ),
+        **shapes.neighbours(neighbours),
     }
 
 
