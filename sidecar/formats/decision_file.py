@@ -105,8 +105,15 @@ def _write_prose(prose: dict[str, Any]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def _is_one_plain_line(text: object) -> bool:
+    return isinstance(text, str) and text[:1].isalpha() and text.isprintable() and text[-1] not in " #"
+
+
 def _survives(prose: dict[str, Any]) -> bool:
     """Whether Markdown gives this prose back, and leaves the heading after it a heading."""
+    texts = (text for name, value in prose.items() for text in (value if name == "constraints" else [value]))
+    if all(map(_is_one_plain_line, texts)):  # as most are, and parsing is slow
+        return True
     probe = prose | {"sections": [*prose.get("sections", ()), {"heading": "End", "text": "", "role": "other"}]}
     text = _write_prose(probe)
     return "\r" not in text and not re.search("^(<{7}|>{7})", text, re.MULTILINE) and _read_prose(text) == probe

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from msgspec.structs import replace
 from pydantic import BeforeValidator
 
+from sidecar.formats import fields
 from sidecar.formats.bundle import Bundle, folded, naming, stable_id
 from sidecar.formats.entries import Entry, Stamp
 from sidecar.model import handles
@@ -39,6 +40,7 @@ class Decision(Entry):
     status: str = "active"
     tags: Items = ()
     files: Items = ()
+    checks: tuple[Any, ...] = ()
     created_at: Stamp = ""
     updated_at: Stamp = ""
 
@@ -56,6 +58,7 @@ class Decision(Entry):
             constraints=_cleaned(self.constraints),
             themes=_cleaned(self.tags),
             files=tuple(glob.strip("`") for glob in _cleaned(self.files)),
+            checks=fields.checks(self.checks),
             status=status,
             created_at=self.created_at,
             updated_at=self.updated_at or self.created_at,
@@ -79,7 +82,7 @@ def read_entries(name: str, entries: Iterable[tuple[str, Any]]) -> Bundle:
             node = replace(node, change_id=stable_id(node.key, node.title))
         bundle.records.append(node)
         given |= decision.model_fields_set
-    optional = {"status": "status", "tags": "themes", "files": "files", "scope": "scope"}
+    optional = {"status": "status", "tags": "themes", "files": "files", "checks": "checks", "scope": "scope"}
     bundle.carried = ("title", "rationale", "constraints", *(optional[key] for key in optional.keys() & given))
     return bundle
 

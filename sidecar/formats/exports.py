@@ -8,6 +8,7 @@ import msgspec
 
 from sidecar.formats import dates
 from sidecar.formats.bundle import Bundle, naming
+from sidecar.formats.fields import converted
 from sidecar.formats.inline import escape
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Document, Edge, Entity, Node, Theme
@@ -70,19 +71,12 @@ def read_json(data: dict[str, Any]) -> Bundle:
         raise InvalidError(f"it is an export of version {data.get('version')}. Upgrade decision-sidecar to read it.")
     bundle = Bundle("Decision Sidecar export")
     for part, kind in _PARTS.items():
-        for number, entry in enumerate(_converted(data.get(part) or [], list[dict[str, Any]]), 1):
+        for number, entry in enumerate(converted(data.get(part) or [], list[dict[str, Any]]), 1):
             with naming(f"{part}, entry {number}"):
                 fields = {_FIELDS.get(name, name): value for name, value in entry.items() if value is not None}
-                bundle.records.append(_converted(dates.with_stamps(fields), kind))
+                bundle.records.append(converted(dates.with_stamps(fields), kind))
     nodes = [record for record in bundle.records if isinstance(record, Node)]
     bundle.numbers = {node.key: node.number for node in nodes if 0 < node.number < 10**9}
     bundle.records.sort(key=lambda record: bundle.numbers.get(record.key, 10**9))
-    bundle.attachments = list(_converted(data.get("attachments") or {}, dict[str, bytes]).values())
+    bundle.attachments = list(converted(data.get("attachments") or {}, dict[str, bytes]).values())
     return bundle
-
-
-def _converted(value: Any, kind: Any) -> Any:
-    try:
-        return msgspec.convert(value, kind, strict=False)
-    except msgspec.ValidationError as error:
-        raise InvalidError(f"{error}.") from None

@@ -3,11 +3,11 @@
 import json
 import re
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from hashlib import sha256
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -17,6 +17,7 @@ from sidecar.formats.front_matter import normal_key
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check, CheckKind, Node
 
+T = TypeVar("T")
 _LISTS = {field.name for field in msgspec.structs.fields(Node) if field.default == ()} | {"except"}
 _SYNONYMS = {
     "decision": "title",
@@ -88,16 +89,24 @@ def from_data(data: Mapping[str, Any], **given: Any) -> Node:
             data[name] = json.loads(data[name])
     for name in data.keys() & {"alternatives", "constraint_violations"}:
         data[name] = [{"option": item} if isinstance(item, str) else item for item in data[name]]
-    data["checks"] = [_check(item) for item in data.get("checks", ())]
-    try:
-        node = msgspec.convert(data, Node, strict=False)
-    except msgspec.ValidationError as error:
-        raise InvalidError(f"A value is of the wrong kind: {str(error).replace('$.', '')}.") from None
+    node = converted(data | {"checks": checks(data.get("checks", ()))}, Node)
     if not node.checks:
         return node
     from sidecar.checks.validate import validate
 
     return replace(node, checks=tuple(validate(check, node.files) for check in node.checks))
+
+
+def converted(data: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(data, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise InvalidError(f"A value is of the wrong kind: {str(error).replace('$.', '')}.") from None
+
+
+def checks(items: Iterable[object]) -> tuple[Check, ...]:
+    """Checks as a person wrote them. They are yet to be validated."""
+    return tuple(converted(_check(item), Check) for item in items)
 
 
 def _check(data: object) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from sidecar.formats.errors import LineError
 
 _DEEPEST = 20
 _FENCE = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
-_WORD = re.compile(r"[A-Za-z0-9][\w.:/-]*\w", re.ASCII)
+_SIMPLE = re.compile(r"[A-Za-z0-9](?:[\w./ -]|:(?! ))*\w", re.ASCII)
 _RESOLVER: Any = yaml.resolver.Resolver()
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -75,16 +75,16 @@ def _refuse_bombs(text: str) -> None:
 
 
 def dump(data: Mapping[str, Any]) -> str:
-    return "".join(_word_line(key, value) or _emitted(key, value) for key, value in data.items())
+    return "".join(_simple_line(key, value) or _emitted(key, value) for key, value in data.items())
 
 
 def _emitted(key: str, value: object) -> str:
     return yaml.dump({key: value}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**6)
 
 
-def _word_line(key: str, value: object) -> str:
-    """The line for a value of one word, as most are. PyYAML's emitter is slow, and libyaml's won't indent lists."""
-    if not (isinstance(value, str) and _WORD.fullmatch(value)):
+def _simple_line(key: str, value: object) -> str:
+    """The line for a value of simple words, as most are. PyYAML's emitter is slow, and libyaml's won't indent lists."""
+    if not (isinstance(value, str) and len(value) < 1000 and _SIMPLE.fullmatch(value)):
         return ""
     is_text = _RESOLVER.resolve(yaml.ScalarNode, value, (True, False)) == _RESOLVER.DEFAULT_SCALAR_TAG
     return f"{key}: {value}\n" if is_text else f"{key}: '{value}'\n"

@@ -59,7 +59,7 @@ PIECES = [
     *("without: ", "extra: ", "created_at: ", "sections: ", "title: ", ".. note:: ", ":ref:`x`", "word"),
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
-words = texts.map(lambda text: text + "x")
+words = texts.map(lambda text: text + "x") | texts.map(lambda text: "x" + text)
 nodes = st.builds(
     Node,
     change_id=st.uuids().map(str),
@@ -90,7 +90,7 @@ def test_a_decision_file_reads_back_as_written_and_as_rewritten(first, second):
     assert decision_file.read(first.path, decision_file.write(second, text)) == second
 
 
-@given(st.text("aZ019_.:/-eTx", max_size=12) | st.sampled_from(["no", "null", "2025-01-31T09:30:00.000000Z", "1e3"]))
+@given(st.text("aZ019_.:/-eTx #", max_size=12) | st.sampled_from(["no", "null", "2025-01-31T09:30:00.000000Z", "1e3"]))
 def test_the_quick_way_to_write_a_value_gives_the_emitters_bytes(value):
     assert front_matter.dump({"key": value}) == yaml.safe_dump({"key": value})
 

@@ -30,7 +30,18 @@ def test_csv_and_markdown_give_back_the_text_that_went_in(title, lines, constrai
 
 
 KEYS = st.sampled_from(
-    [*TAILWIND, *GRAPH, *GRAPH["nodes"][1], *GRAPH["edges"][0], "decisions", "documents", "tags", "name"]
+    [
+        *TAILWIND,
+        *GRAPH,
+        *GRAPH["nodes"][1],
+        *GRAPH["edges"][0],
+        "decisions",
+        "documents",
+        "tags",
+        "name",
+        "checks",
+        "kind",
+    ]
 )
 
 

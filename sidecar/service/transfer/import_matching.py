@@ -8,6 +8,7 @@ from sidecar.formats.bundle import Bundle, stable_id
 from sidecar.model import clock
 from sidecar.model.records import Document, Edge, Entity, Node
 from sidecar.service.writing import Change
+from sidecar.sync import merge
 
 
 class Known:
@@ -75,6 +76,7 @@ class Known:
             return record if "branch" in bundle.carried else replace(record, branch=self._change.caller.branch or "")
         merged = replace(here, **{name: getattr(record, name) for name in bundle.carried})
         merged = replace(merged, files=merged.files or here.files)  # without them, its checks would apply everywhere
-        if merged == here and not (bundle.carried and here.deleted_at != record.deleted_at):
+        merged = replace(merged, checks=merged.checks or here.checks)
+        if merge.same(merged, here) and not (bundle.carried and here.deleted_at != record.deleted_at):
             return here
         return replace(merged, updated_at=record.updated_at, deleted_at=record.deleted_at, path="")
