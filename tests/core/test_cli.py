@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from sidecar.cli.options import comma_separated, constraints_in
+from sidecar.disk.home import Home
 from tests.support import Repo, need
 
 
@@ -113,6 +114,18 @@ def test_purge_erases_a_secret_from_every_file_and_keeps_the_handle_taken(repo, 
     assert "Drop it" in repo.cli("nodes").output
     assert repo.json("check")["missing"] == []
     assert repo.add("Next").id == "general-003"
+
+
+@pytest.mark.parametrize("fresh_clone", [False, True])
+def test_purge_reaches_the_shared_graph_so_that_a_sync_brings_nothing_back(repo, tmp_path, monkeypatch, fresh_clone):
+    repo.add("Use the staging key", kind="fork", alternatives=["The key hunter2secret"])
+    repo.cli("sync")
+    assert holds(repo.root / ".decisions", "hunter2")
+    if fresh_clone:
+        monkeypatch.setenv("DECIDE_HOME", str(tmp_path / "other-home"))
+    repo.cli("purge", "general-001")
+    repo.cli("sync")
+    assert holds(repo.root / ".decisions", "hunter2") + holds(Home().path, "hunter2") == []
 
 
 def test_purging_history_only_keeps_the_corrected_record(repo, home):

@@ -5,8 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
+from sidecar.disk.repo_text import text_at
+from sidecar.formats import graph_file
 from sidecar.model import clock
 from sidecar.model.errors import RefusedError
+from sidecar.model.limits import IMPORT_BYTES
 from sidecar.model.records import Caller, Document, Edge, Entity, Node, Revision, Vector
 from sidecar.service.finding import vectors
 from sidecar.service.history import ever_named
@@ -32,10 +35,14 @@ def purge(project: Project, caller: Caller, reference: str, *, history_only: boo
         newest = {record.key: record for record in change.view.stored.records()}
         if node.key in newest and (filed := change.view.filed.get(node.key)):
             newest[node.key] = filed
-        doomed = [newest[key] for key in sorted(_written_for(node.key, newest) & newest.keys())]
+        shared = _shared_graph(owner)
+        known = shared | newest  # a clone that has not synced has the graph in its file alone
+        doomed = [known[key] for key in sorted(_written_for(node.key, known) & known.keys())]
         final = {r.key: r if history_only and not r.deleted_at else _blank(r) for r in doomed}
+        if final.keys() & shared.keys():  # the next sync would read the erased text back in
+            change.files[graph_file.PATH] = graph_file.write(final.get(key, r) for key, r in shared.items()).encode()
         staying = [r for r in (*(newest | final).values(), *change.view.filed.values()) if isinstance(r, Node)]
-        erased = _rewrite(change, final, vectors.passages_of(staying))
+        erased = _rewrite(change, {key: final[key] for key in final if key in newest}, vectors.passages_of(staying))
     _drop_attachments(owner, {r.content_hash for r in doomed if isinstance(r, Document)})
     notice = "Copies in git history, backups, exports, set-aside files and a team server stay. Rotate a leaked secret."
     if not _drop_caches(owner):
@@ -50,6 +57,11 @@ def _drop_caches(owner: Project) -> bool:
     failures: list[BaseException] = []
     shutil.rmtree(owner.sidecar.home.cache, onerror=lambda function, path, error: failures.append(error[1]))
     return not any(isinstance(failure, PermissionError) for failure in failures)
+
+
+def _shared_graph(project: Project) -> dict[str, Entity]:
+    text = text_at(project.checkout.root, graph_file.PATH, IMPORT_BYTES) if project.checkout else ""
+    return {record.key: record for record in graph_file.read(text)}
 
 
 def _rewrite(change: Change, final: dict[str, Entity], digests: Collection[str]) -> int:
@@ -97,7 +109,7 @@ def _blank(record: Entity) -> Entity:
     match record:
         case Node():
             blank = Node(change_id=record.change_id, title="(purged)", id=record.id, number=record.number)
-            record = replace(blank, node_type=record.node_type, created_at=record.created_at)
+            record = replace(blank, node_type=record.node_type, helper=record.helper, created_at=record.created_at)
         case Edge():
             record = replace(record, rationale="", extra={})
         case Document():
