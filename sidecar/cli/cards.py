@@ -110,7 +110,8 @@ def written(verb: str, reply: Json) -> Iterator[str]:
         places = counted(check["fires"], "place")
         places = f"in at least {places}" if check.get("partial") else f"in {places}" if check["fires"] else "nowhere"
         source = "derived " if check.get("derived") else ""
-        yield faint(one_line(f"The {source}{check['kind']} check {check['match']} fires {places} today."))
+        scope = f" It covers only {', '.join(check['files'])}." if "files" in check else ""
+        yield faint(one_line(f"The {source}{check['kind']} check {check['match']} fires {places} today.{scope}"))
     yield from (faint(one_line(notice)) for notice in reply.get("notices", ()))
     if near := [*reply.get("similar", ()), *reply.get("related", ())]:
         yield from (f"{faint('Related:')} {handle(one['id'])}  {one_line(one['decision'])}" for one in near)

@@ -73,8 +73,9 @@ def arrow(edge: Json) -> str:
 def remarks(reply: Json) -> None:
     if "advice" in reply:
         note(f"Note: {reply['advice']}")
-    for similar in reply.get("similar", ()):
-        note(one_line(f"Similar: {similar['id']} {similar['decision']}"))
+    for kind in ("similar", "related"):
+        for other in reply.get(kind, ()):
+            note(one_line(f"{kind.capitalize()}: {other['id']} {other['decision']}"))
 
 
 def mention_sync(projects: list[Project]) -> None:
