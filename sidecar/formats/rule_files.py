@@ -111,6 +111,7 @@ def _node(rule: str, scope: str, files: tuple[str, ...], path: str) -> Node:
         title=title,
         scope=handles.scope_name(scope),
         status="proposed",
+        source="extractor",
         kind="constraint",
         constraints=() if title == rule else (rule,),
         files=files,

@@ -1,7 +1,7 @@
 """Whether a decision's text names a file, or a symbol or library that the file uses."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -15,7 +15,7 @@ from sidecar.search.overlap import Vocabulary
 _MOST_STATEMENT = 4_000
 _MOST_PLACES = 200
 _COMMON_LIBRARY, _COMMON_SYMBOL = 0.25, 0.12
-"""A name in a larger share of files than this would put a hint on too many."""
+"""A name in a larger share of files than this would put a hint on too many. Only the title's library has the higher."""
 _NAME = re.compile(r"[@$]?\w+(?:(?:[-./]|::)\w+)*/?", re.ASCII)
 _QUOTED = re.compile(r"`[^`\n]{1,200}`")
 _CODE_SPELLING = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\w\w(?:\.|::)[A-Za-z_]\w")
@@ -68,7 +68,8 @@ class _Word(Value, frozen=True):
 
 
 class Mentions:
-    def __init__(self, outline: Outline, vocabulary: Vocabulary) -> None:
+    def __init__(self, outline: Outline, vocabulary: Vocabulary, is_own_package: Callable[[str], bool]) -> None:
+        self._is_own_package = is_own_package
         self._outline = outline
         self._source = outline.source
         self._vocabulary = vocabulary
@@ -85,7 +86,7 @@ class Mentions:
             return manifest[0], found
         own = ("", "@", "~", "crate", "super", "self", *self._source.path.split("/")[:-1])
         for one in self._outline.imports:
-            if re.split(r"[./:]", one.module)[0] not in own:
+            if (top := re.split(r"[./:]", one.module)[0]) not in own and not self._is_own_package(top):
                 found.setdefault(one.module, []).append(one.line)
         return self._source.language.ecosystem if self._source.language else "", found
 
@@ -118,12 +119,12 @@ class Mentions:
             rule += [section.text for section in node.sections if section.role == "decision"]
             reasons += [node.rationale, node.context, node.symptom]
         return [
-            *self._in_statement("\n".join(rule), is_rule=True),
+            *self._in_statement("\n".join(rule), is_rule=True, title=node.title),
             *self._in_statement("\n".join(reasons), is_rule=False),
             *self._in_body(node.body, shared),
         ]
 
-    def _in_statement(self, text: str, *, is_rule: bool) -> Iterator[Mention]:
+    def _in_statement(self, text: str, *, is_rule: bool, title: str = "") -> Iterator[Mention]:
         for word in _words(text[:_MOST_STATEMENT], self._by_library_name):
             term = "".join(words.terms(word.text)[-1:])
             spread = self._vocabulary.spread(term)
@@ -132,9 +133,13 @@ class Mentions:
             elif is_rule and self._is_folder_above(word.text):
                 yield Mention(f"names the folder {word.text}", term=term)
             elif lines := self._imported(word):
-                yield Mention(f"names the library {word.text}", lines, term, spread > _COMMON_LIBRARY or not is_rule)
+                common = _COMMON_LIBRARY if word.text in title else _COMMON_SYMBOL
+                yield Mention(f"names the library {word.text}", lines, term, spread > common or not is_rule)
             elif lines := self._used(word):
-                counts = word.text in self._defined or (is_rule and spread <= _COMMON_SYMBOL)
+                # Many classes have an `__init__` or a `render`, so defining a method counts only where its name is rare.
+                is_defined = word.text in self._defined
+                is_top_level = is_defined and self._defined[word.text].name == word.text
+                counts = is_top_level or ((is_rule or is_defined) and spread <= _COMMON_SYMBOL)
                 yield Mention(f"names {word.text}", lines, term, not counts)
 
     def _in_body(self, text: str, shared: Iterable[str]) -> Iterator[Mention]:

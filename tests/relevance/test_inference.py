@@ -209,3 +209,26 @@ def test_a_decision_shows_on_the_files_of_the_action_that_carried_it_out(repo):
     repo.cli("add", "action", "Build it", "-f", "src/a.py")
     repo.cli("link", "general-001", "action-001")
     assert listed(repo, "src/a.py")["general-001"].reason == "carried out in src/a.py"
+
+
+def test_an_unread_proposal_and_the_projects_own_package_give_no_hint(repo):
+    repo.write("shop/__init__.py", "")
+    repo.write("tests/load.py", "import redis\nfrom shop import settings\n")
+    repo.add("Use Redis for sessions", scope="Data", status="proposed", source="extractor")
+    repo.add("Logs of Shop hold no addresses", scope="Privacy")
+    assert shown(repo, "tests/load.py") == []
+    assert listed(repo, "tests/load.py")["data-001"].weak
+    repo.cli("activate", "data-001")
+    assert shown(repo, "tests/load.py") == [("data-001", "mention", 1)]
+
+
+def test_a_method_that_most_classes_have_gives_no_hint(repo):
+    for number in range(40):
+        repo.write(f"m{number}.py", f"class Thing{number}:\n    def __init__(self):\n        pass\n")
+    repo.write(
+        "cart.py", "class Cart:\n    def __init__(self):\n        pass\n\n    def reprice(self):\n        pass\n"
+    )
+    repo.commit()
+    repo.add("Document everything public", constraints=["`__init__` needs no docstring"])
+    repo.add("Never call `reprice` twice")
+    assert shown(repo, "cart.py") == [("general-002", "mention", 5)]

@@ -1,6 +1,7 @@
 """Decisions that nobody tied to a file, found by what they name, by commits and neighbours, and by their words."""
 
 from collections.abc import Collection, Iterator
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from sidecar.search.arrays import Array
 from sidecar.search.mentions import Mention, Mentions
 from sidecar.search.outline import Lines, Outline
 from sidecar.search.overlap import LONG, Overlap
-from sidecar.service.code import ties, vocabulary
+from sidecar.service.code import sources, ties, vocabulary
 from sidecar.service.finding import indexing
 from sidecar.service.project import Project
 
@@ -43,7 +44,7 @@ class Inference:
         self._outline = outline
         self._focus = focus
         self._vocabulary = vocabulary.of(project).read()
-        self._mentions = Mentions(outline, self._vocabulary)
+        self._mentions = Mentions(outline, self._vocabulary, cache(partial(_is_own_package, project)))
         self._overlap = Overlap(self._index, self._vocabulary, outline, self._mentions.library_terms(), focus)
         self._ties: dict[str, list[ties.Tie]] = {}
         for tie in ties.ties(project, self._view, outline):
@@ -117,3 +118,8 @@ class Inference:
 def _highest(values: Array, count: int) -> list[int]:
     rows = np.argpartition(-values, count)[:count] if len(values) > count else np.arange(len(values))
     return [row for row in rows.tolist() if values[row] > 0]
+
+
+def _is_own_package(project: Project, name: str) -> bool:
+    """A Python project imports itself by name, just as it does a library."""
+    return any(sources.exists(project, f"{top}{name}/__init__.py") for top in ("", "src/"))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, get_args
 from msgspec.structs import replace
 
 from sidecar.checks.source import source_of
+from sidecar.formats import config
 from sidecar.model.query import DECISIONS
 from sidecar.model.records import CheckKind, Node, Value
 from sidecar.model.results import Finding, Match
@@ -166,15 +167,22 @@ def _chosen(
             seen.add(node.change_id)
             stands_out = not guess.is_long or guess.evidence >= _CLOSE_BEHIND * best
             # Whoever gave a short decision its files has said where it applies.
-            applies = (node.in_force or node.status == "proposed") and (guess.is_long or not node.files)
+            applies = _is_considered(node) and (guess.is_long or not node.files)
             is_shown = guess.convincing and stands_out and applies and shown < MOST_INFERRED
             shown += is_shown
             yield guess, replace(match, weak=not is_shown, score=_score(guess.evidence, shown=is_shown))
 
 
+def _is_considered(node: Node) -> bool:
+    """`import` and `infer` make proposals by the dozen, and nobody has read those yet."""
+    return node.in_force or (node.status == "proposed" and node.source not in ("extractor", "infer_history"))
+
+
 def _may_infer(project: Project, node: Node, path: str) -> bool:
+    if path == node.path or path.startswith(f"{config.FOLDER}/"):
+        return False
     seen = project.seen_by(node, path)
-    return seen is not None and node.path != path and not marks.is_dismissed(project, node, seen)
+    return seen is not None and not marks.is_dismissed(project, node, seen)
 
 
 def _score(evidence: float, *, shown: bool) -> float:
