@@ -1,6 +1,7 @@
 """Whole replies about decisions and workspaces, as MCP and `--json` both give them."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import Query
@@ -66,11 +67,21 @@ def written(project: Project, node: Node) -> Json:
         from sidecar.service.code.lint import trial
 
         reply["checks"] = trial(project, node)
+    notices = list(_ended_checks(project, node))
     if node.files and node.in_force:
         from sidecar.service.code.anchors import unmatched
 
-        reply |= shapes.filled(notices=unmatched(project, node))
-    return reply
+        notices += unmatched(project, node)
+    return reply | shapes.filled(notices=notices)
+
+
+def _ended_checks(project: Project, node: Node) -> Iterator[str]:
+    """A successor inherits no checks, which is easy to miss while lint stays green."""
+    kept = {(check.kind, check.match) for check in node.checks}
+    for old in project.view().by_keys(node.supersedes).values() if node.supersedes and node.in_force else ():
+        ended = [f"{c.kind} {c.match}".strip() for c in old.checks if not c.derived and (c.kind, c.match) not in kept]
+        if ended:
+            yield f"It supersedes {old.id}, so these checks no longer fire: {shapes.shorten(', '.join(ended))}."
 
 
 def added(project: Project, outcome: Added) -> Json:

@@ -90,3 +90,9 @@ async def test_add_holds_back_and_record_only_lists(repo):
     assert (held["added"], held["similar"][0]["id"]) == (False, "general-001")
     assert "another choice" in held["similar"][0]["reason"]
     assert (noted["added"], noted["similar"][0]["signal"]) == (True, "duplicate")
+
+
+def test_superseding_says_which_checks_it_ends(repo):
+    repo.add("Use httpx", checks=[{"kind": "import", "match": "requests"}, {"kind": "import", "match": "urllib3"}])
+    reply = repo.json("add", "-d", "Use aiohttp", "--supersedes", "general-001", "--forbid-import", "urllib3")
+    assert reply["notices"] == ["It supersedes general-001, so these checks no longer fire: import requests."]
