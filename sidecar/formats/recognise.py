@@ -46,7 +46,8 @@ def read_folder(folder: Path, root: Path, workspace: str, *, globally: bool) -> 
         folders[:] = sorted(name for name in set(folders) - _UNWANTED if not os.path.exists(Path(up, name, ".git")))
         for file in (Path(up, name) for name in sorted(files)):
             name = file.relative_to(root).as_posix()
-            if rule_files.is_rule_file(name) and not file.is_symlink():
+            is_a_page = file.name in ("agents.md", "claude.md", "gemini.md") and file.parent != folder  # docs/agents.md
+            if rule_files.is_rule_file(name) and not file.is_symlink() and not is_a_page:
                 bundles.append(rule_files.read_rules(name, read_text(file, limits.IMPORT_BYTES)))
     return bundles
 

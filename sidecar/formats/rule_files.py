@@ -10,6 +10,8 @@ from sidecar.model.records import Node
 from sidecar.model.wording import counted
 
 FORMAT = "agent rules"
+_LONGEST_SENTENCE = 400
+"""A longer one is a table or an index that happens to hold a word like `must`."""
 _NAMES = {"claude.md", "claude.local.md", "agents.md", "gemini.md", ".cursorrules", ".windsurfrules"}
 _IMPERATIVE = re.compile(
     r"(?i)(?:\w+: )?(?:always|never|avoid|prefer|use|keep|only|no|do not|don['’]t|ensure|make sure|follow|put"
@@ -55,8 +57,10 @@ def read_rules(path: str, text: str) -> Bundle:
             for words in map(markdown.plain, lines if not listed and all(map(_is_rule, lines)) else [part.text]):
                 if words.endswith(":"):
                     lead_in = words
-                elif rule := _as_rule(words, lead_in if part.kind == "item" else "", bool(files and head)):
-                    bundle.records.append(_node(rule, scope, files, path))
+                    continue
+                rule = _as_rule(words, lead_in if part.kind == "item" else "", bool(files and head))
+                if rule and len((node := _node(rule, scope, files, path)).title) <= _LONGEST_SENTENCE:
+                    bundle.records.append(node)
                 else:
                     passed += 1
     if passed:
@@ -105,7 +109,7 @@ def _governed(file: PurePosixPath, head: str) -> tuple[str, ...]:
 
 def _node(rule: str, scope: str, files: tuple[str, ...], path: str) -> Node:
     sentences = markdown.sentences(rule)
-    title = next(filter(_is_rule, sentences), sentences[0])[:400]
+    title = next(filter(_is_rule, sentences), sentences[0])
     return Node(
         change_id=stable_id("rule", rule.casefold(), files),
         title=title,

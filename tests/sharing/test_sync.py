@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from sidecar.model import clock
-from sidecar.model.records import Edge, Node
+from sidecar.model.records import IN_FORCE, Edge, Node
 from sidecar.service import decisions
 from sidecar.service.sharing import sync
 from sidecar.service.sharing.merging import absorb
@@ -282,15 +282,30 @@ def test_a_copy_from_a_team_server_is_not_taken_for_a_hand_edit(clone):
     assert two.json("sync")["written"] == []
 
 
-@pytest.mark.parametrize("old", [".decisions/ui-001.md", "docs/adr/ui-001-tabs.md"])
-def test_what_supersedes_a_decision_in_a_file_is_shared_at_once(clone, old):
+@pytest.mark.parametrize(
+    ("old", "how"),
+    [
+        ("docs/adr/ui-001-tabs.md", "add"),
+        *((".decisions/ui-001.md", how) for how in ("add", "edit", "pivot", "review")),
+    ],
+)
+def test_what_supersedes_a_decision_in_a_file_is_shared_at_once(clone, old, how):
     one = clone("one")
     one.write(old, "# Use tabs\n")
-    one.add("Use spaces", supersedes=["ui-001"])
+    match how:
+        case "add":
+            one.add("Use spaces", supersedes=["ui-001"])
+        case "edit":
+            one.cli("edit", one.add("Use spaces").id, "--supersedes", "ui-001")
+        case "pivot":
+            one.cli("pivot", "ui-001", "Tabs misalign", "Use spaces")
+        case "review":
+            one.cli("review", "--accept", one.add("Use spaces", supersedes=["ui-001"], status="proposed").id)
     one.commit()
     one.push()
     found = {d["decision"]: d["status"] for d in clone("two").json("list")["results"]}
-    assert found == {"Use tabs": "superseded", "Use spaces": "active"}
+    assert found.pop("Use spaces") in IN_FORCE
+    assert found == {"Use tabs": "superseded"}
 
 
 def test_a_slow_clock_still_wins_over_what_it_edited(clone, monkeypatch):

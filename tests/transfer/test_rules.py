@@ -46,8 +46,10 @@ def test_a_rule_is_titled_by_its_binding_sentence_and_scoped_by_a_topic(repo):
     assert listed(repo) == {"testing-001": "Never mock SQL."}
 
 
-def test_gotchas_are_rules_but_commands_and_other_worktrees_are_not(repo):
+def test_gotchas_are_rules_but_commands_pages_and_other_worktrees_are_not(repo):
     repo.write("CLAUDE.md", "## Commands\n\nRun jobs: `make jobs`\n\n## Critical gotchas\n\n- Warnings are errors\n")
+    repo.write("docs/agents.md", "An agent must have the hook installed.\n")
+    repo.write("AGENTS.md", "Index of what must be read " + "and more " * 50)
     repo.commit()
     repo.git("worktree", "add", "-q", ".claude/worktrees/fix")
     repo.json("import", ".", "--no-embed")

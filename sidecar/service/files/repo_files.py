@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _MANY_FILES = 1000
 _REST_PER_SCAN = 20
 """With many files, a long-lived process waits this many times as long as a scan took before it scans again."""
-_WRITERS = 8
+_WRITERS = 4
 
 
 class Shelf(Value, frozen=True):
@@ -129,7 +129,7 @@ class RepoFiles:
         from concurrent.futures import ThreadPoolExecutor
 
         files = {inside(self._root, path): data for path, data in changes.items()}
-        with self._guard, ThreadPoolExecutor(_WRITERS) as pool:  # a disk flushes many files as quickly as one
+        with self._guard, ThreadPoolExecutor(_WRITERS) as pool:  # each spends its time waiting for the disk
             self._next_scan = 0.0
             list(pool.map(_put, files, files.values()))
 
