@@ -318,3 +318,17 @@ def test_the_reason_against_an_option_does_not_repeat_the_verdict(opening):
 def test_the_reason_against_an_option_does_not_open_with_a_comma():
     node = read("# Use queues\n\n## Rejected alternatives\n\n- **Cron**, which drifts over time.\n")
     assert [option.reason for option in node.alternatives] == ["which drifts over time."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Pros**\n\n- Simple\n\n**Cons**\n\n- It drifts",
+        "#### Pros\n\n- Simple\n\n#### Cons\n\n- It drifts",
+        "- Pros:\n  - Simple\n- Cons:\n  - It drifts",
+        "- Good, because it is simple\n- It drifts",
+    ],
+)
+def test_the_reason_against_an_option_is_never_its_pros(text):
+    node = read(f"# Use queues\n\n## Rejected alternatives\n\n### Cron\n\n{text}\n")
+    assert [option.reason for option in node.alternatives] == ["It drifts"]

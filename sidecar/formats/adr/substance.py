@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from sidecar.formats.adr.names import words
 from sidecar.formats.adr.outline import LABEL_LEVEL, Part, is_prose
@@ -30,6 +31,8 @@ _CHOSEN = re.compile(
 _SAYS_CHOSEN = re.compile(r"[.—] (Chosen|Selected|Adopted|This is the chosen \w+)[.:,]")
 _TURNED_DOWN = re.compile(r"\b(rejected|discarded|not chosen|ruled out)\b|却下|不採用|❌", re.IGNORECASE)
 _VERDICT = re.compile(r"^(?:why )?rejected(?:[:.,]| [—–-]| because|,? since) +(?!of )(\w(?=[a-z]* )|)", re.IGNORECASE)
+_AGAINST = re.compile(r"\W*(bad|cons?|downsides?|disadvantages?|drawbacks?|why not)\b", re.IGNORECASE)
+_IN_FAVOUR = re.compile(r"\W*(good, because|(good|pros?|advantages?|benefits?)[*_]*(:|$))", re.IGNORECASE)
 _NOT_AN_OPTION = re.compile(
     r"(pros?|cons?|good|bad|neutral|summary|comparison|conclusion|evaluation|notes?|(dis)?advantages|比較)\b", re.I
 )
@@ -140,7 +143,7 @@ def _is_marked_chosen(option: Alternative) -> bool:
 
 def _options(part: Part) -> list[Alternative]:
     if headed := [child for child in part.children if child.heading.level < LABEL_LEVEL and not child.topic]:
-        return [Alternative(plain(child.heading.text), _objection(list(child.all_blocks()))) for child in headed]
+        return [Alternative(plain(child.heading.text), _objection(child)) for child in headed]
     leads = [block for block in part.blocks if block.kind == "paragraph" and not block.level]
     if bold := [block for block in leads if block.text.startswith("**") and not block.text.endswith(":**")]:
         return [_named_and_explained(block.text) for block in bold]
@@ -169,10 +172,21 @@ def _named_and_explained(text: str) -> Alternative:
     return Alternative(name[:200], reason.lstrip("—–-:：.,; "))
 
 
-def _objection(blocks: list[Block]) -> str:
-    against = re.compile(r"\W*(bad|cons?|downside|why not)\b", re.IGNORECASE)
-    found = [block for block in blocks if _TURNED_DOWN.search(block.text) or against.match(block.text)]
-    return _summary([block for block in found if len(block.text) > 20] or blocks, 300)
+def _objection(option: Part) -> str:
+    """Its verdict, or else its cons, or else whatever is said of it but its pros."""
+    verdicts, cons, rest = [], [], []
+    for part in (option, *option.children):
+        label = "" if part is option else part.heading.text
+        for block in part.blocks if part is option else part.all_blocks():
+            if len(block.text) <= 20 and (_AGAINST.match(block.text) or _IN_FAVOUR.match(block.text)):
+                label = block.text
+            elif len(block.text) > 20 and (_TURNED_DOWN.search(block.text) or _AGAINST.match(block.text)):
+                verdicts.append(block)
+            elif _AGAINST.match(label):
+                cons.append(replace(block, level=min(block.level, 1)))
+            elif not (_IN_FAVOUR.match(label) or _IN_FAVOUR.match(block.text)):
+                rest.append(block)
+    return _summary(verdicts or cons or rest, 300)
 
 
 def _named_in(options: list[Alternative], decided: str, title: str, *, surely: bool) -> set[Alternative]:

@@ -51,13 +51,12 @@ class Report:
                 f"Check which decision is meant at {_some(self.unclear)}." if self.unclear else "",
             ]
             advice = "Commit the changes."
+        waiting = self.received if self.is_preview else 0
         sentences = [
             *done,
             f"Correct {_some([problem.path for problem in self.problems])}." if self.problems else "",
             advice if self.changes_files else "" if self.problems else "In sync.",
-            f"`decide sync` would take in {self.received:,} from .decisions/."
-            if self.is_preview and self.received
-            else "",
+            f"`decide sync` would take in {waiting:,} from .decisions/." if waiting else "",
             f"{self.elsewhere:,} from other branches stay here; --all shares them." if self.elsewhere else "",
             self.notice,
         ]
