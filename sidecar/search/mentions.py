@@ -136,7 +136,7 @@ class Mentions:
                 common = _COMMON_LIBRARY if word.text in title else _COMMON_SYMBOL
                 yield Mention(f"names the library {word.text}", lines, term, spread > common or not is_rule)
             elif lines := self._used(word):
-                # Many classes have an `__init__` or a `render`, so defining a method counts only where its name is rare.
+                # Many classes have an `__init__` or a `render`, so a method counts only where its name is rare.
                 is_defined = word.text in self._defined
                 is_top_level = is_defined and self._defined[word.text].name == word.text
                 counts = is_top_level or ((is_rule or is_defined) and spread <= _COMMON_SYMBOL)

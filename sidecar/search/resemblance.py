@@ -15,6 +15,7 @@ from sidecar.search.claims import Claim, Phrase, claim_of
 Likeness: TypeAlias = Callable[[str, str], float]
 """The cosine of two short texts."""
 
+UNRELATED = 0.1
 RELATED = 0.35
 SYNONYMS = 0.5
 SAME_TOPIC = 0.5
@@ -93,14 +94,17 @@ class _Pair:
             if picked and (everywhere or (not its_own and self._related(claim, by))):
                 return str(option)
             # Outside the forms that can be parsed, naming the option on the same topic is taken as picking it.
-            if not (everywhere or its_own or claim.leaves) and self._cosine >= SAME_TOPIC:
+            if not (everywhere or its_own or claim.leaves) and self._cosine >= SAME_TOPIC and self._related(claim, by):
                 return str(option)
         return ""
 
     def _related(self, one: Claim, other: Claim) -> bool:
-        if not (one.subject and other.subject) or one.subject.terms & other.whole.terms or self._cosine >= SAME_TOPIC:
+        if not (one.subject and other.subject) or one.subject.terms & other.whole.terms:
             return True
-        return self._alike(one.subject, other.subject, RELATED)
+        if self._cosine < SAME_TOPIC:
+            return self._alike(one.subject, other.subject, RELATED)
+        # Two rationales can weigh the same things for quite different subjects.
+        return not self._likeness or self._likeness(str(one.subject), str(other.subject)) >= UNRELATED
 
     def verdict(self) -> Verdict | None:
         new, old = self.new, self.old

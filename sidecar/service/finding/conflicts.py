@@ -42,7 +42,7 @@ def around(project: Project, draft: Node, embedded: Sequence[Vector]) -> Neighbo
     scores = np.fmax(overlap, closeness).clip(0, 1)
     by_words = _nearest(overlap, eligible)
     ahead = {row for found in (by_words, _nearest(closeness, eligible)) for row, leads in found.items() if leads}
-    questioned = sorted(ahead, key=lambda row: -scores[row])[:_MOST_QUESTIONED]
+    questioned = sorted(ahead, key=lambda row: -np.nansum([overlap[row], closeness[row]]))[:_MOST_QUESTIONED]
     rows = {index.key(row): row for row in sorted({*questioned, *by_words}, key=lambda row: -scores[row])}
     nodes = view.by_keys(rows)
     similar, related = [], []
