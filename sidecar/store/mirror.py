@@ -129,6 +129,7 @@ class Mirror:
     def extend(self, rows: Iterable[Row], head: str) -> None:
         """Take in the rows that bring this copy up to a head, in one transaction."""
         with self._guard, self._open_connection() as connection:
+            connection.execute("PRAGMA cache_size = -65536")  # up to 64 MB, or a large import keeps spilling pages
             connection.execute("BEGIN IMMEDIATE")
             last = None
             for last in rows:
