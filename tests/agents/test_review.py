@@ -145,3 +145,11 @@ def test_users_text_cannot_change_the_changelogs_structure(repo):
     hostile = ["# a\n\n```\n<img src=x> ![b](c) **d", "1. <!-- e | f |\n|---|---|", "---", "> `g", "~~~ [h]: i \\"]
     for n, text in enumerate(hostile):
         assert structure(changelog(f"hostile-{n}", text)) == plain
+
+
+def test_leaving_an_interactive_review_keeps_the_answers_given(repo, monkeypatch):
+    monkeypatch.setattr("sidecar.cli.commands.review.interactive", lambda: True)
+    for title in ("Use tabs", "Squash on merge", "Store UTC"):
+        repo.add(title, status="proposed")
+    repo.cli("review", "-i", stdin="a\nq\n")
+    assert sorted(one["status"] for one in repo.json("list")["results"]) == ["active", "proposed", "proposed"]

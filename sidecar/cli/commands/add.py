@@ -127,16 +127,24 @@ def _add_decision(project: Project, caller: Caller, given: Json, as_json: bool, 
     from sidecar.service import decisions
     from sidecar.service.arguments import DecisionFields
 
-    add = partial(decisions.add, project, caller, DecisionFields.parse(given), globally=globally)
-    added = add(force=force)
+    add = partial(decisions.add, project, caller, globally=globally)
+    added = add(DecisionFields.parse(given), force=force)
     if not added.node and not as_json:
         similar = cards.cards(shapes.matches(added.neighbours.similar))
         click.echo("\n".join(["Similar decisions are in force:", "", *similar, ""]))
-        if not (interactive() and click.confirm("Continue anyway?", err=True)):
+        answer = _settled([match.node.id for match in added.neighbours.similar]) if interactive() else "n"
+        if answer in ("n", "no"):
             note("Not added. Use --supersedes ID to replace one of them, or --force to add it beside them.")
             raise SystemExit(1)
-        added = add(force=True)
+        more = {} if answer in ("y", "yes") else {"supersedes": [*given.get("supersedes", ()), answer]}
+        added = add(DecisionFields.parse(given | more), force=True)
     reply = replies.added(project, added)
     emit(reply, as_json, partial(cards.written, "Already added" if added.retry else "Added"))
     if not added.node:
         raise SystemExit(1)
+
+
+def _settled(ids: list[str]) -> str:
+    answers = click.Choice(["y", "yes", "n", "no", *ids], case_sensitive=False)
+    question = "Continue anyway? (y/N, or the id of one to supersede)"
+    return str(click.prompt(question, type=answers, default="n", show_default=False, show_choices=False, err=True))

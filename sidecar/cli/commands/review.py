@@ -44,14 +44,19 @@ def command(
     named = {project.view().get(name).change_id for name in (*chosen["a"], *chosen["d"])}
     for node in review.waiting(project) if accept_all or ask else ():
         if node.change_id not in named:
-            chosen["a" if accept_all else _asked(review.shape(node))].append(node.change_id)
+            if (answer := "a" if accept_all else _asked(review.shape(node))) == "q":
+                break
+            chosen[answer].append(node.change_id)
     emit(review.settle(project, CALLER, chosen["a"], chosen["d"]), as_json, _settled)
 
 
 def _asked(decision: Json) -> str:
     click.echo("\n".join(["", *_card(decision)]), err=True)
-    answers = click.Choice(["a", "d", "s"], case_sensitive=False)
-    return str(click.prompt("Accept, drop or skip?", type=answers, default="s", err=True))
+    answers = click.Choice(["a", "d", "s", "q"], case_sensitive=False)
+    try:
+        return str(click.prompt("Accept, drop, skip or quit?", type=answers, default="s", err=True))
+    except click.Abort:  # Ctrl+C keeps the answers given so far
+        return "q"
 
 
 def _card(decision: Json) -> Iterator[str]:
