@@ -56,8 +56,12 @@ def lookup(sidecar: Sidecar, reference: str, name: str) -> Json:
     return reply
 
 
-def deleted(nodes: list[Node]) -> Json:
-    return {"deleted": [node.id for node in nodes], "notice": "`decide restore ID` undoes this."}
+def deleted(project: Project, nodes: list[Node]) -> Json:
+    view, notice = project.view(), "`decide restore ID` undoes this."
+    replaced = view.by_keys([key for node in nodes for key in node.supersedes]).values()
+    if left := [old.id for old in replaced if old.status == "superseded" and not view.successors(old)]:
+        notice += f" Still superseded, by nothing: {', '.join(left)}. `decide activate ID` puts one back in force."
+    return {"deleted": [node.id for node in nodes], "notice": notice}
 
 
 def written(project: Project, node: Node) -> Json:
@@ -68,6 +72,8 @@ def written(project: Project, node: Node) -> Json:
 
         reply["checks"] = trial(project, node)
     notices = list(_ended_checks(project, node))
+    if node.path and not project.root:
+        notices.append(f"No checkout will see this change, because {node.path} decides there. Edit it through git.")
     if node.files and node.in_force:
         from sidecar.service.code.anchors import unmatched
 

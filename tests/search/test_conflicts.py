@@ -96,3 +96,19 @@ def test_superseding_says_which_checks_it_ends(repo):
     repo.add("Use httpx", checks=[{"kind": "import", "match": "requests"}, {"kind": "import", "match": "urllib3"}])
     reply = repo.json("add", "-d", "Use aiohttp", "--supersedes", "general-001", "--forbid-import", "urllib3")
     assert reply["notices"] == ["It supersedes general-001, so these checks no longer fire: import requests."]
+
+
+def test_deleting_a_successor_says_what_stays_superseded(repo):
+    repo.add("Use httpx")
+    repo.add("Use aiohttp", supersedes=["general-001"])
+    assert "Still superseded, by nothing: general-001" in repo.cli("delete", "general-002").stdout
+
+
+@pytest.mark.parametrize(
+    ("answer", "statuses"), [("", ["active"]), ("Y", ["active", "active"]), ("general-001", ["superseded", "active"])]
+)
+def test_a_terminal_can_add_beside_or_supersede(repo, monkeypatch, answer, statuses):
+    monkeypatch.setattr("sidecar.cli.commands.add.interactive", lambda: True)
+    repo.add("Use Redis for caching")
+    repo.cli("add", "-d", "Use Hazelcast for caching", stdin=answer + "\n", code=0 if answer else 1)
+    assert [one["status"] for one in repo.json("list")["results"]] == statuses

@@ -20,4 +20,4 @@ def command(scope: str, yes: bool, globally: bool, reference: str, as_json: bool
     project = open_project(reference, globally=globally)
     held = counted(len(decisions.in_scope(project, scope)), "decision")
     confirm(one_line(f"Delete {scope} and its {held}?"), yes=yes)
-    emit(replies.deleted(decisions.delete_scope(project, CALLER, scope)), as_json, cards.deleted)
+    emit(replies.deleted(project, decisions.delete_scope(project, CALLER, scope)), as_json, cards.deleted)

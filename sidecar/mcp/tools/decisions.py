@@ -107,4 +107,4 @@ def update_decision(call: Call, arguments: Update) -> Json:
 
 @tool(Delete, "Delete a decision that was recorded by mistake. For an outdated one, deprecate it.", destructive=True)
 def delete_decision(call: Call, arguments: Delete) -> Json:
-    return replies.deleted([decisions.delete(call.project, call.caller, arguments.id)])
+    return replies.deleted(call.project, [decisions.delete(call.project, call.caller, arguments.id)])
