@@ -1,6 +1,7 @@
 """Waivers: `decide-ignore: ID reason`, in a comment on a line or the one above."""
 
 import re
+from itertools import takewhile
 
 from sidecar.checks.languages import language_of
 from sidecar.checks.source import Source, source_of, span
@@ -22,16 +23,22 @@ class Waiver(Value, frozen=True):
     column: int
     alone: bool
     """No code comes before it on its line."""
+    end_line: int
+    """A reason may run on over more lines of its comment."""
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, self.end_line + 1)
 
 
 class WaiverIndex:
     """The waivers of a file, by decision and line."""
 
     def __init__(self, waivers: list[Waiver]) -> None:
-        self._alone = {waiver.line for waiver in waivers if waiver.alone}
+        self._alone = {line for waiver in waivers if waiver.alone for line in waiver.lines}
         self._reasoned: dict[tuple[str, int], bool] = {}
         for waiver in sorted(waivers, key=lambda waiver: bool(waiver.reason)):
-            for line in (waiver.line, _ANYWHERE):
+            for line in (*waiver.lines, _ANYWHERE):
                 self._reasoned[handles.normalise(waiver.id), line] = bool(waiver.reason)
 
     def reasoned(self, node: Node, lines: tuple[int, int] | None) -> bool | None:
@@ -66,8 +73,16 @@ def waivers_in(source: Source) -> list[Waiver]:
     for found in (found for place in places for found in re.compile(_WAIVER).finditer(source.text, *place)):
         line, column = source.position(found.start())
         alone = not re.compile(r"\w").search(source.lines[line - 1], 0, column - 1)
-        read += [Waiver(name.strip(), _reason(found[2]), line, column, alone) for name in found[1].split(",")]
+        end = _end_of_comment(source, line, column) if alone else line
+        read += [Waiver(name.strip(), _reason(found[2]), line, column, alone, end) for name in found[1].split(",")]
     return read
+
+
+def _end_of_comment(source: Source, line: int, column: int) -> int:
+    """The last of the lines that open with the same comment marks as a waiver's."""
+    marks = source.lines[line - 1][: column - 1].strip()
+    below = source.lines[line : line + _MOST_STACKED] if marks else []
+    return line + len(list(takewhile(lambda text: text.lstrip().startswith(f"{marks} "), below)))
 
 
 def _reason(text: str) -> str:

@@ -104,6 +104,11 @@ def test_waivers():
         # decide-ignore: ui-002 another decision
         import requests
 
+        # decide-ignore: api-001 a long reason, which
+        # runs on to a second line
+        import requests
+        import requests  # HIT
+
         import requests  # decide-ignore: ui-002, api-001 both
 
         import requests  # decide-ignore: api-0011 another decision  HIT
