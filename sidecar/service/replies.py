@@ -2,53 +2,61 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 from sidecar.model.errors import InvalidError
-from sidecar.model.query import Query
+from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import IN_FORCE, Node
 from sidecar.model.results import Added
-from sidecar.service import shapes
+from sidecar.service import paging, shapes
 from sidecar.service.project import Project
 from sidecar.service.registry import EVERY
 from sidecar.service.shapes import Json
 from sidecar.service.sidecar import Sidecar
 
 
-def offset(cursor: str) -> int:
-    if cursor and not (cursor.isdecimal() and len(cursor) < 12):
-        raise InvalidError("`cursor` must be the nextCursor of an earlier reply.")
-    return int(cursor or 0)
-
-
 def listing(sidecar: Sidecar, reference: str, query: Query, limit: int | None = None, cursor: str = "") -> Json:
     """A page of decisions. Across workspaces, global ones come once, at the end."""
-    start = offset(cursor)
-    projects = sidecar.projects(reference)
+    across = reference == EVERY
+    sizes = {project: project.view().count(query) for project in sidecar.projects(reference)}
+    if across:  # a view lists global decisions last, so a smaller size leaves them out
+        common = [node.change_id for node in sidecar.global_project.view().nodes()]
+        for project in sizes:
+            seen = project.view().by_keys(common).values()
+            sizes[project] -= sum(node.is_global and query.accepts(node) for node in seen)
+        sizes[sidecar.global_project] = sidecar.global_project.view().count(query)
+
+    _, rows, following = paging.page(partial(_rows, sizes, query), limit, cursor)
     shape = shapes.decision if limit is None else shapes.on_a_page
-    if reference == EVERY:
-        everywhere = dict.fromkeys([*projects, sidecar.global_project])
-        found = [(p.name, node) for p in everywhere for node in p.own(query)]
-        total = len(found)
-        results = [{**shape(node), "workspace": name} for name, node in found[start:][:limit]]
-    else:
-        view = projects[0].view()
-        total = view.count(query)
-        results = [shape(node) for node in view.nodes(query, offset=start, limit=limit)]
-    end = start + len(results)
-    return {"results": results, "total": total, **shapes.filled(nextCursor=str(end) if end < total else "")}
+    results = [{**shape(node), "workspace": project.name} if across else shape(node) for project, node in rows]
+    return {"results": results, "total": sum(sizes.values()), **shapes.filled(nextCursor=following)}
+
+
+def _rows(sizes: dict[Project, int], query: Query, offset: int, limit: int | None) -> paging.Rows:
+    """A slice of several projects' lists, laid end to end."""
+    rows: list[tuple[Project, Node]] = []
+    for project, size in sizes.items():
+        wanted = size - offset if limit is None else min(size - offset, limit - len(rows))
+        if wanted > 0:
+            rows += [(project, node) for node in project.view().nodes(query, offset=offset, limit=wanted)]
+        offset = max(offset - size, 0)
+    return rows
 
 
 def one(project: Project, node: Node) -> Json:
     return {"decision": shapes.whole(project.view(), node)}
 
 
-def lookup(sidecar: Sidecar, reference: str, name: str) -> Json:
-    """One decision. Across workspaces, the id must mean the same record wherever it is found."""
-    projects = sidecar.projects(reference)
+def holder(projects: list[Project], name: str) -> Project:
+    """The project in which to look an id up. It must mean the same record wherever it is found."""
     holders = {node.change_id: project for project in projects for node in project.view().named(name)}
     if len(names := {project.name for project in holders.values()}) > 1:
         raise InvalidError(f"{name} is in several workspaces. Name one: {', '.join(sorted(names))}.")
-    project = next(iter(holders.values()), projects[0])
+    return next(iter(holders.values()), projects[0])
+
+
+def lookup(sidecar: Sidecar, reference: str, name: str) -> Json:
+    project = holder(sidecar.projects(reference), name)
     node = project.view().get(name)
     reply = one(project, node)
     if reference == EVERY:
@@ -118,7 +126,7 @@ def status(project: Project) -> Json:
         "byStatus": dict(statuses),
         "byScope": dict(sorted(scopes.items())),
         "nodes": dict(types),
-        "global": view.common.count(Query(node_type="decision")) if view.common else 0,
+        "global": view.common.count(DECISIONS) if view.common else 0,
         "lastActivity": last[0].at if last else None,
         **shapes.filled(problems=[f"{problem.path}: {problem.message}" for problem in view.problems]),
     }
@@ -138,5 +146,5 @@ def projects(sidecar: Sidecar, *, verbose: bool) -> Json:
             for entry in everything
             if entry["workspace"] in known or entry["decisions"]
         ],
-        "global": sidecar.global_project.view().count(Query(node_type="decision")),
+        "global": sidecar.global_project.view().count(DECISIONS),
     }

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sidecar.model.graph import Direction, Graph, edge_type_named, ends, lineage
 from sidecar.model.query import EVERY_NODE
 from sidecar.model.records import Edge, Node, Value
-from sidecar.service import replies
+from sidecar.service import paging
 from sidecar.service.graph import graph_shapes
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json, filled
@@ -133,11 +133,11 @@ def edge_listing(projects: list[Project], edge_type: str, *, across: bool) -> Js
 
 def page(projects: list[Project], selection: Selection, limit: int, cursor: str, *, across: bool) -> Json:
     """A bounded `listing`: newest first, or nearest first from a start."""
-    start = replies.offset(cursor)
     found = [(project, node) for project in holding(projects, selection) for node in select(project, selection)]
     if not selection.start:
         found.sort(key=lambda pair: pair[1].created_at, reverse=True)
-    shown, end = found[start : start + limit], start + limit
+    start, shown, following = paging.page(lambda offset, size: found[offset:][:size], limit, cursor)
+    left = len(found) - start - len(shown)
     nodes = [shape for p, node in shown for shape in labelled(p, [graph_shapes.node(node)], across)]
     edges: list[Json] = []
     for project in dict.fromkeys(project for project, _ in shown):
@@ -146,7 +146,7 @@ def page(projects: list[Project], selection: Selection, limit: int, cursor: str,
         edges += labelled(project, [graph_shapes.edge(edge, graph.nodes) for edge in graph.edges], across)
     most = _EDGES_PER_NODE * limit
     notices = [
-        f"{len(found) - end:,} more nodes match: pass nextCursor, or narrow the query." if end < len(found) else "",
+        f"{left:,} more nodes match: pass nextCursor, or narrow the query." if left else "",
         f"{len(edges) - most:,} edges between these nodes are left out." if len(edges) > most else "",
     ]
     return {
@@ -154,7 +154,7 @@ def page(projects: list[Project], selection: Selection, limit: int, cursor: str,
         "edges": list(map(graph_shapes.brief, edges[:most])),
         "total": len(found),
         "truncated": any(notices),
-        **filled(nextCursor=str(end) if notices[0] else "", notice=" ".join(notices).strip()),
+        **filled(nextCursor=following, notice=" ".join(notices).strip()),
     }
 
 
