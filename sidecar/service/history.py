@@ -6,10 +6,10 @@ from msgspec.structs import replace
 from sidecar.model import handles
 from sidecar.model.errors import NotFoundError, RefusedError
 from sidecar.model.records import Caller, Document, Edge, Entity, Node, Revision, Theme
-from sidecar.service import shapes
+from sidecar.service import replies, shapes
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json
-from sidecar.service.writing import writing
+from sidecar.service.writing import Change, writing
 
 _BOOKKEEPING = {"updated_at", "deleted_at", "number"}
 
@@ -26,16 +26,12 @@ def ever_named(project: Project, reference: str) -> tuple[Project, Node]:
 def entries(projects: list[Project], *, limit: int, reference: str = "", via: str = "") -> Json:
     key = ""
     if reference:
-        owner, node = ever_named(projects[0] if len(projects) == 1 else _holder(projects, reference), reference)
+        owner, node = ever_named(replies.holder(projects, reference), reference)
         projects, key = [owner], node.change_id
     found = [(p, revision) for p in projects for revision in p.log.refresh().history(key=key, via=via, limit=limit)]
     if len(projects) > 1:
         found.sort(key=lambda pair: pair[1].at, reverse=True)
     return {"entries": [_entry(project, revision) for project, revision in found[:limit]]}
-
-
-def _holder(projects: list[Project], reference: str) -> Project:
-    return next((project for project in projects if project.view().named(reference)), projects[0])
 
 
 def _previous(project: Project, revision: Revision) -> Entity | None:
@@ -101,6 +97,9 @@ def _brief(value: object) -> object:
 
 def restore(project: Project, caller: Caller, reference: str, revision: int | None = None) -> Node:
     """Bring back a node that is gone, or undo its last edit, or return it to a given revision."""
+    from sidecar.service.decisions import retire_replaced
+    from sidecar.service.graph import scaffold
+
     owner, node = ever_named(project, reference)
     with writing(owner, caller) as change:
         present = change.view.by_key(node.change_id)
@@ -117,4 +116,19 @@ def restore(project: Project, caller: Caller, reference: str, revision: int | No
             wanted = [old for _, old in past if not present or _differences(old, present).keys() - {"path", "id"}]
         if not wanted:
             raise RefusedError(f"{node.id} has no earlier state to restore.")
-        return change.update(replace(wanted[0], id=node.id, path=node.path), "restored")
+        restored = change.update(replace(wanted[0], id=node.id, path=node.path), "restored")
+        if present:
+            scaffold.follow(change, present, restored)
+            _reinstate_replaced(change, present, restored)
+        retire_replaced(change, restored)
+        return restored
+
+
+def _reinstate_replaced(change: Change, undone: Node, restored: Node) -> None:
+    """What only the undone state superseded gets back the status that it had."""
+    for old in change.view.by_keys(set(undone.supersedes) - set(restored.supersedes)).values():
+        if old.status == "superseded" and change.view.successors(old) == [undone]:
+            states = (found.record for found in change.view.stored.history(key=old.change_id) if not found.lost)
+            statuses = (state.status for state in states if isinstance(state, Node) and state.status != "superseded")
+            if status := next(statuses, ""):
+                change.update(replace(old, status=status), "restored")
