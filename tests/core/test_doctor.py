@@ -8,7 +8,8 @@ import pytest
 
 from sidecar.disk import credentials
 from sidecar.disk.home import Home
-from tests.support import need
+from sidecar.store import rows
+from tests.support import Repo, need
 
 RULES = [f"Rule {word}" for word in ("one", "two", "three", "four")]
 
@@ -112,3 +113,16 @@ def test_a_cut_backup_restores_nothing(repo, table, tmp_path):
     (tmp_path / "cut.zip").write_bytes((tmp_path / "all.zip").read_bytes()[:-100])
     assert "not a whole backup" in repo.cli("backup", "--restore", tmp_path / "cut.zip", code=1).output
     assert titles(repo) == RULES
+
+
+def test_a_workspace_in_a_newer_format_is_left_alone_and_the_rest_are_examined(
+    repo, home, table, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as newer:
+        newer.setattr(rows, "FORMAT", rows.FORMAT + 1)
+        Repo.create(tmp_path / "attic").add("Use tabs")
+    shutil.rmtree(home / "cache/workspaces/attic")
+    results = {result["area"]: result for result in repo.json("doctor", code=1)["results"]}
+    assert "format 2" in results["workspace attic"]["message"]
+    assert results["workspace shop"]["state"] == "ok"
+    assert not (home / "set-aside").exists()

@@ -35,7 +35,10 @@ def examine(sidecar: Sidecar, *, mend: bool) -> Iterator[Diagnosis]:
     yield _disk(sidecar)
     try:
         for name in (*sidecar.names(), GLOBAL):
-            yield from _storage(sidecar, name, mend)
+            try:
+                yield from _storage(sidecar, name, mend)
+            except (DecideError, OSError) as error:  # the other workspaces may still need repair
+                yield Diagnosis(f"workspace {name}", "fault", str(error))
         yield from _project(sidecar.project())
     except (DecideError, OSError) as error:
         yield Diagnosis("project", "fault", str(error))
@@ -72,6 +75,8 @@ def _storage(sidecar: Sidecar, name: str, mend: bool) -> Iterator[Diagnosis]:
             message = f"The table was damaged, and was rebuilt with {len(salvaged.rows)} rows.{outcome}"
             yield Diagnosis(area, "repaired", f"{message} The damaged files are in {aside}.", tuple(salvaged.losses))
             return
+        for newest in rows[-1:]:
+            newest.entry()  # raises if a later release wrote it
         if repair.cache_agrees(cache, folder, rows):
             yield Diagnosis(area, "ok", f"All {len(rows)} rows were read.")
         elif mend:
