@@ -29,7 +29,8 @@ MCP_HEAD = """\
 - Every write takes `branch`, which defaults to the one checked out.
 - `decision`, `summary` and `title` are one field, as are `files` and `relatedFiles`. `add_decision` and
   `update_decision` accept every field of `record_decision`.
-- A list or an object may be sent as a JSON string. An unknown name is refused, not dropped.
+- A name may be in camelCase or snake_case. An unknown one is refused, not dropped.
+- A list or an object may be sent as a JSON string.
 - A call that creates a record, repeated by the same caller within 60 seconds while that record is unchanged, returns
   that record with `retry: true`.
 - A result is one JSON object in a text block. A failure is a tool error holding `{"error": "…"}`.

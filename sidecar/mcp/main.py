@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -15,6 +16,7 @@ def main() -> None:
         usage = "decide-mcp speaks MCP on standard input and output. To set up a client, run `decide connect`."
         print(__version__ if sys.argv[1] == "--version" else usage)
         sys.exit(0 if sys.argv[1] in ("--version", "--help", "-h") else 2)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # asyncio would wait for the thread that is reading stdin
     gc.disable()  # loading the SDK makes many objects and no garbage
     folder = os.path.expanduser(os.environ.get("DECIDE_PROJECT", ""))  # for clients that start us outside the project
     sidecar = Sidecar(Home(), Path(folder if os.path.isdir(folder) else ".").resolve())
@@ -36,8 +38,5 @@ def main() -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    try:
-        anyio.run(serve)
-    except KeyboardInterrupt:
-        os._exit(130)
+    anyio.run(serve)
     os._exit(0)  # a download or an embedding in another thread must not outlive the client

@@ -11,12 +11,12 @@ _KEPT = ("type", "description", "enum", "minimum", "maximum", "required")
 def input_schema(arguments: type[ToolArguments]) -> Json:
     full = arguments.model_json_schema()
     schema = _flat(full, full.get("$defs", {}))
-    fields, synonyms = schema["properties"], arguments.all_synonyms()
+    fields = schema["properties"]
     names = arguments.shown or [name for name in fields if name != "agent"]
     required = [*schema.get("required", ()), *arguments.required]
     return {
         "type": "object",
-        "properties": {name: fields[synonyms.get(name, name)] for name in names},
+        "properties": {name: fields[arguments.field_for(name)] for name in names},
         **({"required": required} if required else {}),
     }
 

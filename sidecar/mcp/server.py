@@ -94,9 +94,8 @@ def create_server(sidecar: Sidecar, gate: Gate = lambda context, tool, call: nul
 def _parse(tool: AnyTool, given: Json, schema_of: Callable[[str], Json | None]) -> ToolArguments:
     try:
         arguments: ToolArguments = tool.arguments.parse(given)
-        synonyms = arguments.all_synonyms()
         for name in arguments.required:
-            if not getattr(arguments, synonyms.get(name, name)):
+            if not getattr(arguments, arguments.field_for(name)):
                 raise InvalidError(f"`{name}` is required.")
     except InvalidError as error:
         names = ", ".join((schema_of(tool.name) or {})["properties"])

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import cache
 from typing import Annotated, Any, ClassVar, Self, TypeAlias, TypeVar
 
 import msgspec
@@ -23,9 +24,13 @@ def _unpacked(value: Any) -> Any:
     return value
 
 
+def _blank(value: Any) -> bool:
+    return not value.strip() if isinstance(value, str) else value in (None, [])
+
+
 def _listed(value: Any) -> Any:
     value = _unpacked(value)
-    return [item for item in (value if isinstance(value, list | tuple) else [value]) if item != ""]
+    return [item for item in (value if isinstance(value, list | tuple) else [value]) if not _blank(item)]
 
 
 def _lowered(value: Any) -> Any:
@@ -33,9 +38,18 @@ def _lowered(value: Any) -> Any:
 
 
 def _percent(value: Any) -> Any:
-    if isinstance(value, float) and 0 < value <= 1:
-        return round(value * 100)
+    """80, "80%", 0.8 and "high" are all ways to give a confidence."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = float(value) if "." in value else int(value.strip().removesuffix("%"))
+    if isinstance(value, float) and 0 <= value <= 100:
+        return round(value * 100 if value <= 1 else value)
     return _CONFIDENCE_WORDS.get(_lowered(value), value) if isinstance(value, str) else value
+
+
+def _folded(name: str) -> str:
+    """The same for relatedFiles and related_files."""
+    return name.replace("_", "").lower()
 
 
 def _prose(value: Any) -> Any:
@@ -45,12 +59,13 @@ def _prose(value: Any) -> Any:
 
 Many: TypeAlias = Annotated[list[T], BeforeValidator(_listed)]
 Word: TypeAlias = Annotated[T, BeforeValidator(_lowered)]
+Filter: TypeAlias = Annotated[T | None, BeforeValidator(lambda value: _lowered(value) or None)]
 Confidence: TypeAlias = Annotated[int, Field(ge=0, le=100), BeforeValidator(_percent)]
 Prose: TypeAlias = Annotated[str, BeforeValidator(_prose)]
 
 
 class Arguments(BaseModel):
-    """A misspelt name is refused, not dropped. A null is the same as leaving the argument out."""
+    """Names may be in camelCase or snake_case. A misspelt one is refused, not dropped. A null counts as left out."""
 
     model_config = ConfigDict(
         extra="forbid", defer_build=True, populate_by_name=True, coerce_numbers_to_str=True, str_strip_whitespace=True
@@ -59,42 +74,53 @@ class Arguments(BaseModel):
     """Other names for fields. A subclass adds to those of its bases."""
 
     @classmethod
-    def all_synonyms(cls) -> dict[str, str]:
-        return {name: field for base in reversed(cls.__mro__) for name, field in vars(base).get("synonyms", {}).items()}
+    @cache
+    def _spellings(cls) -> dict[str, str]:
+        """From each name that is accepted, folded, to the one that pydantic expects."""
+        own = {_folded(s): f.alias or name for name, f in cls.model_fields.items() for s in (name, f.alias or name)}
+        others = (pair for base in reversed(cls.__mro__) for pair in vars(base).get("synonyms", {}).items())
+        return own | {_folded(name): own[_folded(field)] for name, field in others}
+
+    @classmethod
+    def field_for(cls, name: str) -> str:
+        """The field that a name stands for. An unknown name stands for itself."""
+        return cls._spellings().get(_folded(name), name)
 
     @model_validator(mode="before")
     @classmethod
     def _canonical(cls, data: Any) -> Any:
-        data = cls.from_text(data) if isinstance(data := _unpacked(data), str) else data
+        data = cls.reshaped(_unpacked(data))
         if not isinstance(data, dict):
             return data
-        given = {name: value for name, value in data.items() if value is not None}
-        for name, field in cls.all_synonyms().items():
-            if name in given:
-                given.setdefault(field, given.pop(name))
+        given: dict[str, Any] = {}
+        # A field's own name wins over a synonym, unless it is blank: some clients fill in every argument.
+        for name in sorted(data, key=lambda name: cls.field_for(name) != name):
+            if data[name] is not None and _blank(given.get(field := cls.field_for(name))):
+                given[field] = data[name]
         return given
 
     @classmethod
-    def from_text(cls, text: str) -> Any:
-        """What a bare string stands for, where one is allowed."""
-        return text
+    def reshaped(cls, data: Any) -> Any:
+        """For a subclass that takes looser input than an object with known names."""
+        return data
 
     @classmethod
     def parse(cls, data: object) -> Self:
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise InvalidError(explain(error)) from None
+            sent = {cls.field_for(name): name for name in data} if isinstance(data, dict) else {}
+            raise InvalidError(_explain(error, sent)) from None
 
 
-def explain(error: ValidationError) -> str:
-    """One short clause for each thing that is wrong, without echoing the input."""
+def _explain(error: ValidationError, sent: dict[str, str]) -> str:
+    """One short clause for each thing that is wrong, under the name that it was sent by, without echoing the input."""
     plain = {"missing": "is required", "extra_forbidden": "is not a known name", "string_too_short": "can't be empty"}
-    clauses = [
-        f"`{'.'.join(map(str, item['loc'])) or 'input'}` "
-        + plain.get(item["type"], "is wrong: " + item["msg"].removeprefix("Value error, "))
-        for item in error.errors()[:5]
-    ]
+    clauses = []
+    for item in error.errors()[:5]:
+        field, *inner = map(str, item["loc"] or ["input"])
+        fault = plain.get(item["type"], "is wrong: " + item["msg"].removeprefix("Value error, "))
+        clauses.append(f"`{'.'.join([sent.get(field, field), *inner])}` {fault}")
     return "; ".join(clauses) + "."
 
 
@@ -116,15 +142,34 @@ class CheckFields(Arguments):
 
 
 class AlternativeFields(Arguments):
-    synonyms: ClassVar = {"option": "alternative", "name": "alternative", "why": "reason", "violation": "reason"}
+    synonyms: ClassVar = {
+        **dict.fromkeys(("option", "name", "title", "approach"), "alternative"),
+        **dict.fromkeys(("why", "violation"), "reason"),
+    }
 
     alternative: str
     constraint: str = ""
     reason: str = ""
 
     @classmethod
-    def from_text(cls, text: str) -> Any:
-        return {"alternative": text}
+    def reshaped(cls, data: Any) -> Any:
+        """Agents describe an option in names of their own. What those say is kept, as part of the reason."""
+        if not isinstance(data, dict):
+            return {"alternative": data}
+        known: dict[str, Any] = {}
+        others = {}
+        for name, value in data.items():
+            field = cls.field_for(name)
+            if _blank(value):
+                continue
+            if field in cls.model_fields and field not in known:
+                known[field] = value
+            else:
+                others[name] = ", ".join(map(str, _listed(value)))
+        if others and "alternative" not in known:
+            known["alternative"] = others.pop(next(iter(others)))
+        reasons = [*_listed(known.get("reason")), *(f"{name}: {text}" for name, text in others.items())]
+        return {**known, "reason": "; ".join(map(str, reasons))}
 
     def value(self) -> Alternative:
         return Alternative(self.alternative, self.reason, self.constraint)

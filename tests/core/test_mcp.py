@@ -1,8 +1,12 @@
 import asyncio
 import json
+import signal
 import subprocess
 
 import pytest
+
+from sidecar.service.arguments import DecisionFields
+from tests.support import Repo
 
 SEED_TOOLS = {
     *("search_decisions", "list_decisions", "get_decision", "add_decision", "update_decision", "delete_decision"),
@@ -123,7 +127,7 @@ async def test_schemas_are_flat_and_small(repo):
         ("add_decision", {"decision": "x", "project": "*"}, "only reads"),
         ("add_decision", {"decision": "x", "files": ["../other/a.py"]}, "outside the repository"),
         ("add_decision", {"decision": "x", "supersedes": "ui-009"}, "ui-009"),
-        ("record_decision", {"type": "hunch", "summary": "x", "rationale": "y"}, "'fork'"),
+        ("record_decision", {"type": "hunch", "summary": "x", "rationale": "y"}, "`type` is wrong"),
         ("record_decision", {"type": "fork", "summary": "x"}, "`rationale` is required"),
         ("list_decisions", {"project": "elsewhere"}, "no workspace named 'elsewhere'"),
         ("list_decisions", {"cursor": "page two"}, "nextCursor"),
@@ -146,3 +150,66 @@ def test_stdout_is_only_protocol_and_the_process_ends_with_its_client(repo):
         server.stdin.close()
         assert server.wait(30) == 0
         assert server.stdout.read() == ""
+
+
+def test_an_interrupt_ends_a_server_that_is_waiting_for_input(repo):
+    with subprocess.Popen(["decide-mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == -signal.SIGINT
+
+
+@pytest.mark.parametrize("project", ["", "*"])
+async def test_paging_shows_each_decision_once_while_those_already_seen_are_removed(repo, tmp_path, project):
+    wanted = [repo.add(f"Rule {n}").title for n in range(5)]
+    elsewhere = Repo.create(tmp_path / "till").add("Rule of the till").title
+    wanted += [*([elsewhere] if project else []), repo.add("Rule for all", globally=True).title]
+    seen, cursor = [], ""
+    async with repo.agent(process=False) as agent:
+        while not seen or cursor:
+            page = await agent.call("list_decisions", project=project, status="active", limit=2, cursor=cursor)
+            seen += [found["decision"] for found in page["results"]]
+            cursor, first = page.get("nextCursor"), page["results"][0]
+            await agent.call("update_decision", id=first["id"], project=first.get("workspace"), status="deprecated")
+    assert seen == wanted
+
+
+async def test_a_new_node_does_not_push_a_seen_one_onto_the_next_page(repo):
+    for n in range(3):
+        repo.add(f"Rule {n}")
+    async with repo.agent(process=False) as agent:
+        first = await agent.call("query_nodes", limit=2)
+        repo.add("Rule 3")
+        rest = await agent.call("query_nodes", cursor=first["nextCursor"])
+        assert [node["title"] for node in first["nodes"] + rest["nodes"]] == ["Rule 2", "Rule 1", "Rule 0"]
+        await agent.call("delete_decision", id="general-001")
+        assert "without a cursor" in await agent.refused("query_nodes", cursor=first["nextCursor"])
+
+
+async def test_a_blank_argument_does_not_hide_its_synonym_and_either_case_names_it(repo, tmp_path):
+    other = Repo.create(tmp_path / "till")
+    call = {"type": "fork", "decision": "", "summary": "Use tabs", "rationale": "Width", "constraints": [None, " "]}
+    async with repo.agent(process=False) as agent:
+        await agent.call("record_decision", **call, project="", repo_path=str(other.root), files=[], related_files="a")
+        assert (await agent.call("list_decisions", project="till", scope="", status=""))["total"] == 1
+    (stored,) = other.json("list")["results"]
+    assert (stored["decision"], stored["files"], stored["constraints"]) == ("Use tabs", ["a"], [])
+
+
+@pytest.mark.parametrize(
+    ("sent", "kept"),
+    [
+        ({"option": "Cron", "why": "Late", "pros": ["Small", "Known"]}, "Late; pros: Small, Known"),
+        ({"description": "Cron", "rejectedBecause": "Late"}, "rejectedBecause: Late"),
+        ({"name": "Cron", "reason": "Late", "why": "Coarse", "cons": None}, "Late; why: Coarse"),
+    ],
+)
+def test_an_option_described_in_other_names_loses_nothing(repo, sent, kept):
+    (option,) = repo.add("Push events", alternatives=[sent]).alternatives
+    assert (option.option, option.reason) == ("Cron", kept)
+
+
+@pytest.mark.parametrize("sent", [90, "90", "90%", 0.9, "0.9", 89.6, "High"])
+def test_the_ways_to_give_a_confidence(sent):
+    assert DecisionFields.parse({"confidence": sent}).confidence == 90

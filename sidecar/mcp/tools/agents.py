@@ -13,7 +13,7 @@ from sidecar.service.shapes import Json
 
 
 class PreEdit(ToolArguments):
-    synonyms: ClassVar = {"filePath": "file", "file_path": "file", "path": "file"}
+    synonyms: ClassVar = {"filePath": "file", "path": "file"}
 
     file: str = Field(min_length=1)
     content: Annotated[str, StringConstraints(strip_whitespace=False)] | None = Field(
@@ -38,7 +38,7 @@ class Begin(WriteArguments):
 
 
 class Complete(WriteArguments):
-    synonyms: ClassVar = {"id": "intentId", "intent_id": "intentId"}
+    synonyms: ClassVar = {"id": "intentId"}
 
     intent_id: str = Field(alias="intentId")
     files: Many[str] = Field([], description="Paths changed. Only a team server needs them")

@@ -8,7 +8,7 @@ from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
 from sidecar.model.query import Query
 from sidecar.model.records import Status
 from sidecar.service import decisions, replies
-from sidecar.service.arguments import DecisionFields, Word
+from sidecar.service.arguments import DecisionFields, Filter
 from sidecar.service.shapes import Json
 
 
@@ -18,7 +18,7 @@ class One(ToolArguments):
 
 class Listing(ToolArguments):
     scope: str = ""
-    status: Word[Status] | None = None
+    status: Filter[Status] = None
     limit: int = Field(50, ge=1)
     cursor: str = Field("", description="nextCursor of the page before")
 

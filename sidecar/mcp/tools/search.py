@@ -10,7 +10,7 @@ from sidecar.model.errors import DecideError
 from sidecar.model.query import Query
 from sidecar.model.records import Kind, Status
 from sidecar.service import shapes
-from sidecar.service.arguments import Word
+from sidecar.service.arguments import Filter
 from sidecar.service.shapes import Json
 from sidecar.service.sidecar import Sidecar
 
@@ -31,8 +31,8 @@ class Search(ToolArguments):
     query: str = Field("", description="A task, a question, a name or an error message")
     limit: int = Field(5, ge=1)
     scope: str = ""
-    kind: Word[Kind] | None = None
-    status: Word[Status] | None = None
+    kind: Filter[Kind] = None
+    status: Filter[Status] = None
     file: str = Field("", description="Leave out decisions that are about other files")
     branch: str = Field("", description="Only those recorded on this branch")
 

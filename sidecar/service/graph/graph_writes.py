@@ -36,7 +36,7 @@ class NodeFields(DecisionFields):
 
 
 class NewNode(NodeFields):
-    synonyms: ClassVar = {"type": "node_type", "nodeType": "node_type", "parent": "parent_id", "parentId": "parent_id"}
+    synonyms: ClassVar = {"type": "node_type", "parent": "parent_id"}
 
     node_type: Word[NodeType] = Field(alias="node_type")
     parent_id: str = Field("", alias="parent_id", description="The node that leads to this one")
