@@ -20,7 +20,7 @@ SECTIONS = {
     "Code": "why lint checks review changelog",
     "Graph": "nodes edges link unlink status pivot graph chains sessions pulse themes tag doc ui",
     "Sharing": "sync import export infer remote server",
-    "Set-up": "init connect setup config projects completion",
+    "Set-up": "init connect setup config projects completion help",
     "Upkeep": "check embed clean doctor backup",
 }
 
@@ -35,6 +35,17 @@ class Commands(click.Group):
         module = "import_" if cmd_name == "import" else "list_" if cmd_name == "list" else cmd_name.replace("-", "_")
         command: click.Command = import_module(f"{commands.__name__}.{module}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not ctx.resilient_parsing:
+            from difflib import get_close_matches  # click suggests only commands that are already loaded
+
+            if close := get_close_matches(args[0], names, 1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         listed = " ".join(SECTIONS.values()).split()
@@ -55,6 +66,10 @@ class Commands(click.Group):
             raise
         except (DecideError, OSError) as error:
             raise click.ClickException(plain(str(error))) from None
+        except ImportError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):  # how onnxruntime reports Ctrl+C while it loads
+                raise click.Abort from None
+            raise
         except UnicodeEncodeError:
             raise click.ClickException("An argument is not valid UTF-8 text.") from None
 

@@ -32,7 +32,7 @@ project_option = click.option(
     "--project", "--workspace", "reference", default="", metavar="NAME|PATH", help="Default: this repository."
 )
 global_option = click.option("--global", "globally", is_flag=True, help="Use the decisions that every project shares.")
-yes_option = click.option("-y", "--yes", "--force", "yes", is_flag=True, help="Don't ask.")
+yes_option = click.option("-y", "--yes", "-f", "--force", "yes", is_flag=True, help="Don't ask.")
 
 
 def forbid_options(command: Callable[..., None]) -> Callable[..., None]:

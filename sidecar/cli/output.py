@@ -68,14 +68,30 @@ def wrapped(text: object, indent: int = 0, first: str = "") -> str:
 def table(rows: Sequence[Sequence[Any]], header: Sequence[str] = (), stretch: int = -1) -> list[str]:
     """Aligned columns. On a terminal, the first is coloured, and the `stretch` column is cut to fit."""
     cells = [[one_line(cell) for cell in row] for row in ([header, *rows] if header else rows)]
-    widths = [min(max(map(len, column)), 120) for column in zip(*cells, strict=True)]
+    widths = [min(max(map(_width, column)), 120) for column in zip(*cells, strict=True)]
     if cells and sys.stdout.isatty():
+        from rich.cells import set_cell_size
+
         over = sum(widths) + 2 * (len(widths) - 1) - shutil.get_terminal_size().columns
         room = widths[stretch] = widths[stretch] if over <= 0 else max(widths[stretch] - over, 20)
         for row in cells:
-            row[stretch] = row[stretch] if len(row[stretch]) <= room else row[stretch][: room - 1] + "…"
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+            if _width(row[stretch]) > room:
+                row[stretch] = set_cell_size(row[stretch], room - 1) + "…"
+    lines = ["  ".join(map(_padded, row, widths)).rstrip() for row in cells]
     if sys.stdout.isatty():
         for n, (line, row) in enumerate(zip(lines, cells, strict=True)):
             lines[n] = click.style(line, bold=True) if header and not n else handle(row[0]) + line[len(row[0]) :]
     return lines
+
+
+def _width(text: str) -> int:
+    """In a terminal's columns, of which Chinese, Japanese and emoji take two a character."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - _width(text))

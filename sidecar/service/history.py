@@ -24,8 +24,11 @@ def ever_named(project: Project, reference: str) -> tuple[Project, Node]:
 
 
 def entries(projects: list[Project], *, limit: int, reference: str = "", via: str = "") -> Json:
+    """The newest changes to one record, or to all that the projects see, global decisions included."""
     key = ""
-    if reference:
+    if not reference:
+        projects = list(dict.fromkeys([*projects, projects[0].sidecar.global_project]))
+    else:
         owner, node = ever_named(replies.holder(projects, reference), reference)
         projects, key = [owner], node.change_id
     found = [(p, revision) for p in projects for revision in p.log.refresh().history(key=key, via=via, limit=limit)]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from sidecar.cli.options import comma_separated, constraints_in
+from sidecar.cli.output import table
 from sidecar.disk.home import Home
 from tests.support import Repo, need
 
@@ -234,3 +235,50 @@ def test_a_stray_file_is_not_a_workspace(repo, home):
     repo.add("Use tabs")
     (home / "workspaces/.DS_Store").touch()
     assert [one["name"] for one in repo.json("projects")["projects"]] == [repo.root.name]
+
+
+def test_restore_undoes_what_an_edit_did_to_other_records(repo):
+    repo.add("Poll the queue", status="pending")
+    repo.add("Push events", alternatives=["Cron"])
+    repo.cli("edit", "general-002", "--supersedes", "general-001", "--rejected", "Kafka")
+
+    def state():
+        nodes = repo.json("graph")["nodes"]
+        rejected = [node["title"] for node in nodes if node["status"] == "rejected"]
+        return repo.json("get", "general-001")["decision"]["status"], rejected
+
+    repo.cli("restore", "general-002")
+    assert state() == ("pending", ["Cron"])
+    repo.cli("restore", "general-002")
+    assert state() == ("superseded", ["Kafka"])
+
+
+def test_history_across_workspaces_refuses_an_id_that_several_have(repo, tmp_path):
+    repo.add("Use tabs")
+    Repo.create(tmp_path / "till").add("Use spaces")
+    assert "several workspaces" in repo.cli("history", "general-001", "--project", "*", code=1).output
+
+
+def test_columns_line_up_under_wide_characters():
+    assert table([["数据库", "a"], ["UI", "b"]]) == ["数据库  a", "UI      b"]
+
+
+def test_help_is_a_command_and_a_misspelt_one_gets_a_suggestion(repo):
+    assert "--forbid-import" in repo.cli("help", "add").stdout
+    assert "delete-scope" in repo.cli("help").stdout
+    assert "Did you mean 'list'?" in repo.cli("lisst", code=2).output
+
+
+def test_history_includes_changes_to_global_decisions(repo):
+    repo.add("Use tabs")
+    repo.add("Never commit keys", globally=True)
+    assert [entry["id"] for entry in repo.json("history")["entries"]] == ["global:general-001", "general-001"]
+    assert [entry["id"] for entry in repo.json("history", "--global")["entries"]] == ["global:general-001"]
+
+
+def test_an_interrupt_while_a_native_module_loads_is_no_traceback(repo, monkeypatch):
+    def interrupted(*arguments):
+        raise ImportError("initialization failed") from KeyboardInterrupt()
+
+    monkeypatch.setattr("sidecar.embed.choice._files", interrupted)
+    assert "Aborted" in repo.cli("add", "-d", "Use tabs", code=1).output

@@ -5,7 +5,6 @@ import click
 from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, plain, table
 from sidecar.model.wording import counted
-from sidecar.service import shapes
 from sidecar.service.registry import GLOBAL
 from sidecar.service.shapes import Json
 from sidecar.service.sidecar import Sidecar
@@ -19,19 +18,9 @@ _MOST_SHOWN = 30
 @json_option
 def command(globally: bool, reference: str, as_json: bool) -> None:
     """Show which decisions have no embedding, global ones included. To check code, use lint."""
-    from sidecar.service.finding import vectors
+    from sidecar.service.upkeep import embeddings
 
-    found = [
-        vectors.coverage(project) for project in vectors.holders(Sidecar.here(), GLOBAL if globally else reference)
-    ]
-    reply = {
-        "model": found[0].model,
-        "total": sum(one.total for one in found),
-        "embedded": sum(one.total - len(one.missing) for one in found),
-        "missing": [{"id": node.id, "decision": shapes.shorten(node.title)} for one in found for node in one.missing],
-        "orphans": sum(one.orphans for one in found),
-    }
-    emit(reply, as_json, _lines)
+    emit(embeddings.report(Sidecar.here(), GLOBAL if globally else reference), as_json, _lines)
 
 
 def _lines(reply: Json) -> Iterator[str]:

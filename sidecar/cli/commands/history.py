@@ -21,7 +21,7 @@ from sidecar.service.sidecar import Sidecar
 @project_option
 @json_option
 def command(id: str, via: str, limit: int, globally: bool, reference: str, as_json: bool) -> None:
-    """Show who changed what, through what, with the values before and after."""
+    """Show who changed what, through what, with the values before and after. Global decisions are included."""
     from sidecar.service import history
 
     projects = Sidecar.here().projects(GLOBAL if globally else reference)

@@ -16,10 +16,14 @@ from sidecar.service.shapes import Json
 @json_option
 def command(id: str, history_only: bool, yes: bool, reference: str, as_json: bool) -> None:
     """Erase a record from history, old table versions and caches, as for a pasted secret."""
+    from sidecar.service.history import ever_named
     from sidecar.service.upkeep import purge
 
-    confirm(one_line(f"Erase {id} for good? This can't be undone."), yes=yes)
-    emit(purge.purge(open_project(reference), CALLER, id, history_only=history_only), as_json, _lines)
+    project = open_project(reference)
+    _, node = ever_named(project, id)
+    what = f"the earlier states of {node.id}" if history_only else node.id
+    confirm(one_line(f"Erase {what}, {node.title[:80]!r}? This can't be undone."), yes=yes)
+    emit(purge.purge(project, CALLER, id, history_only=history_only), as_json, _lines)
 
 
 def _lines(reply: Json) -> Iterator[str]:
