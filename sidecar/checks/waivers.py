@@ -12,7 +12,7 @@ MARKER = "decide-ignore"
 _ANYWHERE = -1
 _MOST_STACKED = 12
 _ID = r"(?:global:)?\w[\w-]*(?:\.\w[\w-]*)*"
-_WAIVER = rf"{MARKER}[ \t]*:[ \t]*({_ID}(?:,[ \t]*(?=[\w:-]*\d){_ID})*)((?:(?!{MARKER}|\*/|-->).)*)"
+_WAIVER = rf"(?i){MARKER}[ \t]*:[ \t]*({_ID}(?:,[ \t]*(?=[\w:-]*\d){_ID})*)((?:(?!{MARKER}|\*/|-->).)*)"
 
 
 class Waiver(Value, frozen=True):
@@ -61,11 +61,11 @@ def waivers(path: str, text: str) -> list[Waiver]:
 
 def waivers_in(source: Source) -> list[Waiver]:
     """Where a parser can tell, a waiver counts only in a comment, so that a string can't switch a check off."""
-    if MARKER not in source.text:
+    if MARKER not in source.text.lower():  # some linters capitalise comments
         return []
     language = source.language
     if language and language.comment_kinds:
-        places = [span(node) for node in source.nodes(language.comment_kinds.split()) if MARKER in node.text()]
+        places = [span(node) for node in source.nodes(language.comment_kinds.split()) if MARKER in node.text().lower()]
         places += source.markup
     else:
         places = [(0, len(source.text))]

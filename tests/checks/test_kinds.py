@@ -104,7 +104,7 @@ def test_waivers():
         # decide-ignore: ui-002 another decision
         import requests
 
-        # decide-ignore: api-001 a long reason, which
+        # Decide-ignore: api-001 a long reason, which
         # runs on to a second line
         import requests
         import requests  # HIT
