@@ -33,8 +33,8 @@ class Symbol(Value, frozen=True):
     end_line: int
 
     def answers_to(self, name: str) -> bool:
-        """`total`, `Cart.total`, `Cart::total` and `Cart#total()` all name `Cart.total`."""
-        return f".{self.name}".endswith("." + re.sub("::|#", ".", name.strip()).removesuffix("()"))
+        """`total`, `Cart.total`, `Cart::total` and `Cart#total()` all name `Cart.total`. `Cart.#total` is another."""
+        return f".{self.name}".endswith("." + re.sub(r"::|(?<=\w)#", ".", name.strip()).removesuffix("()"))
 
 
 def comments(path: str, text: str) -> list[Comment]:

@@ -99,3 +99,11 @@ def test_a_damaged_cache_is_rebuilt_and_the_repository_is_left_alone(repo):
         file.write_bytes(file.read_bytes()[:-9])
     assert repo.json("why", "a.py") == before
     assert repo.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_a_symbol_stands_for_its_line_even_a_private_method(repo):
+    repo.write("ky.ts", "class Ky {\n  get() { this.#retry() }\n  async #retry<T>() {}\n}\n")
+    repo.add("Retry at most twice", files=["ky.ts::Ky.#retry"])
+    reply = repo.json("why", "ky.ts::Ky.#retry")
+    assert (reply["line"], reply["results"][0]["line"]) == (3, 3)
+    assert "has no Missing" in repo.json("why", "ky.ts::Missing")["notice"]

@@ -19,7 +19,7 @@ def command(target: str, limit: int, reference: str, as_json: bool) -> None:
     """Show the decisions behind a file or a line, and how each came about.
 
     What the editor shows comes first, then weaker matches. With a line, decisions about that line or the function or
-    class around it lead.
+    class around it lead. FILE::Symbol stands for that symbol's line.
     """
     reply = why(Sidecar.here(), reference, target, limit)
     emit(reply, as_json, _lines)

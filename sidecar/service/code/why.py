@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sidecar.model.errors import InvalidError
 from sidecar.service import shapes
-from sidecar.service.code import relevance, sources
+from sidecar.service.code import anchors, relevance, sources
 from sidecar.service.graph import story
 from sidecar.service.project import Project
 from sidecar.service.shapes import Json
@@ -16,7 +16,8 @@ _PLACE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?:?")
 
 
 def why(sidecar: Sidecar, reference: str, target: str, limit: int) -> Json:
-    """`target` is FILE or FILE:LINE, from the working directory or from the project's root."""
+    """`target` is FILE, FILE:LINE or FILE::Symbol, from the working directory or from the project's root."""
+    target, symbol = (target, "") if os.path.lexists(target) else target.partition("::")[::2]
     place = None if os.path.lexists(target) else _PLACE.fullmatch(target)
     project, path = _located(sidecar, reference, place[1] if place else target)
     line = int(place[2]) if place else 0
@@ -28,6 +29,9 @@ def why(sidecar: Sidecar, reference: str, target: str, limit: int) -> Json:
         notice = f"{path} doesn't exist, so only its path was matched."
     elif not text:
         notice = f"{path} is empty, binary or over the size limit, so only its path was matched."
+    elif symbol:
+        line, _ = anchors.symbol_lines(path, text, symbol) or (0, 0)
+        notice = "" if line else f"{path} has no {symbol}, so the whole file was matched."
     elif line > (last := text.removesuffix("\n").count("\n") + 1):
         notice = f"{path} ends at line {last}."
     view = project.view()
