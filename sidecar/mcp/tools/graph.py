@@ -110,7 +110,11 @@ def add_node(call: Call, arguments: AddNode) -> Json:
     return graph_writes.add_node(call.project, call.caller, arguments)
 
 
-@tool(Observation, "Note something that you found out. If the idea came from another node, name that in took_from.")
+@tool(
+    Observation,
+    "Add an observation to the graph. If the idea came from another node, name that in took_from. Search won't find "
+    "it: for something that others must know, use record_decision with type discovery.",
+)
 def log_observation(call: Call, arguments: Observation) -> Json:
     return graph_writes.add_node(call.project, call.caller, arguments)
 
