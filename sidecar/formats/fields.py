@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from sidecar.formats import dates
 from sidecar.formats.front_matter import normal_key
+from sidecar.model import handles
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check, CheckKind, Node
 
@@ -38,7 +39,7 @@ def change_id_for(path: str) -> str:
 
 def file_name(text: str, change_id: str) -> str:
     """Readable, safe on every file system, and no one else's."""
-    words = "-".join(re.findall(r"[a-z0-9]+", text[:200].lower()))
+    words = "-".join(re.findall(r"[a-z0-9]+", handles.folded(text[:200])))
     words = words if len(words) <= 50 else words[:51].rsplit("-", 1)[0]
     return f"{words or 'decision'}-{sha256(change_id.encode()).hexdigest()[:8]}"
 

@@ -1,6 +1,7 @@
 """Handles: the short ids that people type, such as `ui-001` and `global:security-001`."""
 
 import re
+import unicodedata
 
 from sidecar.model.records import DEFAULT_SCOPE, Node
 
@@ -8,6 +9,14 @@ GLOBAL_PREFIX = "global:"
 _ACRONYMS = {"ai", "api", "ci", "cli", "css", "db", "http", "ml", "qa", "sdk", "sql", "ui", "ux"}
 _NUMBERED = re.compile(r"(.*\D)-(\d{1,9})")
 _LOOSE = re.compile(r"((?:global:)?[a-z]+)[-_ ]?0*(\d{1,9})")
+_UNACCENTED = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "\u0131": "i"})
+"""Latin letters that Unicode doesn't take apart into a letter and an accent."""
+
+
+def folded(text: str) -> str:
+    """In lower case and without accents, for a handle or a file's name."""
+    apart = unicodedata.normalize("NFD", text.casefold()).translate(_UNACCENTED)
+    return re.sub("[\u0300-\u036f]", "", apart)
 
 
 def scope_name(scope: str) -> str:
@@ -24,7 +33,7 @@ def _title_case(word: str) -> str:
 
 def prefix_for(node: Node) -> str:
     name = node.scope if node.is_decision else node.node_type
-    letters = re.sub("[^a-z]", "", name.lower())
+    letters = re.sub("[^a-z]", "", folded(name))
     return (letters[:10] if node.is_decision else letters) or DEFAULT_SCOPE.lower()
 
 

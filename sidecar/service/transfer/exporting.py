@@ -9,6 +9,7 @@ from sidecar.formats import decision_csv, exports
 from sidecar.formats.adr.names import slug
 from sidecar.formats.madr import as_madr
 from sidecar.model.errors import RefusedError
+from sidecar.model.handles import folded
 from sidecar.model.query import DECISIONS, EVERY_NODE
 from sidecar.service.graph import documents, graph_export
 from sidecar.service.project import Project
@@ -35,7 +36,7 @@ def madr_files(project: Project) -> dict[str, str]:
     nodes = sorted(project.own(DECISIONS), key=lambda node: node.created_at)
     numbers = {node.key: number for number, node in enumerate(nodes, 1)}
     return {
-        f"{numbers[node.key]:04d}-{slug(node.title, 8) or 'decision'}.md": as_madr(
+        f"{numbers[node.key]:04d}-{slug(folded(node.title), 8) or 'decision'}.md": as_madr(
             node, [numbers[new.key] for new in view.successors(node) if new.key in numbers]
         )
         for node in nodes
