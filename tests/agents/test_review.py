@@ -153,3 +153,15 @@ def test_leaving_an_interactive_review_keeps_the_answers_given(repo, monkeypatch
         repo.add(title, status="proposed")
     repo.cli("review", "-i", stdin="a\nq\n")
     assert sorted(one["status"] for one in repo.json("list")["results"]) == ["active", "proposed", "proposed"]
+
+
+def test_a_changelog_leaves_out_an_edit_that_was_taken_back(repo):
+    old = repo.add("Use REST")
+    repo.cli("sync")
+    repo.commit()
+    repo.git("switch", "-qc", "feature")
+    repo.cli("edit", old.id, "-d", "Use SOAP")
+    assert ids(repo.json("changelog"), "changed") == [old.id]
+    repo.cli("edit", old.id, "-d", "Use REST")
+    assert "updated_at" in repo.git("diff")
+    assert repo.json("changelog")["changed"] == []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from sidecar.disk.repo_text import text_at
 from sidecar.formats.inline import escape
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import DECISIONS, Query
@@ -52,9 +53,23 @@ def _of_branch(view: View, checkout: Checkout, since: str) -> tuple[list[Node], 
     paths = own_work.changed_since(checkout, base)
     filed = [node for node in view.filed.values() if node.is_decision and node.path in paths]
     old_paths = {change.new: change.old for change in changes.changed(checkout, base)} if filed else {}
-    earlier = changes.blobs(checkout, (f"{base}:{old_paths.get(node.path) or node.path}" for node in filed))
+    earlier = list(changes.blobs(checkout, (f"{base}:{old_paths.get(node.path) or node.path}" for node in filed)))
     new |= {node.change_id: node for node, text in zip(filed, earlier, strict=True) if text is None}
-    return list(new.values()), [node for node in filed if node.change_id not in new]
+    only_dated = {
+        node.change_id
+        for node, text in zip(filed, earlier, strict=True)
+        if text and old_paths.get(node.path) == node.path and _says_the_same(text, text_at(checkout.root, node.path))
+    }
+    return list(new.values()), [
+        node for node in filed if node.change_id not in new and node.change_id not in only_dated
+    ]
+
+
+def _says_the_same(before: bytes, after: str) -> bool:
+    """An edit that was taken back leaves only a new time in the file."""
+    texts = (before.decode("utf-8-sig", "replace"), after)
+    old, new = ([line for line in text.splitlines() if not line.startswith("updated_at:")] for text in texts)
+    return old == new
 
 
 def _last_part(reference: str) -> str:
