@@ -42,6 +42,20 @@ def text_at(checkout: Checkout, commit: str, path: str) -> str:
     return checkout.text("cat-file", "blob", f"{commit}:{path}", ok=(0, 128))
 
 
+def merge_base_text(checkout: Checkout, path: str) -> str:
+    """What both sides of a file's conflict began from, even once its markers are committed. Empty if git can't tell."""
+    if unmerged := text_at(checkout, ":1", path):
+        return unmerged
+    with suppress(InvalidError):  # no commit yet, or a shallow clone
+        if (checkout.git_dir / "MERGE_HEAD").exists():
+            sides = ["HEAD", "MERGE_HEAD"]
+        else:
+            sides = checkout.text("log", "-1", "--no-show-signature", "--format=%P", "--", path).split()
+        if len(sides) == 2:
+            return text_at(checkout, checkout.text("merge-base", *sides), path)
+    return ""
+
+
 def deleted_text(checkout: Checkout, folder: str, commit: str, after: str) -> str:
     """All that was in the files deleted from a folder, in the commits up to one and after another, if that is given."""
     span = (commit, f"^{commit}~{_MOST_COMMITS}", *([f"^{after}"] if after else []))

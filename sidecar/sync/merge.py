@@ -1,18 +1,29 @@
 """The one merge rule, for graph.json, imports and the team server.
 
 Revisions of a record are totally ordered and the greatest stands, so replicas that have seen the same revisions agree,
-in whatever order they came. A delete is a revision like any other.
+in whatever order they came. A delete is a revision like any other. Where the revision that two edits began from is
+known, they are first combined into a new one, which then wins under that rule.
 """
 
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import TypeVar
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, astuple, replace
 
-from sidecar.model.records import Entity, Node
+from sidecar.model import clock
+from sidecar.model.records import Entity, Node, Value
 
 E = TypeVar("E", bound=Entity)
+_BOOKKEEPING = {"author", "created_at", "updated_at"}
+
+
+class Contest(Value, frozen=True):
+    """The earlier of two edits that were made at once, and the fields in which the later one overruled it."""
+
+    earlier: Entity
+    overruled: tuple[str, ...]
 
 
 def portable(record: E) -> E:
@@ -59,8 +70,37 @@ def newest(records: Iterable[E]) -> dict[str, E]:
     return found
 
 
-def three_way(base: Mapping[str, E], ours: Mapping[str, E], theirs: Mapping[str, E]) -> list[E]:
+def just_after(record: E) -> E:
+    """Dated to beat the revision that it was made from, and to lose to any real edit of that."""
+    moment = clock.moment(record.updated_at or clock.now())
+    return replace(record, updated_at=clock.stamp(moment + timedelta(microseconds=moment.year < 9999)))
+
+
+def combine(base: E | None, one: E, other: E) -> tuple[E, Contest]:
+    """Two edits as one. The later wins a field that both changed, or every field given a delete or no base."""
+    later, earlier = (one, other) if beats(one, other) else (other, one)
+    differing = _changes(later, earlier)
+    losing = {name: value for name, value in _changes(base or later, earlier).items() if name in differing}
+    kept = {}
+    if base and not (one.deleted_at or other.deleted_at):
+        winning = _changes(base, later)
+        kept = {name: value for name, value in losing.items() if name not in winning}
+    overruled = () if one.deleted_at and other.deleted_at else tuple(name for name in losing if name not in kept)
+    return just_after(replace(later, **kept)) if kept else later, Contest(earlier, overruled)
+
+
+def _changes(before: Entity, after: Entity) -> dict[str, object]:
+    old, new = asdict(portable(before)), asdict(portable(after))
+    return {name: value for name, value in new.items() if name not in _BOOKKEEPING and value != old.get(name)}
+
+
+def three_way(base: Mapping[str, E], ours: Mapping[str, E], theirs: Mapping[str, E]) -> tuple[list[E], list[Contest]]:
     """Merge two versions of a file. A change on one side stands whatever its time says, because it may be by hand."""
-    changed = (record for side in (ours, theirs) for key, record in side.items() if record != base.get(key))
-    untouched = {key: record for key, record in ours.items() if key in theirs}
-    return list((untouched | newest(changed)).values())
+    mine, yours = ({key: one for key, one in side.items() if one != base.get(key)} for side in (ours, theirs))
+    merged = {key: record for key, record in ours.items() if key in theirs} | mine | yours
+    contests = []
+    for key, record in mine.items():
+        if yours.get(key, record) != record:
+            merged[key], contest = combine(base.get(key), record, yours[key])
+            contests.append(contest)
+    return list(merged.values()), contests

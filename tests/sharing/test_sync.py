@@ -435,7 +435,7 @@ def test_citations_follow_a_decision_that_a_server_renumbered(clone, committed):
     with writing(table, CALLER) as change:
         absorbed = absorb(change, [theirs], "pulled", keep_handles=True)
     references = follow_moves(table, absorbed.moved)
-    assert (references.updated, references.unclear) == (["mine.js:1"], ["theirs.js:1"])
+    assert (references.updated, references.unclear) == ({"mine.js:1": ["ui-002"]}, ["theirs.js:1"])
     assert ("ui-002" in two.text("mine.js"), "ui-001" in two.text("theirs.js")) == (True, True)
     assert two.json("lint")["findings"] == []
 
@@ -451,3 +451,11 @@ def test_a_type_in_the_graph_file_may_be_in_any_case(repo):
     repo.write(GRAPH, json.dumps({"nodes": [{"change_id": "a", "node_type": " Goal", "title": "Ship"}]}))
     repo.cli("sync")
     assert [node.node_type for node in repo.project().view().nodes()] == ["goal"]
+
+
+@pytest.mark.parametrize("scope", ["Météo", "Me\u0301te\u0301o"])
+def test_accents_are_folded_in_handles_and_file_names(repo, scope):
+    repo.cli("add", "-s", scope, "-d", "Les températures du cœur")
+    reply = repo.json("sync")
+    assert reply["shared"][0]["id"] == "meteo-001"
+    assert reply["written"][0].startswith(".decisions/les-temperatures-du-coeur-")

@@ -44,9 +44,9 @@ def _lines(reply: Json) -> Iterator[str]:
     if len(shared) > _MOST_LISTED:
         yield f"… and {len(shared) - _MOST_LISTED:,} more"
     for name, fields in reply["overruled"].items():
-        kept = f"both sides changed its {', '.join(fields)}, and the later edit stands"
-        yield one_line(f"{name}: {kept}. `decide history {name}` has the other.")
-    yield from (f"{one_line(place)}: now cites the new id given below" for place in reply["references"])
+        lost = f"both sides changed it, and the later edit overruled the other's {', '.join(fields)}"
+        yield one_line(f"{name}: {lost}. `decide history {name}` has both.")
+    yield from (one_line(f"{place}: now cites {', '.join(ids)}") for place, ids in reply["nowCites"].items())
     yield from (f"{one_line(place)}: may mean either decision, and was left alone" for place in reply["unclear"])
     yield from (one_line("{path}:{line}: {message}".format_map(problem)) for problem in reply["problems"])
     yield one_line(reply["summary"])

@@ -18,6 +18,9 @@ from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.limits import RECORD_BYTES
 from sidecar.model.records import Node
 from sidecar.model.results import Problem
+from sidecar.repo import authorship
+from sidecar.repo.checkout import Checkout
+from sidecar.sync import merge
 
 
 def parse(path: str, text: str, needed: Evidence) -> Parsed:
@@ -65,13 +68,18 @@ def _in_adr_folder(path: str) -> bool:
     return any(map(names.is_adr_folder, path.split("/")[:-1]))
 
 
-def conflicting_versions(root: Path, path: str) -> list[tuple[Node, str]]:
-    """Each side of a decision file with conflict markers, and its text. Empty for any other file."""
+def settled(checkout: Checkout, path: str) -> tuple[str, merge.Contest] | None:
+    """A decision file's text with its conflicting edits combined. None unless their times tell which is later."""
     with suppress(DecideError, OSError):
-        if path.startswith(f"{FOLDER}/") and conflicts.first_line(text := text_at(root, path)):
-            sides = [(parse(path, side, Evidence.NONE).decision, side) for side in conflicts.sides(text)]
-            return [(node, side) for node, side in sides if node]
-    return []
+        if path.startswith(f"{FOLDER}/") and conflicts.first_line(text := text_at(checkout.root, path)):
+            ours, theirs = conflicts.sides(text)
+            texts = (authorship.merge_base_text(checkout, path), ours, theirs)
+            base, one, other = (parse(path, version, Evidence.NONE).decision for version in texts)
+            if one and other and one.updated_at != other.updated_at:
+                both, contest = merge.combine(base, one, other)
+                later = theirs if contest.earlier is one else ours
+                return later if both in (one, other) else decision_file.write(both, later), contest
+    return None
 
 
 def adr_change(root: Path, assembly: Assembly, node: Node) -> tuple[str, str]:

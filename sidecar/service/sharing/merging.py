@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import timedelta
 
 from msgspec.structs import replace
 
-from sidecar.model import clock, handles
+from sidecar.model import handles
 from sidecar.model.records import Document, Edge, Entity, Node
 from sidecar.service.writing import Change
 from sidecar.sync import merge
@@ -47,7 +46,7 @@ def renumber(change: Change, node: Node) -> Node:
     """Stage a node with a fresh handle. Its file is rewritten if it has one here."""
     fresh = replace(node, id=change.next_handle(handles.split(node.id)[0]))
     if node.path and node.key not in change.view.filed:
-        return change.keep(_just_after(fresh), RENUMBERED)
+        return change.keep(merge.just_after(fresh), RENUMBERED)
     return change.update(fresh, RENUMBERED)
 
 
@@ -61,12 +60,6 @@ def by_handle(nodes: Iterable[Node]) -> dict[str, list[Node]]:
     for node in nodes:
         found.setdefault(handles.normalise(node.id), []).append(node)
     return found
-
-
-def _just_after(node: Node) -> Node:
-    """A new handle must beat the revision that it was given to, and lose to any real edit of that."""
-    moment = clock.moment(node.updated_at or clock.now())
-    return replace(node, updated_at=clock.stamp(moment + timedelta(microseconds=moment.year < 9999)))
 
 
 class Merge:
@@ -118,7 +111,7 @@ class Merge:
     def _take_with_other_handle(self, node: Node) -> None:
         here = self._here(node)
         handle = here.id if isinstance(here, Node) else node.id and self._change.next_handle(handles.split(node.id)[0])
-        taken = self.take(replace(_just_after(node) if node.id else node, id=handle))
+        taken = self.take(replace(merge.just_after(node) if node.id else node, id=handle))
         if node.id and isinstance(taken, Node):
             self._result.renumbered.append((node.id, taken))
 

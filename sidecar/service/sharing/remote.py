@@ -126,7 +126,7 @@ class Exchange:
             from sidecar.service.sharing.renumbering import follow_moves
 
             found = follow_moves(self._table, moved)
-            self.references = filled(referencesUpdated=found.updated, referencesUnclear=found.unclear)
+            self.references = filled(referencesUpdated=list(found.updated), referencesUnclear=found.unclear)
         self.download(self._table.log.stored.changed_since(self.link.local_end) or ())
         self._save(replace(self.link, pulled=end, server_end=end), receipt)
         return receipt

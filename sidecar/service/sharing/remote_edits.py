@@ -17,8 +17,6 @@ from sidecar.service.sharing.remote_records import PULLED, aligned
 from sidecar.store.stored import Stored
 from sidecar.sync import merge
 
-_BOOKKEEPING = {"id", "author", "created_at", "updated_at"}
-
 
 def combine(table: Project, caller: Caller, records: Iterable[Entity], sent: int) -> None:
     """`records` are the server's changes, and `sent` is the last seq here that it has acknowledged."""
@@ -46,14 +44,8 @@ def _combined(stored: Stored, theirs: Node, sent: int) -> Node | None:
     seen = any(merge.same(aligned(theirs, one.record), one.record) for one in history)
     if seen or merge.beats(base, theirs):
         return None
-    later, earlier = (theirs, ours) if merge.beats(theirs, ours) else (ours, theirs)
-    winning, losing = _changes(base, later), _changes(base, earlier)
-    if losing.keys() <= winning.keys():
+    base, theirs = replace(base, id=ours.id), replace(theirs, id=ours.id)  # handles are settled by the pull
+    both, _ = merge.combine(base, ours, theirs)
+    if both in (ours, theirs):
         return None
-    return replace(ours, **(losing | winning), updated_at=clock.after(later.updated_at))
-
-
-def _changes(before: Node, after: Node) -> dict[str, object]:
-    before, after = merge.portable(before), merge.portable(after)
-    values = {name: getattr(after, name) for name in Node.__struct_fields__ if name not in _BOOKKEEPING}
-    return {name: value for name, value in values.items() if value != getattr(before, name)}
+    return replace(both, author=ours.author, folder=ours.folder, updated_at=clock.after(both.updated_at))

@@ -34,7 +34,8 @@ class Clash(Value, frozen=True):
 class References:
     """As `path:line`."""
 
-    updated: list[str] = field(default_factory=list)
+    updated: dict[str, list[str]] = field(default_factory=dict)
+    """With the handles that each now cites."""
     unclear: list[str] = field(default_factory=list)
 
 
@@ -77,7 +78,7 @@ def _follow(project: Project, checkout: Checkout, clash: Clash, result: Referenc
                 result.unclear.append(f"{path}:{line}")
             elif meant.id != clash.handle:
                 edits.append((line, start, end, meant.id))
-                result.updated.append(f"{path}:{line}")
+                result.updated.setdefault(f"{path}:{line}", []).append(meant.id)
         if edits and project.files:
             project.files.apply({path: _edited(inside(checkout.root, path).read_bytes(), edits)})
 

@@ -16,6 +16,7 @@ from sidecar.model.results import Problem
 from sidecar.repo import wiring
 from sidecar.repo.checkout import Checkout
 from sidecar.service.project import Project
+from sidecar.service.sharing.contests import GraphMerges, by_key
 from sidecar.service.sharing.merging import Merge, by_handle, keep_in_history, renumber
 from sidecar.service.sharing.renumbering import Clash, follow
 from sidecar.service.sharing.sync_report import Report
@@ -33,6 +34,7 @@ def sync(project: Project, caller: Caller, *, every_branch: bool = False) -> Rep
     _repair_decisions(project, caller, report)
     with writing(project, caller) as change:
         clashes = _Reconciliation(change, checkout, report).run(every_branch)
+    GraphMerges(checkout).note_sync()
     references = follow(change.project, clashes)
     report.references, report.unclear = references.updated, references.unclear
     report.problems += change.project.view().problems
@@ -72,8 +74,10 @@ def install_hook(project: Project) -> Path:
 
 def merge_files(base: Path, ours: Path, theirs: Path) -> None:
     """Git's merge driver for graph.json. The result replaces `ours`."""
-    versions = [merge.newest(graph_file.read(read_text(file, IMPORT_BYTES))) for file in (base, ours, theirs)]
-    write_atomic(ours, graph_file.write(merge.three_way(*versions)).encode())
+    records, contests = merge.three_way(*(by_key(read_text(file, IMPORT_BYTES)) for file in (base, ours, theirs)))
+    write_atomic(ours, graph_file.write(records).encode())
+    if contests and (checkout := Checkout.containing(ours.resolve())):
+        GraphMerges(checkout).report_later(contests)
 
 
 def _checkout(project: Project) -> Checkout:
@@ -96,21 +100,22 @@ def _unshared(nodes: Iterable[Node], listed: Collection[str]) -> Iterator[Node]:
 
 
 def _repair_decisions(project: Project, caller: Caller, report: Report) -> None:
-    """Settle each conflict in a decision file for the later edit. Where times can't tell, a person must."""
-    from sidecar.service.files.record_files import conflicting_versions
+    """Settle the conflicts in decision files. Where times can't tell which edit is later, a person must."""
+    from sidecar.service.files.record_files import settled
 
-    paths = {problem.path for problem in project.view().problems}
-    for path in sorted(paths):
-        versions = sorted(conflicting_versions(_checkout(project).root, path), key=lambda one: one[0].updated_at)
-        if len({node.updated_at for node, _ in versions}) == 2:
-            (loser, _), (winner, text) = versions
+    for path in sorted({problem.path for problem in project.view().problems}):
+        if found := settled(_checkout(project), path):
+            text, contest = found
             with writing(project, caller) as change:
-                keep_in_history(change, loser, _READ)
+                _note(contest, change, report)
                 change.files[path] = text.encode()
             report.repaired.append(path)
-            names = (name for name in Node.__struct_fields__ if name != "updated_at")
-            if lost := [name for name in names if getattr(loser, name) != getattr(winner, name)]:
-                report.overruled[winner.id] = lost
+
+
+def _note(contest: merge.Contest, change: Change, report: Report) -> None:
+    keep_in_history(change, earlier := contest.earlier, _READ)
+    if contest.overruled and isinstance(earlier, Node) and not earlier.helper:
+        report.overruled[earlier.id] = sorted({*report.overruled.get(earlier.id, ()), *contest.overruled})
 
 
 class _Reconciliation:
@@ -120,14 +125,17 @@ class _Reconciliation:
         self._change = change
         self._checkout = checkout
         self._report = report
+        self._merges = GraphMerges(checkout)
         self._stored = {record.key: record for record in change.view.stored.records()}
 
     def run(self, every_branch: bool) -> list[Clash]:
         change, report = self._change, self._report
         text = _graph_text(self._checkout)
-        listed = graph_file.read(text)
+        listed, contests = self._merges.read(text)
         self._read_decisions()
         self._read_graph(listed)
+        for contest in contests:
+            _note(contest, change, report)
         report.received = len(self._staged())
         keys = {record.key for record in listed}
         clashes = self._settle_handles(keys)
@@ -183,7 +191,18 @@ class _Reconciliation:
                 edit = replace(record, updated_at=clock.after(here.updated_at if here else ""))
                 change.keep(edit, "edited by hand")
             elif not (here and _alike(here, record)):
-                merging.take(record)
+                merging.take(self._with_unshared_edit(record, here) if here else record)
+
+    def _with_unshared_edit(self, record: Entity, here: Entity) -> Entity:
+        """A revision from graph.json, combined with any edit that was made here since the last sync."""
+        if any(_alike(past.record, record) for past in self._change.view.stored.history(key=record.key)):
+            return record
+        base = self._merges.last_synced.get(record.key)
+        if not (base and base.updated_at < min(here.updated_at, record.updated_at)):
+            return record
+        both, contest = merge.combine(base, here, record)
+        _note(contest, self._change, self._report)
+        return both
 
     def _settle_handles(self, listed: Collection[str]) -> list[Clash]:
         """An ADR keeps its handle, then what is shared, then the older."""

@@ -20,10 +20,10 @@ class Report:
     written: list[str] = field(default_factory=list)
     repaired: list[str] = field(default_factory=list)
     overruled: dict[str, list[str]] = field(default_factory=dict)
-    """By id, the fields of a decision that both sides of a merge changed. The later edit stands."""
+    """By id, the fields in which an edit lost to a later one that was made without seeing it."""
     renumbered: list[tuple[str, Node]] = field(default_factory=list)
-    references: list[str] = field(default_factory=list)
-    """Waivers and citations that were given a new handle, as `path:line`."""
+    references: dict[str, list[str]] = field(default_factory=dict)
+    """Waivers and citations as `path:line`, and the new handles that they were given."""
     unclear: list[str] = field(default_factory=list)
     """Those that history can't assign to either decision."""
     problems: list[Problem] = field(default_factory=list)
@@ -35,10 +35,13 @@ class Report:
 
     @property
     def summary(self) -> str:
-        moves = _some([f"{old} to {new.id}" for old, new in self.renumbered if not new.helper])
+        moves = _some(
+            [f'{old} to {new.id} ("{shapes.shorten(new.title, 60)}")' for old, new in self.renumbered if not new.helper]
+        )
         if self.is_preview:
             done = [
                 f"{len(self.shared):,} not shared." if self.shared else "",
+                f"Conflict markers in {_some(self.repaired)}." if self.repaired else "",
                 moves and f"To renumber: {moves}.",
             ]
             advice = "Run `decide sync`, then commit .decisions/."
@@ -74,8 +77,11 @@ class Report:
             "written": self.written,
             "repaired": self.repaired,
             "overruled": self.overruled,
-            "renumbered": [{"from": old, "to": new.id} for old, new in self.renumbered],
-            "references": self.references,
+            "renumbered": [
+                {"from": old, "to": new.id, "title": shapes.shorten(new.title)} for old, new in self.renumbered
+            ],
+            "references": list(self.references),
+            "nowCites": self.references,
             "unclear": self.unclear,
             "problems": [{"path": one.path, "line": one.line, "message": one.message} for one in self.problems],
         }

@@ -1,0 +1,89 @@
+"""Two people change one thing at once, through the CLI and git."""
+
+import pytest
+
+from tests.sharing.test_sync import GRAPH, share_a_goal, take_one_handle
+
+WAYS = ["driver", "driver, rebase", "markers", "markers, rebase", "markers, staged", "markers, committed", "not synced"]
+
+
+def bring_together(one, two, way):
+    one.share()
+    one.push()
+    if way != "not synced":
+        two.share()
+    if "markers" in way:
+        two.git("config", "--remove-section", "merge.decide")
+    assert two.pull("--rebase" if "rebase" in way else "--no-rebase") == ("markers" not in way)
+    if "staged" in way:
+        two.git("add", "-A")
+    if "committed" in way:
+        two.commit()
+
+
+def node(machine, handle):
+    return machine.project().view().get(handle)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_edits_of_different_fields_of_a_goal_both_stand(clone, way):
+    one, two, _ = share_a_goal(clone)
+    one.cli("status", "goal-001", "completed")
+    two.cli("edit", "goal-001", "-d", "Ship today")
+    bring_together(one, two, way)
+    assert two.json("sync")["overruled"] == {}
+    one.write(GRAPH, two.text(GRAPH))
+    assert one.json("sync")["written"] == two.json("sync")["written"] == []
+    for goal in (node(one, "goal-001"), node(two, "goal-001")):
+        assert (goal.status, goal.title) == ("completed", "Ship today")
+
+
+@pytest.mark.parametrize("way", ["driver", "markers", "not synced"])
+@pytest.mark.parametrize("mine_is_later", [True, False])
+def test_sync_says_once_that_an_edit_was_overruled(clone, way, mine_is_later):
+    one, two, _ = share_a_goal(clone)
+    earlier, later = (one, two) if mine_is_later else (two, one)
+    earlier.cli("edit", "goal-001", "-d", "Ship soon")
+    earlier.cli("status", "goal-001", "completed")
+    later.cli("edit", "goal-001", "-d", "Ship today")
+    bring_together(one, two, way)
+    assert "goal-001: both sides changed it, and the later edit overruled the other's title." in two.cli("sync").stdout
+    assert (node(two, "goal-001").status, node(two, "goal-001").title) == ("completed", "Ship today")
+    assert "Ship soon" in two.cli("history", "goal-001", "--json").stdout
+    assert two.json("sync")["overruled"] == {}
+
+
+def test_edits_of_neighbouring_lines_of_a_decision_file_both_stand(clone):
+    one, two = clone("one"), clone("two")
+    one.add("Use tabs", scope="UI")
+    [path] = one.share()["written"]
+    one.push()
+    two.pull()
+    one.cli("deprecate", "ui-001")
+    two.cli("edit", "ui-001", "--scope", "Style")
+    one.share()
+    one.push()
+    two.share()
+    assert not two.pull()
+    reply = two.json("sync")
+    assert (reply["repaired"], reply["overruled"]) == ([path], {})
+    assert (node(two, "ui-001").status, node(two, "ui-001").scope) == ("deprecated", "Style")
+
+
+def test_a_check_in_ci_fails_on_markers_in_the_graph(clone):
+    one, two, _ = share_a_goal(clone)
+    clone("clean").cli("sync", "--check")
+    one.cli("status", "goal-001", "completed")
+    two.cli("edit", "goal-001", "-d", "Ship today")
+    bring_together(one, two, "markers, committed")
+    two.push()
+    assert f"Conflict markers in {GRAPH}" in clone("ci").cli("sync", "--check", code=1).stdout
+
+
+def test_a_renumbering_names_the_decision_and_its_new_id(clone):
+    one, two = clone("one"), clone("two")
+    take_one_handle(one, two)
+    two.pull()
+    said = two.cli("sync").stdout
+    assert 'Renumbered ui-001 to ui-002 ("Never use lodash")' in said
+    assert "b.js:2: now cites ui-002\n" in said
