@@ -76,8 +76,8 @@ def on_stop(projects: list[Project], conversation: Conversation, event: Event) -
         remaining += blocking
         orphans += [text for text in audit.orphaned(project, found.paths) if conversation.first("orphaned", text)]
     conversation.forget("turn")
-    retired = [name for project in projects for name in audit.switched_off(project, _snapshot(conversation, project))]
-    return Reply(notice=wording.left_standing(remaining, orphans, retired))
+    loosened = [name for project in projects for name in audit.loosened(project, _snapshot(conversation, project))]
+    return Reply(notice=wording.left_standing(remaining, orphans, loosened))
 
 
 HANDLERS = {"sessionstart": on_start, "userpromptsubmit": on_prompt, "beforesubmitprompt": on_prompt, "stop": on_stop}

@@ -120,9 +120,9 @@ def audit(view: View, findings: Sequence[Finding], decisions: Sequence[Node]) ->
     return "\n".join(parts)
 
 
-def left_standing(findings: Sequence[Finding], orphans: Sequence[str], retired: Sequence[str]) -> str:
+def left_standing(findings: Sequence[Finding], orphans: Sequence[str], loosened: Sequence[str]) -> str:
     """For the user, at the end of a turn."""
-    parts = [f"Enforced when this turn began, and no longer: {line(', '.join(retired))}."] if retired else []
+    parts = [f"This turn changed or ended the checks of {line(', '.join(loosened))}."] if loosened else []
     if findings:
         parts += ["The agent's changes still break recorded decisions:"]
         parts += [_listed(f"- {line(finding.id, 80)} at {_place(finding)}" for finding in findings)]

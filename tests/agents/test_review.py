@@ -165,3 +165,11 @@ def test_a_changelog_leaves_out_an_edit_that_was_taken_back(repo):
     repo.cli("edit", old.id, "-d", "Use REST")
     assert "updated_at" in repo.git("diff")
     assert repo.json("changelog")["changed"] == []
+
+
+def test_a_changelog_lists_an_adr_whose_overlay_changed(repo):
+    repo.write("docs/adr/0001-use-httpx.md", "# 1. Use httpx\n\n## Status\n\nAccepted\n\n## Decision\n\nUse it.\n")
+    repo.commit()
+    repo.git("switch", "-qc", "feature")
+    repo.cli("edit", "adr-001", "--forbid-import", "requests")
+    assert ids(repo.json("changelog"), "changed") == ["adr-001"]

@@ -200,10 +200,13 @@ def test_the_audit_follows_the_index_and_writes_nothing_into_the_git_folder(repo
     assert git_folder() == before
 
 
-def test_the_user_is_told_when_a_turn_switches_a_decision_off(repo, session, httpx):
+@pytest.mark.parametrize(
+    "change", [["deprecate"], ["edit", "--checks", '[{"kind": "import", "match": "requests", "except": "a.py"}]']]
+)
+def test_the_user_is_told_when_a_turn_switches_a_decision_off_or_narrows_it(repo, session, httpx, change):
     session.send("UserPromptSubmit", prompt="Go on")
-    repo.cli("deprecate", httpx.id)
+    repo.cli(*change, httpx.id)
     repo.write("a.py", "import requests\n")
-    assert session.send("Stop") == {"systemMessage": "Enforced when this turn began, and no longer: api-001."}
+    assert session.send("Stop") == {"systemMessage": "This turn changed or ended the checks of api-001."}
     session.send("UserPromptSubmit", prompt="Go on")
     assert session.send("Stop") == {}

@@ -11,7 +11,7 @@ from sidecar.checks import reading
 from sidecar.checks.source import source_of
 from sidecar.disk.files import load_cached, save_cached
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
-from sidecar.model.records import Value
+from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
 from sidecar.repo import changes, history, own_work
 from sidecar.repo.checkout import Checkout
@@ -36,8 +36,8 @@ class Snapshot(Value, frozen=True):
     kept: dict[bytes, bytes | None]
     too_large: list[bytes]
     """Nobody is blamed for what is in these."""
-    enforced: dict[str, str]
-    """The handles of the decisions that denied edits, by change_id."""
+    enforced: dict[str, Node]
+    """The decisions that denied edits, by change_id, with only their handles, files and checks."""
 
 
 class Audit(Value, frozen=True):
@@ -65,14 +65,21 @@ def take_snapshot(project: Project, file: Path) -> None:
     save_cached(file, Snapshot(head, own_work.mark(checkout), kept, too_large, _enforced(project)))
 
 
-def switched_off(project: Project, file: Path) -> list[str]:
-    """The decisions that denied edits at a snapshot and no longer do. An agent may retire one to get past it."""
+def loosened(project: Project, file: Path) -> list[str]:
+    """The decisions that may deny less than at a snapshot. An agent may retire or narrow one to get past it."""
     snapshot, now = load_cached(file, Snapshot), _enforced(project)
-    return [handle for key, handle in snapshot.enforced.items() if key not in now] if snapshot else []
+    return [
+        old.id
+        for key, old in (snapshot.enforced.items() if snapshot else ())
+        if key not in now or now[key].files != old.files or not set(old.checks) <= set(now[key].checks)
+    ]
 
 
-def _enforced(project: Project) -> dict[str, str]:
-    return {node.change_id: node.id for node in surfaces.denying(project)}
+def _enforced(project: Project) -> dict[str, Node]:
+    return {
+        node.change_id: Node(change_id="", title="", id=node.id, files=node.files, checks=node.checks)
+        for node in surfaces.denying(project)
+    }
 
 
 def since(project: Project, file: Path) -> Audit | None:

@@ -1,9 +1,10 @@
 """The reasoning behind a branch, as Markdown for its pull request."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from sidecar.disk.repo_text import text_at
 from sidecar.formats.inline import escape
+from sidecar.formats.shelf import OVERLAYS
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import Node
@@ -60,9 +61,17 @@ def _of_branch(view: View, checkout: Checkout, since: str) -> tuple[list[Node], 
         for node, text in zip(filed, earlier, strict=True)
         if text and old_paths.get(node.path) == node.path and _says_the_same(text, text_at(checkout.root, node.path))
     }
-    return list(new.values()), [
-        node for node in filed if node.change_id not in new and node.change_id not in only_dated
-    ]
+    edited = {node.change_id: node for node in filed if node.change_id not in only_dated} | _overlaid(view, paths)
+    return list(new.values()), [node for key, node in edited.items() if key not in new]
+
+
+def _overlaid(view: View, paths: Collection[str]) -> dict[str, Node]:
+    """The ADRs whose status, files or checks were changed in their overlays."""
+    if not any(path.startswith(OVERLAYS) for path in paths):
+        return {}
+    from sidecar.formats import overlay
+
+    return {key: node for key, node in view.filed.items() if node.is_adr and overlay.path_for(node) in paths}
 
 
 def _says_the_same(before: bytes, after: str) -> bool:
