@@ -20,6 +20,6 @@ def status_command(name: str, status: str, summary: str) -> click.Command:
 
         project = open_project(reference)
         node = decisions.set_status(project, CALLER, id, status)
-        emit(replies.one(project, node), as_json, partial(cards.written, f"{name.capitalize()}d"))
+        emit(replies.written(project, node), as_json, partial(cards.written, f"{name.capitalize()}d"))
 
     return command

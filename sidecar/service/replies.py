@@ -13,6 +13,7 @@ from sidecar.service.project import Project
 from sidecar.service.registry import EVERY
 from sidecar.service.shapes import Json
 from sidecar.service.sidecar import Sidecar
+from sidecar.service.view import View
 
 
 def listing(sidecar: Sidecar, reference: str, query: Query, limit: int | None = None, cursor: str = "") -> Json:
@@ -79,7 +80,7 @@ def written(project: Project, node: Node) -> Json:
         from sidecar.service.code.lint import trial
 
         reply["checks"] = trial(project, node)
-    notices = list(_ended_checks(project, node))
+    notices = list(_of_lineage(project.view(), node)) if node.in_force else []
     if node.path and not project.root:
         notices.append(f"No checkout will see this change, because {node.path} decides there. Edit it through git.")
     if node.files and node.in_force:
@@ -89,13 +90,15 @@ def written(project: Project, node: Node) -> Json:
     return reply | shapes.filled(notices=notices)
 
 
-def _ended_checks(project: Project, node: Node) -> Iterator[str]:
-    """A successor inherits no checks, which is easy to miss while lint stays green."""
+def _of_lineage(view: View, node: Node) -> Iterator[str]:
+    """What is easy to miss while lint stays green: a successor inherits no checks, and an undo leaves it in force."""
     kept = {(check.kind, check.match) for check in node.checks}
-    for old in project.view().by_keys(node.supersedes).values() if node.supersedes and node.in_force else ():
+    for old in view.by_keys(node.supersedes).values() if node.supersedes else ():
         ended = [f"{c.kind} {c.match}".strip() for c in old.checks if not c.derived and (c.kind, c.match) not in kept]
-        if ended:
+        if ended and not old.in_force:
             yield f"It supersedes {old.id}, so these checks no longer fire: {shapes.shorten(', '.join(ended))}."
+    for new in view.replacements(node):
+        yield f"{new.id} replaced it, and is in force too. Deprecate that one if this is to stand."
 
 
 def added(project: Project, outcome: Added) -> Json:

@@ -112,3 +112,9 @@ def test_a_terminal_can_add_beside_or_supersede(repo, monkeypatch, answer, statu
     repo.add("Use Redis for caching")
     repo.cli("add", "-d", "Use Hazelcast for caching", stdin=answer + "\n", code=0 if answer else 1)
     assert [one["status"] for one in repo.json("list")["results"]] == statuses
+
+
+def test_activating_a_superseded_decision_names_the_successor_that_is_still_in_force(repo):
+    repo.add("Retry twice")
+    repo.add("Retry three times", supersedes=["general-001"])
+    assert "general-002 replaced it, and is in force too" in repo.cli("activate", "general-001").stdout
