@@ -151,7 +151,8 @@ async def test_saving_a_draft_records_a_decision(shop):
             await file.diagnostics(until=lambda found, count=count: len(found) == count)
 
         await ed.run((await file.actions(1))["Supersede api-001"].command)
-        assert await save('decision = ""', 'decision = "Any client will do"') == "Recorded api-002."
+        said = await save('decision = ""', 'decision = "Any client will do"')
+        assert said == "Recorded api-002. It supersedes api-001, so these checks no longer fire: import requests."
         await file.diagnostics(until=lambda found: not found)
 
 
