@@ -125,6 +125,7 @@ def test_purge_reaches_the_shared_graph_so_that_a_sync_brings_nothing_back(repo,
     if fresh_clone:
         monkeypatch.setenv("DECIDE_HOME", str(tmp_path / "other-home"))
     repo.cli("purge", "general-001")
+    assert holds(repo.root, "hunter2") == []
     repo.cli("sync")
     assert holds(repo.root / ".decisions", "hunter2") + holds(Home().path, "hunter2") == []
 

@@ -49,6 +49,11 @@ class GraphMerges:
         if text := text_at(self._checkout.root, graph_file.PATH, IMPORT_BYTES):
             write_atomic(self._last_synced, text.encode())
 
+    def forget(self) -> None:
+        """For a purge, since both files hold records' text."""
+        for file in (self._unreported, self._last_synced):
+            file.unlink(missing_ok=True)
+
     def _driven(self) -> list[Contest]:
         return load_cached(self._unreported, list[Contest]) or []
 

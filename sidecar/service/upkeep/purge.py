@@ -16,6 +16,7 @@ from sidecar.service.history import ever_named
 from sidecar.service.project import Project
 from sidecar.service.registry import GLOBAL
 from sidecar.service.shapes import Json
+from sidecar.service.sharing.contests import GraphMerges
 from sidecar.service.writing import Change, writing
 from sidecar.store.blobs import is_hash
 
@@ -43,6 +44,8 @@ def purge(project: Project, caller: Caller, reference: str, *, history_only: boo
             change.files[graph_file.PATH] = graph_file.write(final.get(key, r) for key, r in shared.items()).encode()
         staying = [r for r in (*(newest | final).values(), *change.view.filed.values()) if isinstance(r, Node)]
         erased = _rewrite(change, {key: final[key] for key in final if key in newest}, vectors.passages_of(staying))
+    if owner.checkout:
+        GraphMerges(owner.checkout).forget()
     _drop_attachments(owner, {r.content_hash for r in doomed if isinstance(r, Document)})
     notice = "Copies in git history, backups, exports, set-aside files and a team server stay. Rotate a leaked secret."
     if not _drop_caches(owner):
