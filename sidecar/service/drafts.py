@@ -57,7 +57,6 @@ def with_fields(project: Project, node: Node, fields: DecisionFields) -> Node:
 
     A new decision that names no scope takes that of the one it supersedes.
     """
-    view = project.view()
     given: dict[str, Any] = {}
     for name in fields.model_fields_set & DecisionFields.model_fields.keys():
         value = getattr(fields, name)
@@ -69,11 +68,11 @@ def with_fields(project: Project, node: Node, fields: DecisionFields) -> Node:
     for name in {"alternatives", "constraint_violations"} & given.keys():
         given[name] = tuple(item.value() for item in given[name])
     if "supersedes" in given:
-        replaced = [view.get(name) for name in fields.supersedes]
+        replaced = list(map(project.view().get, fields.supersedes))
         given["supersedes"] = tuple(dict.fromkeys(old.change_id for old in replaced))
         if replaced and node.is_decision and not (fields.scope or node.scope):
             given["scope"] = replaced[0].scope
-    if fields.intent_id and (intents := view.named(fields.intent_id)):
+    if fields.intent_id and (intents := project.view().named(fields.intent_id)):
         given["intent_id"] = intents[0].change_id
     if fields.repo_origin:
         given["repo_origin"] = normalise_origin(fields.repo_origin)

@@ -75,12 +75,13 @@ def deleted(project: Project, nodes: list[Node]) -> Json:
 
 def written(project: Project, node: Node) -> Json:
     """A decision that was just written, with what its checks and anchors match today: a mistake shows at once."""
-    reply = one(project, node)
+    view = project.view()
+    reply: Json = {"decision": shapes.whole(view, node)}
     if node.checks and node.in_force and project.root:
         from sidecar.service.code.lint import trial
 
         reply["checks"] = trial(project, node)
-    notices = list(_of_lineage(project.view(), node)) if node.in_force else []
+    notices = list(_of_lineage(view, node)) if node.in_force else []
     if node.path and not project.root:
         notices.append(f"No checkout will see this change, because {node.path} decides there. Edit it through git.")
     if node.files and node.in_force:
