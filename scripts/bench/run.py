@@ -96,9 +96,7 @@ def mcp_rows(work: Path) -> Iterator[Row]:
                     n: len(json.dumps(sessions[n].request("tools/list", {}))) / 1000 for n in ("ours", "memory-service")
                 }
                 yield against_best("`tools/list`", sizes, 0.5, "KB")
-            adds = warm_medians(
-                {name: session for name, session in sessions.items() if name != "floor"}, Session.add, SEED
-            )
+            adds = warm_medians(sessions, Session.add, SEED)
             if count == 1_000:
                 row = against_best("Add, 1,000", adds, 1)
                 best_add = row.theirs

@@ -1,7 +1,9 @@
-"""The floor for search: a bare MCP server that embeds the query and does one matrix product."""
+"""The floor: a bare MCP server. It embeds a text, then does one matrix product, or one LanceDB commit with fsync."""
 
 import os
 import sys
+import tempfile
+from functools import cache
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -19,12 +21,30 @@ matrix = np.random.default_rng(0).random((count, 384), dtype=np.float32)
 server = MCPServer("floor")
 
 
+def embedded(text: str) -> np.ndarray:
+    ids = np.array([encoder.encode(text).ids], dtype=np.int64)
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    return session.run(None, inputs)[0][0].mean(axis=0)
+
+
+@cache
+def table():
+    import lancedb
+    import pyarrow as pa
+
+    schema = pa.schema([("text", pa.string()), ("data", pa.binary())])
+    database = lancedb.connect(tempfile.mkdtemp(dir="."))
+    return database.create_table("log", schema=schema, storage_options={"local_fsync": "true"})
+
+
 @server.tool()
 def search(query: str) -> str:
-    ids = np.array([encoder.encode(query).ids], dtype=np.int64)
-    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-    scores = matrix @ session.run(None, inputs)[0][0].mean(axis=0)
-    return str(np.argpartition(-scores, 5)[:5].tolist())
+    return str(np.argpartition(-(matrix @ embedded(query)), 5)[:5].tolist())
+
+
+@server.tool()
+def add(content: str) -> str:
+    return str(table().add([{"text": content, "data": embedded(content).tobytes()}]).version)
 
 
 server.run()
