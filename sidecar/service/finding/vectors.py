@@ -82,13 +82,15 @@ def for_nodes(project: Project, nodes: Sequence[Node]) -> list[Vector]:
     if not (passages := passages_of(nodes)):
         return []
     try:
-        model = embedder(project.sidecar)
-        stored = project.log.refresh().vectors(model.name, passages)
-        found = pool(project).get(model.name, passages.keys() - stored.keys())
-        found |= _embedded(model, {d: text for d, text in passages.items() if d not in stored and d not in found})
+        space = _space(project)
+        stored = project.log.refresh().vectors(space, passages)
+        found = pool(project).get(space, passages.keys() - stored.keys())
+        if new := {d: text for d, text in passages.items() if d not in stored and d not in found}:
+            model = embedder(project.sidecar)  # only now: a change of status needn't load it
+            found |= _embedded(model, new) if model.name == space else {}
     except DecideError:
         return []
-    return [Vector(model.name, digest, data) for digest, data in found.items()]
+    return [Vector(space, digest, data) for digest, data in found.items()]
 
 
 def fill(project: Project, progress: Callable[[int, int], None] | None = None) -> int:
