@@ -67,31 +67,40 @@ def wrapped(text: object, indent: int = 0, first: str = "") -> str:
 
 def table(rows: Sequence[Sequence[Any]], header: Sequence[str] = (), stretch: int = -1) -> list[str]:
     """Aligned columns. On a terminal, the first is coloured, and the `stretch` column is cut to fit."""
-    cells = [[one_line(cell) for cell in row] for row in ([header, *rows] if header else rows)]
-    widths = [min(max(map(_width, column)), 120) for column in zip(*cells, strict=True)]
-    if cells and sys.stdout.isatty():
+    columns = [_Column(cells) for cells in zip(*([header, *rows] if header else rows), strict=True)]
+    if not (columns and sys.stdout.isatty()):
+        return _aligned(columns)
+    over = sum(column.width + 2 for column in columns) - 2 - shutil.get_terminal_size().columns
+    if over > 0:
+        columns[stretch].cut(max(columns[stretch].width - over, 20))
+    return [
+        click.style(line, bold=True) if header and not n else handle(first) + line[len(first) :]
+        for n, (line, first) in enumerate(zip(_aligned(columns), columns[0].cells, strict=True))
+    ]
+
+
+class _Column:
+    """Cleaned and measured whole, which keeps a table of 50,000 rows quick."""
+
+    def __init__(self, cells: Iterable[object]) -> None:
+        text = plain("\n".join(map(inline.one_line, map(str, cells))))
+        self.cells = text.split("\n")
+        self._measure: Callable[[str], int] = len
+        if not text.isascii():  # Chinese, Japanese and emoji take two of a terminal's columns a character
+            from rich.cells import cell_len
+
+            self._measure = cell_len
+        self.width = min(max(map(self._measure, self.cells)), 120)
+
+    def cut(self, width: int) -> None:
         from rich.cells import set_cell_size
 
-        over = sum(widths) + 2 * (len(widths) - 1) - shutil.get_terminal_size().columns
-        room = widths[stretch] = widths[stretch] if over <= 0 else max(widths[stretch] - over, 20)
-        for row in cells:
-            if _width(row[stretch]) > room:
-                row[stretch] = set_cell_size(row[stretch], room - 1) + "…"
-    lines = ["  ".join(map(_padded, row, widths)).rstrip() for row in cells]
-    if sys.stdout.isatty():
-        for n, (line, row) in enumerate(zip(lines, cells, strict=True)):
-            lines[n] = click.style(line, bold=True) if header and not n else handle(row[0]) + line[len(row[0]) :]
-    return lines
+        self.width = width
+        self.cells = [c if self._measure(c) <= width else set_cell_size(c, width - 1) + "…" for c in self.cells]
+
+    def padded(self) -> list[str]:
+        return [cell + " " * (self.width - self._measure(cell)) for cell in self.cells]
 
 
-def _width(text: str) -> int:
-    """In a terminal's columns, of which Chinese, Japanese and emoji take two a character."""
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
-def _padded(text: str, width: int) -> str:
-    return text + " " * (width - _width(text))
+def _aligned(columns: list[_Column]) -> list[str]:
+    return ["  ".join(row).rstrip() for row in zip(*(column.padded() for column in columns), strict=True)]
