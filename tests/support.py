@@ -103,7 +103,7 @@ class Repo:
         return decisions.add(self.project(), CALLER, parsed, force=True, globally=globally).node
 
     def decide(self, *arguments, code=0, stdin="", env=None):
-        """Run the installed command. Use it where the process matters: a write costs two seconds."""
+        """Run the installed command. Use it where the process matters: a write costs over a second."""
         done = subprocess.run(
             ["decide", *map(str, arguments)],
             cwd=self.root,
