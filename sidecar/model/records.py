@@ -19,7 +19,6 @@ NODE_TYPES: tuple[str, ...] = get_args(NodeType)
 EDGE_TYPES: tuple[str, ...] = get_args(EdgeType)
 STATUSES: tuple[str, ...] = get_args(Status)
 KINDS: tuple[str, ...] = get_args(Kind)
-SURFACES: tuple[str, ...] = get_args(Surface)
 IN_FORCE = ("active", "pending", "completed")
 DEFAULT_SCOPE = "General"
 
