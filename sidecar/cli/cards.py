@@ -99,7 +99,9 @@ def _item(item: object) -> str:
     if isinstance(item, dict) and "kind" in item:
         strength = "derived" if item.get("derived") else item.get("severity", "warning")
         return f"{item['kind']} {item.get('match', '')} ({strength})"
-    return ": ".join(map(str, item.values())) if isinstance(item, dict) else str(item)
+    if isinstance(item, dict) and item.keys() & {"alternative", "option"}:
+        return ": ".join(map(str, item.values()))
+    return str(item)
 
 
 def written(verb: str, reply: Json) -> Iterator[str]:

@@ -283,3 +283,10 @@ def test_an_interrupt_while_a_native_module_loads_is_no_traceback(repo, monkeypa
 
     monkeypatch.setattr("sidecar.embed.choice._files", interrupted)
     assert "Aborted" in repo.cli("add", "-d", "Use tabs", code=1).output
+
+
+def test_get_shows_free_form_data_with_its_names(repo):
+    repo.add("Keep both handlers", resolved_collision={"file": "app.py"}, alternatives=[{"option": "A", "why": "Slow"}])
+    shown = repo.cli("get", "general-001").stdout
+    assert "{'file': 'app.py'}" in shown
+    assert "A: Slow" in shown
