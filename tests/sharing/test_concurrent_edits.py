@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sharing.test_sync import GRAPH, share_a_goal, take_one_handle
+from tests.sharing.support import GRAPH, share_a_goal, take_one_handle
 
 WAYS = ["driver", "driver, rebase", "markers", "markers, rebase", "markers, staged", "markers, committed", "not synced"]
 

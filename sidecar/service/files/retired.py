@@ -37,5 +37,5 @@ class Retired:
         from sidecar.checks.waivers import MARKER
 
         options = ("-h", "-o", "-I", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-        found = self._checkout.text("grep", *options, "-e", f"{MARKER} *:( *,? *[[:alpha:]]+-[0-9]+)+", ok=(0, 1))
+        found = self._checkout.text("grep", *options, "-i", "-e", f"{MARKER} *:( *,? *[[:alpha:]]+-[0-9]+)+", ok=(0, 1))
         return found.replace(",", " ").replace(":", " ").split()
