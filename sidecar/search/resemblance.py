@@ -86,15 +86,15 @@ class _Pair:
         """The option that a claim picks although another decision is against it."""
         if claim.negative:
             return ""
+        # Outside the forms that can be parsed, naming an option on the same topic is taken as picking it.
+        naming_picks = self._cosine >= SAME_TOPIC and not claim.leaves
         for option, everywhere in options:
             if not option or option.beyond(claim.whole):
                 continue
             picked = len(claim.choice.beyond(option)) < len(claim.choice) or len(claim.whole.beyond(option)) <= 1
-            its_own = not option.beyond(by.whole)
-            if picked and (everywhere or (not its_own and self._related(claim, by))):
+            if everywhere and picked:
                 return str(option)
-            # Outside the forms that can be parsed, naming the option on the same topic is taken as picking it.
-            if not (everywhere or its_own or claim.leaves) and self._cosine >= SAME_TOPIC and self._related(claim, by):
+            if not everywhere and (picked or naming_picks) and option.beyond(by.whole) and self._related(claim, by):
                 return str(option)
         return ""
 

@@ -17,7 +17,7 @@ from sidecar.model.records import Caller
 from sidecar.server.leases import Leases
 from sidecar.server.tokens import Token, Tokens
 from sidecar.service.project import Project
-from sidecar.service.registry import EVERY, GLOBAL, workspace_name
+from sidecar.service.registry import EVERY, GLOBAL, GLOBAL_NAMES, workspace_name
 from sidecar.service.shapes import Json
 from sidecar.service.sidecar import Sidecar
 from sidecar.store.coordination import Coordination
@@ -31,7 +31,7 @@ _ABSOLUTE = re.compile(r"[/\\]|~[/\\]|[A-Za-z]:[/\\]")
 def named(reference: str) -> str:
     """The workspace that an argument means. A path is one on the caller's machine, so only its last part counts."""
     name = workspace_name(PureWindowsPath(reference).name if _ABSOLUTE.match(reference) else reference)
-    return GLOBAL if name == "_global" else name
+    return GLOBAL if name in GLOBAL_NAMES else name
 
 
 class Team(Sidecar):

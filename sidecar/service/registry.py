@@ -20,7 +20,8 @@ from sidecar.repo.checkout import Checkout
 
 GLOBAL = "global"
 SCRATCH = "scratch"
-RESERVED = (GLOBAL, "_global", SCRATCH)
+GLOBAL_NAMES = (GLOBAL, "_global")
+RESERVED = (*GLOBAL_NAMES, SCRATCH)
 EVERY = "*"
 ID_FILE = "decide-id"
 _UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f\ud800-\udfff]')

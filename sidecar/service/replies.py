@@ -19,14 +19,9 @@ from sidecar.service.view import View
 def listing(sidecar: Sidecar, reference: str, query: Query, limit: int | None = None, cursor: str = "") -> Json:
     """A page of decisions. Across workspaces, global ones come once, at the end."""
     across = reference == EVERY
-    sizes = {project: project.view().count(query) for project in sidecar.projects(reference)}
-    if across:  # a view lists global decisions last, so a smaller size leaves them out
-        common = [node.change_id for node in sidecar.global_project.view().nodes()]
-        for project in sizes:
-            seen = project.view().by_keys(common).values()
-            sizes[project] -= sum(node.is_global and query.accepts(node) for node in seen)
-        sizes[sidecar.global_project] = sidecar.global_project.view().count(query)
-
+    projects = [*sidecar.projects(reference), sidecar.global_project] if across else sidecar.projects(reference)
+    # A view lists global decisions last, so a size that doesn't count them leaves them out.
+    sizes = {project: project.view().count(query, own_only=across) for project in projects}
     _, rows, following = paging.page(partial(_rows, sizes, query), limit, cursor)
     shape = shapes.decision if limit is None else shapes.on_a_page
     results = [{**shape(node), "workspace": project.name} if across else shape(node) for project, node in rows]

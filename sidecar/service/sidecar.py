@@ -12,7 +12,7 @@ from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.repo.checkout import Checkout
 from sidecar.service.attachments import Attachments
 from sidecar.service.project import Project
-from sidecar.service.registry import EVERY, GLOBAL, SCRATCH, Registry, default_name, workspace_name
+from sidecar.service.registry import EVERY, GLOBAL, GLOBAL_NAMES, SCRATCH, Registry, default_name, workspace_name
 from sidecar.store.location import Folder, Location
 from sidecar.store.log import Log
 
@@ -82,7 +82,7 @@ class Sidecar(Attachments):
         # An agent passes its folder's name, and means its own repository even where a namesake came first.
         if here and name in (here.name, here.checkout and default_name(here.checkout)):
             return here
-        if name in (GLOBAL, "_global"):
+        if name in GLOBAL_NAMES:
             return self.global_project
         if not create and name != SCRATCH and not self.log(name).location.head() and name not in self.names():
             raise NotFoundError(f"There is no workspace named {name!r}. list_projects or `decide projects` shows them.")

@@ -155,8 +155,9 @@ class View(Attachments):
             yield from page
             offset += len(page)
 
-    def count(self, query: Query = EVERY_NODE) -> int:
-        in_memory = sum(map(query.accepts, (*self.filed.values(), *self._globals.values())))
+    def count(self, query: Query = EVERY_NODE, *, own_only: bool = False) -> int:
+        others = () if own_only else self._globals.values()
+        in_memory = sum(map(query.accepts, (*self.filed.values(), *others)))
         return in_memory + self.stored.count(query, self._hidden)
 
     def tally(self) -> Counter[tuple[str, str, str]]:

@@ -47,6 +47,10 @@ class Past(Value, frozen=True):
     committed: Moves = Moves()
     staged: Moves = Moves()
 
+    @property
+    def moves(self) -> Moves:
+        return Moves(self.committed.renames + self.staged.renames, self.committed.splits + self.staged.splits)
+
 
 def of(project: Project) -> Learned[Past]:
     return project.attached(Past, lambda: Learned(project, "history", Past, _caught_up))

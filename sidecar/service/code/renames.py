@@ -50,24 +50,22 @@ def _split(pattern: str) -> tuple[str, str, str]:
 @lru_cache(maxsize=4096)
 def _respelled(project: Project, root: Path, _state: State, pattern: str) -> tuple[str, ...]:
     sign, base, rest = _split(pattern)
-    known = past.of(project).read()
-    origins = _origins((*known.committed.renames, *known.staged.renames), base, pattern.removeprefix("!"))
+    moves = past.of(project).read().moves
+    origins = _origins(moves.renames, base, pattern.removeprefix("!"))
     origins = {new: old for new, old in origins.items() if os.path.lexists(root / new)}
     if folder := _new_folder(root, base, origins):
         return (sign + rooted(folder) + rest,)
     _, separator, symbol = pattern.partition("::")
     files = list(origins)
-    if symbol and (parts := _split_into(known, base)):
+    if symbol and (parts := _split_into(moves, base)):
         files = _defining(project, symbol, [*files, *parts]) or files
     return tuple(sign + rooted(new) + separator + symbol for new in files)
 
 
-def _split_into(known: past.Past, path: str) -> list[str]:
+def _split_into(moves: past.Moves, path: str) -> list[str]:
     """The files that were added when a path went, by the names that they have now."""
-    renames = (*known.committed.renames, *known.staged.renames)
-    splits = (*known.committed.splits, *known.staged.splits)
-    parts = {part for gone, added in splits if path in gone for part in added}
-    for old, new in renames:
+    parts = {part for gone, added in moves.splits if path in gone for part in added}
+    for old, new in moves.renames:
         if old in parts:
             parts.add(new)
     return sorted(parts)

@@ -82,12 +82,13 @@ def for_nodes(project: Project, nodes: Sequence[Node]) -> list[Vector]:
     if not (passages := passages_of(nodes)):
         return []
     try:
-        space = _space(project)
+        setting = settings.load(project.sidecar.home).embedder
+        space = choice.space_of(setting)
         stored = project.log.refresh().vectors(space, passages)
         found = pool(project).get(space, passages.keys() - stored.keys())
         if new := {d: text for d, text in passages.items() if d not in stored and d not in found}:
-            model = embedder(project.sidecar)  # only now: a change of status needn't load it
-            found |= _embedded(model, new) if model.name == space else {}
+            model = choice.embedder(project.sidecar.home, setting)  # only now: a change of status needn't load it
+            found |= _embedded(model, new)
     except DecideError:
         return []
     return [Vector(space, digest, data) for digest, data in found.items()]

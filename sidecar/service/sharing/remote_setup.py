@@ -9,7 +9,7 @@ from sidecar.disk.home import Home
 from sidecar.formats import config
 from sidecar.model.errors import DecideError, InvalidError, NotFoundError, RefusedError
 from sidecar.service.project import Project
-from sidecar.service.registry import GLOBAL, SCRATCH, workspace_name
+from sidecar.service.registry import GLOBAL_NAMES, SCRATCH, workspace_name
 from sidecar.service.shapes import Json, filled
 from sidecar.service.sharing import remote
 from sidecar.service.sidecar import Sidecar
@@ -75,7 +75,7 @@ def _verified(project: Project, url: str, workspace: str) -> Link:
     current = links.target(home, project.name)
     shared = config.read(project.root).workspace if project.root and project.checkout else ""
     link = Link(url, workspace_name(workspace or (current and current.workspace) or shared or project.name))
-    if project.is_global or link.workspace in (GLOBAL, "_global"):
+    if project.is_global or link.workspace in GLOBAL_NAMES:
         raise RefusedError("Global decisions stay on the machine or server where they were made.")
     # A cloned config file could otherwise give its repository the decisions of another one.
     for other in () if workspace or current == link else project.sidecar.names():
