@@ -62,9 +62,10 @@ def team(ours: Workspace) -> Times:
     ):
         yield "decide server, until it answers", milliseconds(partial(wait_for, http))
         yield "decide remote login", milliseconds(partial(ours.run, "decide", "remote", "login", url, stdin=token))
-        first = ("remote init {url}", "remote push", "remote pull", "remote status", "remote disconnect")
-        yield from cli(ours, {"url": url}, first, once=True)
+        linked = ("remote init {url}", "remote push", "remote pull", "remote status", "remote adopt . {url} --dry-run")
+        yield from cli(ours, {"url": url}, (*linked, "remote disconnect", "remote logout {url}"), once=True)
         yield from routes(http)
+        yield from cli(host, {}, ("server token list", "server token revoke bench"), once=True)
 
 
 def wait_for(http: httpx2.Client) -> None:

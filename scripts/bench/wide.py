@@ -33,12 +33,15 @@ READS = (
     *("history", "projects", "config", "check", "review", "changelog", "nodes", "edges", "graph", "chains"),
     *("sessions", "pulse", "themes", "tag list {id}", "doc list", "export md", "export json", "export csv"),
     *("export dot", "export html", "sync --check", "infer --dry-run", "connect claude-code --dry-run"),
-    *("completion bash", "--help"),
+    *("export mermaid", "completion bash", "--help"),
 )
 WRITES = (
     *("init", "add -s Bench -d '{query}' --force", "add goal '{query}'", "edit bench-001 -r '{query}'"),
     *("deprecate bench-001", "activate bench-001", "link bench-001 {id}", "unlink bench-001 {id}"),
     *("status bench-001 completed", "themes create speed", "tag add bench-001 speed", "doc attach bench-001 {file}"),
+    *("doc get {document}", "doc detach bench-001 {document}", "tag remove bench-001 speed", "themes delete speed"),
+    *("edit bench-001 -c 'Never import `leftpad`'", "checks drop bench-001", "export madr -o {folder}"),
+    *("edit bench-001 -c 'Never import `rightpad`'", "checks confirm bench-001"),
     *("delete bench-001", "restore bench-001", "pivot bench-001 '{query}' 'Another way'", "import {sample}", "embed"),
     *("clean", "doctor", "backup", "delete-scope Bench", "purge bench-001"),
 )
@@ -155,7 +158,8 @@ def everything(ours: Workspace, file: str) -> dict[str, float]:
     sample = ours.home / "sample.json"
     sample.write_text(json.dumps([corpus.decision(CHANCE) for _ in range(20)]))
     first = json.loads(ours.run("decide", "list", "--json"))["results"][0]["id"]
-    names = {"id": first, "file": file, "sample": str(sample)}
+    names = {"id": first, "file": file, "sample": str(sample), "folder": str(ours.home / "madr")}
+    names["document"] = Path(file).name
     found = dict(itertools.chain(cli(ours, names, READS), hooks(ours, names), asyncio.run(requests(ours, names))))
     writes = (tools(ours, names), cli(ours, names, WRITES, once=True), served.team(ours), sharing(ours))
     return found | dict(itertools.chain(served.viewer(ours), *writes, served.gemini(ours)))
