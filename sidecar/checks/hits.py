@@ -10,3 +10,5 @@ class Hit(Value, frozen=True):
     gist: str = ""
     """What must stay the same for this to be the same violation after an edit."""
     fix: str | None = None
+    detail: str = ""
+    """What is wrong at this place, as a sentence. It is shown even when the check has a `message`."""

@@ -32,6 +32,11 @@ class Language(Value, frozen=True):
     body: str = ""
     """Surrounds a pattern that, standing alone, would be read as a declaration."""
 
+    @property
+    def sample(self) -> str:
+        """A name for a file of this language."""
+        return "example" + self.files.split()[0]
+
     def answers_to(self, name: str) -> bool:
         return name == self.name or name in self.counts_as.split()
 

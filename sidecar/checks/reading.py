@@ -2,39 +2,89 @@
 
 import os
 import stat
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
+from typing import Any, TypeVar
 
 from sidecar.checks import globs
 from sidecar.disk.files import inside
 from sidecar.model.errors import RefusedError
 from sidecar.model.limits import CHECKED_FILE_BYTES
 
+T = TypeVar("T")
 _UNVERSIONED_JUNK = (".*/", "node_modules/", "__pycache__/", "venv/")
 
 
 class Tree:
-    """The plain files under a root. A link isn't followed: its target has a name of its own, or isn't ours."""
+    """The plain files under a root, by their paths from it. With no root, there are none.
 
-    def __init__(self, root: Path) -> None:
+    A link isn't followed: its target has a name of its own, or isn't ours. A tree remembers what it has seen, so make
+    one for each request.
+    """
+
+    def __init__(self, root: Path | None, listing: Callable[[], Iterable[str]] | None = None) -> None:
         self.root = root
-        self._is_real = lru_cache(maxsize=None)(self._folder_is_real)
+        self._listing = listing
+        self._kept: dict[Hashable, Any] = {}
+
+    def kept(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gives, worked out once for this tree."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        kept: T = self._kept[key]
+        return kept
+
+    def paths(self) -> list[str]:
+        """Every file that isn't ignored. It is slow in a large repository, so prefer `entries`."""
+        if self._listing:
+            return self.kept("paths", lambda: list(self._listing() if self._listing else ()))
+        return self.kept("paths", lambda: list(walk(self.root, ".")) if self.root else [])
+
+    def entries(self, folder: str) -> dict[str, bool]:
+        """The names in a folder ("" for the root), each with whether it is a folder."""
+        return self.kept(("entries", folder), lambda: self._entries(folder))
+
+    def _entries(self, folder: str) -> dict[str, bool]:
+        if not self.root or (folder and not self.is_folder(folder)):
+            return {}
+        try:
+            with os.scandir(os.path.join(self.root, folder)) as found:
+                return {one.name: one.is_dir() for one in found if not one.is_symlink()}
+        except OSError:
+            return {}
+
+    def is_file(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return not path.startswith("/") and self.entries(folder).get(name) is False
+
+    def is_folder(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return not path or (not path.startswith("/") and self.entries(folder).get(name) is True)
+
+    def text(self, path: str) -> str | None:
+        """None for a file that is missing, unreadable or over the limit."""
+        try:
+            data = self.read(path)
+        except OSError:
+            return None
+        return None if data is None or len(data) > CHECKED_FILE_BYTES else text_of(data).removeprefix("\ufeff")
 
     def _folder_is_real(self, folder: str) -> bool:
         try:
-            return inside(self.root, folder) == self.root / folder
+            return self.root is not None and inside(self.root, folder) == self.root / folder
         except RefusedError:
             return False
 
     def read(self, path: str) -> bytes | None:
         """None if there is no such file. One over the limit is cut just past it."""
-        name = os.path.join(self.root, path)
+        if not self.root or path.startswith("/") or "\0" in path:
+            return None
+        name, folder = os.path.join(self.root, path), path.rpartition("/")[0]
         try:
             found = os.lstat(name)
         except (FileNotFoundError, NotADirectoryError):
             return None
-        if not stat.S_ISREG(found.st_mode) or not self._is_real(path.rpartition("/")[0]):
+        if not stat.S_ISREG(found.st_mode) or not self.kept(("real", folder), lambda: self._folder_is_real(folder)):
             return None
         with open(name, "rb", buffering=0) as file:
             return file.read(min(found.st_size, CHECKED_FILE_BYTES) + 1)

@@ -1,7 +1,7 @@
-"""The `regex` and `require` checks. RE2 takes linear time, so no expression can stall an editor."""
+"""The `regex` kind, and RE2 for the others. RE2 takes linear time, so no expression can stall an editor."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -10,6 +10,9 @@ from typing import Any
 import re2
 
 from sidecar.checks.hits import Hit
+from sidecar.checks.kinds import Kind
+from sidecar.checks.languages import language_named
+from sidecar.checks.reading import Tree
 from sidecar.checks.source import Source
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check
@@ -55,7 +58,7 @@ class Screen:
         return {self._expressions[n] for n in found} if found else set(self._expressions)
 
 
-def hits(source: Source, check: Check) -> Iterator[Hit]:
+def _hits(source: Source, check: Check) -> Iterator[Hit]:
     for found in islice(compiled(check.match).finditer(source.text), min(source.most_matches, _MOST_MATCHES)):
         if found.end() > found.start():
             yield Hit(check, found.start(), found.end(), found.group(), check.fix and _filled(check.fix, found))
@@ -66,3 +69,26 @@ def _filled(fix: str, found: Any) -> str:
         return (found.group(int(reference[1])) or "") if int(reference[1]) <= found.re.groups else reference[0]
 
     return re.sub(r"[$\\]([0-9])", group, fix)
+
+
+class _Regex(Kind):
+    def fields(self, check: Check) -> str:
+        return "match unless fix example allowed"
+
+    def validated(self, check: Check, files: tuple[str, ...]) -> Check:
+        compiled(check.match)
+        return check
+
+    def examples(self, check: Check, files: tuple[str, ...]) -> list[str]:
+        return [named.sample if (named := language_named(check.language)) else "example"]
+
+    def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
+        for check in checks:
+            with suppress(InvalidError):  # reported once, against its decision
+                yield from _hits(source, check)
+
+    def complaint(self, check: Check) -> str:
+        return f"Text that matches `{check.match[:120]}` is not allowed."
+
+
+KIND = _Regex()

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sidecar.checks import globs, import_checks, patterns
+from sidecar.checks import globs
 from sidecar.checks.hits import Hit
-from sidecar.checks.languages import Language, language_named, language_of
+from sidecar.checks.kinds import kind_of
+from sidecar.checks.languages import Language, language_of
 from sidecar.checks.manifests import manifest_of
-from sidecar.checks.reading import is_binary
+from sidecar.checks.reading import Tree, is_binary
 from sidecar.checks.source import Source, Span
 from sidecar.checks.syntax import symbols_in
 from sidecar.checks.waivers import Waiver, WaiverIndex, waivers_in
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from sidecar.checks.regexes import Screen
 
 WHOLE_FILE = ("require", "frozen")
+IMPORT_KINDS = ("import", "depends", "layers", "independent")
 OWN_FOLDER = ".decisions/"
 
 
@@ -56,46 +59,38 @@ class Violation(Value, frozen=True):
     fix: str | None = None
     unreasoned: bool = False
     """A waiver is there, but gives no reason."""
-
-
-def suits(check: Check, language: Language | None, ecosystem: str) -> bool:
-    """Whether a check is for files of a language, or for the manifests of an ecosystem."""
-    named = language_named(check.language)
-    if check.kind == "import" and ecosystem:
-        return not check.language or bool(named and named.ecosystem == ecosystem)
-    if check.language:
-        fits = bool(named and language and language.answers_to(named.name))
-    else:
-        fits = check.kind != "pattern" or bool(language and language.is_code)
-    if check.kind in ("import", "pattern"):
-        return fits and bool(language and (language.ecosystem if check.kind == "import" else language.grammar))
-    return fits
+    detail: str = ""
 
 
 class _Plan:
     """The rules for one type of file, arranged so that most can be ruled out with no parse."""
 
     def __init__(self, rules: Iterable[Rule], language: Language | None, ecosystem: str) -> None:
-        self.rules = [rule for rule in rules if suits(rule.check, language, ecosystem)]
+        self.rules: list[Rule] = []
         self.by_kind: dict[str, list[Rule]] = defaultdict(list)
         self.clues: list[tuple[frozenset[bytes], Rule]] = []
-        for rule in self.rules:
-            self.by_kind[rule.check.kind].append(rule)
-            if rule.check.kind == "pattern":
-                self.clues.append((patterns.clue(rule.check.match), rule))
-            elif rule.check.kind == "import" and language and not ecosystem:
-                self.clues += [(clue, rule) for clue in import_checks.clues(language.ecosystem, rule.check.match)]
+        for rule in rules:
+            with suppress(InvalidError):  # reported once, against its decision
+                kind = kind_of(rule.check.kind)
+                if kind.suits(rule.check, language, ecosystem):
+                    self.rules.append(rule)
+                    self.by_kind[rule.check.kind].append(rule)
+                    if rule.check.kind not in ("regex", *WHOLE_FILE):
+                        self.clues += [(clue, rule) for clue in kind.clues(rule.check, language, ecosystem)]
 
 
 class Rulebook:
-    def __init__(self, rules: Iterable[Rule], decision_files: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, rules: Iterable[Rule], decision_files: frozenset[str] = frozenset(), root: Path | None = None
+    ) -> None:
+        self.root = root
         self.rules = list(rules)
         self.decision_files = decision_files
         """These quote what they forbid."""
         self._plans: dict[tuple[str, str], _Plan] = {}
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Rulebook, (self.rules, self.decision_files)
+        return Rulebook, (self.rules, self.decision_files, self.root)
 
     def _plan(self, path: str) -> _Plan:
         language, manifest = language_of(path), manifest_of(path)
@@ -111,7 +106,7 @@ class Rulebook:
         plan = self._plan(path)
         return any(rule.covers(path) for rule in (plan.by_kind.get(kind, ()) if kind else plan.rules))
 
-    def violations(self, source: Source) -> list[Violation]:
+    def violations(self, source: Source, tree: Tree | None = None) -> list[Violation]:
         """What fires on a text by itself, which is all but `frozen`."""
         path = source.path
         if is_binary(source.text) or not self.covers(path):
@@ -122,7 +117,7 @@ class Rulebook:
             rules = self._suspects(source, plan)
             found += [
                 (rule, hit)
-                for hit in _hits(source, list(rules))
+                for hit in _hits(source, list(rules), tree or Tree(self.root))
                 for rule in rules[hit.check]
                 if _in_symbols(source, rule, hit)
             ]
@@ -154,8 +149,6 @@ class Rulebook:
     def _suspects(self, source: Source, plan: _Plan) -> dict[Check, list[Rule]]:
         path = source.path
         suspects = [rule for clue, rule in plan.clues if clue <= source.words]
-        if manifest_of(path):
-            suspects += plan.by_kind.get("import", ())
         if self.covers(path, "regex"):
             matching = self._screen.candidates(source)
             suspects += [rule for rule in plan.by_kind["regex"] if rule.check.match in matching]
@@ -166,19 +159,12 @@ class Rulebook:
         return found
 
 
-def _hits(source: Source, checks: Sequence[Check]) -> Iterator[Hit]:
-    imports, shapes, expressions = ([c for c in checks if c.kind == kind] for kind in ("import", "pattern", "regex"))
-    if imports and manifest_of(source.path):
-        yield from import_checks.in_manifest(source, imports)
-    if imports and source.language:  # setup.py is both
-        yield from import_checks.in_code(source, source.language.ecosystem, imports)
-    if shapes and source.language:
-        yield from patterns.hits(source, source.language, shapes)
-    for check in expressions:
-        from sidecar.checks import regexes
-
-        with suppress(InvalidError):  # reported once, against its decision
-            yield from regexes.hits(source, check)
+def _hits(source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
+    by_kind = defaultdict(list)
+    for check in checks:
+        by_kind[kind_of(check.kind)].append(check)
+    for kind, some in by_kind.items():
+        yield from kind.hits(source, some, tree)
 
 
 def _symbol_spans(source: Source, rule: Rule, anchors: tuple[str, ...]) -> list[Span] | None:
@@ -191,7 +177,7 @@ def _symbol_spans(source: Source, rule: Rule, anchors: tuple[str, ...]) -> list[
 
 def _in_symbols(source: Source, rule: Rule, hit: Hit) -> bool:
     """A symbol uses the imports of its whole file."""
-    within = None if rule.check.kind == "import" else _symbol_spans(source, rule, rule.files)
+    within = None if rule.check.kind in IMPORT_KINDS else _symbol_spans(source, rule, rule.files)
     spared = _symbol_spans(source, rule, rule.exclude) or ()
     return (within is None or any(start <= hit.start <= end for start, end in within)) and not any(
         start <= hit.start <= end for start, end in spared
@@ -235,5 +221,7 @@ def _unwaived(source: Source, found: list[tuple[Rule, Hit]], waivers: list[Waive
         start, end = source.position(hit.start), source.position(hit.end)
         reasoned = index.reasoned(rule.node, None if rule.check.kind in WHOLE_FILE else (start[0], end[0]))
         if not reasoned:
-            violations.append(Violation(rule, source.path, start, end, hit.gist, hit.fix, reasoned is False))
+            violations.append(
+                Violation(rule, source.path, start, end, hit.gist, hit.fix, reasoned is False, hit.detail)
+            )
     return violations

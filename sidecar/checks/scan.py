@@ -51,7 +51,7 @@ class Scan:
             book = book_for(path)
             if book.covers(path) and (source := self.read(tree, path)):
                 self.files += 1
-                self.violations += book.violations(source)
+                self.violations += book.violations(source, tree)
 
     def check_in_parallel(self, book: Rulebook, tree: Tree, paths: Sequence[str]) -> None:
         """Parsing holds the interpreter's lock, so threads would gain nothing."""
@@ -73,7 +73,7 @@ class Scan:
                 self.files += part.files
 
 
-def _start_worker(book: Rulebook, root: Path) -> None:
+def _start_worker(book: Rulebook, root: Path | None) -> None:
     global _worker
     _worker = book, Tree(root)
 

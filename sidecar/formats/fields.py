@@ -19,7 +19,7 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check, CheckKind, Node
 
 T = TypeVar("T")
-_LISTS = {field.name for field in msgspec.structs.fields(Node) if field.default == ()} | {"except"}
+_LISTS = {field.name for field in msgspec.structs.fields(Node) if field.default == ()} | {"except", "allow", "layers"}
 _SYNONYMS = {
     "decision": "title",
     "summary": "title",
@@ -29,6 +29,7 @@ _SYNONYMS = {
     "exclude": "except",
 }
 _JSON = ("extra", "resolved_collision")
+_TRUTH = {"yes": True, "on": True, "no": False, "off": False}
 _CHECK_KEYS = [name for name in Check.__struct_encode_fields__ if name != "derived"]
 
 
@@ -77,7 +78,7 @@ def known(data: Mapping[str, Any], names: Collection[str], what: str = "key") ->
         if key in found:
             raise InvalidError(f"`{key}` is given twice.")
         if value is not None:
-            listed = globs(value) if key in ("files", "except") or isinstance(value, list) else [value]
+            listed = globs(value) if key in ("files", "except", "allow") or isinstance(value, list) else [value]
             found[key] = [item for item in listed if item is not None] if key in _LISTS else value
     return found
 
@@ -115,6 +116,11 @@ def _check(data: object) -> dict[str, Any]:
         raise InvalidError("Each check needs a `kind` and a `match`, such as `- {kind: import, match: moment}`.")
     check = known(data, _CHECK_KEYS, "key of a check")
     check |= {name: str(check[name]).lower() for name in check.keys() & {"kind", "severity"}}
+    check |= {
+        name: _TRUTH.get(str(check[name]).lower(), check[name]) for name in check.keys() & {"waivable", "ignore_types"}
+    }
+    if isinstance(check.get("allowed"), list):
+        check["allowed"] = "\n".join(map(str, check["allowed"]))
     if (kind := check.get("kind", "")) not in get_args(CheckKind):
         raise InvalidError(f"`{kind[:40]}` is not a kind of check. Use one of: {', '.join(get_args(CheckKind))}.")
     return check

@@ -11,7 +11,10 @@ Status: TypeAlias = Literal[
 ]
 Kind: TypeAlias = Literal["fork", "abandoned", "discovery", "constraint", "tradeoff", "dependency"]
 Surface: TypeAlias = Literal["pre-edit", "intent-create", "stop", "recall"]
-CheckKind: TypeAlias = Literal["import", "pattern", "regex", "require", "frozen"]
+CheckKind: TypeAlias = Literal[
+    "import", "pattern", "regex", "require", "frozen",
+    "depends", "layers", "independent", "path", "companion", "cochange",
+]  # fmt: skip
 Severity: TypeAlias = Literal["error", "warning", "info"]
 Role: TypeAlias = Literal["context", "decision", "options", "consequences", "status", "other"]
 
@@ -39,6 +42,21 @@ class Check(Value, frozen=True):
     example: str = ""
     derived: bool = False
     """Worked out from the decision's words, not written by anyone."""
+    rule: dict[str, Any] = {}
+    """An ast-grep rule, alone or to narrow `match`."""
+    layers: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    """Globs of files that may be imported after all."""
+    contains: str = ""
+    unless: str = ""
+    ignore_types: bool = False
+    allowed: str = ""
+    """Code that the check must not fire on."""
+    waivable: bool = True
+
+    def __hash__(self) -> int:
+        """`rule` is a dict, which has no hash."""
+        return hash((self.kind, self.match, self.files, self.layers))
 
 
 class Alternative(Value, frozen=True):
