@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from sidecar.model.records import Node
-from sidecar.service.files.repo_files import RepoFiles
+from sidecar.workspace.files.repo_files import RepoFiles
 
 
 def rows(path: Path) -> list[dict[str, str]]:

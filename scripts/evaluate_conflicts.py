@@ -11,11 +11,11 @@ from pathlib import Path
 from sidecar.disk import settings
 from sidecar.disk.home import Home
 from sidecar.embed import choice
+from sidecar.indexes import vectors
 from sidecar.model.records import Caller
 from sidecar.service import decisions
 from sidecar.service.arguments import DecisionFields
-from sidecar.service.finding import vectors
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.sidecar import Sidecar
 
 PAIRS = Path(__file__).parent / "data" / "conflict_pairs.txt"
 FIELDS = {"why": "rationale", "rejected": "alternatives", "constraint": "constraints"}

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from sidecar.disk.home import Home
 from sidecar.service.agents.context import worth_volunteering
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.sidecar import Sidecar
 
 
 def main() -> None:

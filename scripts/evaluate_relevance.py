@@ -22,9 +22,9 @@ from statistics import mean
 
 from sidecar.disk.home import Home
 from sidecar.model.results import Match
-from sidecar.service.code import relevance
-from sidecar.service.project import Project
-from sidecar.service.sidecar import Sidecar
+from sidecar.relevance import on_file
+from sidecar.workspace.project import Project
+from sidecar.workspace.sidecar import Sidecar
 
 CITING = re.compile(r"(?i)\badrs?\b|adr[-_ ]?\d|\b(ARCH|GEN|CI|LEGAL)-\d")
 SOURCE = re.compile(r"\.(py|rs|go|java|kt|rb|ex|cs|[cm]?[jt]sx?)$")
@@ -95,13 +95,13 @@ def copy_of(source: Path, links: Links, condition: str) -> Iterator[tuple[Path, 
 
 def without_citations(project: Project, root: Path, path: str) -> list[Match]:
     before = strip(root / path)
-    found = relevance.for_file(project, path)
+    found = on_file.for_file(project, path)
     (root / path).write_bytes(before)
     return found
 
 
 def is_hint(match: Match) -> bool:
-    return not match.weak and match.signal in relevance.INFERRED
+    return not match.weak and match.signal in on_file.INFERRED
 
 
 def measure(root: Path, home: Path, links: Links, size: int) -> Counter[str]:

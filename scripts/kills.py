@@ -22,10 +22,10 @@ from sidecar.model.query import DECISIONS
 from sidecar.model.records import Caller
 from sidecar.service import decisions
 from sidecar.service.arguments import DecisionFields
-from sidecar.service.sharing import sync
-from sidecar.service.sidecar import Sidecar
 from sidecar.service.transfer import importing
+from sidecar.sharing import git_sync
 from sidecar.store import location
+from sidecar.workspace.sidecar import Sidecar
 
 PHASES = ("write", "compaction", "import", "sync")
 BATCH = 20
@@ -49,14 +49,14 @@ def work(phase: str, name: str, home: Path, root: Path, parent: Connection) -> N
             decisions.add(project, CALLER, DecisionFields.parse(fields), force=True)
         parent.send(titles)
         if phase == "sync":
-            sync.sync(project, CALLER)
+            git_sync.sync(project, CALLER)
 
 
 def verify(home: Path, root: Path, acknowledged: set[str]) -> None:
     from sidecar.store import repair
 
     project = Sidecar(Home(home), root).project()
-    view = project.view()
+    view = project.snapshot()
     nodes = view.nodes(DECISIONS)
     titles = Counter(node.title for node in nodes)
     assert not view.problems, view.problems

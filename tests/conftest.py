@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import loopback
+from tests.hooks.hook_client import Session
 from tests.support import Repo
 
 settings.register_profile(
@@ -50,3 +52,42 @@ def repo(home, tmp_path, monkeypatch):
     made = Repo.create(tmp_path / "shop")
     monkeypatch.chdir(made.root)
     return made
+
+
+@pytest.fixture
+def user(tmp_path, monkeypatch):
+    """An empty HOME, so that no test can reach a real client's configuration."""
+    path = tmp_path / "user"
+    path.mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(path))
+    for name in ("XDG_CONFIG_HOME", "APPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return path
+
+
+@pytest.fixture
+def session(repo):
+    return Session(repo)
+
+
+@pytest.fixture
+def httpx(repo):
+    """A decision with a check that denies."""
+    checks = [{"kind": "import", "match": "requests"}]
+    return repo.add("Use httpx for HTTP calls", scope="API", rationale="The workers are async", checks=checks)
+
+
+@pytest.fixture
+def gemini(home, monkeypatch):
+    mock = loopback.Gemini()
+    monkeypatch.setattr("sidecar.embed.gemini.FIRST_DELAY_SECONDS", 0.001)
+    with loopback.serving(lambda *request: mock.answer(*request)) as address:
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", address)
+        yield mock
+
+
+@pytest.fixture
+def found(repo):
+    """The ids that `decide search` gives."""
+    return lambda *arguments: [result["id"] for result in repo.json("search", *arguments)["results"]]

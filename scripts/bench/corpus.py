@@ -13,11 +13,11 @@ import numpy as np
 
 from sidecar.disk.home import Home
 from sidecar.embed.embedder import normalised
+from sidecar.indexes import vectors
 from sidecar.model.records import Caller, Check, Node, Vector
-from sidecar.service.finding import vectors
-from sidecar.service.project import Project
-from sidecar.service.sidecar import Sidecar
-from sidecar.service.writing import writing
+from sidecar.workspace.project import Project
+from sidecar.workspace.sidecar import Sidecar
+from sidecar.workspace.writing import writing
 
 REALLY_EMBEDDED = 10_000
 SCOPES = ["API", "Backend", "Billing", "Build", "Data", "Mobile", "Search", "Security", "Testing", "UI"]

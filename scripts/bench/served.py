@@ -22,7 +22,7 @@ from websockets.sync.client import connect
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
-from tests.search import loopback
+from tests import loopback
 
 READS = ("/healthz", "/metrics", "/api/identity", "/api/records", "/ui/", "/ui/api/opening", "/ui/api/graph")
 

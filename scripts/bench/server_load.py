@@ -27,8 +27,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import WebSocketException
 
 from sidecar.disk.home import Home
-from sidecar.service.sharing import remote, remote_setup
-from sidecar.sync import background
+from sidecar.service import remote_setup
+from sidecar.sharing import background, remote
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from tests.server.services import Server, cluster, eventually
@@ -145,7 +145,7 @@ def delivery(server, writes=20):
     for number in range(writes + 1):
         began = time.monotonic()
         added = server.call(token, "add_decision", WORKSPACE, decision=f"Rule {number}", force=True)["decision"]
-        eventually(partial(lambda key: project.view().by_key(key), added["change_id"]))
+        eventually(partial(lambda key: project.snapshot().by_key(key), added["change_id"]))
         latencies.append((time.monotonic() - began) * 1000)
     warm = latencies[1:]  # the first waits for the follower to start
     return {"median_ms": round(statistics.median(warm)), "slowest_ms": round(max(warm))}

@@ -6,7 +6,7 @@ import click
 
 from sidecar.cli.output import faint, handle, label, one_line, wrapped
 from sidecar.model.wording import counted
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
 
 _CONSTRAINTS_ON_A_CARD = 3
 _FIELDS = {

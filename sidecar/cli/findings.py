@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import click
 
 from sidecar.cli.output import faint, handle, one_line, plain, wrapped
-from sidecar.model.wording import counted
-from sidecar.service.shapes import Json, shorten
+from sidecar.model.wording import counted, shorten
+from sidecar.present.shapes import Json
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _ANNOTATIONS = {"error": "error", "warning": "warning", "info": "notice"}

@@ -11,10 +11,10 @@ import click
 from sidecar.cli.output import faint, handle, label, note, one_line, table
 from sidecar.model.graph import SUPERSEDES, Graph
 from sidecar.model.records import Edge
+from sidecar.present.graph_shapes import number
+from sidecar.present.shapes import Json
 from sidecar.service.graph.graph_reads import awaits_sync
-from sidecar.service.graph.graph_shapes import number
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
+from sidecar.workspace.project import Project
 
 EMPTY = "The graph is empty. `decide add goal TITLE` starts one."
 _DEEPEST = 16

@@ -10,9 +10,9 @@ from click.shell_completion import CompletionItem
 
 from sidecar.cli.output import one_line
 from sidecar.model.records import Caller
-from sidecar.service.project import Project
-from sidecar.service.registry import GLOBAL
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.project import Project
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.sidecar import Sidecar
 
 CALLER = Caller("cli")
 _CARRIES_ON = re.compile(
@@ -22,7 +22,7 @@ _CARRIES_ON = re.compile(
 
 
 def _complete_id(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
-    found = [node for node in open_project().view().nodes() if node.id.startswith(typed)]
+    found = [node for node in open_project().snapshot().nodes() if node.id.startswith(typed)]
     return [CompletionItem(one_line(node.id), help=one_line(node.title[:60])) for node in found[:200]]
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from sidecar.formats import inline
 from sidecar.model.records import IN_FORCE
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

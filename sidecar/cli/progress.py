@@ -2,12 +2,12 @@
 
 import sys
 
-from sidecar.service.project import Project
+from sidecar.workspace.project import Project
 
 
 def embed_with_progress(project: Project) -> int:
     """`vectors.fill`, with a progress bar on a terminal."""
-    from sidecar.service.finding import vectors
+    from sidecar.indexes import vectors
 
     if not sys.stderr.isatty():
         return vectors.fill(project)

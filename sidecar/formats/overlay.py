@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from sidecar.formats import conflicts, fields, front_matter
 from sidecar.formats.adr import names
-from sidecar.formats.shelf import OVERLAYS, Overlay
+from sidecar.formats.assembly import OVERLAYS, Overlay
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.records import STATUSES, Node
 

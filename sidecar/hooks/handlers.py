@@ -8,7 +8,7 @@ from sidecar.hooks.events import Event, Reply
 from sidecar.model.records import Node
 from sidecar.service.agents import edits
 from sidecar.service.agents.conversation import Conversation
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.sidecar import Sidecar
 
 
 def handle(event: Event, home: Path | None) -> Reply:
@@ -42,8 +42,8 @@ def before_edit(sidecar: Sidecar, conversation: Conversation, event: Event) -> R
     else:
         verdict = edits.Verdict(held=edits.held(project, path, is_news))
 
-    view = project.view()
-    broken = [problem for problem in view.problems if conversation.first("problem", problem.path, problem.message)]
+    snapshot = project.snapshot()
+    broken = [problem for problem in snapshot.problems if conversation.first("problem", problem.path, problem.message)]
     if verdict.blocks:
-        return Reply(objection=wording.denial(view, path, verdict), notice=wording.unreadable(broken))
-    return Reply(context=wording.remarks(view, verdict.findings), notice=wording.unreadable(broken))
+        return Reply(objection=wording.denial(snapshot, path, verdict), notice=wording.unreadable(broken))
+    return Reply(context=wording.remarks(snapshot, verdict.findings), notice=wording.unreadable(broken))

@@ -1,7 +1,7 @@
 """The start of a conversation, and the start and end of each turn.
 
-A turn is audited against a snapshot from its own start, so what the user edits between turns isn't blamed. A turn
-that is interrupted has no end, and the next one keeps its snapshot.
+A turn is audited against a checkpoint from its own start, so what the user edits between turns isn't blamed. A turn
+that is interrupted has no end, and the next one keeps its checkpoint.
 """
 
 from pathlib import Path
@@ -10,15 +10,15 @@ from sidecar.hooks import wording
 from sidecar.hooks.events import Event, Reply
 from sidecar.model.query import BINDING
 from sidecar.model.results import Match
-from sidecar.service.agents import audit, surfaces
+from sidecar.relevance import audit, surfaces
 from sidecar.service.agents.conversation import Conversation
-from sidecar.service.project import Project
+from sidecar.workspace.project import Project
 
 BRIEF_DECISIONS = 8
 
 
-def _snapshot(conversation: Conversation, project: Project) -> Path:
-    return conversation.file("snapshot", str(project.root))
+def _checkpoint(conversation: Conversation, project: Project) -> Path:
+    return conversation.file("checkpoint", str(project.root))
 
 
 def on_start(projects: list[Project], conversation: Conversation, event: Event) -> Reply:
@@ -28,14 +28,14 @@ def on_start(projects: list[Project], conversation: Conversation, event: Event) 
     elif event.source in ("compact", "clear"):  # the agent has lost what it was told
         conversation.forget("told")
     for project in projects:
-        if not _snapshot(conversation, project).exists():
-            audit.take_snapshot(project, _snapshot(conversation, project))
+        if not _checkpoint(conversation, project).exists():
+            audit.take_checkpoint(project, _checkpoint(conversation, project))
     briefs = [
         wording.brief(project.name, count, surfaces.foremost(project, BRIEF_DECISIONS))
         for project in projects
-        if (count := project.view().count(BINDING))
+        if (count := project.snapshot().count(BINDING))
     ]
-    problems = [problem for project in projects for problem in project.view().problems]
+    problems = [problem for project in projects for problem in project.snapshot().problems]
     return Reply(context="\n\n".join(briefs[:2]), notice=wording.unreadable(problems))
 
 
@@ -43,8 +43,8 @@ def on_prompt(projects: list[Project], conversation: Conversation, event: Event)
     if conversation.first("turn"):
         conversation.forget("audited")
         for project in projects:
-            audit.take_snapshot(project, _snapshot(conversation, project))
-    if event.from_cursor or not projects[0].view().count():  # Cursor takes no context here
+            audit.take_checkpoint(project, _checkpoint(conversation, project))
+    if event.from_cursor or not projects[0].snapshot().count():  # Cursor takes no context here
         return Reply()
 
     from sidecar.service.agents import context
@@ -64,19 +64,19 @@ def on_stop(projects: list[Project], conversation: Conversation, event: Event) -
     may_object = not event.stop_hook_active and not event.loop_count
     remaining, orphans = [], []
     for project in filter(surfaces.is_audited, projects):
-        found = audit.since(project, _snapshot(conversation, project))
+        found = audit.since(project, _checkpoint(conversation, project))
         if not found:
-            audit.take_snapshot(project, _snapshot(conversation, project))
+            audit.take_checkpoint(project, _checkpoint(conversation, project))
             continue
         blocking = found.blocking
         due = surfaces.governing(project, "stop", found.paths)
         subjects = {(finding.id, finding.path) for finding in blocking} | {(node.id, "") for node in due}
         if may_object and [subject for subject in subjects if conversation.first("audited", *subject)]:
-            return Reply(objection=wording.audit(project.view(), blocking, due))
+            return Reply(objection=wording.audit(project.snapshot(), blocking, due))
         remaining += blocking
         orphans += [text for text in audit.orphaned(project, found.paths) if conversation.first("orphaned", text)]
     conversation.forget("turn")
-    loosened = [name for project in projects for name in audit.loosened(project, _snapshot(conversation, project))]
+    loosened = [name for project in projects for name in audit.loosened(project, _checkpoint(conversation, project))]
     return Reply(notice=wording.left_standing(remaining, orphans, loosened))
 
 

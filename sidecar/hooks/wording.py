@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from sidecar.model.records import Node
 from sidecar.model.results import Finding, Match, Problem
+from sidecar.model.wording import shorten
 from sidecar.service.agents.edits import Verdict, ways_forward
-from sidecar.service.shapes import shorten
-from sidecar.service.view import View
+from sidecar.workspace.snapshot import Snapshot
 
 LIST_CHARACTERS = 1_800
 """A reply has two lists at most. Clients cut it at 10,000 UTF-16 units, and a character may take two."""
@@ -55,7 +55,7 @@ def _place(finding: Finding) -> str:
     return f"{line(finding.path, 150)}:{finding.line}:{finding.column}: {line(what, 200)}{fix}"
 
 
-def _violations(view: View, findings: Sequence[Finding]) -> str:
+def _violations(snapshot: Snapshot, findings: Sequence[Finding]) -> str:
     """Each decision once, with the places that break it."""
     by_id: dict[str, list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: not finding.blocks):
@@ -63,15 +63,15 @@ def _violations(view: View, findings: Sequence[Finding]) -> str:
     items = []
     for name, found in by_id.items():
         places = [*map(_place, found[:_PLACES]), *([f"and {len(found) - _PLACES} more"] if found[_PLACES:] else [])]
-        items += [_decision(node, *places) for node in view.named(name)[:1]] or [f"- {place}" for place in places]
+        items += [_decision(node, *places) for node in snapshot.named(name)[:1]] or [f"- {place}" for place in places]
     return _listed(items)
 
 
-def denial(view: View, path: str, verdict: Verdict) -> str:
+def denial(snapshot: Snapshot, path: str, verdict: Verdict) -> str:
     parts = []
     if blocking := [finding for finding in verdict.findings if finding.blocks]:
         parts += ["This edit was not made, because it breaks what this project has decided:"]
-        parts += [_violations(view, verdict.findings), line(ways_forward(blocking), 600)]
+        parts += [_violations(snapshot, verdict.findings), line(ways_forward(blocking), 600)]
     if verdict.held:
         parts += [f"These decisions govern {line(path, 150)}, and no check can tell whether an edit keeps to them:"]
         parts += [_listed(map(_decision, verdict.held))]
@@ -79,9 +79,9 @@ def denial(view: View, path: str, verdict: Verdict) -> str:
     return "\n".join(parts)
 
 
-def remarks(view: View, findings: Sequence[Finding]) -> str:
+def remarks(snapshot: Snapshot, findings: Sequence[Finding]) -> str:
     heading = "This edit may go against these decisions. Their checks only advise, so it was not stopped:"
-    return f"{heading}\n{_violations(view, findings)}" if findings else ""
+    return f"{heading}\n{_violations(snapshot, findings)}" if findings else ""
 
 
 def unreadable(problems: Sequence[Problem]) -> str:
@@ -107,11 +107,11 @@ def relevant(matches: Sequence[Match]) -> str:
     return f"Recorded decisions of this project that bear on the request:\n{_listed(items)}" if matches else ""
 
 
-def audit(view: View, findings: Sequence[Finding], decisions: Sequence[Node]) -> str:
+def audit(snapshot: Snapshot, findings: Sequence[Finding], decisions: Sequence[Node]) -> str:
     parts = []
     if findings:
         parts += ["Changes made during this turn break what this project has decided:"]
-        parts += [_violations(view, findings), line(ways_forward(findings), 600)]
+        parts += [_violations(snapshot, findings), line(ways_forward(findings), 600)]
     if decisions:
         parts += [
             "These decisions are due for review against this turn's changes. If they hold, nothing is left to do:"

@@ -13,9 +13,9 @@ from sidecar.lsp.diagnostics import diagnostic
 from sidecar.lsp.server import Server
 from sidecar.model.records import Node
 from sidecar.model.results import Match
-from sidecar.service.code import editing
-from sidecar.service.code.relevance import INFERRED
-from sidecar.service.shapes import shorten
+from sidecar.model.wording import shorten
+from sidecar.relevance.on_file import INFERRED
+from sidecar.service import editing
 
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
 MOST_FINDINGS = 10

@@ -14,7 +14,7 @@ from sidecar.lsp.buffer import Buffer
 from sidecar.lsp.projects import Projects, State
 from sidecar.model.records import Node
 from sidecar.model.results import Finding, Match
-from sidecar.service.code import anchors, citations, lint, relevance
+from sidecar.relevance import anchors, citations, lint, on_file
 
 T = TypeVar("T")
 MOST_DECISIONS = 20
@@ -86,15 +86,15 @@ class Lane(Generic[T]):
 def flags(state: State, path: str, text: str) -> list[Flag]:
     file = state.project, path, text
     findings = [*_checked(state, path, text), *citations.problems(*file), *anchors.problems(*file)]
-    nodes: dict[str, Node | None] = state.view.attached("flagged decisions", dict)
+    nodes: dict[str, Node | None] = state.snapshot.attached("flagged decisions", dict)
     for name in {finding.id for finding in findings} - nodes.keys():
-        nodes[name] = next(iter(state.view.named(name)), None)
+        nodes[name] = next(iter(state.snapshot.named(name)), None)
     return [Flag(finding, nodes[finding.id]) for finding in findings]
 
 
 def decisions(state: State, path: str, text: str, *, weak: bool = False) -> list[Match]:
     findings = _checked(state, path, text)
-    return relevance.for_file(state.project, path, text, limit=MOST_DECISIONS, findings=findings, weak=weak)
+    return on_file.for_file(state.project, path, text, limit=MOST_DECISIONS, findings=findings, weak=weak)
 
 
 @lru_cache(maxsize=4)

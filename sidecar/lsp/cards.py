@@ -5,9 +5,9 @@ from html import escape as escape_html
 
 from sidecar.formats.inline import escape, one_line
 from sidecar.model.records import Alternative, Node
-from sidecar.service.graph.story import story
-from sidecar.service.shapes import shorten
-from sidecar.service.view import View
+from sidecar.model.wording import shorten
+from sidecar.workspace.snapshot import Snapshot
+from sidecar.workspace.story import story
 
 HOVER_CHARACTERS = 900
 HOVER_ITEMS = 12
@@ -28,8 +28,8 @@ def _rejection(alternative: Alternative, *, whole: bool) -> str:
     return text if whole else shorten(text, 160)
 
 
-def _parts(view: View, node: Node, *, whole: bool) -> Iterator[tuple[str, str | list[str]]]:
-    told = story(view, node)
+def _parts(snapshot: Snapshot, node: Node, *, whole: bool) -> Iterator[tuple[str, str | list[str]]]:
+    told = story(snapshot, node)
     yield "Replaced by", [headline(new) for new in told.replaced_by]
     yield "Why", node.rationale or ("" if whole else node.description)
     yield "Constraints", list(node.constraints)
@@ -45,14 +45,14 @@ def _parts(view: View, node: Node, *, whole: bool) -> Iterator[tuple[str, str | 
         yield "Checks", [f"{c.kind}{f': `{c.match}`' if c.match else ''} ({c.severity})" for c in node.checks]
 
 
-def hover(view: View, node: Node, reason: str = "", *, markdown: bool = True) -> str:
+def hover(snapshot: Snapshot, node: Node, reason: str = "", *, markdown: bool = True) -> str:
     text, bold = (escape, "**") if markdown else (one_line, "")
 
     def brief(prose: str) -> str:
         return text(shorten(prose, HOVER_CHARACTERS))
 
     blocks = [f"{bold}{text(label(node))}{bold} · {brief(node.title)}"]
-    for name, content in _parts(view, node, whole=False):
+    for name, content in _parts(snapshot, node, whole=False):
         if content and isinstance(content, str):
             blocks.append(f"{bold}{name}:{bold} {brief(content)}")
         elif content:
@@ -63,11 +63,11 @@ def hover(view: View, node: Node, reason: str = "", *, markdown: bool = True) ->
     return "\n\n".join(filter(None, blocks))
 
 
-def page(view: View, node: Node) -> str:
+def page(snapshot: Snapshot, node: Node) -> str:
     """A decision as Markdown. Of an ADR, only what its own sections don't say."""
     about = [node.id, node.status, node.scope, node.kind, node.author, node.created_at[:10], *node.themes]
     blocks = [f"# {escape(node.title)}", escape(" · ".join(filter(None, about)))]
-    for name, content in [*_parts(view, node, whole=True), ("Description", node.description)]:
+    for name, content in [*_parts(snapshot, node, whole=True), ("Description", node.description)]:
         if node.is_adr and node.sections and name in _FROM_SECTIONS:
             continue
         if content and isinstance(content, str):
@@ -77,7 +77,7 @@ def page(view: View, node: Node) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def html(view: View, node: Node) -> str:
+def html(snapshot: Snapshot, node: Node) -> str:
     """The page as HTML, with an ADR's sections. Their links and images are reduced to their words."""
     from markdown_it import MarkdownIt
 
@@ -86,4 +86,4 @@ def html(view: View, node: Node) -> str:
         parser.add_render_rule(rule, lambda *_: "")
     parser.add_render_rule("image", lambda _, tokens, n, *rest: escape_html(tokens[n].content))
     sections = (f"## {escape(one.heading)}\n\n{one.text}" if one.heading else one.text for one in node.sections)
-    return "".join(parser.render(part) for part in (page(view, node), *sections))
+    return "".join(parser.render(part) for part in (page(snapshot, node), *sections))

@@ -17,9 +17,9 @@ from sidecar.lsp.panels import Asked
 from sidecar.lsp.projects import State, file_of
 from sidecar.lsp.server import Server
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.service import shapes
-from sidecar.service.code import editing
-from sidecar.service.shapes import Json
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
+from sidecar.service import editing
 
 
 class Call(NamedTuple):
@@ -53,7 +53,7 @@ async def run(command: Command, server: Server, *arguments: Any) -> Json | None:
 
 async def _open(call: Call, name: str = "") -> None:
     def find() -> types.Location:
-        return navigation.location(call.state, call.state.view.get(name or call.asked.id))
+        return navigation.location(call.state, call.state.snapshot.get(name or call.asked.id))
 
     await call.server.show((await asyncio.to_thread(find)).uri)
 
@@ -84,7 +84,7 @@ async def _template(call: Call) -> Json:
 async def _first_fields(call: Call) -> Json:
     """The fields that a new decision starts with: those of the one that it replaces, or the selection's anchor."""
     if call.asked.id:
-        old = await asyncio.to_thread(call.state.view.get, call.asked.id)
+        old = await asyncio.to_thread(call.state.snapshot.get, call.asked.id)
         return {"scope": old.scope, "files": list(old.files), "supersedes": [old.id]}
     file = await call.server.flags.result(call.document)
     lines = call.asked.first, call.asked.last

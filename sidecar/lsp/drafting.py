@@ -11,8 +11,8 @@ from sidecar.disk.files import read_text, signature, write_atomic
 from sidecar.lsp.server import Server
 from sidecar.model import limits
 from sidecar.model.errors import DecideError, InvalidError
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
+from sidecar.workspace.project import Project
 
 POLL_SECONDS = 0.2
 ABANDONED_AFTER_SECONDS = 8 * 3600

@@ -15,8 +15,8 @@ from sidecar.lsp.server import Server
 from sidecar.model.records import Node
 from sidecar.model.results import Match
 from sidecar.model.wording import counted
-from sidecar.service.code.relevance import INFERRED
-from sidecar.service.view import View
+from sidecar.relevance.on_file import INFERRED
+from sidecar.workspace.snapshot import Snapshot
 
 HINT_CHARACTERS = 80
 HINTS_ON_A_LINE = 5
@@ -32,9 +32,9 @@ def shown(server: Server, result: Result[Match]) -> list[Match]:
     return [match for match in result.items if match.signal not in hidden]
 
 
-def _markup(server: Server, view: View, decisions: list[tuple[Node, str]]) -> types.MarkupContent:
+def _markup(server: Server, snapshot: Snapshot, decisions: list[tuple[Node, str]]) -> types.MarkupContent:
     markdown = server.client.markdown
-    text = "\n\n---\n\n".join(cards.hover(view, node, reason, markdown=markdown) for node, reason in decisions)
+    text = "\n\n---\n\n".join(cards.hover(snapshot, node, reason, markdown=markdown) for node, reason in decisions)
     return types.MarkupContent(types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText, text)
 
 
@@ -54,7 +54,7 @@ def _hints(server: Server, result: Result[Match], matches: list[Match]) -> list[
         types.InlayHint(
             position=result.buffer.line_end(line_of(match)),
             label=_hint_label(match.node, sharing[line_of(match)]),
-            tooltip=_markup(server, result.state.view, [(match.node, match.reason)]),
+            tooltip=_markup(server, result.state.snapshot, [(match.node, match.reason)]),
             padding_left=True,
         )
         for match in sorted(matches, key=line_of)
@@ -88,7 +88,7 @@ async def code_lenses(server: Server, params: types.CodeLensParams) -> list[type
 def _unshared(state: State, matches: list[Match]) -> int:
     """Counted only in a repository that has shared decisions before, so as not to nag someone who works alone."""
     keys = {match.node.change_id for match in matches if not match.node.path}
-    if not keys or all(node.is_adr for node in state.view.filed.values()):
+    if not keys or all(node.is_adr for node in state.snapshot.filed.values()):
         return 0
     return len(keys & panels.unshared(state))
 
@@ -106,7 +106,7 @@ async def hover(server: Server, params: types.HoverParams) -> types.Hover | None
         decisions, span = (await on_lines(server, document, line, line)).decisions(), None
     if not decisions:
         return None
-    return types.Hover(await asyncio.to_thread(_markup, server, file.state.view, decisions), span)
+    return types.Hover(await asyncio.to_thread(_markup, server, file.state.snapshot, decisions), span)
 
 
 class OnLines(NamedTuple):

@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from sidecar.disk.files import inside, read_text
 from sidecar.formats.inline import one_line
+from sidecar.indexes import lookup
 from sidecar.lsp import cards, pages
 from sidecar.lsp.analysis import Flag, Result
 from sidecar.lsp.buffer import START, Buffer
@@ -17,9 +18,9 @@ from sidecar.lsp.server import Server
 from sidecar.model import limits
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Node
-from sidecar.service.code import citations, editing
-from sidecar.service.finding import lookup
-from sidecar.service.shapes import shorten
+from sidecar.model.wording import shorten
+from sidecar.relevance import citations
+from sidecar.service import editing
 
 MOST_CHOICES = 100
 _TYPED = re.compile(r"(?:global:)?[\w-]{0,40}$", re.IGNORECASE)
@@ -57,9 +58,9 @@ async def references(server: Server, params: types.ReferenceParams) -> list[type
 def _references(
     server: Server, file: Result[Flag], buffers: dict[Path, tuple[str, Buffer]], params: types.ReferenceParams
 ) -> list[types.Location] | None:
-    project, view = file.state.project, file.state.view
+    project, snapshot = file.state.project, file.state.snapshot
     cited = citation_at(file, params.position)
-    node = cited[0] if cited else next((own for own in view.filed.values() if own.path == file.path), None)
+    node = cited[0] if cited else next((own for own in snapshot.filed.values() if own.path == file.path), None)
     if not node:
         return None
     found = [location(file.state, node)] if params.context.include_declaration else []
@@ -90,7 +91,7 @@ def _completions(file: Result[Flag], position: types.Position) -> types.Completi
     typed = _TYPED.search(file.buffer.line(line)[max(column - 50, 0) : column - 1])
     if not typed or file.buffer.too_large or not editing.in_comment(file.path, file.buffer.text, line, column):
         return None
-    nodes = lookup.by_prefix(file.state.view, typed[0], MOST_CHOICES)
+    nodes = lookup.by_prefix(file.state.snapshot, typed[0], MOST_CHOICES)
     span = file.buffer.span(line, column - len(typed[0]), column)
     items = [
         types.CompletionItem(
@@ -113,7 +114,7 @@ def _symbols(server: Server, query: str) -> list[types.SymbolInformation]:
     states = [*map(server.projects.state_at, server.projects.folders), *server.projects.watched]
     found: dict[str, types.SymbolInformation] = {}
     for state in {state.project: state for state in reversed(states)}.values():
-        for node in lookup.by_words(state.view, query, MOST_CHOICES):
+        for node in lookup.by_words(state.snapshot, query, MOST_CHOICES):
             found[node.change_id] = types.SymbolInformation(
                 location=location(state, node),
                 name=cards.headline(node),

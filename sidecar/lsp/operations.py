@@ -13,17 +13,17 @@ from pydantic import Field
 from sidecar.disk.home import Home
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Caller
-from sidecar.service import decisions, history, replies, shapes
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
+from sidecar.relevance import lint, pins
+from sidecar.service import configuring, decisions, history, replies, search
 from sidecar.service.arguments import Arguments, DecisionFields
-from sidecar.service.code import lint, marks
-from sidecar.service.finding import configuring, search
-from sidecar.service.finding.warm_up import warm_up
 from sidecar.service.graph import graph_export, graph_feed
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.sharing import sync
-from sidecar.service.sidecar import Sidecar
 from sidecar.service.transfer import importing
+from sidecar.service.warm_up import warm_up
+from sidecar.sharing import git_sync
+from sidecar.workspace.project import Project
+from sidecar.workspace.sidecar import Sidecar
 
 CALLER = Caller("editor")
 
@@ -74,11 +74,11 @@ def _update(project: Project, arguments: Update) -> Json:
 
 
 def _pin(project: Project, arguments: Judgement) -> Json:
-    return replies.one(project, marks.pin(project, CALLER, arguments.id, arguments.path))
+    return replies.one(project, pins.pin(project, CALLER, arguments.id, arguments.path))
 
 
 def _dismiss(project: Project, arguments: Judgement) -> Json:
-    return replies.one(project, marks.dismiss(project, CALLER, arguments.id, arguments.path))
+    return replies.one(project, pins.dismiss(project, CALLER, arguments.id, arguments.path))
 
 
 def _search(project: Project, arguments: Search) -> Json:
@@ -103,7 +103,7 @@ def _graph_data(project: Project, arguments: GraphQuestion) -> Json:
 
 
 def _sync(project: Project, arguments: Arguments) -> Json:
-    return sync.sync(project, CALLER).reply()
+    return git_sync.sync(project, CALLER).reply()
 
 
 def _import(project: Project, arguments: Import) -> Json:

@@ -10,7 +10,7 @@ from sidecar.disk.files import write_atomic
 from sidecar.lsp import cards
 from sidecar.lsp.projects import State
 from sidecar.model.records import Node
-from sidecar.service.project import Project
+from sidecar.workspace.project import Project
 
 _FOOT = "\n---\n\nThis page is generated, and edits to it are lost. `decide edit` changes the decision.\n"
 
@@ -23,11 +23,11 @@ def address(project: Project, node: Node) -> str:
 def write(state: State, nodes: Iterable[Node]) -> None:
     for node in nodes:
         if not node.path:
-            state.view.attached(("page", node.change_id), partial(_write, state, node))
+            state.snapshot.attached(("page", node.change_id), partial(_write, state, node))
 
 
 def _write(state: State, node: Node) -> None:
-    file, content = _page(state.project, node), (cards.page(state.view, node) + _FOOT).encode()
+    file, content = _page(state.project, node), (cards.page(state.snapshot, node) + _FOOT).encode()
     with suppress(OSError):  # with a read-only home, the hover still says it all
         if not file.exists() or file.read_bytes() != content:
             write_atomic(file, content, mode=0o600, durable=False)

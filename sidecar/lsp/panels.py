@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Callable
 
+from sidecar.indexes import lookup
 from sidecar.lsp import cards
 from sidecar.lsp.projects import State
 from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import Value
-from sidecar.service import shapes
-from sidecar.service.finding import lookup
-from sidecar.service.shapes import Json
-from sidecar.sync import link
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
+from sidecar.sharing import link
 
 MOST_ROWS = 500
 
@@ -32,37 +32,39 @@ class Asked(Value, frozen=True):
 
 def unshared(state: State) -> set[str]:
     """The change_ids of what teammates can't see yet. With a team server, they see it all."""
-    from sidecar.service.sharing import sync
+    from sidecar.sharing import git_sync
 
     if link.file(state.project.sidecar.home, state.project.name).exists():
         return set()
-    return sync.unshared(state.project)
+    return git_sync.unshared(state.project)
 
 
 def _overview(state: State, asked: Asked) -> Json:
     def count() -> Json:
-        view, scopes = state.view, Counter[str]()
-        for (node_type, _, scope), size in view.tally().items():
+        snapshot, scopes = state.snapshot, Counter[str]()
+        for (node_type, _, scope), size in snapshot.tally().items():
             scopes[scope] += size * (node_type == "decision")
-        scopes.update(node.scope for node in (view.common.nodes(DECISIONS) if view.common else ()))
+        scopes.update(node.scope for node in (snapshot.global_store.nodes(DECISIONS) if snapshot.global_store else ()))
         return dict(sorted((+scopes).items()))
 
-    return {"scopes": state.view.attached("scopes", count), "unshared": len(unshared(state))}
+    return {"scopes": state.snapshot.attached("scopes", count), "unshared": len(unshared(state))}
 
 
 def _in_scope(state: State, asked: Asked) -> Json:
     query = Query(node_type="decision", scope=asked.scope)
-    nodes = sorted(state.view.nodes(query, limit=MOST_ROWS), key=lambda node: not node.in_force)
-    return {"results": list(map(shapes.decision, nodes)), "total": state.view.count(query)}
+    nodes = sorted(state.snapshot.nodes(query, limit=MOST_ROWS), key=lambda node: not node.in_force)
+    return {"results": list(map(shapes.decision, nodes)), "total": state.snapshot.count(query)}
 
 
 def _list(state: State, asked: Asked) -> Json:
-    return {"results": list(map(shapes.decision, lookup.by_words(state.view, asked.words, MOST_ROWS, asked.statuses)))}
+    return {
+        "results": list(map(shapes.decision, lookup.by_words(state.snapshot, asked.words, MOST_ROWS, asked.statuses)))
+    }
 
 
 def _page(state: State, asked: Asked) -> Json:
-    node = state.view.get(asked.id)
-    return {"decision": shapes.whole(state.view, node), "html": cards.html(state.view, node)}
+    node = state.snapshot.get(asked.id)
+    return {"decision": shapes.whole(state.snapshot, node), "html": cards.html(state.snapshot, node)}
 
 
 PANELS: dict[str, Callable[[State, Asked], Json]] = {

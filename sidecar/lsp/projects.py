@@ -13,12 +13,12 @@ from pygls.uris import to_fs_path
 from sidecar.disk.files import Signature
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Node
+from sidecar.relevance import on_file
 from sidecar.repo import history
-from sidecar.service.code import relevance
-from sidecar.service.project import Project
-from sidecar.service.sidecar import Sidecar
-from sidecar.service.view import View
-from sidecar.sync.background import follow
+from sidecar.sharing.background import follow
+from sidecar.workspace.project import Project
+from sidecar.workspace.sidecar import Sidecar
+from sidecar.workspace.snapshot import Snapshot
 
 RESOLVE_SECONDS = 1.0
 """How soon `git init`, or a move to another workspace, is noticed. Asking costs more than the rest of a poll."""
@@ -28,7 +28,7 @@ class State(NamedTuple):
     """All but a file's text that the answers about it depend on."""
 
     project: Project
-    view: View
+    snapshot: Snapshot
     head: tuple[Signature, ...]
     """Moves with a commit, a change of branch, or a change of what is staged."""
     indexed: int
@@ -97,7 +97,7 @@ class Projects:
     def index(self, project: Project) -> None:
         """Do the slow part of relevance, which is all of it that runs git, and listen to any team server."""
         follow(self._sidecar.home, project.name)
-        relevance.prepare(project)
+        on_file.prepare(project)
         self._indexed[project] += 1
 
     def _project_at(self, path: Path) -> Project:
@@ -107,6 +107,6 @@ class Projects:
         return project
 
     def _state(self, project: Project) -> State:
-        project.attached("detached", lambda: relevance.detach(project))
+        project.attached("detached", lambda: on_file.detach(project))
         head = history.state(project.checkout) if project.checkout else ()
-        return State(project, project.view(), head, self._indexed[project])
+        return State(project, project.snapshot(), head, self._indexed[project])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sidecar import __version__
 from sidecar.disk.home import Home
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.sidecar import Sidecar
 
 
 def main() -> None:
@@ -21,7 +21,7 @@ def main() -> None:
     folder = os.path.expanduser(os.environ.get("DECIDE_PROJECT", ""))  # for clients that start us outside the project
     sidecar = Sidecar(Home(), Path(folder if os.path.isdir(folder) else ".").resolve())
 
-    from sidecar.service.finding.warm_up import warm_up
+    from sidecar.service.warm_up import warm_up
 
     warm_up(sidecar)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sidecar.mcp.tool import ToolArguments
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
 
 _KEPT = ("type", "description", "enum", "minimum", "maximum", "required")
 

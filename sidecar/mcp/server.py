@@ -17,8 +17,8 @@ from sidecar.mcp.tool import AnyTool, Call, ToolArguments
 from sidecar.mcp.tools import all_tools
 from sidecar.model.errors import DecideError, InvalidError, NotFoundError
 from sidecar.model.records import Caller
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
+from sidecar.workspace.sidecar import Sidecar
 
 INSTRUCTIONS = """\
 This server holds the decisions that the project has already made, with their reasons.

@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pydantic import Field
 
 from sidecar.model.records import Caller
+from sidecar.present.shapes import Json
 from sidecar.service.arguments import Arguments
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.project import Project
+from sidecar.workspace.sidecar import Sidecar
 
 
 class ToolArguments(Arguments):

@@ -25,8 +25,8 @@ from sidecar.server.events import CHECK_SECONDS, Events
 from sidecar.server.guard import VIEWER, Guard, failure
 from sidecar.server.mcp_route import McpRoute
 from sidecar.server.metrics import Metrics
-from sidecar.service.finding.warm_up import warm_up
-from sidecar.sync.wire import BODY_BYTES
+from sidecar.service.warm_up import warm_up
+from sidecar.sharing.wire import BODY_BYTES
 from sidecar.viewer.routes import api_routes, page_route
 
 CHECKS_PER_SWEEP = 30

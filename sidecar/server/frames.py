@@ -5,10 +5,11 @@ from datetime import UTC, datetime, timedelta
 from sidecar.model import clock
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Document, Edge, Entity, Node, Revision, Theme
-from sidecar.service.shapes import Json, shorten
-from sidecar.service.sidecar import Sidecar
+from sidecar.model.wording import shorten
+from sidecar.present.shapes import Json
+from sidecar.sharing.wire import START, cursor, position
 from sidecar.store.stored import Position, Stored
-from sidecar.sync.wire import START, cursor, position
+from sidecar.workspace.sidecar import Sidecar
 
 BATCH = 200
 OVERLAP = timedelta(seconds=60)

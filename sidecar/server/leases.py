@@ -3,7 +3,7 @@
 import math
 
 from sidecar.model.errors import InvalidError, RefusedError
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
 from sidecar.store.coordination import Coordination
 
 LEASE_SECONDS = 10

@@ -15,11 +15,10 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.limits import ATTACHMENT_BYTES
 from sidecar.server.access import Access, keep_upload
 from sidecar.service.graph import documents
-from sidecar.service.project import Project
-from sidecar.service.sharing import remote_records
+from sidecar.sharing import remote_records, wire
 from sidecar.store.blobs import content_hash
-from sidecar.sync import wire
 from sidecar.viewer.routes import download, json_response
+from sidecar.workspace.project import Project
 
 
 def requested_project(request: Request, *, create: bool = False) -> Project:

@@ -8,8 +8,8 @@ from hashlib import sha256
 from sidecar.model import clock
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.model.records import Value
-from sidecar.service.registry import workspace_name
 from sidecar.store.coordination import Coordination
+from sidecar.workspace.registry import workspace_name
 
 _NAME = re.compile(r"\w[\w.@+ -]{0,99}")
 _SELECT = "SELECT name, digest, read_only, workspaces, created_at FROM tokens"

@@ -4,17 +4,17 @@ from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
+from sidecar.indexes import similar, vectors
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.model.query import Query
 from sidecar.model.records import Caller, Node
 from sidecar.model.results import Added
 from sidecar.service.arguments import DecisionFields
 from sidecar.service.drafts import with_fields
-from sidecar.service.finding import conflicts, vectors
-from sidecar.service.graph import scaffold
-from sidecar.service.project import Project
-from sidecar.service.view import View
-from sidecar.service.writing import Change, call_digest, new_change_id, retried, within_limits, writing
+from sidecar.workspace import helpers
+from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
+from sidecar.workspace.writing import Change, call_digest, new_change_id, retried, within_limits, writing
 
 
 def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool, globally: bool = False) -> Added:
@@ -23,14 +23,14 @@ def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool
         raise InvalidError("Say what was decided: the decision can't be empty.")
     draft = with_fields(project, blank(caller, fields.kind), fields)
     target = project.sidecar.global_project if globally else project
-    if target.is_global and not all(old.is_global for old in project.view().by_keys(draft.supersedes).values()):
+    if target.is_global and not all(old.is_global for old in project.snapshot().by_keys(draft.supersedes).values()):
         raise RefusedError("A global decision can supersede only global ones.")
     call = call_digest(caller, draft)
     if earlier := retried(target, call):
         return Added(earlier, retry=True)
 
     embedded = vectors.for_nodes(target, [draft])
-    neighbours = conflicts.around(target, draft, embedded)
+    neighbours = similar.around(target, draft, embedded)
     if neighbours.similar and not force:
         earlier = retried(target, call)  # the same call may have been running beside this one
         return Added(earlier, retry=True) if earlier else Added(None, neighbours)
@@ -53,48 +53,48 @@ def create(change: Change, draft: Node, call: str) -> Node:
     """Stage a new decision with its goal and options, and retire what it replaces."""
     node = change.create(draft, call=call)
     retire_replaced(change, node)
-    scaffold.build(change, node)
+    helpers.build(change, node)
     return node
 
 
 def retire_replaced(change: Change, node: Node) -> None:
     """Once a node is in force, what it supersedes is not. A project only masks a global decision."""
-    for old in change.view.by_keys(node.supersedes).values() if node.in_force else ():
+    for old in change.snapshot.by_keys(node.supersedes).values() if node.in_force else ():
         if old.status != "superseded" and change.project.owner_of(old) is change.project:
             change.update(replace(old, status="superseded"), "superseded")
 
 
 def revise(project: Project, caller: Caller, reference: str, edit: Callable[[Node], Node]) -> Node:
     """Change one node. `edit` is applied again under the lock, so that another writer's edit is not undone."""
-    seen = project.view().get(reference)
+    seen = project.snapshot().get(reference)
     owner = project.owner_of(seen)
     preview = edit(seen)
     within_limits(preview)
     embedded = vectors.for_nodes(owner, [preview])
     with writing(owner, caller) as change:
-        old = change.view.get(seen.change_id)
+        old = change.snapshot.get(seen.change_id)
         new = edit(old)
         if new == old:
             return old
-        _refuse_circular_lineage(change.view, new)
+        _refuse_circular_lineage(change.snapshot, new)
         status_only = replace(new, status=old.status) == old
         action = {"active": "activated", "deprecated": "deprecated"}.get(new.status if status_only else "", "updated")
         new = change.update(new, action)
-        scaffold.follow(change, old, new)
+        helpers.follow(change, old, new)
         if new.supersedes != old.supersedes or not old.in_force:
             retire_replaced(change, new)
         change.add_vectors(embedded)
     return new
 
 
-def _refuse_circular_lineage(view: View, node: Node) -> None:
+def _refuse_circular_lineage(snapshot: Snapshot, node: Node) -> None:
     seen: set[str] = set()
     keys = set(node.supersedes)
     while keys:
         if node.change_id in keys:
             raise RefusedError(f"{node.id} can't supersede itself, or a decision that supersedes it.")
         seen |= keys
-        keys = {key for old in view.by_keys(keys).values() for key in old.supersedes} - seen
+        keys = {key for old in snapshot.by_keys(keys).values() for key in old.supersedes} - seen
 
 
 def update(
@@ -133,9 +133,9 @@ def set_status(project: Project, caller: Caller, reference: str, status: str) ->
 
 def delete(project: Project, caller: Caller, reference: str) -> Node:
     """Remove a node. It stays in history, from where `restore` brings it back with its edges."""
-    seen = project.view().get(reference)
+    seen = project.snapshot().get(reference)
     with writing(project.owner_of(seen), caller) as change:
-        return change.delete(change.view.get(seen.change_id))
+        return change.delete(change.snapshot.get(seen.change_id))
 
 
 def in_scope(project: Project, scope: str) -> list[Node]:

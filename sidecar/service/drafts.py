@@ -13,7 +13,7 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.origins import normalise_origin
 from sidecar.model.records import Check, Node
 from sidecar.service.arguments import DecisionFields
-from sidecar.service.project import Project
+from sidecar.workspace.project import Project
 
 _ABSOLUTE = re.compile(r"[A-Za-z]:[/\\]|/[^/]+/[^/]")
 """A leading slash ties `/build` to the root, but adds nothing to a glob that has another slash inside it."""
@@ -68,11 +68,11 @@ def with_fields(project: Project, node: Node, fields: DecisionFields) -> Node:
     for name in {"alternatives", "constraint_violations"} & given.keys():
         given[name] = tuple(item.value() for item in given[name])
     if "supersedes" in given:
-        replaced = list(map(project.view().get, fields.supersedes))
+        replaced = list(map(project.snapshot().get, fields.supersedes))
         given["supersedes"] = tuple(dict.fromkeys(old.change_id for old in replaced))
         if replaced and node.is_decision and not (fields.scope or node.scope):
             given["scope"] = replaced[0].scope
-    if fields.intent_id and (intents := project.view().named(fields.intent_id)):
+    if fields.intent_id and (intents := project.snapshot().named(fields.intent_id)):
         given["intent_id"] = intents[0].change_id
     if fields.repo_origin:
         given["repo_origin"] = normalise_origin(fields.repo_origin)

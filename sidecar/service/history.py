@@ -6,10 +6,12 @@ from msgspec.structs import replace
 from sidecar.model import handles
 from sidecar.model.errors import NotFoundError, RefusedError
 from sidecar.model.records import Caller, Document, Edge, Entity, Node, Revision, Theme
-from sidecar.service import replies, shapes
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.writing import Change, writing
+from sidecar.model.wording import shorten
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
+from sidecar.service import replies
+from sidecar.workspace.project import Project
+from sidecar.workspace.writing import Change, writing
 
 _BOOKKEEPING = {"updated_at", "deleted_at", "number"}
 
@@ -17,9 +19,9 @@ _BOOKKEEPING = {"updated_at", "deleted_at", "number"}
 def ever_named(project: Project, reference: str) -> tuple[Project, Node]:
     """A node that may have been deleted, or have no file on this branch, and the project whose log holds it."""
     owner = project.sidecar.global_project if reference.lower().startswith(handles.GLOBAL_PREFIX) else project
-    view = project.view()
-    gone = [] if view.named(reference) else owner.log.refresh().named(reference, handles.normalise(reference))
-    node = gone[-1] if gone else view.get(reference)
+    snapshot = project.snapshot()
+    gone = [] if snapshot.named(reference) else owner.log.refresh().named(reference, handles.normalise(reference))
+    node = gone[-1] if gone else snapshot.get(reference)
     return project.owner_of(node), node
 
 
@@ -54,7 +56,7 @@ def _entry(project: Project, revision: Revision) -> Json:
         "at": revision.at,
         "action": revision.action,
         "id": identifier,
-        "title": shapes.shorten(title),
+        "title": shorten(title),
         "source": caller.via,
         "workspace": project.name,
         **shapes.filled(
@@ -69,7 +71,7 @@ def _entry(project: Project, revision: Revision) -> Json:
 
 def _label(project: Project, record: Entity) -> tuple[str, str]:
     def handle(key: str) -> str:
-        node = project.view().by_key(key) or project.log.stored.record(key)
+        node = project.snapshot().by_key(key) or project.log.stored.record(key)
         return node.id if isinstance(node, Node) else key
 
     match record:
@@ -95,20 +97,20 @@ def _differences(before: Entity | None, after: Entity) -> Json:
 
 
 def _brief(value: object) -> object:
-    return shapes.shorten(value) if isinstance(value, str) else msgspec.to_builtins(value)
+    return shorten(value) if isinstance(value, str) else msgspec.to_builtins(value)
 
 
 def restore(project: Project, caller: Caller, reference: str, revision: int | None = None) -> Node:
     """Bring back a node that is gone, or undo its last edit, or return it to a given revision."""
     from sidecar.service.decisions import retire_replaced
-    from sidecar.service.graph import scaffold
+    from sidecar.workspace import helpers
 
     owner, node = ever_named(project, reference)
     with writing(owner, caller) as change:
-        present = change.view.by_key(node.change_id)
+        present = change.snapshot.by_key(node.change_id)
         past = [
             (found.seq, found.record)
-            for found in change.view.stored.history(key=node.change_id)
+            for found in change.snapshot.stored.history(key=node.change_id)
             if isinstance(found.record, Node) and not found.record.deleted_at and (revision or not found.lost)
         ]
         if revision:
@@ -121,7 +123,7 @@ def restore(project: Project, caller: Caller, reference: str, revision: int | No
             raise RefusedError(f"{node.id} has no earlier state to restore.")
         restored = change.update(replace(wanted[0], id=node.id, path=node.path), "restored")
         if present:
-            scaffold.follow(change, present, restored)
+            helpers.follow(change, present, restored)
             _reinstate_replaced(change, present, restored)
         retire_replaced(change, restored)
         return restored
@@ -129,9 +131,9 @@ def restore(project: Project, caller: Caller, reference: str, revision: int | No
 
 def _reinstate_replaced(change: Change, undone: Node, restored: Node) -> None:
     """What only the undone state superseded gets back the status that it had."""
-    for old in change.view.by_keys(set(undone.supersedes) - set(restored.supersedes)).values():
-        if old.status == "superseded" and change.view.successors(old) == [undone]:
-            states = (found.record for found in change.view.stored.history(key=old.change_id) if not found.lost)
+    for old in change.snapshot.by_keys(set(undone.supersedes) - set(restored.supersedes)).values():
+        if old.status == "superseded" and change.snapshot.successors(old) == [undone]:
+            states = (found.record for found in change.snapshot.stored.history(key=old.change_id) if not found.lost)
             statuses = (state.status for state in states if isinstance(state, Node) and state.status != "superseded")
             if status := next(statuses, ""):
                 change.update(replace(old, status=status), "restored")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Node
-from sidecar.service.project import Project
+from sidecar.workspace.project import Project
 
 Rows = Sequence[tuple[Project, Node]]
 _CURSOR = re.compile(r"(\d{1,11}):(.+)", re.DOTALL)

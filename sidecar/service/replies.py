@@ -8,20 +8,22 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import IN_FORCE, Node
 from sidecar.model.results import Added
-from sidecar.service import paging, shapes
-from sidecar.service.project import Project
-from sidecar.service.registry import EVERY
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
-from sidecar.service.view import View
+from sidecar.model.wording import shorten
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
+from sidecar.service import paging
+from sidecar.workspace.project import Project
+from sidecar.workspace.registry import EVERY
+from sidecar.workspace.sidecar import Sidecar
+from sidecar.workspace.snapshot import Snapshot
 
 
 def listing(sidecar: Sidecar, reference: str, query: Query, limit: int | None = None, cursor: str = "") -> Json:
     """A page of decisions. Across workspaces, global ones come once, at the end."""
     across = reference == EVERY
     projects = [*sidecar.projects(reference), sidecar.global_project] if across else sidecar.projects(reference)
-    # A view lists global decisions last, so a size that doesn't count them leaves them out.
-    sizes = {project: project.view().count(query, own_only=across) for project in projects}
+    # A snapshot lists global decisions last, so a size that doesn't count them leaves them out.
+    sizes = {project: project.snapshot().count(query, own_only=across) for project in projects}
     _, rows, following = paging.page(partial(_rows, sizes, query), limit, cursor)
     shape = shapes.decision if limit is None else shapes.on_a_page
     results = [{**shape(node), "workspace": project.name} if across else shape(node) for project, node in rows]
@@ -34,18 +36,18 @@ def _rows(sizes: dict[Project, int], query: Query, offset: int, limit: int | Non
     for project, size in sizes.items():
         wanted = size - offset if limit is None else min(size - offset, limit - len(rows))
         if wanted > 0:
-            rows += [(project, node) for node in project.view().nodes(query, offset=offset, limit=wanted)]
+            rows += [(project, node) for node in project.snapshot().nodes(query, offset=offset, limit=wanted)]
         offset = max(offset - size, 0)
     return rows
 
 
 def one(project: Project, node: Node) -> Json:
-    return {"decision": shapes.whole(project.view(), node)}
+    return {"decision": shapes.whole(project.snapshot(), node)}
 
 
 def holder(projects: list[Project], name: str) -> Project:
     """The project in which to look an id up. It must mean the same record wherever it is found."""
-    holders = {node.change_id: project for project in projects for node in project.view().named(name)}
+    holders = {node.change_id: project for project in projects for node in project.snapshot().named(name)}
     if len(names := {project.name for project in holders.values()}) > 1:
         raise InvalidError(f"{name} is in several workspaces. Name one: {', '.join(sorted(names))}.")
     return next(iter(holders.values()), projects[0])
@@ -53,7 +55,7 @@ def holder(projects: list[Project], name: str) -> Project:
 
 def lookup(sidecar: Sidecar, reference: str, name: str) -> Json:
     project = holder(sidecar.projects(reference), name)
-    node = project.view().get(name)
+    node = project.snapshot().get(name)
     reply = one(project, node)
     if reference == EVERY:
         reply["decision"]["workspace"] = project.owner_of(node).name
@@ -61,39 +63,39 @@ def lookup(sidecar: Sidecar, reference: str, name: str) -> Json:
 
 
 def deleted(project: Project, nodes: list[Node]) -> Json:
-    view, notice = project.view(), "`decide restore ID` undoes this."
-    replaced = view.by_keys([key for node in nodes for key in node.supersedes]).values()
-    if left := [old.id for old in replaced if old.status == "superseded" and not view.successors(old)]:
+    snapshot, notice = project.snapshot(), "`decide restore ID` undoes this."
+    replaced = snapshot.by_keys([key for node in nodes for key in node.supersedes]).values()
+    if left := [old.id for old in replaced if old.status == "superseded" and not snapshot.successors(old)]:
         notice += f" Still superseded, by nothing: {', '.join(left)}. `decide activate ID` puts one back in force."
     return {"deleted": [node.id for node in nodes], "notice": notice}
 
 
 def written(project: Project, node: Node) -> Json:
     """A decision that was just written, with what its checks and anchors match today: a mistake shows at once."""
-    view = project.view()
-    reply: Json = {"decision": shapes.whole(view, node)}
+    snapshot = project.snapshot()
+    reply: Json = {"decision": shapes.whole(snapshot, node)}
     if node.checks and node.in_force and project.root:
-        from sidecar.service.code.lint import trial
+        from sidecar.relevance.lint import trial
 
         reply["checks"] = trial(project, node)
-    notices = list(_of_lineage(view, node)) if node.in_force else []
+    notices = list(_of_lineage(snapshot, node)) if node.in_force else []
     if node.path and not project.root:
         notices.append(f"No checkout will see this change, because {node.path} decides there. Edit it through git.")
     if node.files and node.in_force:
-        from sidecar.service.code.anchors import unmatched
+        from sidecar.relevance.anchors import unmatched
 
         notices += unmatched(project, node)
     return reply | shapes.filled(notices=notices)
 
 
-def _of_lineage(view: View, node: Node) -> Iterator[str]:
+def _of_lineage(snapshot: Snapshot, node: Node) -> Iterator[str]:
     """What is easy to miss while lint stays green: a successor inherits no checks, and an undo leaves it in force."""
     kept = {(check.kind, check.match) for check in node.checks}
-    for old in view.by_keys(node.supersedes).values() if node.supersedes else ():
+    for old in snapshot.by_keys(node.supersedes).values() if node.supersedes else ():
         ended = [f"{c.kind} {c.match}".strip() for c in old.checks if not c.derived and (c.kind, c.match) not in kept]
         if ended and not old.in_force:
-            yield f"It supersedes {old.id}, so these checks no longer fire: {shapes.shorten(', '.join(ended))}."
-    for new in view.replacements(node):
+            yield f"It supersedes {old.id}, so these checks no longer fire: {shorten(', '.join(ended))}."
+    for new in snapshot.replacements(node):
         yield f"{new.id} replaced it, and is in force too. Deprecate that one if this is to stand."
 
 
@@ -108,16 +110,16 @@ def added(project: Project, outcome: Added) -> Json:
 
 
 def status(project: Project) -> Json:
-    view = project.view()
+    snapshot = project.snapshot()
     statuses: Counter[str] = Counter()
     scopes: Counter[str] = Counter()
     types: Counter[str] = Counter()
-    for (node_type, state, scope), size in view.tally().items():
+    for (node_type, state, scope), size in snapshot.tally().items():
         types[node_type] += size
         if node_type == "decision":
             statuses[state] += size
             scopes[scope] += size
-    last = view.stored.history(limit=1)
+    last = snapshot.stored.history(limit=1)
     return {
         "workspace": project.name,
         "decisions": statuses.total(),
@@ -125,9 +127,9 @@ def status(project: Project) -> Json:
         "byStatus": dict(statuses),
         "byScope": dict(sorted(scopes.items())),
         "nodes": dict(types),
-        "global": view.common.count(DECISIONS) if view.common else 0,
+        "global": snapshot.global_store.count(DECISIONS) if snapshot.global_store else 0,
         "lastActivity": last[0].at if last else None,
-        **shapes.filled(problems=[f"{problem.path}: {problem.message}" for problem in view.problems]),
+        **shapes.filled(problems=[f"{problem.path}: {problem.message}" for problem in snapshot.problems]),
     }
 
 
@@ -145,5 +147,5 @@ def projects(sidecar: Sidecar, *, verbose: bool) -> Json:
             for entry in everything
             if entry["workspace"] in known or entry["decisions"]
         ],
-        "global": sidecar.global_project.view().count(DECISIONS),
+        "global": sidecar.global_project.snapshot().count(DECISIONS),
     }

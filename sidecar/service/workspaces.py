@@ -6,11 +6,12 @@ from contextlib import nullcontext
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.query import EVERY_NODE
 from sidecar.model.wording import counted
-from sidecar.service import replies, shapes
-from sidecar.service.project import Project
-from sidecar.service.registry import RESERVED, workspace_name
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
+from sidecar.service import replies
+from sidecar.workspace.project import Project
+from sidecar.workspace.registry import RESERVED, workspace_name
+from sidecar.workspace.sidecar import Sidecar
 
 
 def initialise(sidecar: Sidecar, name: str = "") -> Json:

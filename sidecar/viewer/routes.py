@@ -12,7 +12,7 @@ from sidecar.formats import viewer_page
 from sidecar.model.errors import DecideError, InvalidError, NotFoundError, RefusedError
 from sidecar.model.records import Document
 from sidecar.service.graph import documents, graph_export, graph_feed
-from sidecar.service.project import Project
+from sidecar.workspace.project import Project
 
 _PRIVATE = {
     "Cache-Control": "no-store",

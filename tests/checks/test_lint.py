@@ -6,8 +6,8 @@ from unittest.mock import ANY
 import pytest
 
 from sidecar.model.records import Check, Node
-from sidecar.service.code import lint
-from sidecar.service.writing import writing
+from sidecar.relevance import lint
+from sidecar.workspace.writing import writing
 from tests.support import CALLER, Repo
 
 REQUESTS = {"kind": "import", "match": "requests"}
@@ -219,7 +219,7 @@ def test_outside_git_a_check_stays_under_its_folder(home, tmp_path):
 def test_a_write_says_how_often_each_check_fires(shop):
     shop.write("a.py", "import requests\nimport requests.auth\n")
     project = shop.project()
-    trial = lint.trial(project, project.view().get("api-001"))
+    trial = lint.trial(project, project.snapshot().get("api-001"))
     assert [(one["fires"], one.get("places")) for one in trial] == [(2, ["a.py:1", "a.py:2"]), (0, None)]
     shop.add("No panics", checks=[{"kind": "pattern", "match": "panic($A)", "language": "go"}])
     assert ["covers no file" in line and "general-001" in line for line in lint.dead_checks(project)] == [True]

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
+from sidecar.relevance import anchors, lint, on_file, pins
 from sidecar.service import decisions
-from sidecar.service.code import anchors, lint, marks, relevance
 from tests.relevance.support import adr, listed, shown
 from tests.support import CALLER, Repo
 
@@ -183,7 +183,7 @@ def test_a_pin_shows_a_decision_without_narrowing_its_checks(repo):
     repo.write("cart.py", CART)
     repo.write("other.py", "import pickle\n")
     repo.add("Alpha", checks=[{"kind": "import", "match": "pickle"}])
-    marks.pin(repo.project(), CALLER, "general-001", "cart.py::total")
+    pins.pin(repo.project(), CALLER, "general-001", "cart.py::total")
     assert shown(repo, "cart.py") == [("general-001", "anchor", 5)]
     assert shown(repo, "lib/cart.py", text=CART) == []
     assert shown(repo, "other.py") == [("general-001", "check", 1)]
@@ -194,11 +194,11 @@ def test_a_dismissal_holds_for_one_file_through_a_rename_until_it_is_pinned(repo
     for name in ("a.py", "b.py"):
         repo.write(name, f"import httpx\n{name[0]} = 1\n")
     repo.commit()
-    marks.dismiss(repo.project(), CALLER, "adr-001", "a.py")
+    pins.dismiss(repo.project(), CALLER, "adr-001", "a.py")
     repo.git("mv", "a.py", "c.py")
     assert listed(repo, "c.py") == {}
     assert shown(repo, "b.py") == [("adr-001", "mention", 1)]
-    assert marks.pin(repo.project(), CALLER, "adr-001", "c.py").dismissed == ()
+    assert pins.pin(repo.project(), CALLER, "adr-001", "c.py").dismissed == ()
     assert shown(repo, "c.py")[0][:2] == ("adr-001", "anchor")
 
 
@@ -209,13 +209,13 @@ def test_a_verdict_on_a_global_decision_holds_only_in_the_project_that_gave_it(t
         place.write("src/cart.py", CART)
         place.write("client.py", "import httpx\n")
     name = here.add("Use httpx", globally=True).id
-    marks.pin(here.project(), CALLER, name, "src/cart.py::total")
-    marks.dismiss(here.project(), CALLER, name, "client.py")
+    pins.pin(here.project(), CALLER, name, "src/cart.py::total")
+    pins.dismiss(here.project(), CALLER, name, "client.py")
     assert (shown(here, "src/cart.py"), shown(here, "client.py")) == ([(name, "anchor", 5)], [])
     assert (shown(there, "src/cart.py"), shown(there, "client.py")) == ([], [(name, "mention", 1)])
 
-    marks.dismiss(there.project(), CALLER, name, "src/cart.py")
-    node = marks.pin(there.project(), CALLER, name, "client.py")
+    pins.dismiss(there.project(), CALLER, name, "src/cart.py")
+    node = pins.pin(there.project(), CALLER, name, "client.py")
     assert (shown(here, "src/cart.py"), shown(here, "client.py")) == ([(name, "anchor", 5)], [])
     assert str(tmp_path) not in str(node)
 
@@ -224,10 +224,10 @@ def test_a_pin_of_a_global_decision_follows_a_rename(repo):
     repo.write("src/cart.py", CART)
     repo.commit()
     name = repo.add("Alpha", globally=True).id
-    marks.pin(repo.project(), CALLER, name, "src/cart.py")
+    pins.pin(repo.project(), CALLER, name, "src/cart.py")
     repo.git("mv", "src/cart.py", "src/basket.py")
     assert anchored(repo, "src/basket.py") == [name]
-    assert marks.dismiss(repo.project(), CALLER, name, "src/basket.py").pinned == ()
+    assert pins.dismiss(repo.project(), CALLER, name, "src/basket.py").pinned == ()
 
 
 def test_outside_git_a_decision_applies_under_its_own_folder(tmp_path):
@@ -246,11 +246,11 @@ def test_a_detached_project_leaves_git_to_prepare(repo):
     repo.commit()
     repo.add("Alpha", files=["cart.py"])
     project = repo.project()
-    relevance.detach(project)
+    on_file.detach(project)
     repo.git("mv", "cart.py", "basket.py")
-    assert relevance.for_file(project, "basket.py", weak=False) == []
-    relevance.prepare(project)
-    assert [match.signal for match in relevance.for_file(project, "basket.py")] == ["anchor"]
+    assert on_file.for_file(project, "basket.py", weak=False) == []
+    on_file.prepare(project)
+    assert [match.signal for match in on_file.for_file(project, "basket.py")] == ["anchor"]
 
 
 def test_a_warm_look_up_reads_no_history_and_loads_nothing_heavy(repo):

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sidecar.relevance import citations
 from sidecar.search import spellings
 from sidecar.service import decisions
-from sidecar.service.code import citations
 from tests.relevance.support import adr, listed, shown
 from tests.support import CALLER
 
@@ -112,12 +112,12 @@ def test_references_cover_tracked_and_new_files_but_not_ignored_ones(shop):
     shop.write("b.ts", "// docs/adr/0012-beta.md\n")
     shop.write("build/c.ts", "// ADR-12\n")
     project = shop.project()
-    found = citations.references(project, project.view().get("adr-012"))
+    found = citations.references(project, project.snapshot().get("adr-012"))
     lines = {path: [one.line for one in some] for path, some in found.items() if not path.startswith("docs/")}
     assert lines == {"a.py": [2], "b.ts": [1]}
 
     shop.write("b.ts", "\n\n// ADR-12\n")
-    assert citations.references(project, project.view().get("adr-012"))["b.ts"][0].line == 3
+    assert citations.references(project, project.snapshot().get("adr-012"))["b.ts"][0].line == 3
 
 
 @given(st.lists(st.sampled_from(["ADR", "ui", "-", " ", "\n", "0", "12", ".md", ":", "é", "/"])).map("".join))

@@ -65,4 +65,4 @@ def ben(machine, server, workspace):
 @pytest.fixture
 def by_hand(monkeypatch):
     """No write starts a push, so that the test says when."""
-    monkeypatch.setattr("sidecar.service.writing.push_soon", lambda home, workspace: None)
+    monkeypatch.setattr("sidecar.sharing.background.push_soon", lambda home, workspace: None)

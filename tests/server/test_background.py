@@ -9,9 +9,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sidecar.disk.home import Home
-from sidecar.service.writing import writing
-from sidecar.sync import link as links
-from sidecar.sync.job_log import MOST_BYTES, JobLog
+from sidecar.sharing import link as links
+from sidecar.sharing.job_log import MOST_BYTES, JobLog
+from sidecar.workspace.writing import writing
 from tests.lsp_client import editor
 from tests.server.services import Server, eventually
 from tests.support import CALLER

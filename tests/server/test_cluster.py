@@ -13,11 +13,11 @@ from sidecar.disk.home import Home
 from sidecar.model.errors import DecideError, StoreError
 from sidecar.model.records import Node
 from sidecar.server.access import Team
-from sidecar.service.writing import new_change_id, writing
 from sidecar.store import fenced
 from sidecar.store.blobs import content_hash
 from sidecar.store.coordination import coordination
 from sidecar.store.table import Table
+from sidecar.workspace.writing import new_change_id, writing
 from tests.server.services import (
     LOOPBACK,
     Server,

@@ -4,7 +4,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from sidecar.model.limits import ATTACHMENT_BYTES
-from sidecar.sync.wire import BODY_BYTES
+from sidecar.sharing.wire import BODY_BYTES
 from tests.server.services import Server, eventually
 
 

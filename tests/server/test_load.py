@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from scripts.bench.server_load import arena, crowd
-from sidecar.service.sidecar import MOST_PROJECTS
+from sidecar.workspace.sidecar import MOST_PROJECTS
 from tests.server.services import Server
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from sidecar.model import clock
 from sidecar.model.errors import RefusedError
-from sidecar.sync.client import Remote
-from sidecar.sync.stream import frames
+from sidecar.sharing.client import Remote
+from sidecar.sharing.stream import frames
 from tests.server.services import LOOPBACK, Server
 from tests.support import Repo
 
@@ -250,7 +250,7 @@ def test_a_bad_record_is_refused_and_the_others_are_taken(server, workspace, fie
 def test_a_record_that_a_pull_refused_is_reported_and_fetched_again(ana, server, workspace, monkeypatch):
     server.call(server.token(), "add_node", workspace, node_type="goal", title="Ship")
     with monkeypatch.context() as slow_clock:
-        slow_clock.setattr("sidecar.service.sharing.remote_records.CLOCK_SLACK", timedelta(days=-1))
+        slow_clock.setattr("sidecar.sharing.remote_records.CLOCK_SLACK", timedelta(days=-1))
         assert "Check the clock" in ana.cli("remote", "pull", code=1).output
         status = ana.json("remote", "status")
         assert (status["state"], len(status["refused"])) == ("remote ahead", 1)

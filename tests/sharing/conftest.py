@@ -35,7 +35,7 @@ class Machine(Repo):
         self.git("push", "-q", "origin", "HEAD:main")
 
     def titles(self):
-        return {node.id: node.title for node in self.project().view().nodes() if not node.helper}
+        return {node.id: node.title for node in self.project().snapshot().nodes() if not node.helper}
 
     def text(self, path):
         return (self.root / path).read_text(encoding="utf-8")

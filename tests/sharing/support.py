@@ -1,5 +1,5 @@
 from sidecar.model.records import Node
-from sidecar.service.writing import new_change_id, writing
+from sidecar.workspace.writing import new_change_id, writing
 from tests.support import CALLER
 
 GRAPH = ".decisions/graph.json"

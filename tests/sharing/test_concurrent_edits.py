@@ -22,7 +22,7 @@ def bring_together(one, two, way):
 
 
 def node(machine, handle):
-    return machine.project().view().get(handle)
+    return machine.project().snapshot().get(handle)
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -27,7 +27,7 @@ def test_clones_converge_under_any_order_of_edits_deletes_and_syncs(clone, seed)
     made, deleted = set(), set()
     for step in range(16):
         machine, action = chance.choice(machines), chance.choice(["add", "edit", "delete", "exchange", "exchange"])
-        nodes = sorted(machine.project().view().nodes(), key=lambda node: node.created_at)
+        nodes = sorted(machine.project().snapshot().nodes(), key=lambda node: node.created_at)
         if action == "exchange":
             exchange(machine, rebase=chance.random() < 0.5)
         elif action == "add" or not nodes:
@@ -42,7 +42,7 @@ def test_clones_converge_under_any_order_of_edits_deletes_and_syncs(clone, seed)
             machine.cli("delete", key)
     for machine in machines * 2:
         exchange(machine, rebase=False)
-    one, two = ({n.key: (n.id, n.title) for n in machine.project().view().nodes()} for machine in machines)
+    one, two = ({n.key: (n.id, n.title) for n in machine.project().snapshot().nodes()} for machine in machines)
     assert one == two
     assert made - deleted <= one.keys() <= made
     assert len({handle for handle, _ in one.values()}) == len(one)

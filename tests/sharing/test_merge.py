@@ -10,11 +10,10 @@ from sidecar.disk.home import Home
 from sidecar.formats import graph_file
 from sidecar.model import clock
 from sidecar.model.records import Edge, Node
-from sidecar.service.sharing import sync
-from sidecar.service.sharing.merging import absorb
-from sidecar.service.sidecar import Sidecar
-from sidecar.service.writing import writing
-from sidecar.sync import merge
+from sidecar.sharing import git_sync, merge
+from sidecar.sharing.merging import absorb
+from sidecar.workspace.sidecar import Sidecar
+from sidecar.workspace.writing import writing
 from tests.support import CALLER, Repo
 
 
@@ -32,7 +31,7 @@ def take(repo, *records, **options):
 
 
 def handles(repo):
-    return {found.key: found.id for found in repo.project().view().nodes()}
+    return {found.key: found.id for found in repo.project().snapshot().nodes()}
 
 
 revisions = st.builds(
@@ -49,7 +48,7 @@ def test_the_loser_is_kept_once_and_overwrite_reverses_it(repo):
     take(repo, node("a", "New", 2))
     assert len(take(repo, node("a", "Old")).lost) == 1
     take(repo, node("a", "Old"))
-    history = repo.project().view().stored.history(key="a")
+    history = repo.project().snapshot().stored.history(key="a")
     assert [(past.record.title, past.lost) for past in history] == [("Old", True), ("New", False)]
     assert take(repo, node("a", "Old"), overwrite=True).updated[0].updated_at > at(2)
     assert len(take(repo, node("a", "Old"), overwrite=True).unchanged) == 1
@@ -104,20 +103,20 @@ class Replica:
                 change.update(replace(found, title=str(step)))
 
     def sync(self):
-        return sync.sync(self.project, CALLER).written
+        return git_sync.sync(self.project, CALLER).written
 
     def receive(self, other, with_driver):
         base = self.file.with_name("base")
         base.write_text(self.bases.get(other, ""))
         self.bases[other] = theirs = other.file.read_text()
         if with_driver:
-            sync.merge_files(base, self.file, other.file)
+            git_sync.merge_files(base, self.file, other.file)
         else:
             self.file.write_text(f"<<<<<<< ours\n{self.file.read_text()}\n=======\n{theirs}\n>>>>>>> theirs\n")
         return self.sync()
 
     def graph(self):
-        view = self.project.view()
+        view = self.project.snapshot()
         shown = {found.key: merge.portable(found) for found in view.nodes()}
         return shown, {edge.key: edge for edge in view.edges() if {edge.source, edge.target} <= shown.keys()}
 

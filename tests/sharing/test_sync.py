@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from sidecar.model import clock
 from sidecar.model.records import IN_FORCE, Edge
 from sidecar.service import decisions
-from sidecar.service.sharing import sync
-from sidecar.service.sharing.merging import absorb
-from sidecar.service.writing import writing
+from sidecar.sharing import git_sync
+from sidecar.sharing.merging import absorb
+from sidecar.workspace.writing import writing
 from tests.sharing.support import GRAPH, NO_MOMENT, add_goal, share_a_goal
 from tests.support import CALLER
 
@@ -20,7 +20,7 @@ def retitle(machine, reference, title):
 
 
 def past_titles(machine, node):
-    return {revision.record.title for revision in machine.project().view().stored.history(key=node.key)}
+    return {revision.record.title for revision in machine.project().snapshot().stored.history(key=node.key)}
 
 
 def files(machine):
@@ -51,14 +51,14 @@ def test_a_second_sync_changes_nothing(clone):
     one = clone("one")
     one.add("Use Postgres", context="Store orders", alternatives=["MongoDB"], themes=["data"])
     one.share()
-    before, position = files(one), one.project().view().cursor.table
+    before, position = files(one), one.project().snapshot().cursor.table
     assert one.json("sync")["written"] == []
-    assert (files(one), one.project().view().cursor.table) == (before, position)
+    assert (files(one), one.project().snapshot().cursor.table) == (before, position)
     one.push()
     two = clone("two")
     two.share()
     assert files(two) == before
-    assert len(two.project().view().edges()) == len(json.loads(two.text(GRAPH))["edges"]) == 4
+    assert len(two.project().snapshot().edges()) == len(json.loads(two.text(GRAPH))["edges"]) == 4
 
 
 def test_only_this_branch_is_shared_and_files_decide_after(clone):
@@ -66,9 +66,9 @@ def test_only_this_branch_is_shared_and_files_decide_after(clone):
     one.add("YYYY-MM-DD on main")
     one.git("checkout", "-qb", "feature")
     new = one.add("On the feature")
-    assert sync.unshared(one.project()) == {new.key}
+    assert git_sync.unshared(one.project()) == {new.key}
     assert one.share()["onOtherBranches"] == 1
-    assert sync.unshared(one.project()) == set()
+    assert git_sync.unshared(one.project()) == set()
     one.git("checkout", "-q", "main")
     assert list(one.titles().values()) == ["YYYY-MM-DD on main"]
     assert [node["title"] for node in one.json("sync", "--all")["shared"]] == ["YYYY-MM-DD on main"]
@@ -109,7 +109,7 @@ def test_an_edit_keeps_what_was_added_by_hand(clone):
     one.edit(path, "status: active\n", "# Agreed in March\nstatus: active  # until the rewrite\n")
     one.edit(path, "It is large.\n", "It is huge.\n\n## Notes\n\nSee the size report.\n")
     assert one.json("sync")["written"] == []
-    assert one.project().view().stored.record(node.key).rationale == "It is huge."
+    assert one.project().snapshot().stored.record(node.key).rationale == "It is huge."
     one.cli("deprecate", "ui-001")
     for kept in ("# Agreed in March", "# until the rewrite", "status: deprecated", "## Notes\n\nSee the size report."):
         assert kept in one.text(path)
@@ -304,10 +304,10 @@ def test_a_check_in_a_fresh_clone_says_that_there_is_a_graph_to_take_in(clone):
 def test_a_node_of_the_graph_file_cannot_pass_for_something_else(repo, claim):
     repo.write(GRAPH, json.dumps({"nodes": [{"change_id": "a", "node_type": "goal", "title": "Ship"} | claim]}))
     assert f"`{next(iter(claim))}`" in repo.cli("sync", code=1).output
-    assert repo.project().view().nodes() == []
+    assert repo.project().snapshot().nodes() == []
 
 
 def test_a_type_in_the_graph_file_may_be_in_any_case(repo):
     repo.write(GRAPH, json.dumps({"nodes": [{"change_id": "a", "node_type": " Goal", "title": "Ship"}]}))
     repo.cli("sync")
-    assert [node.node_type for node in repo.project().view().nodes()] == ["goal"]
+    assert [node.node_type for node in repo.project().snapshot().nodes()] == ["goal"]

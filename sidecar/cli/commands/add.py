@@ -19,9 +19,10 @@ from sidecar.cli.options import (
 )
 from sidecar.cli.output import emit, note
 from sidecar.model.records import DEFAULT_SCOPE, KINDS, NODE_TYPES, STATUSES, Caller
-from sidecar.service import replies, shapes
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
+from sidecar.service import replies
+from sidecar.workspace.project import Project
 
 _PERCENT: click.ParamType[Any] = click.IntRange(0, 100)
 _NODE_OPTIONS = ("parent", "commit", "prompt")

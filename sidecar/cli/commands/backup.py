@@ -8,8 +8,8 @@ import click
 from sidecar.cli.options import confirm, json_option, yes_option
 from sidecar.cli.output import emit, plain
 from sidecar.model.wording import counted
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("backup")

@@ -4,10 +4,10 @@ from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, faint
 from sidecar.model.wording import counted
+from sidecar.present.shapes import Json
 from sidecar.service.graph import graph_reads
-from sidecar.service.registry import EVERY
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.registry import EVERY
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("chains")

@@ -5,9 +5,9 @@ import click
 from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, plain, table
 from sidecar.model.wording import counted
-from sidecar.service.registry import GLOBAL
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.sidecar import Sidecar
 
 _MOST_SHOWN = 30
 

@@ -7,9 +7,10 @@ from sidecar.cli import cards
 from sidecar.cli.options import CALLER, json_option, open_project, project_option, yes_option
 from sidecar.cli.options import confirm as ask
 from sidecar.cli.output import emit, note, table
+from sidecar.model.wording import shorten
+from sidecar.present.shapes import Json
+from sidecar.relevance import lint
 from sidecar.service import replies
-from sidecar.service.code import lint
-from sidecar.service.shapes import Json, shorten
 
 match_argument = click.argument("matches", metavar="[MATCH]...", nargs=-1)
 
@@ -33,7 +34,7 @@ def command(context: click.Context, reference: str, as_json: bool) -> None:
 def list_(id: str, reference: str, as_json: bool) -> None:
     """Show the checks in force, or those of one decision."""
     project = open_project(reference)
-    checks = lint.tally(project, [project.view().get(id)] if id else None)
+    checks = lint.tally(project, [project.snapshot().get(id)] if id else None)
     emit({"checks": checks}, as_json, _table)
     if not as_json and not checks:
         note("No checks. `decide add --forbid-import MODULE` writes one.")
@@ -49,7 +50,7 @@ def list_(id: str, reference: str, as_json: bool) -> None:
 @json_option
 def confirm(id: str, matches: tuple[str, ...], yes: bool, reference: str, as_json: bool) -> None:
     """Make derived checks block: those of one decision or, with no ID, all of this project's."""
-    from sidecar.service.code import checks
+    from sidecar.service import checks
 
     project = open_project(reference)
     names = [id] if id else [node.change_id for node in checks.unconfirmed(project)]
@@ -68,7 +69,7 @@ def confirm(id: str, matches: tuple[str, ...], yes: bool, reference: str, as_jso
 @json_option
 def drop(id: str, matches: tuple[str, ...], reference: str, as_json: bool) -> None:
     """Remove a decision's derived checks, and don't derive them again."""
-    from sidecar.service.code import checks
+    from sidecar.service import checks
 
     project = open_project(reference)
     node = checks.drop(project, CALLER, id, matches)

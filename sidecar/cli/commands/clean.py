@@ -3,8 +3,8 @@ import click
 from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit
 from sidecar.model.wording import counted
-from sidecar.service.registry import GLOBAL
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("clean")
@@ -13,7 +13,7 @@ from sidecar.service.sidecar import Sidecar
 @json_option
 def command(globally: bool, reference: str, as_json: bool) -> None:
     """Remove orphaned vectors: those of deleted decisions, of old wordings and of other models."""
-    from sidecar.service.finding import vectors
+    from sidecar.indexes import vectors
 
     count = sum(map(vectors.clean, vectors.holders(Sidecar.here(), GLOBAL if globally else reference)))
     message = f"Removed {counted(count, 'orphaned vector')}." if count else "There are no orphaned vectors."

@@ -2,8 +2,8 @@ import click
 
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, note, plain, table
-from sidecar.service.finding import configuring
-from sidecar.service.sidecar import Sidecar
+from sidecar.service import configuring
+from sidecar.workspace.sidecar import Sidecar
 
 _AFTERWARDS = {
     "search-sensitivity": "Restart the MCP server for agents to see it.",

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 import click
 
+from sidecar import connect
 from sidecar.cli.options import json_option, open_project
 from sidecar.cli.output import emit, faint, plain
-from sidecar.service import connect
-from sidecar.service.connect.clients import NAMES
-from sidecar.service.shapes import Json
+from sidecar.connect.clients import NAMES
+from sidecar.present.shapes import Json
 
 _OTHER_NAMES = {"claude": "claude-code", "vs-code": "vscode", "code": "vscode"}
 

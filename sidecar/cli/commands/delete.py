@@ -16,6 +16,6 @@ def command(id: str, yes: bool, reference: str, as_json: bool) -> None:
     from sidecar.service import decisions
 
     project = open_project(reference)
-    node = project.view().get(id)
+    node = project.snapshot().get(id)
     confirm(one_line(f"Delete {node.id}, {node.title[:80]!r}?"), yes=yes)
     emit(replies.deleted(project, [decisions.delete(project, CALLER, node.change_id)]), as_json, cards.deleted)

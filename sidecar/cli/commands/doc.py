@@ -6,8 +6,8 @@ import click
 from sidecar.cli.options import CALLER, json_option, open_project, project_option
 from sidecar.cli.output import emit, one_line, table
 from sidecar.disk.files import write_atomic
+from sidecar.present.shapes import Json
 from sidecar.service.graph import documents
-from sidecar.service.shapes import Json
 
 
 @click.group("doc")

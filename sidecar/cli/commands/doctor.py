@@ -5,8 +5,8 @@ import msgspec
 
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, one_line, wrapped
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
+from sidecar.workspace.sidecar import Sidecar
 
 _COLOURS = {"ok": "green", "advice": "yellow", "repaired": "cyan", "fault": "red"}
 

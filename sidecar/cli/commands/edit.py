@@ -64,7 +64,7 @@ def command(id: str, append: bool, reference: str, as_json: bool, **options: Any
     if not given:
         if not interactive():
             raise click.UsageError("Say what to change, with an option such as -d, -r, -c, -s or -f.")
-        if not (given := _ask(project.view().get(id))):
+        if not (given := _ask(project.snapshot().get(id))):
             note("Nothing changed.")
             return
     node = decisions.update(project, CALLER, id, DecisionFields.parse(given), extending=extending)

@@ -4,8 +4,8 @@ from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit
 from sidecar.cli.progress import embed_with_progress
 from sidecar.model.wording import counted
-from sidecar.service.registry import GLOBAL
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("embed")
@@ -17,7 +17,7 @@ def command(globally: bool, reference: str, as_json: bool) -> None:
 
     It downloads the model if need be. If it is interrupted, the next run carries on from there.
     """
-    from sidecar.service.finding import vectors
+    from sidecar.indexes import vectors
 
     count = sum(map(embed_with_progress, vectors.holders(Sidecar.here(), GLOBAL if globally else reference)))
     message = f"Embedded {counted(count, 'decision')}." if count else "Every decision is embedded."

@@ -4,7 +4,7 @@ from sidecar.cli import cards
 from sidecar.cli.options import id_argument, json_option, project_option
 from sidecar.cli.output import emit
 from sidecar.service import replies
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("get")

@@ -6,9 +6,9 @@ from sidecar.cli import cards
 from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, faint, handle, note, one_line
 from sidecar.model import clock
-from sidecar.service.registry import GLOBAL
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("history")

@@ -7,7 +7,7 @@ from sidecar.cli.options import global_option, json_option, open_project, projec
 from sidecar.cli.output import emit, faint, note, one_line
 from sidecar.model.errors import UnavailableError
 from sidecar.model.records import Caller
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
 
 _MOST_SHOWN = 20
 

@@ -4,8 +4,9 @@ import click
 
 from sidecar.cli.options import CALLER, confirm, json_option, open_project, project_option, yes_option
 from sidecar.cli.output import emit, faint, handle, note, one_line, wrapped
-from sidecar.service import shapes
-from sidecar.service.shapes import Json
+from sidecar.model.wording import shorten
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
 
 
 @click.command("infer")
@@ -31,15 +32,15 @@ def command(commits: int, limit: int, gemini: bool, dry_run: bool, yes: bool, re
             confirm("Send them?", yes=yes)
             guesses = infer.refined(project, guesses)
     nodes = [guess.node for guess in guesses] if dry_run else infer.propose(project, CALLER, guesses)
-    view = project.view()
-    emit({"results": [shapes.whole(view, node) for node in nodes], "dryRun": dry_run}, as_json, _lines)
+    snapshot = project.snapshot()
+    emit({"results": [shapes.whole(snapshot, node) for node in nodes], "dryRun": dry_run}, as_json, _lines)
 
 
 def _lines(reply: Json) -> Iterator[str]:
     for found in reply["results"]:
         about = faint(f"({found['confidence']}%, {found['commit'][:8]})")
         yield f"{handle(found['id'] or found['kind'])}  {one_line(found['decision'])} {about}"
-        yield from [wrapped(shapes.shorten(found["rationale"], 240), 2)] if found["rationale"] else []
+        yield from [wrapped(shorten(found["rationale"], 240), 2)] if found["rationale"] else []
     if not reply["results"]:
         yield "No new decisions were found in the history."
     elif not reply["dryRun"]:

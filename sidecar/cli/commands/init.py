@@ -5,8 +5,8 @@ import click
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, faint, handle, plain
 from sidecar.model.wording import counted
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("init")

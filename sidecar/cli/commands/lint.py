@@ -9,10 +9,10 @@ from sidecar.cli import findings
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, note, plain
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.service.code import lint
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
+from sidecar.relevance import lint
+from sidecar.workspace.project import Project
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("lint")
@@ -49,8 +49,8 @@ def command(paths: tuple[str, ...], diff: str | None, staged: bool, style: str, 
     if style == "sarif":
         from sidecar.formats import sarif
 
-        view = project.view()
-        titles = {id: node.title for id in {one.id for one in report.findings} for node in view.named(id)}
+        snapshot = project.snapshot()
+        titles = {id: node.title for id in {one.id for one in report.findings} for node in snapshot.named(id)}
         emit(sarif.log(report.findings, titles, report.notices), True, lambda _: ())
     else:
         emit(report.reply(), as_json or style == "json", partial(_lines, project, style))

@@ -6,10 +6,10 @@ from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, note, table
 from sidecar.model.query import Query
 from sidecar.model.records import KINDS, STATUSES
+from sidecar.present.shapes import Json
 from sidecar.service import replies
-from sidecar.service.registry import GLOBAL
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("list")

@@ -11,6 +11,6 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("theirs", type=_FILE)
 def command(base: Path, ours: Path, theirs: Path) -> None:
     """Merge two versions of graph.json into OURS. Git runs this."""
-    from sidecar.service.sharing import sync
+    from sidecar.sharing import git_sync
 
-    sync.merge_files(base, ours, theirs)
+    git_sync.merge_files(base, ours, theirs)

@@ -7,8 +7,8 @@ from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, note
 from sidecar.model.graph import Direction
 from sidecar.service.graph import graph_reads
-from sidecar.service.registry import EVERY
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.registry import EVERY
+from sidecar.workspace.sidecar import Sidecar
 
 _PERCENT = click.IntRange(0, 100)
 

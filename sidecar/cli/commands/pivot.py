@@ -5,7 +5,7 @@ import click
 from sidecar.cli import graph_text
 from sidecar.cli.options import CALLER, id_argument, json_option, open_project, project_option
 from sidecar.cli.output import emit
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
 
 
 @click.command("pivot")

@@ -4,9 +4,9 @@ import click
 
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, faint, table
+from sidecar.present.shapes import Json
 from sidecar.service import replies
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("projects")

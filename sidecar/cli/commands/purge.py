@@ -5,7 +5,7 @@ import click
 from sidecar.cli.options import CALLER, confirm, id_argument, json_option, open_project, project_option, yes_option
 from sidecar.cli.output import emit, faint, handle, one_line
 from sidecar.model.wording import counted
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
 
 
 @click.command("purge")

@@ -9,8 +9,8 @@ import click
 from sidecar.cli.options import interactive, json_option, open_project, project_option
 from sidecar.cli.output import emit, faint, handle, note, one_line, table
 from sidecar.disk.home import Home
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
+from sidecar.workspace.sidecar import Sidecar
 
 ADVICE = {
     "in sync": "In sync.",
@@ -37,7 +37,7 @@ def _with_notice(line: str, reply: Json) -> list[str]:
 @json_option
 def login(url: str | None, named_url: str | None, as_json: bool) -> None:
     """Check a token, read from standard input, and store it for this URL alone."""
-    from sidecar.service.sharing import remote_setup
+    from sidecar.service import remote_setup
 
     # Never the config file's URL: a cloned repository must not choose where a token goes.
     if not (url := url or named_url):
@@ -53,7 +53,7 @@ def login(url: str | None, named_url: str | None, as_json: bool) -> None:
 @json_option
 def logout(url: str | None, named_url: str | None, as_json: bool) -> None:
     """Forget the token of a server. Default: this project's."""
-    from sidecar.service.sharing import remote_setup
+    from sidecar.service import remote_setup
 
     reply = remote_setup.logout(Home(), url or named_url or remote_setup.default_url(open_project()))
     emit(reply, as_json, partial(_with_notice, f"Forgot the token for {reply['url']}."))
@@ -66,7 +66,7 @@ def logout(url: str | None, named_url: str | None, as_json: bool) -> None:
 @json_option
 def init(url: str | None, named_url: str | None, workspace: str, as_json: bool) -> None:
     """Point this project at a server. Default: the one in .decisions/config.toml."""
-    from sidecar.service.sharing import remote_setup
+    from sidecar.service import remote_setup
 
     project = open_project()
     reply = remote_setup.init(project, url or named_url or remote_setup.default_url(project), workspace)
@@ -79,7 +79,7 @@ def init(url: str | None, named_url: str | None, workspace: str, as_json: bool) 
 @json_option
 def disconnect(reference: str, as_json: bool) -> None:
     """Stop exchanging with the server. Both sides keep their records."""
-    from sidecar.service.sharing import remote_setup
+    from sidecar.service import remote_setup
 
     reply = remote_setup.disconnect(open_project(reference))
     emit(reply, as_json, partial(_with_notice, f"Disconnected from {reply['url']}."))
@@ -93,7 +93,7 @@ def disconnect(reference: str, as_json: bool) -> None:
 @json_option
 def adopt(folder: Path, url: str | None, named_url: str | None, dry_run: bool, as_json: bool) -> None:
     """Point every project under a folder at a server, but for those aimed at another."""
-    from sidecar.service.sharing import remote_setup
+    from sidecar.service import remote_setup
 
     def render(reply: Json) -> list[str]:
         rows = [(one["workspace"], one["result"], one["path"], one.get("reason", "")) for one in reply["projects"]]
@@ -112,7 +112,7 @@ def adopt(folder: Path, url: str | None, named_url: str | None, dry_run: bool, a
 @json_option
 def status(reference: str, as_json: bool) -> None:
     """Compare every record with the server's. Say which side is ahead and whether a background job failed."""
-    from sidecar.service.sharing import remote_status
+    from sidecar.service import remote_status
 
     def render(reply: Json) -> Iterator[str]:
         columns = (*remote_status.KINDS, "ahead")
@@ -156,7 +156,7 @@ def _report(verb: str, reply: Json, as_json: bool) -> None:
 @json_option
 def push(everything: bool, reference: str, as_json: bool) -> None:
     """Send what the server lacks: earlier history, offline writes and this checkout's decision files."""
-    from sidecar.service.sharing import remote
+    from sidecar.sharing import remote
 
     _report("Pushed to", remote.push(open_project(reference), everything=everything), as_json)
 
@@ -166,7 +166,7 @@ def push(everything: bool, reference: str, as_json: bool) -> None:
 @json_option
 def pull(reference: str, as_json: bool) -> None:
     """Merge the server's changes into this machine's copy."""
-    from sidecar.service.sharing import remote
+    from sidecar.sharing import remote
 
     _report("Pulled from", remote.pull(open_project(reference)), as_json)
 
@@ -187,8 +187,8 @@ def _quoted(frame: Json) -> list[str]:
 @json_option
 def watch(since: str, reference: str, as_json: bool) -> None:
     """Print a line for each write on the server. It reconnects, and misses nothing."""
-    from sidecar.service.sharing import remote
-    from sidecar.sync.stream import frames
+    from sidecar.sharing import remote
+    from sidecar.sharing.stream import frames
 
     link = remote.linked(open_project(reference))
     with remote.connect(Home(), link) as server, suppress(KeyboardInterrupt):

@@ -5,8 +5,8 @@ import click
 from sidecar.cli import cards, findings
 from sidecar.cli.options import CALLER, comma_separated, interactive, json_option, open_project, project_option
 from sidecar.cli.output import emit, faint, one_line, wrapped
+from sidecar.present.shapes import Json
 from sidecar.service.agents import review
-from sidecar.service.shapes import Json
 
 
 @click.command("review")
@@ -41,7 +41,7 @@ def command(
         raise SystemExit(int(reply["verdict"] == "block"))
 
     chosen = {"a": comma_separated(accept), "d": comma_separated(drop), "s": []}
-    named = {project.view().get(name).change_id for name in (*chosen["a"], *chosen["d"])}
+    named = {project.snapshot().get(name).change_id for name in (*chosen["a"], *chosen["d"])}
     for node in review.waiting(project) if accept_all or ask else ():
         if node.change_id not in named:
             if (answer := "a" if accept_all else _asked(review.shape(node))) == "q":

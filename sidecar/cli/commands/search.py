@@ -8,10 +8,10 @@ from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, note
 from sidecar.model.query import Query
 from sidecar.model.records import KINDS, STATUSES
-from sidecar.service import shapes
-from sidecar.service.registry import GLOBAL
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("search")
@@ -41,7 +41,7 @@ def command(
 
     QUERY is a task, a question, a name or an error message. --project '*' searches every workspace.
     """
-    from sidecar.service.finding.search import across
+    from sidecar.service.search import across
 
     wanted = Query(node_type="decision", scope=scope, statuses=statuses, kind=kind or "", branch=branch)
     reference = GLOBAL if globally else reference

@@ -7,8 +7,8 @@ import click
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, note, table
 from sidecar.disk.home import Home
-from sidecar.service.registry import workspace_name
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
+from sidecar.workspace.registry import workspace_name
 
 if TYPE_CHECKING:
     from sidecar.store.coordination import Coordination

@@ -5,8 +5,8 @@ import click
 from sidecar.cli.options import interactive, json_option
 from sidecar.cli.output import emit, note
 from sidecar.embed.choice import GEMINI_MODELS
-from sidecar.service.finding import configuring
-from sidecar.service.sidecar import Sidecar
+from sidecar.service import configuring
+from sidecar.workspace.sidecar import Sidecar
 
 _LONGEST_KEY = 4096
 

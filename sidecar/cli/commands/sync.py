@@ -5,7 +5,7 @@ import click
 from sidecar.cli.options import CALLER, json_option, open_project, project_option
 from sidecar.cli.output import emit, faint, one_line, table
 from sidecar.model.records import IN_FORCE
-from sidecar.service.shapes import Json
+from sidecar.present.shapes import Json
 
 _MOST_LISTED = 20
 
@@ -22,13 +22,13 @@ def command(every_branch: bool, check: bool, install_hook: bool, reference: str,
     Each decision recorded on this branch becomes a Markdown file, and the rest of the graph goes in graph.json. After
     a merge, it also repairs conflict markers and renumbers a decision whose id someone else took first.
     """
-    from sidecar.service.sharing import sync
+    from sidecar.sharing import git_sync
 
     if check and install_hook:
         raise click.UsageError("--check writes nothing, so it can't go with --install-hook.")
     project = open_project(reference)
-    hook = {"hook": str(sync.install_hook(project))} if install_hook else {}
-    report = (sync.preview if check else sync.sync)(project, CALLER, every_branch=every_branch)
+    hook = {"hook": str(git_sync.install_hook(project))} if install_hook else {}
+    report = (git_sync.preview if check else git_sync.sync)(project, CALLER, every_branch=every_branch)
     emit(report.reply() | hook, as_json, _lines)
     if report.problems or (check and report.changes_files):
         raise SystemExit(1)

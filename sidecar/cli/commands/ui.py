@@ -25,7 +25,7 @@ def command(id: str, port: int, no_open: bool, reference: str, as_json: bool) ->
     graph_text.mention_sync([project])
     fragment = ""
     if id:
-        node = project.view().get(id)
+        node = project.snapshot().get(id)
         project, fragment = project.owner_of(node), f"#node={quote(node.change_id, safe='')}"
 
     def announce(address: str) -> None:

@@ -5,9 +5,9 @@ import click
 from sidecar.cli import cards
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, faint, note, one_line, wrapped
-from sidecar.service.code.why import why
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
+from sidecar.service.why import why
+from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("why")

@@ -6,10 +6,10 @@ from typing import Annotated, ClassVar
 from pydantic import Field, StringConstraints
 
 from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
-from sidecar.service.agents.fitting import BUDGET
+from sidecar.present.budget import BUDGET
+from sidecar.present.shapes import Json
 from sidecar.service.arguments import Many
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
+from sidecar.workspace.project import Project
 
 
 class PreEdit(ToolArguments):

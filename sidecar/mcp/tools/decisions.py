@@ -7,9 +7,9 @@ from pydantic import Field
 from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
 from sidecar.model.query import Query
 from sidecar.model.records import Status
+from sidecar.present.shapes import Json
 from sidecar.service import decisions, replies
 from sidecar.service.arguments import DecisionFields, Filter
-from sidecar.service.shapes import Json
 
 
 class One(ToolArguments):

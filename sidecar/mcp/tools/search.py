@@ -9,10 +9,10 @@ from sidecar.mcp.tool import Call, ToolArguments, tool
 from sidecar.model.errors import DecideError
 from sidecar.model.query import Query
 from sidecar.model.records import Kind, Status
-from sidecar.service import shapes
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
 from sidecar.service.arguments import Filter
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.sidecar import Sidecar
 
 _WHEN = {
     "high": "Mandatory: call this before any code change, however small.",
@@ -47,7 +47,7 @@ def _description(sidecar: Sidecar) -> str:
 
 @tool(Search, _description)
 def search_decisions(call: Call, arguments: Search) -> Json:
-    from sidecar.service.finding.search import across
+    from sidecar.service.search import across
 
     query = Query(
         node_type="decision",

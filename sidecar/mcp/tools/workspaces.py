@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from sidecar.mcp.tool import Call, ToolArguments, tool
+from sidecar.present.shapes import Json
 from sidecar.service import history, replies
-from sidecar.service.shapes import Json
 
 
 class History(ToolArguments):

@@ -3,56 +3,59 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from sidecar.disk.repo_text import text_at
+from sidecar.formats.assembly import OVERLAYS
 from sidecar.formats.inline import escape
-from sidecar.formats.shelf import OVERLAYS
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import Node
+from sidecar.model.wording import shorten
+from sidecar.present import shapes
+from sidecar.present.shapes import Json
+from sidecar.relevance import surfaces
 from sidecar.repo import branches, changes, own_work
 from sidecar.repo.checkout import Checkout
-from sidecar.service import shapes
-from sidecar.service.agents import surfaces
-from sidecar.service.graph.story import Story, stories
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.view import View
+from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
+from sidecar.workspace.story import Story, stories
 
 _PROSE = 1_500
 
 
 def changelog(project: Project, since: str = "", intent: str = "") -> Json:
     """`results` are the new decisions, and `changed` the older ones whose files the branch edits."""
-    view = project.view()
+    snapshot = project.snapshot()
     changed: list[Node] = []
     if intent:
-        new = view.nodes(Query(node_type="decision", intent_id=view.get(intent).change_id))
+        new = snapshot.nodes(Query(node_type="decision", intent_id=snapshot.get(intent).change_id))
     elif project.checkout:
-        new, changed = _of_branch(view, project.checkout, since)
+        new, changed = _of_branch(snapshot, project.checkout, since)
     elif since:
         raise InvalidError("--since needs a git repository.")
     else:
-        new = [node for node in view.nodes(DECISIONS) if surfaces.applies_here(project, node)]
+        new = [node for node in snapshot.nodes(DECISIONS) if surfaces.applies_here(project, node)]
     new = sorted((n for n in new if not n.is_global and n.status != "deprecated"), key=lambda n: n.created_at)
     return {
         "results": [shapes.decision(node) for node in new],
         "changed": [shapes.decision(node) for node in changed],
-        "markdown": "\n".join(_lines(view, new, changed)),
+        "markdown": "\n".join(_lines(snapshot, new, changed)),
     }
 
 
-def _of_branch(view: View, checkout: Checkout, since: str) -> tuple[list[Node], list[Node]]:
+def _of_branch(snapshot: Snapshot, checkout: Checkout, since: str) -> tuple[list[Node], list[Node]]:
     """The new decisions and the changed ones. Going by files too takes in ADRs and teammates' decisions."""
     trunk = branches.trunk(checkout)
     base = changes.fork_point(checkout, since or trunk or "HEAD")[0]
     branch = checkout.branch()
     if not since or _last_part(since) == _last_part(trunk) != branch:  # `--base main` means the whole branch
-        recorded = [node for node in view.nodes(Query(node_type="decision", branch=branch)) if node.branch == branch]
+        recorded = [
+            node for node in snapshot.nodes(Query(node_type="decision", branch=branch)) if node.branch == branch
+        ]
     else:
-        recorded = _recorded_since(view, checkout, base)
+        recorded = _recorded_since(snapshot, checkout, base)
     new = {node.change_id: node for node in recorded if not node.is_adr}
 
     paths = own_work.changed_since(checkout, base)
-    filed = [node for node in view.filed.values() if node.is_decision and node.path in paths]
+    filed = [node for node in snapshot.filed.values() if node.is_decision and node.path in paths]
     old_paths = {change.new: change.old for change in changes.changed(checkout, base)} if filed else {}
     earlier = list(changes.blobs(checkout, (f"{base}:{old_paths.get(node.path) or node.path}" for node in filed)))
     new |= {node.change_id: node for node, text in zip(filed, earlier, strict=True) if text is None}
@@ -61,17 +64,17 @@ def _of_branch(view: View, checkout: Checkout, since: str) -> tuple[list[Node], 
         for node, text in zip(filed, earlier, strict=True)
         if text and old_paths.get(node.path) == node.path and _says_the_same(text, text_at(checkout.root, node.path))
     }
-    edited = {node.change_id: node for node in filed if node.change_id not in only_dated} | _overlaid(view, paths)
+    edited = {node.change_id: node for node in filed if node.change_id not in only_dated} | _overlaid(snapshot, paths)
     return list(new.values()), [node for key, node in edited.items() if key not in new]
 
 
-def _overlaid(view: View, paths: Collection[str]) -> dict[str, Node]:
+def _overlaid(snapshot: Snapshot, paths: Collection[str]) -> dict[str, Node]:
     """The ADRs whose status, files or checks were changed in their overlays."""
     if not any(path.startswith(OVERLAYS) for path in paths):
         return {}
     from sidecar.formats import overlay
 
-    return {key: node for key, node in view.filed.items() if node.is_adr and overlay.path_for(node) in paths}
+    return {key: node for key, node in snapshot.filed.items() if node.is_adr and overlay.path_for(node) in paths}
 
 
 def _says_the_same(before: bytes, after: str) -> bool:
@@ -85,19 +88,19 @@ def _last_part(reference: str) -> str:
     return reference.rpartition("/")[2]
 
 
-def _recorded_since(view: View, checkout: Checkout, base: str) -> list[Node]:
+def _recorded_since(snapshot: Snapshot, checkout: Checkout, base: str) -> list[Node]:
     """On this branch or one merged into it. The time counts too, since an amend or a squash replaces commits."""
     commits = {base, *branches.commits_after(checkout, base)}
     moment, elsewhere = branches.end_of(checkout, base), branches.unmerged(checkout)
-    later = (node for node in view.nodes(DECISIONS) if node.commit in commits or node.created_at > moment)
+    later = (node for node in snapshot.nodes(DECISIONS) if node.commit in commits or node.created_at > moment)
     return [node for node in later if node.branch not in elsewhere]
 
 
-def _lines(view: View, new: Sequence[Node], changed: Sequence[Node]) -> Iterator[str]:
+def _lines(snapshot: Snapshot, new: Sequence[Node], changed: Sequence[Node]) -> Iterator[str]:
     yield "## Decisions"
     if not new:
         yield from ("", "No decisions were recorded.")
-    for node, story in zip(new, stories(view, new), strict=True):
+    for node, story in zip(new, stories(snapshot, new), strict=True):
         yield from ("", f"### {_headline(node)}", "")
         if why := node.rationale or node.description:
             yield from (_text(why), "")
@@ -132,4 +135,4 @@ def _facts(node: Node, story: Story) -> dict[str, Sequence[str]]:
 
 
 def _text(text: str, limit: int = _PROSE) -> str:
-    return escape(shapes.shorten(text, limit))
+    return escape(shorten(text, limit))

@@ -5,17 +5,18 @@ import posixpath
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
+from sidecar.indexes import word_index
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Node
 from sidecar.model.results import Match
+from sidecar.present import budget
+from sidecar.present.budget import distinct
+from sidecar.present.shapes import Json
+from sidecar.relevance import on_file, rejections, surfaces
+from sidecar.relevance.rejections import Proposal, Rejection
 from sidecar.search import topics
-from sidecar.service.agents import fitting, rejections, surfaces
-from sidecar.service.agents.fitting import distinct
-from sidecar.service.agents.rejections import Proposal, Rejection
-from sidecar.service.code import relevance
-from sidecar.service.finding import indexing, search
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
+from sidecar.service import search
+from sidecar.workspace.project import Project
 
 MOST_FILES = 50
 _CANDIDATES = 20
@@ -52,9 +53,9 @@ def _cut(prompt: str) -> str:
 
 
 def _sharing(project: Project, terms: list[str]) -> list[tuple[Node, float, int]]:
-    view, index = indexing.current(project)
+    snapshot, index = word_index.current(project)
     found = topics.best(index, terms, _CANDIDATES)
-    nodes = view.by_keys([key for key, _, _ in found])
+    nodes = snapshot.by_keys([key for key, _, _ in found])
     sharing = [(nodes[key], score, shared) for key, score, shared in found if key in nodes]
     return [one for one in sharing if surfaces.applies_here(project, one[0])]
 
@@ -63,7 +64,7 @@ def _rejected(project: Project, prompt: str) -> list[Rejection]:
     """In a long request, one proposed name is too little to rank a decision, so names are also looked up alone."""
     proposal = Proposal(prompt)
     found = (*_sharing(project, sorted(proposal.named)), *_sharing(project, sorted(proposal.terms)))
-    return rejections.among(project.view(), proposal, {node.change_id: node for node, _, _ in found}.values())
+    return rejections.among(project.snapshot(), proposal, {node.change_id: node for node, _, _ in found}.values())
 
 
 def _as_match(rejection: Rejection) -> Match:
@@ -77,7 +78,7 @@ def gather(project: Project, prompt: str, files: Sequence[str]) -> tuple[list[Ma
     prompt = _cut(prompt).strip()
     rejected = _rejected(project, prompt) if prompt else []
     hits = search.search(project, prompt, limit=_FROM_SEARCH, model="local").matches if prompt else ()
-    by_file = [relevance.for_file(project, _a_file(project, file), weak=False) for file in files]
+    by_file = [on_file.for_file(project, _a_file(project, file), weak=False) for file in files]
     shown = sorted((match for found in by_file for match in found), key=lambda match: -match.score)
     of_files = {match.node.change_id: match for match in reversed(shown)}
     of_prompt = [of_files.get(match.node.change_id, match) for match in (*hits, *_sure(project, prompt))]
@@ -86,10 +87,10 @@ def gather(project: Project, prompt: str, files: Sequence[str]) -> tuple[list[Ma
     return distinct([*map(_as_match, rejected), *in_turns]), warnings
 
 
-def relevant(project: Project, prompt: str, files: Sequence[str], budget: int = fitting.BUDGET) -> Json:
+def relevant(project: Project, prompt: str, files: Sequence[str], room: int = budget.BUDGET) -> Json:
     if not prompt.strip() and not files:
         raise InvalidError("Give `prompt`, `files` or both.")
-    return fitting.results(*gather(project, prompt, files), budget)
+    return budget.results(*gather(project, prompt, files), room)
 
 
 def worth_volunteering(project: Project, prompt: str) -> list[Match]:
@@ -105,5 +106,5 @@ def _sure(project: Project, prompt: str) -> list[Match]:
         Match(standing, score, replaces=() if standing is node else (node,))
         for node, score, shared in found[:_VOLUNTEERED]
         if score >= _NEAR_THE_BEST * found[0][1] and topics.is_sure(node, set(terms), score, shared)
-        for standing in ([node] if node.in_force else project.view().replacements(node))
+        for standing in ([node] if node.in_force else project.snapshot().replacements(node))
     ]

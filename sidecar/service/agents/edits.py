@@ -7,10 +7,9 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
-from sidecar.service.agents import surfaces
-from sidecar.service.code import anchors, lint
-from sidecar.service.code.renames import follow
-from sidecar.service.project import Project
+from sidecar.relevance import anchors, lint, surfaces
+from sidecar.relevance.renames import follow
+from sidecar.workspace.project import Project
 
 
 class TooLargeError(InvalidError):

@@ -9,21 +9,23 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.query import Query
 from sidecar.model.records import Caller, Node
 from sidecar.model.results import Match
-from sidecar.service import drafts, shapes
-from sidecar.service.agents import audit, context, fitting, review, surfaces
+from sidecar.model.wording import shorten
+from sidecar.present import budget, graph_shapes, shapes
+from sidecar.present.shapes import Json
+from sidecar.relevance import audit, surfaces
+from sidecar.service import drafts
+from sidecar.service.agents import context, review
 from sidecar.service.agents.conversation import Conversation
-from sidecar.service.graph import graph_shapes
-from sidecar.service.graph.story import IMPLIED_COMMIT
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.writing import call_digest, new_change_id, retried, writing
+from sidecar.workspace.project import Project
+from sidecar.workspace.story import IMPLIED_COMMIT
+from sidecar.workspace.writing import call_digest, new_change_id, retried, writing
 
 _RELATED = 5
 _EARLY = {"intent-create", "pre-edit"}
 
 
-def _snapshot(project: Project, intent: Node) -> Path:
-    return Conversation(project.sidecar.home, intent.change_id).file("snapshot", str(project.root))
+def _checkpoint(project: Project, intent: Node) -> Path:
+    return Conversation(project.sidecar.home, intent.change_id).file("checkpoint", str(project.root))
 
 
 def create(project: Project, caller: Caller, title: str, description: str = "", files: Sequence[str] = ()) -> Json:
@@ -43,7 +45,7 @@ def create(project: Project, caller: Caller, title: str, description: str = "", 
         intent = earlier or change.create(draft, call=call)
     if not earlier:
         Conversation(project.sidecar.home, intent.change_id).prune_others()
-        audit.take_snapshot(project, _snapshot(project, intent))
+        audit.take_checkpoint(project, _checkpoint(project, intent))
     return {**_identified(intent), **shaping, **shapes.filled(retry=bool(earlier))}
 
 
@@ -62,24 +64,24 @@ def _shaping(project: Project, intent: Node) -> Json:
         if not paths or surfaces.governs(project, node, paths)
     ]
     others = [one.node for one in matches if one not in shaping and not one.node.surface]
-    related = [{"id": node.id, "decision": shapes.shorten(node.title)} for node in others[:_RELATED]]
-    return fitting.results([*shaping, *standing], warnings) | shapes.filled(related=related)
+    related = [{"id": node.id, "decision": shorten(node.title)} for node in others[:_RELATED]]
+    return budget.results([*shaping, *standing], warnings) | shapes.filled(related=related)
 
 
 def complete(
     project: Project, caller: Caller, reference: str, files: Sequence[str] = (), abandoned: bool = False
 ) -> Json:
     """Say what to review, and close the intent unless its changes break a decision. It may be called again."""
-    intent = project.view().get(reference)
+    intent = project.snapshot().get(reference)
     if intent.node_type != "goal":
         raise InvalidError(f"{intent.id} is a {intent.node_type}. Give the intentId that create_intent returned.")
     named = [context.file_path(project, file) for file in files]
-    work = audit.since(project, _snapshot(project, intent)) or _without_snapshot(project, intent)
+    work = audit.since(project, _checkpoint(project, intent)) or _without_checkpoint(project, intent)
     status = "abandoned" if abandoned else "completed"
     if intent.status != status and (abandoned or not work.blocking):
         with writing(project, caller) as change:
-            intent = change.update(replace(change.view.get(intent.change_id), status=status), status)
-    decisions = project.view().nodes(Query(node_type="decision", intent_id=intent.change_id))
+            intent = change.update(replace(change.snapshot.get(intent.change_id), status=status), status)
+    decisions = project.snapshot().nodes(Query(node_type="decision", intent_id=intent.change_id))
     paths = [*work.paths, *named]
     due = surfaces.governing(project, "stop", paths) if paths else surfaces.unanchored(project, "stop")
     notice = "" if project.checkout else "There is no checkout here, so no diff was checked. Run `decide review`."
@@ -90,7 +92,7 @@ def complete(
     }
 
 
-def _without_snapshot(project: Project, intent: Node) -> audit.Audit:
+def _without_checkpoint(project: Project, intent: Node) -> audit.Audit:
     """The intent was made in another checkout, or long ago. Its commit is the next best start."""
     if not project.checkout:
         return audit.Audit((), ())

@@ -4,11 +4,11 @@ import time
 
 from sidecar.model.records import Caller, Node
 from sidecar.model.results import Finding, Match
-from sidecar.service import shapes
-from sidecar.service.agents import context, edits, fitting
-from sidecar.service.code import lint, relevance
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
+from sidecar.present import budget, shapes
+from sidecar.present.shapes import Json
+from sidecar.relevance import lint, on_file
+from sidecar.service.agents import context, edits
+from sidecar.workspace.project import Project
 
 REMEMBERED_SECONDS = 8 * 3600
 """MCP has no conversations, so a caller is taken to remember a decision for this long."""
@@ -41,16 +41,16 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> J
         verdict = edits.Verdict(tuple(in_the_way), edits.held(project, path, is_news))
 
     held = [Match(node, 1.0, "it must be read before this file is edited", "pre-edit") for node in verdict.held]
-    shown = relevance.for_file(project, path, text or "", findings=findings, weak=False)
+    shown = on_file.for_file(project, path, text or "", findings=findings, weak=False)
     notices = [
         edits.ways_forward(verdict.findings) if any(finding.blocks for finding in verdict.findings) else "",
         _HELD.format(", ".join(node.id for node in verdict.held)) if held else "",
-        *(_UNREAD.format(problem.path) for problem in project.view().problems[:_MOST_UNREAD]),
+        *(_UNREAD.format(problem.path) for problem in project.snapshot().problems[:_MOST_UNREAD]),
     ]
     return {
         "verdict": "block" if verdict.blocks else "allow",
-        **fitting.findings(findings),
-        **fitting.results([*held, *shown]),
+        **budget.findings(findings),
+        **budget.results([*held, *shown]),
         **shapes.filled(notice=" ".join(filter(None, notices))),
     }
 

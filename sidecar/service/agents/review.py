@@ -7,12 +7,14 @@ from msgspec.structs import replace
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.query import Query
 from sidecar.model.records import Caller, Node
+from sidecar.model.wording import shorten
+from sidecar.present import budget, shapes
+from sidecar.present.shapes import Json
+from sidecar.relevance import audit, surfaces
 from sidecar.repo import changes
-from sidecar.service import shapes
-from sidecar.service.agents import audit, edits, fitting, surfaces
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.writing import Change, writing
+from sidecar.service.agents import edits
+from sidecar.workspace.project import Project
+from sidecar.workspace.writing import Change, writing
 
 MOST_SHOWN = 100
 
@@ -22,16 +24,16 @@ def waiting(project: Project) -> list[Node]:
 
     An ADR is left out: it is accepted in its own file.
     """
-    view, checkout = project.view(), project.checkout
+    snapshot, checkout = project.snapshot(), project.checkout
     branch, head = (checkout.branch(), changes.fork_point(checkout, "HEAD")[0]) if checkout else ("", "")
     recent = [
         node
-        for node in view.nodes(Query(node_type="decision", branch=branch))
+        for node in snapshot.nodes(Query(node_type="decision", branch=branch))
         if node.status not in ("superseded", "deprecated")
         and (node.source == "agent" or (head and node.commit == head))
     ]
     found = {node.change_id: node for node in recent if not node.reviewed}
-    found |= {node.change_id: node for node in view.nodes(Query(node_type="decision", statuses=("proposed",)))}
+    found |= {node.change_id: node for node in snapshot.nodes(Query(node_type="decision", statuses=("proposed",)))}
     own = (node for node in found.values() if not node.is_adr and project.owner_of(node) is project)
     return [node for node in own if surfaces.applies_here(project, node)]
 
@@ -48,7 +50,7 @@ def reply(project: Project, decisions: Sequence[Node], due: Sequence[Node], work
         "verdict": "block" if work.blocking else "allow",
         "decisions": [shape(node) for node in decisions[-MOST_SHOWN:]],
         "stop": [shapes.decision(node) for node in due],
-        **fitting.findings(work.findings),
+        **budget.findings(work.findings),
         **shapes.filled(
             omittedDecisions=len(decisions[:-MOST_SHOWN]) or None,
             orphaned=audit.orphaned(project, work.paths),
@@ -58,7 +60,7 @@ def reply(project: Project, decisions: Sequence[Node], due: Sequence[Node], work
 
 
 def shape(node: Node) -> Json:
-    rejected = [shapes.shorten(lost.option) for lost in node.rejected]
+    rejected = [shorten(lost.option) for lost in node.rejected]
     return shapes.decision(node) | shapes.filled(alternatives=rejected, source=node.source)
 
 
@@ -71,8 +73,8 @@ def settle(project: Project, caller: Caller, accept: Sequence[str], drop: Sequen
     if keep or lose:
         with writing(project, caller) as change:
             for key in keep:
-                _accept(change, change.view.get(key))
-            dropped = [change.delete(change.view.get(key)) for key in lose]
+                _accept(change, change.snapshot.get(key))
+            dropped = [change.delete(change.snapshot.get(key)) for key in lose]
             reinstated = _reinstate(change, dropped)
     return {
         "accepted": [node.id for node in keep.values()],
@@ -82,8 +84,8 @@ def settle(project: Project, caller: Caller, accept: Sequence[str], drop: Sequen
 
 
 def _decisions(project: Project, names: Sequence[str]) -> dict[str, Node]:
-    view = project.view()
-    nodes = {node.change_id: node for node in map(view.get, names)}
+    snapshot = project.snapshot()
+    nodes = {node.change_id: node for node in map(snapshot.get, names)}
     for node in nodes.values():
         if not node.is_decision or node.is_adr or project.owner_of(node) is not project:
             raise RefusedError(f"{node.id} is not reviewed here: only this project's decisions are, and no ADR is.")
@@ -106,8 +108,8 @@ def _reinstate(change: Change, dropped: list[Node]) -> list[str]:
     replaced = {key for node in dropped if node.status != "proposed" for key in node.supersedes} - gone
     return [
         change.update(replace(old, status="active"), "activated").id
-        for old in change.view.by_keys(replaced).values()
+        for old in change.snapshot.by_keys(replaced).values()
         if old.status == "superseded" and not old.is_global
-        if all(new.change_id in gone or new.status == "proposed" for new in change.view.successors(old))
-        if all(new.change_id in gone for new in change.view.replacements(old))
+        if all(new.change_id in gone or new.status == "proposed" for new in change.snapshot.successors(old))
+        if all(new.change_id in gone for new in change.snapshot.replacements(old))
     ]

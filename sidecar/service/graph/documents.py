@@ -8,12 +8,12 @@ from sidecar.disk.files import inside
 from sidecar.model import limits
 from sidecar.model.errors import InvalidError, NotFoundError
 from sidecar.model.records import Caller, Document, Node
-from sidecar.service.graph.upsert import upsert
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
-from sidecar.service.writing import writing
+from sidecar.present.shapes import Json
 from sidecar.store.blobs import BlobFolder, Blobs
+from sidecar.workspace.project import Project
+from sidecar.workspace.sidecar import Sidecar
+from sidecar.workspace.upsert import upsert
+from sidecar.workspace.writing import writing
 
 ID_LENGTH = 12
 _SHORTEST_ID = 6
@@ -43,21 +43,21 @@ def shape(project: Project, document: Document, node: Node) -> Json:
 
 def attached(project: Project, node: Node | None = None) -> list[tuple[Document, Node]]:
     """The documents of a node, or of every node that the project can see."""
-    view = project.view()
-    stores = filter(None, [view.stored, view.common])
+    snapshot = project.snapshot()
+    stores = filter(None, [snapshot.stored, snapshot.global_store])
     documents = [document for store in stores for document in store.documents(node.change_id if node else None)]
-    nodes = view.by_keys({document.node for document in documents})
+    nodes = snapshot.by_keys({document.node for document in documents})
     return [(document, nodes[document.node]) for document in documents if document.node in nodes]
 
 
 def listing(project: Project, reference: str = "") -> Json:
-    node = project.view().get(reference) if reference else None
+    node = project.snapshot().get(reference) if reference else None
     return {"documents": [shape(project, *pair) for pair in attached(project, node)]}
 
 
 def attach(project: Project, caller: Caller, reference: str, path: Path, description: str = "") -> Json:
     """Attach a file of this machine. Only the command line offers this: no tool reads a file for its caller."""
-    node = project.view().get(reference)
+    node = project.snapshot().get(reference)
     data = _read(project, path)
     document = Document(
         node=node.change_id,
@@ -107,7 +107,7 @@ def content(project: Project, name: str) -> tuple[Document, bytes]:
 
 
 def detach(project: Project, caller: Caller, reference: str, name: str) -> Json:
-    document, node = _named(project, name, project.view().get(reference))
+    document, node = _named(project, name, project.snapshot().get(reference))
     with writing(project.owner_of(node), caller) as change:
         change.delete(document)
     return {"detached": shape(project, document, node)}

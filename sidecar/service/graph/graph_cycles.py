@@ -5,26 +5,26 @@ from collections.abc import Iterator
 from sidecar.model.errors import RefusedError
 from sidecar.model.graph import Graph, ends
 from sidecar.model.records import Node
-from sidecar.service.graph import graph_shapes
-from sidecar.service.view import View
+from sidecar.present import graph_shapes
+from sidecar.workspace.snapshot import Snapshot
 
 _INDEXED_LEVELS = 200
 """Past this depth, reading every edge once costs less than a look-up for each level."""
 _SHOWN = 12
 
 
-def refuse_cycle(view: View, source: Node, target: Node) -> None:
+def refuse_cycle(snapshot: Snapshot, source: Node, target: Node) -> None:
     """Search down from the target and up from the source in step, and stop as soon as either side runs out."""
     came_from: dict[str, str] = {}
-    down, up = _levels(view, target, came_from, downward=True), _levels(view, source, {}, downward=False)
+    down, up = _levels(snapshot, target, came_from, downward=True), _levels(snapshot, source, {}, downward=False)
     if any(source.change_id in level for level, _ in zip(down, up, strict=False)):
         path = [source.change_id]
         while path[-1] != target.change_id:
             path.append(came_from[path[-1]])
-        raise RefusedError(_explain(view, [source.change_id, *reversed(path)]))
+        raise RefusedError(_explain(snapshot, [source.change_id, *reversed(path)]))
 
 
-def _levels(view: View, start: Node, came_from: dict[str, str], *, downward: bool) -> Iterator[set[str]]:
+def _levels(snapshot: Snapshot, start: Node, came_from: dict[str, str], *, downward: bool) -> Iterator[set[str]]:
     """The nodes at each distance from one. Lineage is no part of this: it points back at what it replaces."""
     came_from[start.change_id] = ""
     level, depth = {start.change_id}, 0
@@ -32,10 +32,12 @@ def _levels(view: View, start: Node, came_from: dict[str, str], *, downward: boo
         yield level
         depth += 1
         if depth <= _INDEXED_LEVELS:
-            edges = view.edges(level)
-            graph = Graph(view.by_keys(ends(edges)), edges)
+            edges = snapshot.edges(level)
+            graph = Graph(snapshot.by_keys(ends(edges)), edges)
         else:
-            graph = view.attached("stored graph", lambda: Graph({n.change_id: n for n in view.nodes()}, view.edges()))
+            graph = snapshot.attached(
+                "stored graph", lambda: Graph({n.change_id: n for n in snapshot.nodes()}, snapshot.edges())
+            )
         reached = {
             node.change_id: key
             for key in sorted(level)
@@ -46,9 +48,9 @@ def _levels(view: View, start: Node, came_from: dict[str, str], *, downward: boo
         level = set(reached)
 
 
-def _explain(view: View, path: list[str]) -> str:
+def _explain(snapshot: Snapshot, path: list[str]) -> str:
     shown = path if len(path) <= 2 * _SHOWN else [*path[:_SHOWN], "", *path[-_SHOWN:]]
-    names = {key: graph_shapes.name(node) for key, node in view.by_keys(shown).items()}
+    names = {key: graph_shapes.name(node) for key, node in snapshot.by_keys(shown).items()}
     steps = " → ".join(names.get(key, f"… {len(path) - 2 * _SHOWN:,} more …") for key in shown)
     if len(path) == 2:
         return f"A node can't be linked to itself, as that self-loop is a cycle: {steps}."

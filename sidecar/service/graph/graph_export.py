@@ -2,9 +2,9 @@
 
 from sidecar.formats import diagrams, viewer_page
 from sidecar.model.errors import InvalidError
-from sidecar.service import shapes
+from sidecar.present import shapes
 from sidecar.service.graph import graph_feed, graph_reads
-from sidecar.service.project import Project
+from sidecar.workspace.project import Project
 
 
 def render(project: Project, format: str, root: str = "") -> str:
@@ -17,7 +17,7 @@ def render(project: Project, format: str, root: str = "") -> str:
             return diagrams.mermaid(graph)
         case "html":
             details = graph_feed.details(project, list(graph.nodes.values()))
-            focus = root and project.view().get(root).change_id
+            focus = root and project.snapshot().get(root).change_id
             return viewer_page.render({"graph": graph_feed.outline(project, graph), "details": details, "focus": focus})
     raise InvalidError(f"{format!r} is not a graph format. Use html, dot or mermaid.")
 

@@ -12,11 +12,13 @@ from sidecar.formats import article
 from sidecar.model.errors import NotFoundError, RefusedError
 from sidecar.model.graph import Graph, ends
 from sidecar.model.records import Node
-from sidecar.service import history, shapes
-from sidecar.service.code import marks
-from sidecar.service.graph import documents, graph_reads, graph_shapes, story
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
+from sidecar.present import graph_shapes, shapes
+from sidecar.present.shapes import Json
+from sidecar.relevance import pins
+from sidecar.service import history
+from sidecar.service.graph import documents, graph_reads
+from sidecar.workspace import story
+from sidecar.workspace.project import Project
 
 _SUMMARY = 240
 _HISTORY = 30
@@ -31,18 +33,18 @@ def answer(project: Project, resource: str, params: Mapping[str, str]) -> Json:
     - `opening`: the same, but of a large graph only enough to draw at once, around `node` if that is given.
     - `node`: the detail of `id`.
     """
-    view = project.view()
-    if resource == "opening" and (older := view.count() - _OPENING) > 0:
-        near = {node.change_id for node in view.named(params.get("node", ""))}
-        near |= ends(view.edges(near)[:_OPENING])
-        nodes = view.by_keys(near) | {node.change_id: node for node in view.nodes(offset=older)}
-        return outline(project, graph_reads.assemble(view, nodes, view.edges(nodes))) | {"partial": True}
+    snapshot = project.snapshot()
+    if resource == "opening" and (older := snapshot.count() - _OPENING) > 0:
+        near = {node.change_id for node in snapshot.named(params.get("node", ""))}
+        near |= ends(snapshot.edges(near)[:_OPENING])
+        nodes = snapshot.by_keys(near) | {node.change_id: node for node in snapshot.nodes(offset=older)}
+        return outline(project, graph_reads.assemble(snapshot, nodes, snapshot.edges(nodes))) | {"partial": True}
     if resource in ("graph", "opening"):
-        version = view.attached("version", lambda: sha256(msgspec.json.encode(view.cursor)).hexdigest()[:16])
+        version = snapshot.attached("version", lambda: sha256(msgspec.json.encode(snapshot.cursor)).hexdigest()[:16])
         unchanged = params.get("since") == version
         return {"version": version, **({} if unchanged else outline(project, graph_reads.whole(project)))}
     if resource == "node":
-        node = view.get(params.get("id", ""))
+        node = snapshot.get(params.get("id", ""))
         # Only here, and never in a saved page: history holds text that was taken out, perhaps for a reason.
         past = history.entries([project], limit=_HISTORY, reference=node.change_id)
         return details(project, [node])[node.change_id] | {"history": past["entries"]}
@@ -66,7 +68,7 @@ def outline(project: Project, graph: Graph) -> Json:
         ],
         "chains": [group(chain) for chain in graph.chains if len(chain) > 1],
         "sessions": list(map(group, graph.sessions)),
-        "colors": {theme.name.lower(): theme.color for theme in project.view().stored.themes()},
+        "colors": {theme.name.lower(): theme.color for theme in project.snapshot().stored.themes()},
     }
 
 
@@ -90,21 +92,21 @@ def _row(node: Node) -> tuple[object, ...]:
 
 
 def details(project: Project, nodes: list[Node]) -> dict[str, Json]:
-    view = project.view()
-    inherited = story.inherited(view, [node.change_id for node in nodes if node.is_decision])
+    snapshot = project.snapshot()
+    inherited = story.inherited(snapshot, [node.change_id for node in nodes if node.is_decision])
     attached = defaultdict(list)
     for document, holder in documents.attached(project, nodes[0] if len(nodes) == 1 else None):
         attached[holder.change_id].append(documents.shape(project, document, holder))
 
     def detail(node: Node) -> Json:
         gained = inherited.get(node.change_id, story.Inheritance())
-        shape = shapes.whole(view, node)
+        shape = shapes.whole(snapshot, node)
         if node.sections:  # only these are known to be Markdown: elsewhere `__init__` and `*.py` mean what they say
             shape["article"] = article.steps(shape.pop("description", ""))
         return shape | shapes.filled(
             prompt=node.extra.get("prompt"),
             source_file=node.path and _file(project, node.path),
-            files=[_file(project, anchor) for anchor in (*node.files, *marks.pins(project, node))],
+            files=[_file(project, anchor) for anchor in (*node.files, *pins.pins(project, node))],
             inherited=[_file(project, anchor) for anchor in gained.files if anchor not in node.files],
             documents=attached.get(node.change_id),
         )

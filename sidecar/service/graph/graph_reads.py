@@ -5,11 +5,11 @@ from collections.abc import Callable
 from sidecar.model.graph import Direction, Graph, edge_type_named, ends, lineage
 from sidecar.model.query import EVERY_NODE
 from sidecar.model.records import Edge, Node, Value
+from sidecar.present import graph_shapes
+from sidecar.present.shapes import Json, filled
 from sidecar.service import paging
-from sidecar.service.graph import graph_shapes
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json, filled
-from sidecar.service.view import View
+from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 _EDGES_PER_NODE = 4
 
@@ -50,23 +50,25 @@ class Selection(Value, frozen=True):
 
 
 def whole(project: Project) -> Graph:
-    view = project.view()
-    return view.attached("graph", lambda: assemble(view, {node.change_id: node for node in view.nodes()}, view.edges()))
+    snapshot = project.snapshot()
+    return snapshot.attached(
+        "graph", lambda: assemble(snapshot, {node.change_id: node for node in snapshot.nodes()}, snapshot.edges())
+    )
 
 
 def awaits_sync(project: Project) -> bool:
     """Whether this is a fresh clone, whose shared goals, options and edges are still only in their file."""
-    if not project.root or project.view().stored.highest_number():
+    if not project.root or project.snapshot().stored.highest_number():
         return False
     from sidecar.formats import graph_file
 
     return (project.root / graph_file.PATH).is_file()
 
 
-def assemble(view: View, nodes: dict[str, Node], stored: list[Edge]) -> Graph:
+def assemble(snapshot: Snapshot, nodes: dict[str, Node], stored: list[Edge]) -> Graph:
     """The graph as it is shown, lineage included. A global decision is in it only where the project links to it."""
     edges = stored + [edge for node in nodes.values() if node.supersedes for edge in lineage(node)]
-    if view.common and view.common.count(EVERY_NODE):
+    if snapshot.global_store and snapshot.global_store.count(EVERY_NODE):
         linked = ends(stored) | {old for node in nodes.values() if not node.is_global for old in node.supersedes}
         nodes = {key: node for key, node in nodes.items() if key in linked or not node.is_global}
     return _without_idle_helpers(Graph(nodes, edges))
@@ -89,7 +91,7 @@ def select(project: Project, selection: Selection) -> list[Node]:
     graph = whole(project)
     nodes = list(graph.nodes.values())
     if selection.start:
-        start = project.view().get(selection.start)
+        start = project.snapshot().get(selection.start)
         nodes = [start] if selection.direction == "both" else []
         nodes += graph.walk([start.change_id], selection.direction, selection.depth)
     for test in selection.tests():
@@ -103,7 +105,7 @@ def part(project: Project, selection: Selection) -> Graph:
 
 def holding(projects: list[Project], selection: Selection) -> list[Project]:
     """Across workspaces, a walk starts in those that know the node."""
-    return [one for one in projects if not selection.start or one.view().named(selection.start)] or projects[:1]
+    return [one for one in projects if not selection.start or one.snapshot().named(selection.start)] or projects[:1]
 
 
 def labelled(project: Project, shapes: list[Json], across: bool) -> list[Json]:
@@ -141,7 +143,7 @@ def page(projects: list[Project], selection: Selection, limit: int, cursor: str,
     nodes = [shape for p, node in shown for shape in labelled(p, [graph_shapes.node(node)], across)]
     edges: list[Json] = []
     for project in dict.fromkeys(project for project, _ in shown):
-        origin = [project.view().get(selection.start)] if selection.start else []
+        origin = [project.snapshot().get(selection.start)] if selection.start else []
         graph = whole(project).among([*origin, *(node for owner, node in shown if owner is project)])
         edges += labelled(project, [graph_shapes.edge(edge, graph.nodes) for edge in graph.edges], across)
     most = _EDGES_PER_NODE * limit

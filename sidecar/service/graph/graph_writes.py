@@ -8,21 +8,22 @@ from typing import ClassVar
 from msgspec.structs import replace
 from pydantic import Field
 
+from sidecar.indexes import similar, vectors
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.model.graph import SUPERSEDES, advice, edge_type_named
 from sidecar.model.records import EDGE_TYPES, Caller, Edge, Node, NodeType
 from sidecar.model.results import Neighbours
-from sidecar.service import decisions, shapes
+from sidecar.model.wording import shorten
+from sidecar.present import graph_shapes, shapes
+from sidecar.present.shapes import Json
+from sidecar.service import decisions
 from sidecar.service.arguments import DecisionFields, Word
 from sidecar.service.drafts import with_fields
-from sidecar.service.finding import conflicts, vectors
-from sidecar.service.graph import graph_shapes
 from sidecar.service.graph.graph_cycles import refuse_cycle
-from sidecar.service.graph.story import IMPLIED_COMMIT
-from sidecar.service.graph.upsert import existing, upsert
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.writing import Change, call_digest, retried, writing
+from sidecar.workspace.project import Project
+from sidecar.workspace.story import IMPLIED_COMMIT
+from sidecar.workspace.upsert import existing, upsert
+from sidecar.workspace.writing import Change, call_digest, retried, writing
 
 _OF_ANY_NODE = {"decision", "description", "rationale", "status", "confidence", "files", "themes", "source"}
 
@@ -57,15 +58,15 @@ def add_node(project: Project, caller: Caller, fields: NewNode) -> Json:
         (fields.parent_id, _edge_type(fields.edge_type), "" if fields.took_from else fields.why),
         (fields.took_from, "took_from", fields.why),
     ]
-    links = [(project.view().get(name).change_id, kind, why) for name, kind, why in wanted if name]
+    links = [(project.snapshot().get(name).change_id, kind, why) for name, kind, why in wanted if name]
     call = call_digest(caller, draft, *chain.from_iterable(links))
     embedded = vectors.for_nodes(project, [draft]) if draft.is_decision else []
-    neighbours = conflicts.around(project, draft, embedded) if draft.is_decision else Neighbours()
+    neighbours = similar.around(project, draft, embedded) if draft.is_decision else Neighbours()
     with writing(project, caller) as change:
         if earlier := retried(change.project, call):
             return {"node": graph_shapes.node(earlier), "retry": True}
         node = decisions.create(change, draft, call) if draft.is_decision else change.create(draft, call=call)
-        edges = [_put_edge(change, change.view.get(key), node, kind, why) for key, kind, why in links]
+        edges = [_put_edge(change, change.snapshot.get(key), node, kind, why) for key, kind, why in links]
         change.add_vectors(embedded)
     return {
         "node": graph_shapes.node(node),
@@ -124,11 +125,11 @@ def _edge_type(text: str) -> str:
 def link(project: Project, caller: Caller, source: str, target: str, edge_type: str, rationale: str = "") -> Json:
     """Add an edge. One that is there already only takes the new rationale."""
     edge_type = _edge_type(edge_type)
-    keys = [project.view().get(name).change_id for name in (source, target)]
+    keys = [project.snapshot().get(name).change_id for name in (source, target)]
     with writing(project, caller) as change:
-        above, below = map(change.view.get, keys)
+        above, below = map(change.snapshot.get, keys)
         if not existing(change, Edge(source=above.change_id, target=below.change_id, edge_type=edge_type)):
-            refuse_cycle(change.view, above, below)
+            refuse_cycle(change.snapshot, above, below)
         return _put_edge(change, above, below, edge_type, rationale.strip())
 
 
@@ -145,12 +146,12 @@ def _put_edge(change: Change, source: Node, target: Node, edge_type: str = "lead
 
 def unlink(project: Project, caller: Caller, source: str, target: str, edge_type: str = "") -> Json:
     """Remove the edges from one node to another: all, or those of a type."""
-    above, below = map(project.view().get, (source, target))
+    above, below = map(project.snapshot().get, (source, target))
     edge_type = edge_type_named(edge_type)
     with writing(project, caller) as change:
         edges = [
             change.delete(edge)
-            for edge in change.view.edges([above.change_id])
+            for edge in change.snapshot.edges([above.change_id])
             if (edge.source, edge.target) == (above.change_id, below.change_id) and edge_type in ("", edge.edge_type)
         ]
     if not edges and below.change_id in above.supersedes:
@@ -169,7 +170,7 @@ def pivot(project: Project, caller: Caller, reference: str, observation: str, fi
     observation = observation.strip()
     if not (observation and fields.decision):
         raise InvalidError("A pivot needs both what was observed and the new decision.")
-    old = project.view().get(reference)
+    old = project.snapshot().get(reference)
     kept = replace(decisions.blank(caller), scope=old.scope, files=old.files, themes=old.themes)
     draft = _with_fields(project, kept, fields)
     supersedes = tuple(dict.fromkeys([old.change_id, *draft.supersedes]))
@@ -179,11 +180,11 @@ def pivot(project: Project, caller: Caller, reference: str, observation: str, fi
     with writing(project, caller) as change:
         earlier = retried(change.project, call)
         if not earlier:
-            _stage_pivot(change, change.view.get(old.change_id), observation, draft, call)
+            _stage_pivot(change, change.snapshot.get(old.change_id), observation, draft, call)
             change.add_vectors(embedded)
     new = (earlier or draft).change_id
     keys = {"superseded": old.change_id, **_step_ids(new), "node": new}
-    nodes = change.project.view().by_keys(keys.values())
+    nodes = change.project.snapshot().by_keys(keys.values())
     reply = {name: graph_shapes.node(nodes[key]) for name, key in keys.items() if key in nodes}
     return reply | shapes.filled(retry=bool(earlier))
 
@@ -194,9 +195,9 @@ def _step_ids(decision: str) -> dict[str, str]:
 
 
 def _stage_pivot(change: Change, old: Node, observation: str, draft: Node, call: str) -> None:
-    if successors := change.view.replacements(old):
+    if successors := change.snapshot.replacements(old):
         raise RefusedError(f"{old.id} has been replaced by {successors[0].id}. Pivot from that one.")
-    titles = {"observation": observation, "revisit": f"Reconsider: {shapes.shorten(old.title)}"}
+    titles = {"observation": observation, "revisit": f"Reconsider: {shorten(old.title)}"}
     seen, revisit = (
         change.create(replace(_step(change.caller, name), change_id=key, title=titles[name], status="completed"))
         for name, key in _step_ids(draft.change_id).items()

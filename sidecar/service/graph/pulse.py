@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 from sidecar.model import clock
 from sidecar.model.graph import CROSS_REFERENCES, Graph, ends
 from sidecar.model.records import Node
-from sidecar.service.graph import graph_shapes
+from sidecar.present import graph_shapes
+from sidecar.present.shapes import Json, filled
 from sidecar.service.graph.graph_reads import Selection, labelled, select, whole
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json, filled
+from sidecar.workspace.project import Project
 
 LOW_CONFIDENCE = 70
 STALE_DAYS = 30
@@ -74,7 +74,7 @@ def activity(projects: list[Project]) -> Json:
     for project in projects:
         leases: Callable[[str], list[Json]] = project.sidecar.attached("leases", lambda: lambda workspace: [])
         locks += labelled(project, leases(project.name), across=True)
-        newest += [(project, _served(project, node)) for node in project.view().stored.newest_by_branch()]
+        newest += [(project, _served(project, node)) for node in project.snapshot().stored.newest_by_branch()]
     newest.sort(key=lambda pair: pair[1].created_at, reverse=True)
     branches = [
         {"workspace": project.name, "branch": node.branch, "node": graph_shapes.brief(graph_shapes.node(node))}
@@ -85,6 +85,6 @@ def activity(projects: list[Project]) -> Json:
 
 def _served(project: Project, node: Node) -> Node:
     """In place of a helper, the decision that it was written for."""
-    view = project.view()
-    below = view.by_keys(ends(view.edges([node.change_id]))).values() if node.helper else ()
+    snapshot = project.snapshot()
+    below = snapshot.by_keys(ends(snapshot.edges([node.change_id]))).values() if node.helper else ()
     return max((other for other in below if other.is_decision), key=lambda other: other.number, default=node)

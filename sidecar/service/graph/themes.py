@@ -9,19 +9,19 @@ from msgspec.structs import replace
 from sidecar.model.errors import InvalidError, NotFoundError
 from sidecar.model.query import EVERY_NODE
 from sidecar.model.records import Caller, Node, Theme
-from sidecar.service.graph import graph_shapes
-from sidecar.service.graph.upsert import existing, upsert
-from sidecar.service.project import Project
-from sidecar.service.shapes import Json
-from sidecar.service.writing import writing
+from sidecar.present import graph_shapes
+from sidecar.present.shapes import Json
+from sidecar.workspace.project import Project
+from sidecar.workspace.upsert import existing, upsert
+from sidecar.workspace.writing import writing
 
 
 def listing(project: Project) -> Json:
-    view = project.view()
-    used = [name for node in view.nodes() for name in node.themes]
+    snapshot = project.snapshot()
+    used = [name for node in snapshot.nodes() for name in node.themes]
     counts = Counter(name.casefold() for name in used)
     themes = {name.casefold(): Theme(name=name) for name in reversed(dict.fromkeys(used))}
-    themes |= {theme.name.casefold(): theme for theme in view.stored.themes()}
+    themes |= {theme.name.casefold(): theme for theme in snapshot.stored.themes()}
     return {"themes": [_shape(themes[key]) | {"nodes": counts[key]} for key in sorted(themes)]}
 
 

@@ -12,8 +12,8 @@ from sidecar.model.errors import RefusedError
 from sidecar.model.handles import folded
 from sidecar.model.query import DECISIONS, EVERY_NODE
 from sidecar.service.graph import documents, graph_export
-from sidecar.service.project import Project
-from sidecar.sync import merge
+from sidecar.sharing import merge
+from sidecar.workspace.project import Project
 
 
 def as_text(project: Project, format: str, root: str = "") -> str:
@@ -32,12 +32,12 @@ def as_text(project: Project, format: str, root: str = "") -> str:
 
 def madr_files(project: Project) -> dict[str, str]:
     """One document for each decision, by file name, numbered from the oldest."""
-    view = project.view()
+    snapshot = project.snapshot()
     nodes = sorted(project.own(DECISIONS), key=lambda node: node.created_at)
     numbers = {node.key: number for number, node in enumerate(nodes, 1)}
     return {
         f"{numbers[node.key]:04d}-{slug(folded(node.title), 8) or 'decision'}.md": as_madr(
-            node, [numbers[new.key] for new in view.successors(node) if new.key in numbers]
+            node, [numbers[new.key] for new in snapshot.successors(node) if new.key in numbers]
         )
         for node in nodes
     }
@@ -53,7 +53,7 @@ def write_madr(project: Project, folder: Path) -> int:
 
 
 def _everything(project: Project) -> str:
-    stored, blobs = project.view().stored, documents.blobs(project.sidecar)
+    stored, blobs = project.snapshot().stored, documents.blobs(project.sidecar)
     nodes = [replace(merge.portable(node), number=node.number) for node in project.own(EVERY_NODE)]
     nodes.sort(key=lambda node: (not node.number, node.number))  # wherever each is kept
     attached = stored.documents()

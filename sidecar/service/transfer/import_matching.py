@@ -7,16 +7,16 @@ from msgspec.structs import replace
 from sidecar.formats.bundle import Bundle, stable_id
 from sidecar.model import clock
 from sidecar.model.records import Document, Edge, Entity, Node
-from sidecar.service.writing import Change
-from sidecar.sync import merge
+from sidecar.sharing import merge
+from sidecar.workspace.writing import Change
 
 
 class Known:
     def __init__(self, change: Change, overwrite: bool) -> None:
         self._change = change
         self._overwrite = overwrite
-        stored = {record.key: record for record in change.view.stored.records() if isinstance(record, Node)}
-        self._nodes = stored | change.view.filed
+        stored = {record.key: record for record in change.snapshot.stored.records() if isinstance(record, Node)}
+        self._nodes = stored | change.snapshot.filed
         self._by_mark: dict[tuple[str, ...], list[Node]] = {}
         for node in sorted(self._nodes.values(), key=lambda node: bool(node.deleted_at)):
             for mark in self._marks(node, loose=True):

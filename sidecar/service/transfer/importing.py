@@ -14,18 +14,16 @@ from sidecar.formats.bundle import Bundle, naming
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError, NotFoundError
 from sidecar.model.records import Caller, Edge, Entity, Node
-from sidecar.model.wording import counted
-from sidecar.service import shapes
+from sidecar.model.wording import counted, shorten
+from sidecar.present.shapes import Json
 from sidecar.service.drafts import anchor
-from sidecar.service.files.record_files import read_elsewhere
 from sidecar.service.graph import documents
-from sidecar.service.project import Project
-from sidecar.service.registry import SCRATCH
-from sidecar.service.shapes import Json
-from sidecar.service.sharing import merging
 from sidecar.service.transfer.import_matching import Known
-from sidecar.service.writing import Change, within_limits, writing
-from sidecar.sync import merge
+from sidecar.sharing import merge, merging
+from sidecar.workspace.files.record_text import read_elsewhere
+from sidecar.workspace.project import Project
+from sidecar.workspace.registry import SCRATCH
+from sidecar.workspace.writing import Change, within_limits, writing
 
 ACTION = "imported"
 _ADR_FIELDS = ("title", "status", "status_text", "rationale", "constraints", "alternatives", "sections", "supersedes")
@@ -37,7 +35,7 @@ def import_path(
 ) -> Json:
     bundles = _read(project, path, globally)
     target = project.sidecar.global_project if globally else project
-    adrs = {key for key, node in target.view().filed.items() if node.is_adr}
+    adrs = {key for key, node in target.snapshot().filed.items() if node.is_adr}
     for bundle in bundles:
         bundle.records = [_fitted(target, record, bundle, adrs) for record in bundle.records]
     if dry_run:
@@ -85,7 +83,7 @@ def _read(project: Project, path: Path, globally: bool) -> list[Bundle]:
 def _documents(project: Project, path: Path, *, trust_folder: bool) -> list[Bundle]:
     """ADRs, and another repository's decision files."""
     root = project.root
-    if own := sum((root / node.path).is_relative_to(path) for node in project.view().filed.values()) if root else 0:
+    if own := sum((root / node.path).is_relative_to(path) for node in project.snapshot().filed.values()) if root else 0:
         return [Bundle("ADRs", skipped=[f"{counted(own, 'record')}: those in this repository are read where they are"])]
     nodes, problems = read_elsewhere(path, trust_folder=trust_folder)
     skipped = [f"{problem.path}: {problem.message}" for problem in problems]
@@ -98,7 +96,7 @@ def _fitted(project: Project, record: Entity, bundle: Bundle, adrs: set[str]) ->
     """A record made safe for this workspace: its handle, its paths and its checks."""
     if not isinstance(record, Node):
         return record
-    with naming(record.id or shapes.shorten(record.title, 60)):
+    with naming(record.id or shorten(record.title, 60)):
         within_limits(record)
         identity.vet_key(record)
         if not record.title.strip():
@@ -118,7 +116,7 @@ def _with_local_paths(project: Project, node: Node, bundle: Bundle) -> Node:
     def kept(globs: tuple[str, ...]) -> tuple[str, ...]:
         found = tuple(filter(None, (_in_repository(project, glob) for glob in globs)))
         if len(found) < len(globs):
-            bundle.skipped.append(f"a path of {shapes.shorten(node.title, 60)!r} that is outside the repository")
+            bundle.skipped.append(f"a path of {shorten(node.title, 60)!r} that is outside the repository")
         return found
 
     files, checks = kept(node.files), []
@@ -127,7 +125,7 @@ def _with_local_paths(project: Project, node: Node, bundle: Bundle) -> Node:
         if local.files or not (check.files or (node.files and not files)):  # or else it would apply everywhere
             checks.append(local)
         else:
-            bundle.skipped.append(f"a check of {shapes.shorten(node.title, 60)!r} that applied only outside it")
+            bundle.skipped.append(f"a check of {shorten(node.title, 60)!r} that applied only outside it")
     return replace(node, files=files, checks=tuple(checks), pinned=kept(node.pinned), dismissed=kept(node.dismissed))
 
 
@@ -192,7 +190,7 @@ def _differs(record: Entity, here: Entity) -> bool:
 
 def _lacks_file(change: Change, here: Entity) -> bool:
     """A shared decision is out of force where it has no file, whatever the table says of it."""
-    return isinstance(here, Node) and bool(here.path) and here.key not in change.view.filed
+    return isinstance(here, Node) and bool(here.path) and here.key not in change.snapshot.filed
 
 
 def _in_its_file(change: Change, record: Entity) -> Entity:

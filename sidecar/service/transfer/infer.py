@@ -14,12 +14,12 @@ from sidecar.formats.bundle import stable_id
 from sidecar.formats.commit_messages import Message
 from sidecar.model.errors import RefusedError, UnavailableError
 from sidecar.model.records import Alternative, Caller, Node, Value
+from sidecar.model.wording import shorten
 from sidecar.repo import changes, history
 from sidecar.repo.checkout import Checkout
 from sidecar.repo.history import Commit
-from sidecar.service.project import Project
-from sidecar.service.shapes import shorten
-from sidecar.service.writing import writing
+from sidecar.workspace.project import Project
+from sidecar.workspace.writing import writing
 
 MESSAGE_CHARACTERS = 4_000
 """How much of a commit's message is sent to Gemini."""
@@ -65,9 +65,9 @@ def mine(project: Project, *, commits: int, limit: int) -> list[Guess]:
                 files=_narrowed([path for path in commit.paths if path in present]),
             )
             found[node.title.casefold()] = Guess(node, commit.message[:MESSAGE_CHARACTERS])
-    view = project.view()
-    known = {record.key for record in view.stored.records([guess.node.key for guess in found.values()])}
-    fresh = [guess for guess in reversed(found.values()) if guess.node.key not in known | view.filed.keys()]
+    snapshot = project.snapshot()
+    known = {record.key for record in snapshot.stored.records([guess.node.key for guess in found.values()])}
+    fresh = [guess for guess in reversed(found.values()) if guess.node.key not in known | snapshot.filed.keys()]
     return sorted(fresh, key=lambda guess: -(guess.node.confidence or 0))[:limit]
 
 

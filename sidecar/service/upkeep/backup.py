@@ -11,12 +11,12 @@ import msgspec
 
 from sidecar.disk.files import atomic_file, inside, write_atomic
 from sidecar.model.errors import InvalidError, RefusedError
-from sidecar.service.registry import GLOBAL, Member, workspace_name
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.present.shapes import Json
 from sidecar.store import repair
 from sidecar.store.location import Folder
 from sidecar.store.rows import Row
+from sidecar.workspace.registry import GLOBAL, Member, workspace_name
+from sidecar.workspace.sidecar import Sidecar
 
 _MARK = b"decision-sidecar backup 1"
 _TABLES = "workspaces/"

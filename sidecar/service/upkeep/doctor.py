@@ -4,20 +4,20 @@ import shutil
 from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
+from sidecar import connect
 from sidecar.disk.files import write_atomic
+from sidecar.indexes import vectors
 from sidecar.model import limits
 from sidecar.model.errors import DecideError, StoreError
 from sidecar.model.records import Value
 from sidecar.model.wording import counted
-from sidecar.service import connect
-from sidecar.service.code import anchors, lint
-from sidecar.service.finding import vectors
-from sidecar.service.project import Project
-from sidecar.service.registry import GLOBAL
-from sidecar.service.sharing import remote_status
-from sidecar.service.sidecar import Sidecar
+from sidecar.relevance import anchors, lint
+from sidecar.service import remote_status
 from sidecar.store import repair
 from sidecar.store.location import Folder
+from sidecar.workspace.project import Project
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.sidecar import Sidecar
 
 State: TypeAlias = Literal["ok", "advice", "repaired", "fault"]
 LOW_SPACE_BYTES = 50 * limits.MB
@@ -88,7 +88,9 @@ def _storage(sidecar: Sidecar, name: str, mend: bool) -> Iterator[Diagnosis]:
 
 def _project(project: Project) -> Iterator[Diagnosis]:
     yield _model(project)
-    yield from _each("decision files", "fault", [f"{p.path}:{p.line}: {p.message}" for p in project.view().problems])
+    yield from _each(
+        "decision files", "fault", [f"{p.path}:{p.line}: {p.message}" for p in project.snapshot().problems]
+    )
     yield from _each("clients", "advice", connect.diagnose(project))
     for one in remote_status.background_failures(project):
         yield Diagnosis("remote", "advice", f"The background {one['job']} failed: {one['failure']} See {one['log']}.")

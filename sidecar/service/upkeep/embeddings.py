@@ -1,9 +1,9 @@
 """How far the decisions that a search reads are embedded."""
 
-from sidecar.service import shapes
-from sidecar.service.finding import vectors
-from sidecar.service.shapes import Json
-from sidecar.service.sidecar import Sidecar
+from sidecar.indexes import vectors
+from sidecar.model.wording import shorten
+from sidecar.present.shapes import Json
+from sidecar.workspace.sidecar import Sidecar
 
 
 def report(sidecar: Sidecar, reference: str) -> Json:
@@ -12,6 +12,6 @@ def report(sidecar: Sidecar, reference: str) -> Json:
         "model": found[0].model,
         "total": sum(one.total for one in found),
         "embedded": sum(one.total - len(one.missing) for one in found),
-        "missing": [{"id": node.id, "decision": shapes.shorten(node.title)} for one in found for node in one.missing],
+        "missing": [{"id": node.id, "decision": shorten(node.title)} for one in found for node in one.missing],
         "orphans": sum(one.orphans for one in found),
     }

@@ -7,18 +7,18 @@ from msgspec.structs import replace
 
 from sidecar.disk.repo_text import text_at
 from sidecar.formats import graph_file
+from sidecar.indexes import vectors
 from sidecar.model import clock
 from sidecar.model.errors import RefusedError
 from sidecar.model.limits import IMPORT_BYTES
 from sidecar.model.records import Caller, Document, Edge, Entity, Node, Revision, Vector
-from sidecar.service.finding import vectors
+from sidecar.present.shapes import Json
 from sidecar.service.history import ever_named
-from sidecar.service.project import Project
-from sidecar.service.registry import GLOBAL
-from sidecar.service.shapes import Json
-from sidecar.service.sharing.contests import GraphMerges
-from sidecar.service.writing import Change, writing
+from sidecar.sharing.graph_merges import GraphMerges
 from sidecar.store.blobs import is_hash
+from sidecar.workspace.project import Project
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.writing import Change, writing
 
 
 def purge(project: Project, caller: Caller, reference: str, *, history_only: bool = False) -> Json:
@@ -29,12 +29,12 @@ def purge(project: Project, caller: Caller, reference: str, *, history_only: boo
     owner, node = ever_named(project, reference)
     if node.is_adr and not history_only:
         raise RefusedError(f"{node.id} is the file {node.path}. Edit or remove that, then purge with --history-only.")
-    if not history_only and owner.view().by_key(node.change_id):
+    if not history_only and owner.snapshot().by_key(node.change_id):
         with writing(owner, caller) as change:
-            change.delete(change.view.get(node.change_id))
+            change.delete(change.snapshot.get(node.change_id))
     with writing(owner, caller) as change:
-        newest = {record.key: record for record in change.view.stored.records()}
-        if node.key in newest and (filed := change.view.filed.get(node.key)):
+        newest = {record.key: record for record in change.snapshot.stored.records()}
+        if node.key in newest and (filed := change.snapshot.filed.get(node.key)):
             newest[node.key] = filed
         shared = _shared_graph(owner)
         known = shared | newest  # a clone that has not synced has the graph in its file alone
@@ -42,7 +42,7 @@ def purge(project: Project, caller: Caller, reference: str, *, history_only: boo
         final = {r.key: r if history_only and not r.deleted_at else _blank(r) for r in doomed}
         if final.keys() & shared.keys():  # the next sync would read the erased text back in
             change.files[graph_file.PATH] = graph_file.write(final.get(key, r) for key, r in shared.items()).encode()
-        staying = [r for r in (*(newest | final).values(), *change.view.filed.values()) if isinstance(r, Node)]
+        staying = [r for r in (*(newest | final).values(), *change.snapshot.filed.values()) if isinstance(r, Node)]
         erased = _rewrite(change, {key: final[key] for key in final if key in newest}, vectors.passages_of(staying))
     if owner.checkout:
         GraphMerges(owner.checkout).forget()
@@ -69,7 +69,7 @@ def _shared_graph(project: Project) -> dict[str, Entity]:
 
 def _rewrite(change: Change, final: dict[str, Entity], digests: Collection[str]) -> int:
     """Leave one revision of each of some records, and only the given vectors. Returns how many revisions went."""
-    erased = sum(len(change.view.stored.history(key=key)) for key in final)
+    erased = sum(len(change.snapshot.stored.history(key=key)) for key in final)
 
     def kept(entries: Iterable[Revision | Vector]) -> Iterator[Revision | Vector]:
         for entry in entries:

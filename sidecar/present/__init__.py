@@ -1,0 +1,1 @@
+"""Typed results as JSON and as words, within size budgets."""

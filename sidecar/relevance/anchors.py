@@ -1,0 +1,173 @@
+"""Anchors: the globs, paths and `path::Symbol`s that tie a decision to code."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from sidecar.checks import globs
+from sidecar.model.records import Node, Value
+from sidecar.model.results import Finding
+from sidecar.relevance import anchor_index, pins, sources
+from sidecar.relevance.anchor_index import Anchor
+from sidecar.relevance.renames import follow, is_gone
+from sidecar.repo.checkout import Checkout
+from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
+
+
+class Hit(Value, frozen=True):
+    """A decision of any status, with those of its anchors that match a path."""
+
+    node: Node
+    anchors: tuple[Anchor, ...]
+
+
+class Dead(Value, frozen=True):
+    node: Node
+    anchor: str
+    message: str
+
+
+def hits(project: Project, snapshot: Snapshot, path: str) -> list[Hit]:
+    index = anchor_index.read(project, snapshot)
+    if project.checkout or not project.root:
+        keys = [key for key in index.near(path) if _matching(index.anchors[key], path)]
+    else:  # outside git, each decision sees the path from its own folder
+        keys = index.near((project.root / path).as_posix())
+    found = []
+    for key, node in snapshot.by_keys(keys).items():
+        seen = project.seen_by(node, path)
+        matching = _matching(index.anchors[key], seen) if seen else ()
+        if seen and matching and pins.is_dismissed(project, node, seen):
+            matching = tuple(anchor for anchor in matching if anchor.origin != "graph")
+        if matching:
+            found.append(Hit(node, matching))
+    return found
+
+
+def _matching(anchors: tuple[Anchor, ...], path: str) -> tuple[Anchor, ...]:
+    found = [a for a in anchors if not a.pattern.startswith("!") and globs.matches((a.pattern,), path)]
+    if found and any(anchor.pattern.startswith("!") for anchor in anchors):
+        together = tuple(anchor.pattern for anchor in anchors if anchor.origin == "files")
+        return tuple(anchor for anchor in found if anchor.origin == "pinned" or globs.matches(together, path))
+    return tuple(found)
+
+
+def anchored(project: Project, path: str) -> list[Node]:
+    """The decisions in force that are anchored to a path. A superseded one gives way to its successors."""
+    snapshot = project.snapshot()
+    found = [hit.node for hit in hits(project, snapshot, path)]
+    successors = [new for node in found if node.status == "superseded" for new in snapshot.replacements(node)]
+    return list({node.change_id: node for node in (*found, *successors) if node.in_force}.values())
+
+
+def symbol_lines(path: str, text: str, symbol: str) -> tuple[int, int] | None:
+    """The first and last line of a symbol. One that the grammar doesn't list, such as a field, is at its first use."""
+    from sidecar.checks import syntax
+    from sidecar.checks.source import source_of
+
+    if named := [found for found in syntax.symbols(path, text) if found.answers_to(symbol)]:
+        nearest = min(named, key=lambda found: len(found.name))
+        return nearest.line, nearest.end_line
+    source = source_of(path, text)
+    uses = [re.search(rf"(?<!\w){name}(?!\w)", source.code) for name in re.findall(r"\w+", symbol)]
+    if uses and all(uses) and (last := uses[-1]):
+        line = source.position(last.start())[0]
+        return line, line
+    return None
+
+
+def dead(project: Project) -> list[Dead]:
+    """The anchors of this project's decisions in force that match no file or symbol."""
+    if not project.checkout:
+        return []
+    snapshot = project.snapshot()
+    index = anchor_index.read(project, snapshot)
+    nodes = [node for node in snapshot.by_keys(index.anchors).values() if node.in_force and not node.is_global]
+    files = _files_by_name(project.checkout) if nodes else {}
+    return [found for node in nodes for found in _dead_of(project, node, (*node.files, *node.pinned), files)]
+
+
+def unmatched(project: Project, node: Node) -> list[str]:
+    """A sentence for each of a record's `files` that names nothing. It runs on every write, so a path costs a stat."""
+    if not project.checkout or node.is_global:
+        return []
+    patterns = [pattern for pattern in node.files if not pattern.startswith("!")]
+    gone = [pattern for pattern in patterns if is_gone(project, pattern)]
+    unsure = [pattern for pattern in patterns if pattern not in gone and _takes_a_search(project, pattern)]
+    searched = _dead_of(project, node, unsure, _files_by_name(project.checkout)) if unsure else ()
+    return [*(_unmatched(node, pattern) for pattern in gone), *(found.message for found in searched)]
+
+
+def _takes_a_search(project: Project, pattern: str) -> bool:
+    """A symbol does, and so does a bare name that isn't at the root: it may be in any folder."""
+    is_bare_name = anchor_index.name_in(pattern) == pattern.casefold()
+    return "::" in pattern or (is_bare_name and not sources.exists(project, pattern))
+
+
+def _files_by_name(checkout: Checkout) -> dict[str, list[str]]:
+    """Each path under every name that `anchor_index.name_in` could give for it."""
+    files: dict[str, list[str]] = {}
+    for path in checkout.files():
+        for name in {"", *path.casefold().split("/")}:
+            files.setdefault(name, []).append(path)
+    return files
+
+
+def _dead_of(project: Project, node: Node, patterns: Iterable[str], files: dict[str, list[str]]) -> Iterator[Dead]:
+    for pattern in patterns:
+        if pattern.startswith("!"):
+            continue
+        symbol = pattern.partition("::")[2]
+        paths = (
+            path
+            for spelling in follow(project, (pattern,))
+            for path in files.get(anchor_index.name_in(spelling), ())
+            if globs.matches((spelling,), path) and sources.exists(project, path)
+        )
+        if not (first := next(paths, None)):
+            yield Dead(node, pattern, _unmatched(node, pattern))
+        elif symbol and not any(_holds(project, path, symbol) for path in chain([first], paths)):
+            yield Dead(node, pattern, _vanished(node, pattern))
+
+
+def _holds(project: Project, path: str, symbol: str) -> bool:
+    return symbol_lines(path, sources.read(project, path), symbol) is not None
+
+
+def _unmatched(node: Node, pattern: str) -> str:
+    return f"{node.id} is anchored to {pattern}, which matches no file."
+
+
+def _vanished(node: Node, pattern: str) -> str:
+    path, _, symbol = pattern.partition("::")
+    return f"{node.id} is anchored to {symbol}, which is not in {path}."
+
+
+def problems(project: Project, path: str, text: str) -> list[Finding]:
+    """What is wrong with the anchors that name this file, or that are written in it."""
+    snapshot = project.snapshot()
+    found = [
+        _finding(hit.node, path, 1, 1, 0, _vanished(hit.node, anchor.pattern))
+        for hit in hits(project, snapshot, path)
+        for anchor in hit.anchors
+        if hit.node.in_force and anchor.origin != "graph" and is_one_file(anchor.pattern, path)
+        if (symbol := anchor.pattern.partition("::")[2]) and not symbol_lines(path, text, symbol)
+    ]
+    for node in (node for node in snapshot.filed.values() if node.path == path and node.in_force):
+        for pattern in (*node.files, *node.pinned):
+            if not pattern.startswith("!") and is_gone(project, pattern):
+                before = text[: max(text.find(pattern), 0)]
+                line, column = before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1
+                width = len(pattern) if pattern in text else 0
+                found.append(_finding(node, path, line, column, width, _unmatched(node, pattern)))
+    return found
+
+
+def is_one_file(pattern: str, path: str) -> bool:
+    """Whether a pattern that matches a path names that very file."""
+    return f"/{path}".endswith("/" + pattern.partition("::")[0].lstrip("/"))
+
+
+def _finding(node: Node, path: str, line: int, column: int, width: int, message: str) -> Finding:
+    return Finding(node.id, path, line, column, line, column + width, "info", message, kind="dead-anchor")

@@ -1,0 +1,112 @@
+"""Where git has moved the files that a glob was written for. Git is asked only about a path that is gone."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from sidecar.checks import globs
+from sidecar.relevance import commit_history, sources
+from sidecar.relevance.git_cache import State
+from sidecar.workspace.project import Project
+
+_FIXED_PART = re.compile(r"(!?)/?((?:[^*?{/]+(?:/|$))*)")
+
+
+def follow(project: Project, patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """The patterns, each followed by its new spellings if its file or folder has been renamed."""
+    followed = tuple(spelling for pattern in patterns for spelling in (pattern, *moved(project, pattern)))
+    return patterns if len(followed) == len(patterns) else followed
+
+
+def moved(project: Project, pattern: str) -> tuple[str, ...]:
+    """A pattern's new spellings, if it has any."""
+    if not project.checkout or not _starts_nowhere(project.checkout.root, pattern):
+        return ()
+    return _respelled(project, project.checkout.root, commit_history.of(project).state(), pattern)
+
+
+def is_gone(project: Project, pattern: str) -> bool:
+    """Whether a pattern certainly matches nothing. It lists no files, so False proves nothing."""
+    from_root = "/" in pattern.partition("::")[0].rstrip("/") and "[" not in pattern
+    return bool(project.root and from_root and _starts_nowhere(project.root, pattern) and not moved(project, pattern))
+
+
+def _starts_nowhere(root: Path, pattern: str) -> bool:
+    base = _split(pattern)[1]
+    return bool(base) and not os.path.lexists(os.path.join(root, base))
+
+
+def _split(pattern: str) -> tuple[str, str, str]:
+    """A pattern's `!`, the file or folder that it starts with, and the rest."""
+    found = _FIXED_PART.match(pattern.partition("::")[0])
+    assert found
+    base = found[2].rstrip("/")
+    return found[1], base, pattern[found.start(2) + len(base) :]
+
+
+@lru_cache(maxsize=4096)
+def _respelled(project: Project, root: Path, _state: State, pattern: str) -> tuple[str, ...]:
+    sign, base, rest = _split(pattern)
+    moves = commit_history.of(project).read().moves
+    origins = _origins(moves.renames, base, pattern.removeprefix("!"))
+    origins = {new: old for new, old in origins.items() if os.path.lexists(root / new)}
+    if folder := _new_folder(root, base, origins):
+        return (sign + rooted(folder) + rest,)
+    _, separator, symbol = pattern.partition("::")
+    files = list(origins)
+    if symbol and (parts := _split_into(moves, base)):
+        files = _defining(project, symbol, [*files, *parts]) or files
+    return tuple(sign + rooted(new) + separator + symbol for new in files)
+
+
+def _split_into(moves: commit_history.Moves, path: str) -> list[str]:
+    """The files that were added when a path went, by the names that they have now."""
+    parts = {part for gone, added in moves.splits if path in gone for part in added}
+    for old, new in moves.renames:
+        if old in parts:
+            parts.add(new)
+    return sorted(parts)
+
+
+def _defining(project: Project, symbol: str, paths: list[str]) -> list[str]:
+    """The one of some files that defines a symbol. If several do, none can be told to be its home."""
+    from sidecar.checks import syntax
+
+    names = re.findall(r"\w+", symbol)
+    found = [
+        path
+        for path in dict.fromkeys(paths)
+        if (text := sources.read(project, path)) and all(name in text for name in names)
+        if any(one.answers_to(symbol) for one in syntax.symbols(path, text))
+    ]
+    return found if len(found) == 1 else []
+
+
+def _origins(renames: Iterable[tuple[str, str]], base: str, pattern: str) -> dict[str, str]:
+    """For each file that the pattern once matched: its name now, and its name then."""
+    origins: dict[str, str] = {}
+    for old, new in renames:
+        if old in origins:
+            origins[new] = origins.pop(old)
+        elif base in old and globs.matches((pattern,), old):
+            origins[new] = old
+    return origins
+
+
+def _new_folder(root: Path, base: str, origins: dict[str, str]) -> str:
+    """The folder's new name. Files that joined a folder mostly made of others did not rename it."""
+    tails = {new: old.removeprefix(base) for new, old in origins.items() if old.startswith(base + "/")}
+    votes = Counter(new.removesuffix(tail) for new, tail in tails.items() if new.endswith(tail))
+    for folder, count in votes.most_common(1):
+        arrived = {tail.split("/")[1] for new, tail in tails.items() if new == folder + tail}
+        if count == len(origins) and 2 * len(arrived) >= len(os.listdir(root / folder)):
+            return folder
+    return ""
+
+
+def rooted(path: str) -> str:
+    """Without a slash, a pattern would match in every folder."""
+    return path if "/" in path else "/" + path

@@ -1,1 +1,0 @@
-"""Search and conflicts, and the indexes and vectors behind them."""

@@ -1,0 +1,131 @@
+"""Signing in to a team server, and pointing projects at it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from sidecar.disk import credentials
+from sidecar.disk.home import Home
+from sidecar.formats import config
+from sidecar.model.errors import DecideError, InvalidError, NotFoundError, RefusedError
+from sidecar.present.shapes import Json, filled
+from sidecar.sharing import link as links
+from sidecar.sharing import remote
+from sidecar.sharing.client import Remote, environment_url, is_loopback, server_url
+from sidecar.sharing.link import Link
+from sidecar.workspace.project import Project
+from sidecar.workspace.registry import GLOBAL_NAMES, SCRATCH, workspace_name
+from sidecar.workspace.sidecar import Sidecar
+
+_NEVER_PROJECTS = {"node_modules", "__pycache__", "site-packages"}
+
+
+def default_url(project: Project) -> str:
+    """The server that a project uses, or else the one that the environment or its config file names."""
+    link = links.read(project.sidecar.home, project.name)
+    named = link.url if link else environment_url() or (project.root and config.read(project.root).remote.url)
+    if not named:
+        raise InvalidError("Give the server's URL.")
+    return server_url(named)
+
+
+def login(home: Home, url: str, token: str) -> Json:
+    """Store a token for one URL, once the server there has accepted it."""
+    url, token = server_url(url), token.removeprefix("\ufeff").strip()
+    if not token:
+        raise InvalidError("No token was given. Pipe it to this command.")
+    with Remote(url, token) as server:
+        identity = server.identity()
+    credentials.store(home, url, token)
+    exposed = url.startswith("http:") and not is_loopback(url)
+    return {
+        "url": url,
+        "name": identity.name,
+        "readOnly": identity.read_only,
+        "workspaces": identity.workspaces,
+        **filled(notice=exposed and "This is plain HTTP, so the token can be read on the network. Use HTTPS."),
+    }
+
+
+def logout(home: Home, url: str) -> Json:
+    url = server_url(url)
+    if not credentials.read(home, url):
+        raise NotFoundError(f"No token is stored for {url}.")
+    credentials.forget(home, url)
+    return {"url": url}
+
+
+def init(project: Project, url: str, workspace: str = "") -> Json:
+    """Point a project at a server. Nothing is written until the server has accepted the token for that workspace."""
+    link = _verified(project, server_url(url), workspace)
+    sidecar = project.sidecar
+    name = sidecar.registry.claim(project.checkout) if project.checkout else project.name
+    if project.root:
+        config.update(project.root, "remote.url", link.url)
+        if project.checkout:
+            config.update(project.root, "workspace", link.workspace)
+    with remote.turn(sidecar.home, name):
+        if links.target(sidecar.home, name) != link:
+            links.save(sidecar.home, name, link)
+    return {"url": link.url, "workspace": link.workspace}
+
+
+def _verified(project: Project, url: str, workspace: str) -> Link:
+    home = project.sidecar.home
+    current = links.target(home, project.name)
+    shared = config.read(project.root).workspace if project.root and project.checkout else ""
+    link = Link(url, workspace_name(workspace or (current and current.workspace) or shared or project.name))
+    if project.is_global or link.workspace in GLOBAL_NAMES:
+        raise RefusedError("Global decisions stay on the machine or server where they were made.")
+    # A cloned config file could otherwise give its repository the decisions of another one.
+    for other in () if workspace or current == link else project.sidecar.names():
+        if links.target(home, other) == link:
+            raise RefusedError(f"{link.workspace!r} on that server is the remote of {other!r}. Pass --workspace NAME.")
+    with remote.connect(home, link) as server:
+        server.identity()
+    return link
+
+
+def disconnect(project: Project) -> Json:
+    """Stop exchanging with the server. The records on both sides, and the shared config file, stay."""
+    link = remote.linked(project)
+    with remote.turn(project.sidecar.home, project.name):
+        links.file(project.sidecar.home, project.name).unlink(missing_ok=True)
+    return {"url": link.url, "workspace": link.workspace}
+
+
+def adopt(sidecar: Sidecar, folder: Path, url: str, *, dry_run: bool) -> Json:
+    """Point every project under a folder at a server, but for those that are aimed somewhere else."""
+    url = server_url(url)
+    with remote.connect(sidecar.home, Link(url, "")) as server:
+        server.identity()
+    results = []
+    for path in _projects_under(sidecar, folder.resolve()):
+        try:
+            outcome = _adopt(sidecar.project_at(path), url, dry_run)
+        except (DecideError, OSError) as error:
+            outcome = {"workspace": "", "result": "failed", "reason": str(error)}
+        results.append({"path": str(path), **outcome})
+    return {"url": url, "projects": results}
+
+
+def _adopt(project: Project, url: str, dry_run: bool) -> Json:
+    link = links.read(project.sidecar.home, project.name)
+    named = config.read(project.root).remote.url if project.root else ""
+    for aimed in filter(None, (link and link.url, named and server_url(named))):
+        if aimed != url:
+            return {"workspace": project.name, "result": "skipped", "reason": f"It points at {aimed}."}
+    if link and (named or project.name != SCRATCH):
+        return {"workspace": link.workspace, "result": "unchanged"}
+    if dry_run:
+        return {"workspace": _verified(project, url, "").workspace, "result": "would adopt"}
+    return {"workspace": init(project, url)["workspace"], "result": "adopted"}
+
+
+def _projects_under(sidecar: Sidecar, top: Path) -> Iterator[Path]:
+    """Repositories that have recorded something, and the roots of projects with a `.decisions` folder."""
+    recorded = {member.path for member in sidecar.registry.members()}
+    for folder, children, _ in os.walk(top):
+        if folder in recorded or (config.FOLDER in children and sidecar.project_at(Path(folder)).root == Path(folder)):
+            yield Path(folder)
+        children[:] = sorted(name for name in children if not name.startswith(".") and name not in _NEVER_PROJECTS)

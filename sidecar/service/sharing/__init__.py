@@ -1,1 +1,0 @@
-"""Sharing a workspace, through git or a team server."""

@@ -1,0 +1,1 @@
+"""Sharing a workspace through git or a team server, and the merge rule."""

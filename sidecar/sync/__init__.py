@@ -1,1 +1,0 @@
-"""The merge rule, and the client of a team server."""

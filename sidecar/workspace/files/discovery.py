@@ -1,0 +1,104 @@
+"""Finding the files that hold records, and the folders in which a new one would first show."""
+
+import os
+import posixpath
+import re
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+from sidecar.disk.files import inside, read_text
+from sidecar.formats import config
+from sidecar.formats.adr import names
+from sidecar.formats.adr.names import Evidence
+from sidecar.formats.assembly import OVERLAYS
+from sidecar.model.errors import DecideError, InvalidError
+from sidecar.model.limits import RECORD_BYTES
+from sidecar.model.results import Problem
+from sidecar.repo.checkout import Checkout
+from sidecar.workspace.files.found_files import SUFFIXES, FoundFiles, Listing, listing, stamp
+
+_ADR_TOOLS_FILE = ".adr-dir"
+_MOST_LIKELY_FOLDERS = 300
+_DOCUMENTS = r"[._]?(docs?|documentation|architecture|arch|arc42|archgate|design|github|wiki|handbook)"
+_CONTAINERS = r"src|packages|apps|services|libs|modules|crates|components|projects|plugins"
+
+
+class Discovery:
+    def __init__(self, root: Path, checkout: Checkout | None) -> None:
+        self._root = root
+        self._checkout = checkout
+        self._problems: list[Problem] = []
+        index = [str(checkout.git_dir / "index")] if checkout else []
+        self._stamps = {path: stamp(root, path) for path in (config.PATH, _ADR_TOOLS_FILE, ".gitignore", *index)}
+        self._folders: dict[str, Listing] = {}
+        self._settings = config.AdrSettings()
+        self._named: tuple[str, ...] = ()
+        try:
+            self._settings = config.read(root).adr
+            self._named = tuple(map(self._folder, self._settings.folders))
+        except (DecideError, OSError) as error:
+            self._problems.append(Problem(config.PATH, str(error)))
+        with suppress(DecideError, OSError):
+            if (pointer := inside(root, _ADR_TOOLS_FILE)).is_file():
+                self._named += (self._folder(read_text(pointer, RECORD_BYTES)),)
+
+    def _folder(self, written: str) -> str:
+        relative = written.strip().replace("\\", "/").lstrip("/")
+        if "\0" in relative or not os.path.isdir(folder := inside(self._root, relative)):
+            raise InvalidError(f"adr.folders names {written}, which is not a folder of this repository.")
+        return "/".join(folder.relative_to(self._root).parts)
+
+    def run(self) -> FoundFiles:
+        listed = walked = self._walk()
+        if self._checkout:
+            with suppress(DecideError):  # without a working git, what is near the root still counts
+                named = tuple(f"{folder}/" for folder in (*self._named, config.FOLDER))
+                listed = [*self._checkout.files(), *(path for path in walked if path.startswith(named))]
+        documents = sorted({path for path in listed if path.lower().endswith(SUFFIXES)})
+        files = {path: needed for path in documents if (needed := self._evidence(path)) is not None}
+        if self._settings.exclude:
+            from sidecar.checks.globs import matches
+
+            files = {path: needed for path, needed in files.items() if not matches(self._settings.exclude, path)}
+        for path in files:
+            while (path := posixpath.dirname(path)) not in self._folders:
+                self._folders[path] = listing(self._root, path)[0]
+        return FoundFiles(files, tuple(self._problems), self._stamps, self._folders)
+
+    def _evidence(self, path: str) -> Evidence | None:
+        if re.search("[\ud800-\udfff]", path):  # a name that no record could hold
+            return None
+        if path.startswith(f"{OVERLAYS}/"):
+            return Evidence.NONE if path.endswith((".yaml", ".yml")) else None
+        if path.startswith(f"{config.FOLDER}/"):
+            is_ours = re.search(r"-[0-9a-f]{8}\.md$", path)  # whatever its title makes it look like
+            return Evidence.NONE if is_ours or (path.lower().endswith(".md") and names.is_record(path)) else None
+        return None if f"/{config.FOLDER}/" in path else names.evidence_needed(path, self._named)
+
+    def _walk(self) -> list[str]:
+        """The files of the likely folders. Outside git this is the whole search, so it must stay near the root."""
+        files = []
+        waiting = deque([("", False), *((folder, True) for folder in (config.FOLDER, *self._named))])
+        while waiting:
+            folder, holds_records = waiting.popleft()
+            self._folders[folder], found = listing(self._root, folder)
+            for name in found:
+                path = posixpath.join(folder, name.rstrip("/"))
+                if not name.endswith("/"):
+                    files.append(path)
+                elif path not in (config.FOLDER, *self._named) and not os.path.exists(self._root / path / ".git"):
+                    if holds_records or names.is_adr_folder(name[:-1]):
+                        waiting.appendleft((path, True))
+                    elif len(self._folders) + len(waiting) < _MOST_LIKELY_FOLDERS and self._is_likely(path):
+                        waiting.append((path, False))
+        return files
+
+    def _is_likely(self, path: str) -> bool:
+        parts = path.lower().split("/")
+        if names.is_left_out(parts[-1]):
+            return False
+        if self._checkout and len(parts) == 1:
+            return True
+        in_container = len(parts) <= 2 and re.fullmatch(_CONTAINERS, parts[0])
+        return bool(in_container or any(re.fullmatch(_DOCUMENTS, part) for part in parts[-2:]))

@@ -1,0 +1,72 @@
+"""Knowing from a few stats that the last search for records' files still holds."""
+
+import os
+import time
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from sidecar.disk.files import Signature, inside, signature
+from sidecar.formats.adr.names import MARKUPS, Evidence
+from sidecar.model.errors import DecideError
+from sidecar.model.records import Value
+from sidecar.model.results import Problem
+
+Listing: TypeAlias = tuple[Signature, str]
+"""A folder's stamp, and a digest of the names in it that matter."""
+
+SUFFIXES = (*MARKUPS, ".yaml", ".yml")
+UNSETTLED: Signature = (0, 0, 0, 0)
+_CLOCK_TICK_NS = 20_000_000
+
+
+class FoundFiles(Value, frozen=True):
+    """The result of a search, by path from the root."""
+
+    files: dict[str, Evidence]
+    problems: tuple[Problem, ...]
+    settings: dict[str, Signature]
+    """Files whose change calls for a new search."""
+    folders: dict[str, Listing]
+    """Where a new record, or a new folder of them, would first show."""
+
+    def revised(self, root: Path) -> "FoundFiles | None":
+        """Itself, with newer stamps if folders have changed in ways that don't matter. None if it no longer holds."""
+        if not all_as_stamped(root, self.settings):
+            return None
+        touched = [path for path, (was, _) in self.folders.items() if signature(os.path.join(root, path)) != was]
+        listings = {path: listing(root, path)[0] for path in touched}
+        if any(names != self.folders[path][1] for path, (_, names) in listings.items()):
+            return None
+        return replace(self, folders=self.folders | listings) if listings else self
+
+
+def stamp(root: Path, path: str) -> Signature:
+    """Take it before reading. A file written this instant could change and keep its times, so it never matches."""
+    found = signature(os.path.join(root, path))
+    return UNSETTLED if found and abs(time.time_ns() - found[0]) < _CLOCK_TICK_NS else found
+
+
+def all_as_stamped(root: Path, stamps: dict[str, Signature]) -> bool:
+    folder = os.fspath(root)
+    return all(signature(os.path.join(folder, path)) == was for path, was in stamps.items())
+
+
+def listing(root: Path, folder: str) -> tuple[Listing, list[str]]:
+    """The names are of its documents, and of its subfolders with a `/`. Links to folders are not followed."""
+    before, names = stamp(root, folder), []
+    with suppress(OSError, DecideError), os.scandir(inside(root, folder)) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                names += [] if entry.name == ".git" else [entry.name + "/"]
+            elif entry.name.lower().endswith(SUFFIXES):
+                names.append(entry.name)
+    names.sort()
+    return (before, digest_of(os.fsencode("\0".join(names)))), names
+
+
+def digest_of(data: bytes) -> str:
+    return sha256(data).hexdigest()[:20]

@@ -1,0 +1,105 @@
+"""Bringing the records of files up to date, redoing only the work that a change calls for."""
+
+import os
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from sidecar.disk.files import Signature, inside, load_cached, read_text, save_cached
+from sidecar.formats import config
+from sidecar.formats.adr.names import Evidence
+from sidecar.formats.assembly import Assembly, Parsed
+from sidecar.model.errors import DecideError, InvalidError
+from sidecar.model.limits import MB, RECORD_BYTES
+from sidecar.model.records import Node, Value
+from sidecar.model.results import Problem
+from sidecar.repo.authorship import in_order_added
+from sidecar.repo.checkout import Checkout
+from sidecar.workspace.files.found_files import UNSETTLED, digest_of, stamp
+from sidecar.workspace.files.repo_files import FileRecords
+
+
+class _File(Value, frozen=True):
+    stamp: Signature
+    needed: Evidence
+    digest: str = ""
+    parsed: Parsed = Parsed()
+
+
+class FileReader:
+    def __init__(self, root: Path, checkout: Checkout | None, cache: Path) -> None:
+        self._root = root
+        self._checkout = checkout
+        self._cache = cache
+        self._files, self._orders = load_cached(cache, tuple[dict[str, _File], dict[str, list[str]]]) or ({}, {})
+        self._saved = dict(self._files), dict(self._orders)
+
+    def read(self, paths: dict[str, Evidence]) -> dict[str, Signature]:
+        """Parse those of the files that have changed. Returns the stamp of each."""
+        self._files = {path: self._file(path, needed) for path, needed in paths.items()}
+        return {path: file.stamp for path, file in self._files.items()}
+
+    def _file(self, path: str, needed: Evidence) -> _File:
+        now, known = stamp(self._root, path), self._files.get(path)
+        if known and (known.stamp, known.needed) == (now, needed) and now != UNSETTLED:
+            return known
+        try:
+            file = inside(self._root, path)
+            if not file.is_file() or (os.path.islink(self._root / path) and not path.startswith(config.FOLDER)):
+                return _File(now, needed)  # a link to an ADR is not another ADR
+            text = read_text(file, RECORD_BYTES)
+        except (DecideError, OSError) as error:
+            message = f"It can't be read: {error.strerror}." if isinstance(error, OSError) else str(error)
+            return _File(now, needed, parsed=Parsed(problem=None if needed else Problem(path, message)))
+        digest = digest_of(text.encode())
+        if known and (known.digest, known.needed) == (digest, needed):
+            return replace(known, stamp=now)
+        from sidecar.workspace.files.record_text import parse
+
+        return _File(now, needed, digest, parse(path, text, needed))
+
+    def expect(self, path: str, text: str) -> None:
+        """Refuse a text that could not be read back, which would take its decision out of force.
+
+        Its parse is kept, for when the file has been written.
+        """
+        from sidecar.workspace.files.record_text import parse
+
+        if len(data := text.encode()) > RECORD_BYTES:
+            raise InvalidError(f"{path} would be over the limit of {RECORD_BYTES // MB} MB. Shorten the decision.")
+        parsed = parse(path, text, Evidence.NONE)
+        if parsed.problem:
+            raise InvalidError(f"{path} can't be written: {parsed.problem.message}")
+        self._files[path] = _File(UNSETTLED, Evidence.NONE, digest_of(data), parsed)
+
+    def assembly(self) -> Assembly:
+        return Assembly({path: file.parsed for path, file in self._files.items()}, self._oldest_first)
+
+    def _oldest_first(self, paths: list[str]) -> list[str]:
+        key = "\0".join(paths)
+        if key not in self._orders:
+            self._orders[key] = in_order_added(self._checkout, paths) if self._checkout else paths
+        return self._orders[key]
+
+    def records(self, previous: FileRecords | None, problems: tuple[Problem, ...]) -> FileRecords:
+        """`previous` comes back if the files still say the same."""
+        assembly = self.assembly()
+        if (self._files, self._orders) != self._saved:
+            self._saved = dict(self._files), dict(self._orders)
+            save_cached(self._cache, self._saved)
+        digests = {key: digest_of(msgspec.msgpack.encode(node)) for key, node in assembly.nodes.items()}
+        problems += tuple(assembly.problems)
+        if previous and (previous.digests, previous.problems) == (digests, problems):
+            return previous
+        nodes = {
+            key: previous.nodes[key] if previous and previous.digests.get(key) == digests[key] else _completed(node)
+            for key, node in assembly.nodes.items()
+        }
+        return FileRecords(nodes, digests, problems)
+
+
+def _completed(node: Node) -> Node:
+    from sidecar.checks.derive import derive
+
+    return replace(node, checks=node.checks + derive(node))

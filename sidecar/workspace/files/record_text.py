@@ -1,0 +1,110 @@
+"""Reading and writing the text of one record's file. This is the slow part, loaded only when a file has changed."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sidecar.disk.files import inside, read_text
+from sidecar.disk.repo_text import text_at
+from sidecar.formats import conflicts, decision_file, overlay
+from sidecar.formats.adr import names, reading
+from sidecar.formats.adr.names import Evidence
+from sidecar.formats.assembly import OVERLAYS, Assembly, Parsed
+from sidecar.formats.config import FOLDER
+from sidecar.model.errors import DecideError, RefusedError
+from sidecar.model.limits import RECORD_BYTES
+from sidecar.model.records import Node
+from sidecar.model.results import Problem
+from sidecar.repo import authorship
+from sidecar.repo.checkout import Checkout
+from sidecar.sharing import merge
+
+
+def parse(path: str, text: str, needed: Evidence) -> Parsed:
+    try:
+        if path.startswith(f"{OVERLAYS}/"):
+            return Parsed(overlay=overlay.read(text))
+        if path.startswith(f"{FOLDER}/") and not _is_adr(path, text):
+            return Parsed(decision=decision_file.read(path, text))
+        return Parsed(adr=reading.read(path, text, needed))
+    except DecideError as error:
+        return Parsed(problem=Problem(path, str(error), getattr(error, "line", 1)))
+
+
+def _is_adr(path: str, text: str) -> bool:
+    """Some repositories kept their ADRs in `.decisions/` before we came."""
+    return bool(re.match(r"(?i)(adr.?)?\d{3}", names.stem(path))) and not re.search(r"(?mi)^(change.?)?id:", text)
+
+
+def read_elsewhere(target: Path, *, trust_folder: bool = True) -> tuple[list[Node], list[Problem]]:
+    """The ADRs and decision files in any folder, or one such file. Each `path` starts with the folder's name.
+
+    With `trust_folder`, a folder that has no ADR folder in it is taken to be one, whatever its name.
+    """
+    target = target.resolve()
+    folder = target if target.is_dir() else target.parent
+    listed = [Path(up, name) for up, _, files in os.walk(target) for name in files] if target.is_dir() else [target]
+    paths = {file.relative_to(folder.parent).as_posix(): file for file in sorted(listed)}
+    is_named = names.is_adr_folder(folder.name) or (trust_folder and not any(map(_in_adr_folder, paths)))
+    files = []
+    for path, file in paths.items():
+        needed = names.evidence_needed(path, (folder.name,) * is_named) if target.is_dir() else Evidence.EITHER
+        own = path.removeprefix(f"{folder.name}/")
+        try:
+            if needed is not None and (real := inside(folder, str(file))).is_file():
+                files.append(
+                    parse(own if own.startswith(f"{FOLDER}/") else path, read_text(real, RECORD_BYTES), needed)
+                )
+        except (DecideError, OSError) as error:
+            files.append(Parsed(problem=Problem(path, str(error))))
+    assembly = Assembly({str(number): file for number, file in enumerate(files)}, list)
+    return list(assembly.nodes.values()), [file.problem for file in files if file.problem]
+
+
+def _in_adr_folder(path: str) -> bool:
+    return any(map(names.is_adr_folder, path.split("/")[:-1]))
+
+
+def settled(checkout: Checkout, path: str) -> tuple[str, merge.Contest] | None:
+    """A decision file's text with its conflicting edits combined. None unless their times tell which is later."""
+    with suppress(DecideError, OSError):
+        if path.startswith(f"{FOLDER}/") and conflicts.first_line(text := text_at(checkout.root, path)):
+            ours, theirs = conflicts.sides(text)
+            texts = (authorship.merge_base_text(checkout, path), ours, theirs)
+            base, one, other = (parse(path, version, Evidence.NONE).decision for version in texts)
+            if one and other and one.updated_at != other.updated_at:
+                both, contest = merge.combine(base, one, other)
+                later = theirs if contest.earlier is one else ours
+                return later if both in (one, other) else decision_file.write(both, later), contest
+    return None
+
+
+def adr_change(root: Path, assembly: Assembly, node: Node) -> tuple[str, str]:
+    """The path and the new text of an ADR's overlay. The text is empty where it needs none."""
+    if node.deleted_at:
+        raise RefusedError(f"{node.id} is an ADR. Deprecate it, or remove {node.path} with `git rm`.")
+    if not (adr := assembly.adrs.get(node.path)):
+        raise RefusedError(f"{node.id} is an ADR, and {node.path} is not in this checkout. Bring it back with git.")
+    path = assembly.overlays.get(adr.path) or overlay.path_for(adr)
+    existing = text_at(root, path)
+    if existing and adr.path not in assembly.overlays:
+        raise RefusedError(f"{path} can't be used as it stands. `decide lint` says why; correct it first.")
+    return path, overlay.write(adr, node, existing)
+
+
+def decision_change(root: Path, node: Node, shown: Node | None) -> tuple[str, str]:
+    """The path and the new text of a decision's file, empty for a delete. `shown` is what the file says now."""
+    path = shown.path if shown else node.path
+    if not shown and not re.fullmatch(rf"{re.escape(FOLDER)}/[^/\\]+\.md", path):
+        path = decision_file.path_for(node)
+    existing = text_at(root, path)
+    if existing and not shown:
+        raise RefusedError(f"{path} is in the way of {node.id}, or can't be read. Correct or remove it first.")
+    if node.deleted_at:
+        return path, ""
+    if shown and shown.supersedes == node.supersedes:  # keep handles where a person wrote them
+        node = replace(node, supersedes=decision_file.read(path, existing).supersedes)
+    return path, decision_file.write(node, existing)

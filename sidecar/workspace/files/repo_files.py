@@ -1,0 +1,141 @@
+"""The records that live in a checkout's files: its ADRs, and `.decisions/`.
+
+Every request and every hook asks for them, so the usual answer costs two cached files and a round of stats. Git and
+the parsers are loaded only when something has changed.
+"""
+
+import threading
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sidecar.disk.files import Signature, inside, load_cached, save_cached, write_atomic
+from sidecar.formats.adr.names import Evidence
+from sidecar.model.records import Node, Value
+from sidecar.model.results import Problem
+from sidecar.repo.checkout import Checkout
+from sidecar.workspace.files.found_files import FoundFiles, all_as_stamped
+
+if TYPE_CHECKING:
+    from sidecar.workspace.files.deleted_ids import DeletedIds
+    from sidecar.workspace.files.parsing import FileReader
+
+_MANY_FILES = 1000
+_REST_PER_SCAN = 20
+"""With many files, a long-lived process waits this many times as long as a scan took before it scans again."""
+_WRITERS = 4
+
+
+class FileRecords(Value, frozen=True):
+    """What the files say now."""
+
+    nodes: dict[str, Node]
+    """By change_id. Each has its `path`."""
+    digests: dict[str, str]
+    """By change_id: changes whenever that node does."""
+    problems: tuple[Problem, ...] = ()
+
+
+class _Reading(Value, frozen=True):
+    """Records, and what they were made from."""
+
+    records: FileRecords
+    files: dict[str, Evidence]
+    stamps: dict[str, Signature]
+    problems: tuple[Problem, ...]
+
+
+class RepoFiles:
+    def __init__(self, root: Path, checkout: Checkout | None, cache: Path) -> None:
+        self._root = root
+        self._checkout = checkout
+        self._cache = cache
+        self._found: FoundFiles | None = None
+        self._reading: _Reading | None = None
+        self._next_scan = 0.0
+        self._guard = threading.RLock()
+
+    def refresh(self) -> FileRecords:
+        """The same object comes back until a file changes."""
+        with self._guard:
+            found = self._found_files()
+            reading = self._reading = self._reading or load_cached(self._cache / "records", _Reading)
+            return reading.records if reading and self._is_current(reading, found) else self._read(found)
+
+    def _found_files(self) -> FoundFiles:
+        known = self._found or load_cached(self._cache / "found-files", FoundFiles)
+        found = known.revised(self._root) if known else None
+        if not found:
+            from sidecar.workspace.files.discovery import Discovery
+
+            found = Discovery(self._root, self._checkout).run()
+        if found is not known:
+            save_cached(self._cache / "found-files", found)
+            self._next_scan = 0.0
+        self._found = found
+        return found
+
+    def _is_current(self, reading: _Reading, found: FoundFiles) -> bool:
+        # Git and we replace files, which shows in their folder at once. Only an edit in place can wait for a scan.
+        started = time.monotonic()
+        if len(reading.stamps) > _MANY_FILES and started < self._next_scan:
+            return True
+        same_files = (reading.files, reading.problems) == (found.files, found.problems)
+        if current := same_files and all_as_stamped(self._root, reading.stamps):
+            self._next_scan = started + (time.monotonic() - started) * _REST_PER_SCAN
+        return current
+
+    @cached_property
+    def _reader(self) -> "FileReader":
+        from sidecar.workspace.files.parsing import FileReader
+
+        return FileReader(self._root, self._checkout, self._cache / "parsed")
+
+    def _read(self, found: FoundFiles) -> FileRecords:
+        stamps = self._reader.read(found.files)
+        records = self._reader.records(self._reading.records if self._reading else None, found.problems)
+        self._reading = _Reading(records, found.files, stamps, found.problems)
+        save_cached(self._cache / "records", self._reading)
+        return records
+
+    @cached_property
+    def _retired(self) -> "DeletedIds | None":
+        from sidecar.workspace.files.deleted_ids import DeletedIds
+
+        return DeletedIds(self._checkout, self._cache / "retired") if self._checkout else None
+
+    def highest_retired(self, prefix: str, head: str) -> int:
+        """The highest number that a decision file had under a prefix, of those deleted in the commits up to `head`."""
+        with self._guard:
+            return self._retired.highest(prefix, head) if self._retired else 0
+
+    def prepare(self, node: Node) -> dict[str, bytes | None]:
+        """The files to write (or, for None, remove) so that they say what `node` says. Refuses what they can't say."""
+        from sidecar.workspace.files import record_text
+
+        with self._guard:
+            shown = (self._reading.records if self._reading else self.refresh()).nodes.get(node.change_id)
+            if (shown or node).is_adr:
+                self._reader.read(self._found_files().files)
+                path, text = record_text.adr_change(self._root, self._reader.assembly(), node)
+            else:
+                path, text = record_text.decision_change(self._root, node, shown)
+            if text:
+                self._reader.expect(path, text)
+            return {path: text.encode() or None}
+
+    def apply(self, changes: dict[str, bytes | None]) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        files = {inside(self._root, path): data for path, data in changes.items()}
+        with self._guard, ThreadPoolExecutor(_WRITERS) as pool:  # each spends its time waiting for the disk
+            self._next_scan = 0.0
+            list(pool.map(_put, files, files.values()))
+
+
+def _put(file: Path, data: bytes | None) -> None:
+    if data is None:
+        file.unlink(missing_ok=True)
+    else:
+        write_atomic(file, data, mode=file.stat().st_mode & 0o777 if file.exists() else 0o666)

@@ -1,0 +1,81 @@
+"""A workspace as seen from one checkout."""
+
+import os
+import sys
+import unicodedata
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sidecar.disk.home import digest
+from sidecar.model.errors import InvalidError
+from sidecar.model.query import Query
+from sidecar.model.records import Node
+from sidecar.repo.checkout import Checkout
+from sidecar.workspace.cache import Cache
+from sidecar.workspace.files.repo_files import RepoFiles
+from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from sidecar.workspace.sidecar import Sidecar
+
+
+class Project(Cache):
+    """`root` is None where there are no files: the global workspace, a team server, a repository that has gone."""
+
+    def __init__(self, sidecar: "Sidecar", name: str, root: Path | None, checkout: Checkout | None) -> None:
+        super().__init__()
+        self.sidecar = sidecar
+        self.name = name
+        self.root = root
+        self.checkout = checkout
+        self.log = sidecar.log(name)
+        self._global_log = None if self.is_global else sidecar.log(GLOBAL)
+        home = sidecar.home
+        self.cache = home.checkout_cache(root) if root and checkout else home.workspace_cache(name)
+        """A folder for what is derived from this project's snapshot."""
+        self.files = RepoFiles(root, checkout, home.checkout_cache(root)) if root else None
+        self._snapshot: Snapshot | None = None
+
+    @property
+    def is_global(self) -> bool:
+        return self.name == GLOBAL
+
+    def snapshot(self) -> Snapshot:
+        """The project as it is now. The same object comes back until something changes."""
+        stored = self.log.refresh()
+        global_store = self._global_log.refresh() if self._global_log else None
+        fresh = Snapshot(self, stored, global_store, self.files.refresh() if self.files else None)
+        snapshot = self._snapshot
+        if not snapshot or not snapshot.same_state_as(fresh):
+            snapshot = self._snapshot = fresh
+        return snapshot
+
+    def owner_of(self, node: Node) -> "Project":
+        """The project to write to in order to change a node that this one can see."""
+        return self.sidecar.global_project if node.is_global else self
+
+    def own(self, query: Query) -> list[Node]:
+        """The nodes that a query selects, without those that belong to the global workspace instead."""
+        return [node for node in self.snapshot().nodes(query) if self.owner_of(node) is self]
+
+    def relative(self, path: str | Path) -> str:
+        """A file's path from the root, with `/`. A relative path is taken from the root too."""
+        if not self.root:
+            raise InvalidError(f"Workspace {self.name!r} has no checkout here. Pass the repository's path as project.")
+        real = Path(os.path.realpath(self.root / path))
+        if not real.is_relative_to(self.root):
+            raise InvalidError(f"{path} is outside {self.root}.")
+        relative = real.relative_to(self.root).as_posix()
+        # On macOS an editor may send decomposed accents, where git and anchors have composed ones.
+        return unicodedata.normalize("NFC", relative) if sys.platform == "darwin" else relative
+
+    def seen_by(self, node: Node, path: str) -> str | None:
+        """A path as a node's globs see it, or None where the node doesn't apply.
+
+        These differ only outside git, where a node applies under the folder that it was recorded in.
+        """
+        if not node.folder or not self.root or self.checkout:
+            return path
+        file = self.root / path
+        return next((file.relative_to(up).as_posix() for up in file.parents if digest(up) == node.folder), None)
