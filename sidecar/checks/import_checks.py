@@ -7,9 +7,10 @@ from functools import lru_cache
 
 from sidecar.checks import packages
 from sidecar.checks.hits import Hit
-from sidecar.checks.imports import Import, imports_in
+from sidecar.checks.imports import imports_in
 from sidecar.checks.manifests import manifest_of
 from sidecar.checks.source import Source, blanked, words
+from sidecar.checks.statements import Import
 from sidecar.model.records import Check
 
 _QUALIFIED = {
