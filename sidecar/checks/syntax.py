@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from sidecar.checks.imports import Import, imports_in
+from sidecar.checks.imports import imports_in
 from sidecar.checks.source import Source, source_of, span
+from sidecar.checks.statements import Import
 from sidecar.model.records import Value
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ from itertools import chain
 from typing import TypeAlias
 
 from sidecar.checks import syntax
-from sidecar.checks.imports import Import, imports_in
+from sidecar.checks.imports import imports_in
 from sidecar.checks.source import Source
+from sidecar.checks.statements import Import
 from sidecar.search import words
 
 Lines: TypeAlias = tuple[int, int]
