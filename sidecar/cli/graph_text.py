@@ -9,7 +9,7 @@ from functools import cache
 import click
 
 from sidecar.cli.output import faint, handle, label, note, one_line, table
-from sidecar.model.graph import SUPERSEDES, Graph
+from sidecar.model.graph import DERIVED, Graph
 from sidecar.model.records import Edge
 from sidecar.present.graph_shapes import number
 from sidecar.present.shapes import Json
@@ -98,8 +98,8 @@ def outline(graph: Graph) -> Iterator[str]:
             name = number(node) or one_line(node.id)
             lead = "  " * min(depth, _DEEPEST) + ("" if kind == "leads_to" else faint(f"{one_line(kind)} → "))
             why = f' — "{one_line(edge.rationale)}"' if edge.rationale else ""
-            if edge.target in seen or kind == SUPERSEDES:
-                yield lead + faint(name if kind == SUPERSEDES else f"{name} (above)") + why
+            if edge.target in seen or kind in DERIVED:
+                yield lead + faint(name if kind in DERIVED else f"{name} (above)") + why
                 continue
             seen.add(edge.target)
             yield lead + _template(node.node_type, node.status) % (name, one_line(node.title) + why)

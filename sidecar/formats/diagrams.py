@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from sidecar.model.graph import SUPERSEDES, Graph
+from sidecar.model.graph import DERIVED, Graph
 from sidecar.model.records import Edge, Node
 
 _COLOURS = {
@@ -41,7 +41,7 @@ def _names(graph: Graph) -> dict[str, str]:
 
 
 def _is_aside(graph: Graph, edge: Edge) -> bool:
-    return graph.rejects(edge) or edge.edge_type in (SUPERSEDES, "took_from")
+    return graph.rejects(edge) or edge.edge_type in (*DERIVED, "took_from")
 
 
 def dot(graph: Graph) -> str:
@@ -62,7 +62,7 @@ def dot(graph: Graph) -> str:
         lines.append(f'{names[key]} [{label(_node_lines(node))}, fillcolor="{fill}", color="{outline}"{dashed}];')
     for edge in graph.edges:
         style = ", style=dashed" if _is_aside(graph, edge) else ""
-        style += ", constraint=false" if edge.edge_type == SUPERSEDES else ""
+        style += ", constraint=false" if edge.edge_type in DERIVED else ""
         lines.append(f"{names[edge.source]} -> {names[edge.target]} [{label(_edge_lines(edge))}{style}];")
     return "digraph decisions {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 

@@ -15,9 +15,13 @@ from sidecar.model.records import Edge, Node
 
 SUPERSEDES = "supersedes"
 """The type under which `Node.supersedes` is shown, from the new node to the old. No such edge is stored."""
+PARTLY_SUPERSEDES = "partly_supersedes"
+REFERS_TO = "refers_to"
+DERIVED = (SUPERSEDES, PARTLY_SUPERSEDES, REFERS_TO)
+"""The types of the edges that follow from a node's own fields."""
 SESSION_GAP = timedelta(hours=4)
 TURNED_DOWN = ("rejected", "abandoned")
-CROSS_REFERENCES = ("requires", "blocks", "took_from")
+CROSS_REFERENCES = ("requires", "blocks", "took_from", PARTLY_SUPERSEDES, REFERS_TO)
 """Edge types that point at other work. What lies past one is not a later step of the same work."""
 _HEADLINES = {"goal": 0, "decision": 1}
 
@@ -25,9 +29,11 @@ Direction: TypeAlias = Literal["up", "down", "both"]
 
 
 def lineage(node: Node) -> list[Edge]:
+    """The edges to what a node replaces, in whole or in part, and to the ADRs that it refers to."""
     return [
-        Edge(source=node.change_id, target=old, edge_type=SUPERSEDES, created_at=node.created_at)
-        for old in node.supersedes
+        Edge(source=node.change_id, target=target, edge_type=edge_type, created_at=node.created_at)
+        for edge_type, targets in zip(DERIVED, (node.supersedes, node.partly_supersedes, node.related), strict=True)
+        for target in targets
     ]
 
 
@@ -58,7 +64,7 @@ class Graph:
     @cached_property
     def led_to(self) -> set[str]:
         """The nodes that are not roots."""
-        return {edge.target for edge in self.edges if edge.edge_type != SUPERSEDES}
+        return {edge.target for edge in self.edges if edge.edge_type not in DERIVED}
 
     def rejects(self, edge: Edge) -> bool:
         """Many agents leave the edge of an option at its default type, and give the verdict in words."""
@@ -74,10 +80,10 @@ class Graph:
         )
 
     def neighbours(self, key: str, direction: Direction = "both") -> Iterator[tuple[Edge, Node]]:
-        """Each edge at a node, with its other end. What a node supersedes came first, so it counts as above it."""
+        """Each edge at a node, with its other end. What a node replaces or refers to counts as above it."""
         for edge in self._touching.get(key, ()):
             outgoing = edge.source == key
-            if direction == "both" or (direction == "down") == (outgoing != (edge.edge_type == SUPERSEDES)):
+            if direction == "both" or (direction == "down") == (outgoing != (edge.edge_type in DERIVED)):
                 yield edge, self.nodes[edge.target if outgoing else edge.source]
 
     def walk(

@@ -111,6 +111,10 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
     """Written by us to give a decision its goal and options."""
     path: str = ""
     """The file in the repository that has authority over this record."""
+    entry: str = ""
+    """Which entry of that file it is, if the file logs many decisions."""
+    line: int = 0
+    """Where that entry starts, from 1."""
     folder: str = ""
     """Outside git, a digest of the folder that the record applies under."""
 
@@ -136,6 +140,8 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
     constraints_checked: tuple[str, ...] = ()
     supersedes: tuple[str, ...] = ()
     partly_supersedes: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    """The other ADRs that an ADR links to or names."""
     resolved_collision: Any = None
     source_thought_ids: tuple[str, ...] = ()
     fork_author: str = ""
@@ -161,6 +167,11 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
     @property
     def is_adr(self) -> bool:
         return self.source == "adr" and bool(self.path)
+
+    @property
+    def place(self) -> str:
+        """Its file, as `DECISIONS.md:12` for an entry of a log."""
+        return f"{self.path}:{self.line}" if self.path and self.line else self.path
 
     @property
     def in_force(self) -> bool:

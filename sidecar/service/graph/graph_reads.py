@@ -67,7 +67,7 @@ def awaits_sync(project: Project) -> bool:
 
 def assemble(snapshot: Snapshot, nodes: dict[str, Node], stored: list[Edge]) -> Graph:
     """The graph as it is shown, lineage included. A global decision is in it only where the project links to it."""
-    edges = stored + [edge for node in nodes.values() if node.supersedes for edge in lineage(node)]
+    edges = stored + [edge for node in nodes.values() if node.supersedes or node.is_adr for edge in lineage(node)]
     if snapshot.global_store and snapshot.global_store.count(EVERY_NODE):
         linked = ends(stored) | {old for node in nodes.values() if not node.is_global for old in node.supersedes}
         nodes = {key: node for key, node in nodes.items() if key in linked or not node.is_global}
