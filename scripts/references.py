@@ -30,7 +30,9 @@ MCP_HEAD = """\
 - `decision`, `summary` and `title` are one field, as are `files` and `relatedFiles`. `add_decision` and
   `update_decision` accept every field of `record_decision`.
 - A name may be in camelCase or snake_case. An unknown one is refused, not dropped.
-- A list or an object may be sent as a JSON string.
+- A list, an object or a null may be sent as a JSON string.
+- To spare an agent's context, `tools/list` explains each field once, and leaves out limits, defaults and a few rare
+  arguments. All that is on this page is accepted.
 - A call that creates a record, repeated by the same caller within 60 seconds while that record is unchanged, returns
   that record with `retry: true`.
 - A result is one JSON object in a text block. A failure is a tool error holding `{"error": "…"}`.

@@ -1,14 +1,44 @@
 """Input schemas that every client accepts: flat, with no references and no unions."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from sidecar.mcp.tool import ToolArguments
+from sidecar.mcp.tool import AnyTool, ToolArguments
 from sidecar.present.shapes import Json
 
 _KEPT = ("type", "description", "enum", "minimum", "maximum", "required")
 
+_SPELT_OUT_FIRST = "record_decision"
+_OUTLINE = 2
+"""How many of an object's fields are named again, in a tool after the one that lists them all."""
+
+
+def listed_schemas(tools: Iterable[AnyTool], *, has_checkout: bool) -> dict[str, Json]:
+    """The schemas for `tools/list`, by tool. An agent carries them all the time, so each field is explained once."""
+    explained: dict[str, str] = {}
+
+    def brief(tool: AnyTool, field: Json) -> Json:
+        field = {key: value for key, value in field.items() if key not in ("minimum", "maximum", "default")}
+        first = explained.setdefault(repr(field), tool.name)
+        if first == tool.name:
+            return field
+        if fields := field.get("items", {}).get("properties"):
+            outline = {key: {"type": fields[key]["type"]} for key in list(fields)[:_OUTLINE]}
+            items = {"type": "object", "properties": outline}
+            return {"type": "array", "description": f"More fields in {first}", "items": items}
+        return {key: value for key, value in field.items() if key in ("type", "items")}
+
+    schemas = {}
+    for tool in sorted(tools, key=lambda tool: tool.name != _SPELT_OUT_FIRST):
+        schema = input_schema(tool.arguments)
+        unlisted = {*tool.arguments.unlisted, *(["branch"] if tool.writes and has_checkout else [])}
+        fields = {name: brief(tool, field) for name, field in schema["properties"].items() if name not in unlisted}
+        schemas[tool.name] = schema | {"properties": fields}
+    return schemas
+
 
 def input_schema(arguments: type[ToolArguments]) -> Json:
+    """Every argument that the manual gives."""
     full = arguments.model_json_schema()
     schema = _flat(full, full.get("$defs", {}))
     fields = schema["properties"]

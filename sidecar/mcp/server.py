@@ -12,7 +12,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from sidecar import __version__
-from sidecar.mcp.schema import input_schema
+from sidecar.mcp.schema import input_schema, listed_schemas
 from sidecar.mcp.tool import AnyTool, Call, ToolArguments
 from sidecar.mcp.tools import all_tools
 from sidecar.model.errors import DecideError, InvalidError, NotFoundError
@@ -48,12 +48,17 @@ def create_server(sidecar: Sidecar, gate: Gate = lambda context, tool, call: nul
     def schema_of(name: str) -> Json | None:
         return input_schema(tools[name].arguments) if name in tools else None
 
+    @cache
+    def listed() -> dict[str, Json]:
+        return listed_schemas(tools.values(), has_checkout=bool(sidecar.cwd))
+
     def describe(tool: AnyTool) -> types.Tool:
-        hints = {"destructive_hint": tool.destructive} if tool.writes else {"read_only_hint": True}
+        writing = {"destructive_hint": tool.destructive, "open_world_hint": False}  # or Codex cancels the call
+        hints = writing if tool.writes else {"read_only_hint": True}
         return types.Tool(
             name=tool.name,
             description=tool.description if isinstance(tool.description, str) else tool.description(sidecar),
-            input_schema=schema_of(tool.name) or {},
+            input_schema=listed()[tool.name],
             annotations=types.ToolAnnotations.model_validate(hints),
         )
 

@@ -16,7 +16,9 @@ from sidecar.workspace.sidecar import Sidecar
 class ToolArguments(Arguments):
     synonyms: ClassVar = {"workspace": "project", "repoPath": "project"}
     shown: ClassVar[tuple[str, ...]] = ()
-    """The names to put in the schema, where not all should be. The others are still accepted."""
+    """The names to document, where not all should be. The others are still accepted."""
+    unlisted: ClassVar[tuple[str, ...]] = ()
+    """Documented names that an agent needs too seldom to carry them in `tools/list`."""
     required: ClassVar[tuple[str, ...]] = ()
     """Names that this tool needs, though their fields have defaults."""
 

@@ -28,6 +28,11 @@ def _blank(value: Any) -> bool:
     return not value.strip() if isinstance(value, str) else value in (None, [])
 
 
+def _is_null(value: Any, annotation: Any) -> bool:
+    """A client that sends lists and objects as JSON strings sends a null as "null". Only text can mean that word."""
+    return value is None or (value == "null" and annotation not in (str, str | None))
+
+
 def _listed(value: Any) -> Any:
     value = _unpacked(value)
     return [item for item in (value if isinstance(value, list | tuple) else [value]) if not _blank(item)]
@@ -93,9 +98,11 @@ class Arguments(BaseModel):
         if not isinstance(data, dict):
             return data
         given: dict[str, Any] = {}
+        annotations = {info.alias or name: info.annotation for name, info in cls.model_fields.items()}
         # A field's own name wins over a synonym, unless it is blank: some clients fill in every argument.
         for name in sorted(data, key=lambda name: cls.field_for(name) != name):
-            if data[name] is not None and _blank(given.get(field := cls.field_for(name))):
+            field = cls.field_for(name)
+            if not _is_null(data[name], annotations.get(field)) and _blank(given.get(field)):
                 given[field] = data[name]
         return given
 

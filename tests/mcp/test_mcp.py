@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from sidecar.mcp.schema import input_schema
+from sidecar.mcp.tools import all_tools
 from sidecar.service.arguments import DecisionFields
 from tests.support import Repo
 
@@ -112,7 +114,31 @@ async def test_schemas_are_flat_and_small(repo):
     assert {tool.name for tool in listed.tools} >= SEED_TOOLS
     text = listed.model_dump_json(by_alias=True, exclude_none=True)
     assert not any(word in text for word in ('"anyOf"', '"oneOf"', '"allOf"', '"$ref"', '"format"'))
-    assert len(text) < 21_500
+    assert len(text) < 14_000
+
+
+async def test_every_write_can_run_unattended_and_each_field_is_explained_somewhere(repo):
+    async with repo.agent(process=False) as agent:
+        tools = {tool.name: tool for tool in (await agent.client.list_tools()).tools}
+    hints = [tool.annotations for tool in tools.values()]
+    assert all(hint.read_only_hint or hint.open_world_hint is False for hint in hints)
+    assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == ["delete_decision"]
+    listing = json.dumps([tool.input_schema for tool in tools.values()])
+    for tool in all_tools():
+        for name, field in input_schema(tool.arguments)["properties"].items():
+            if name in tools[tool.name].input_schema["properties"]:
+                assert all(
+                    json.dumps(field[key]) in listing for key in ("description", "enum", "items") if key in field
+                )
+
+
+async def test_a_null_sent_as_a_string_counts_as_left_out_unless_text_is_expected(repo):
+    async with repo.agent(process=False) as agent:
+        await agent.call("add_decision", decision="Use UTC", constraints=["No local times"], checks="null")
+        nulls = dict.fromkeys(["constraints", "files", "alternatives", "confidence", "status"], "null")
+        await agent.call("update_decision", id="general-001", symptom="null", **nulls)
+        stored = (await agent.call("get_decision", id="general-001"))["decision"]
+    assert (stored["constraints"], stored["symptom"], stored.get("files")) == (["No local times"], "null", None)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,6 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tests.real_agents import scripted_model
 from tests.real_agents.scripted_model import URL

@@ -3,8 +3,8 @@
 Run as `python scripted_model.py JOB`, in a network namespace of its own. It serves the job's `script` on loopback while
 the job's `command` runs, and writes each request that it answered from the script to the job's `log`.
 
-An entry of the script is a tool call, `{"name", "input"}` with an optional `namespace`, or None to end the turn. An input
-that is a string goes to a free-form tool, as patches do.
+An entry of the script is a tool call, `{"name", "input"}` with an optional `namespace`, or None to end the turn.
+An input that is a string goes to a free-form tool, as patches do.
 """
 
 import fcntl
@@ -55,7 +55,10 @@ def openai(call, key):
         {"type": "response.created", "response": response},
         {"type": "response.output_item.added", "output_index": 0, "item": item},
         {"type": "response.output_item.done", "output_index": 0, "item": item},
-        {"type": "response.completed", "response": response | {"status": "completed", "output": [item], "usage": usage}},
+        {
+            "type": "response.completed",
+            "response": response | {"status": "completed", "output": [item], "usage": usage},
+        },
     ]
 
 

@@ -17,31 +17,32 @@ class PreEdit(ToolArguments):
 
     file: str = Field(min_length=1)
     content: Annotated[str, StringConstraints(strip_whitespace=False)] | None = Field(
-        None, description="The whole file as it would be after the edit"
+        None, description="The whole file after the edit"
     )
 
 
 class Context(ToolArguments):
     synonyms: ClassVar = {"query": "prompt", "activeFiles": "files", "file": "files"}
+    unlisted: ClassVar[tuple[str, ...]] = ("budget",)
 
     prompt: str = Field("", description="The request, a plan or an error")
-    files: Many[str] = Field([], description="Paths that it touches")
+    files: Many[str] = Field([])
     budget: int = Field(BUDGET, ge=1_000, le=100_000, description="Most characters in the reply")
 
 
 class Begin(WriteArguments):
     synonyms: ClassVar = {"summary": "title", "intent": "title", "goal": "title", "relatedFiles": "files"}
 
-    title: str = Field(min_length=1, description="What you are setting out to do")
+    title: str = Field(min_length=1)
     description: str = ""
-    files: Many[str] = Field([], description="Paths that you expect to change")
+    files: Many[str] = Field([])
 
 
 class Complete(WriteArguments):
     synonyms: ClassVar = {"id": "intentId"}
 
     intent_id: str = Field(alias="intentId")
-    files: Many[str] = Field([], description="Paths changed. Only a team server needs them")
+    files: Many[str] = Field([], description="Only for a team server")
     abandoned: bool = False
 
 
@@ -55,8 +56,7 @@ def _project_of(call: Call, files: list[str]) -> Project:
 
 @tool(
     PreEdit,
-    "Ask before you edit a file. Returns a verdict (allow or block), the violations that `content` would bring in, "
-    "and the decisions that govern the file. On a block, `notice` says how to go on.",
+    "Ask before you edit a file. Returns allow or block, violations, and the file's decisions. Heed `notice`.",
 )
 def pre_edit_decision_check(call: Call, arguments: PreEdit) -> Json:
     from sidecar.service.agents import pre_edit
@@ -66,8 +66,7 @@ def pre_edit_decision_check(call: Call, arguments: PreEdit) -> Json:
 
 @tool(
     Context,
-    "Get the decisions that bear on a request and on the files that it touches, best first. `rejected` warns when the "
-    "request proposes something that was turned down or abandoned, and says why. Heed `appliesWhen` on a result.",
+    "Get the decisions that bear on a request and its files. `rejected` has what it proposes that was turned down.",
 )
 def get_relevant_context(call: Call, arguments: Context) -> Json:
     from sidecar.service.agents import context
@@ -78,8 +77,7 @@ def get_relevant_context(call: Call, arguments: Context) -> Json:
 
 @tool(
     Begin,
-    "Start a piece of work. Returns the decisions that should shape it, and an intentId to pass to record_decision "
-    "and complete_intent.",
+    "Start a piece of work. Returns the decisions that should shape it, and an intentId.",
 )
 def create_intent(call: Call, arguments: Begin) -> Json:
     from sidecar.service.agents import intents
@@ -89,8 +87,7 @@ def create_intent(call: Call, arguments: Begin) -> Json:
 
 @tool(
     Complete,
-    "Finish a piece of work, before you commit. Returns its decisions to show the user, the `stop` decisions to check "
-    "it against, and the violations in its diff. Call it again after fixing any.",
+    "Finish work, before you commit. Returns decisions to show the user, and violations: fix them and call again.",
 )
 def complete_intent(call: Call, arguments: Complete) -> Json:
     from sidecar.service.agents import intents

@@ -41,6 +41,9 @@ class Record(Add):
         *("supersedes", "intentId", "source", "confidence", "sourceThoughtIds", "resolvedCollision", "forkAuthor"),
         *("repoOrigin", "workspaceId", "repoPath", "branch"),
     )
+    unlisted: ClassVar[tuple[str, ...]] = (
+        *("source", "confidence", "sourceThoughtIds", "resolvedCollision", "forkAuthor", "repoOrigin", "workspaceId"),
+    )
     required: ClassVar[tuple[str, ...]] = ("type", "summary", "rationale")
 
 
@@ -64,21 +67,21 @@ def _add(call: Call, arguments: Add, *, force: bool) -> Json:
     return replies.added(project, added)
 
 
-@tool(Listing, 'List decisions a page at a time, global ones included. project "*" lists every workspace.')
+@tool(Listing, "List decisions a page at a time, global ones included.")
 def list_decisions(call: Call, arguments: Listing) -> Json:
     query = Query(node_type="decision", scope=arguments.scope, statuses=(arguments.status,) if arguments.status else ())
     return replies.listing(call.sidecar, call.reference, query, arguments.limit, arguments.cursor)
 
 
-@tool(One, "Read one decision whole: its full text, checks, rejected options and lineage.")
+@tool(One, "Read one decision whole, with its checks and rejected options.")
 def get_decision(call: Call, arguments: One) -> Json:
     return replies.lookup(call.sidecar, call.reference, arguments.id)
 
 
 @tool(
     Add,
-    "Add a standing rule or choice. If decisions in force repeat or contradict it, they are returned and nothing is "
-    "added: then update one, name it in supersedes, or call again with force.",
+    "Add a standing rule. If others repeat or contradict it, they are returned instead: update one, name it in "
+    "supersedes, or use force.",
 )
 def add_decision(call: Call, arguments: Add) -> Json:
     return _add(call, arguments, force=arguments.force)
@@ -86,9 +89,9 @@ def add_decision(call: Call, arguments: Add) -> Json:
 
 @tool(
     Record,
-    "Note a decision as you make it, without interrupting the user. type: fork (picked among options), abandoned "
+    "Note a decision as you make it, without asking. type: fork (picked among options), abandoned "
     "(tried, then dropped), discovery (surprising behaviour), constraint (a hard limit), tradeoff, dependency (picked "
-    "a library; list the rejected packages as alternatives). It always records, and lists any similar decisions.",
+    "a library; list the rejected packages as alternatives).",
 )
 def record_decision(call: Call, arguments: Record) -> Json:
     return _add(call, arguments, force=True)
@@ -96,8 +99,8 @@ def record_decision(call: Call, arguments: Record) -> Json:
 
 @tool(
     Update,
-    "Correct a decision, or change its status (deprecated hides it, active brings it back). Only the fields given "
-    "change, and a list replaces the old one. To reverse a decision, add a new one that supersedes it.",
+    "Correct a decision or its status. Only the fields given change; a list replaces the old one. To reverse one, "
+    "supersede it.",
 )
 def update_decision(call: Call, arguments: Update) -> Json:
     project = call.project
@@ -105,6 +108,6 @@ def update_decision(call: Call, arguments: Update) -> Json:
     return replies.written(project, node)
 
 
-@tool(Delete, "Delete a decision that was recorded by mistake. For an outdated one, deprecate it.", destructive=True)
+@tool(Delete, "Delete a decision recorded by mistake. Deprecate an outdated one.", destructive=True)
 def delete_decision(call: Call, arguments: Delete) -> Json:
     return replies.deleted(call.project, [decisions.delete(call.project, call.caller, arguments.id)])

@@ -70,6 +70,7 @@ class QueryNodes(ToolArguments):
         "type": "node_type",
         "query": "search",
     }
+    unlisted: ClassVar[tuple[str, ...]] = ("min_confidence", "max_confidence")
 
     node_type: str = ""
     status: str = ""
@@ -103,8 +104,7 @@ class Activity(ToolArguments):
 
 @tool(
     AddNode,
-    "Add a step to the decision graph: goal → option → decision → action → outcome. Give actions their files, and the "
-    "decision above is shown on them. record_decision writes a goal and options for you.",
+    "Add a step to the decision graph. Give an action its files, and the decision above it shows on them.",
 )
 def add_node(call: Call, arguments: AddNode) -> Json:
     return graph_writes.add_node(call.project, call.caller, arguments)
@@ -112,14 +112,13 @@ def add_node(call: Call, arguments: AddNode) -> Json:
 
 @tool(
     Observation,
-    "Add an observation to the graph. If the idea came from another node, name that in took_from. Search won't find "
-    "it: for something that others must know, use record_decision with type discovery.",
+    "Add an observation to the graph. Search won't find it: for what others must know, use record_decision.",
 )
 def log_observation(call: Call, arguments: Observation) -> Json:
     return graph_writes.add_node(call.project, call.caller, arguments)
 
 
-@tool(AddEdge, "Link two nodes, from the earlier to the later. An edge that would close a cycle is refused.")
+@tool(AddEdge, "Link two nodes, from the earlier to the later.")
 def add_edge(call: Call, arguments: AddEdge) -> Json:
     ends = (arguments.from_id, arguments.to_id)
     return graph_writes.link(call.project, call.caller, *ends, arguments.edge_type, arguments.rationale)
@@ -137,14 +136,13 @@ def pivot(call: Call, arguments: Pivot) -> Json:
 
 @tool(
     QueryNodes,
-    "Find graph nodes, newest first, with the edges between them. Or walk from the node whose id is in ancestors_of, "
-    "descendants_of or chain_of (all connected).",
+    "Find graph nodes and their edges, or walk from the id in ancestors_of, descendants_of or chain_of.",
 )
 def query_nodes(call: Call, arguments: QueryNodes) -> Json:
     limit, across = min(arguments.limit, MOST_NODES), call.reference == EVERY
     return graph_reads.page(call.projects, arguments.selection(), limit, arguments.cursor, across=across)
 
 
-@tool(Activity, "See what other agents are doing: the write leases held, and the last node on each branch.")
+@tool(Activity, "See what other agents are doing on each branch.")
 def check_activity(call: Call, arguments: Activity) -> Json:
     return pulse.activity(call.projects)

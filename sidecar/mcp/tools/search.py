@@ -19,9 +19,8 @@ _WHEN = {
     "medium": "Call this before significant changes only, such as a new feature, dependency or design.",
 }
 _WHAT = (
-    "It finds recorded decisions by meaning and by words, global ones included, with their constraints. A replaced "
-    "decision answers with its successor. If there are none, or all are `weak`, this is probably undecided. "
-    'project "*" searches every workspace.'
+    "It finds decisions by meaning and by words. If none or only `weak` ones come back, this is probably undecided. "
+    'project "*" searches all.'
 )
 
 

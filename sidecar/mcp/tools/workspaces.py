@@ -1,5 +1,7 @@
 """Tools about whole workspaces."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from sidecar.mcp.tool import Call, ToolArguments, tool
@@ -13,19 +15,21 @@ class History(ToolArguments):
 
 
 class Projects(ToolArguments):
+    unlisted: ClassVar[tuple[str, ...]] = ("project",)
+
     verbose: bool = False
 
 
-@tool(History, "Recent changes, newest first: who made each, through what, and the values before and after.")
+@tool(History, "Recent changes: who made each, and the values before and after.")
 def get_history(call: Call, arguments: History) -> Json:
     return history.entries(call.projects, limit=arguments.limit, reference=arguments.id)
 
 
-@tool(ToolArguments, "Counts of the project's decisions by status and scope, and the time of its last change.")
+@tool(ToolArguments, "Count the project's decisions by status and scope.")
 def get_status(call: Call, arguments: ToolArguments) -> Json:
     return replies.overview(call.sidecar, call.reference)
 
 
-@tool(Projects, "List the workspaces with their decision counts, and the number of global decisions.")
+@tool(Projects, "List the workspaces with their decision counts.")
 def list_projects(call: Call, arguments: Projects) -> Json:
     return replies.projects(call.sidecar, verbose=arguments.verbose)
