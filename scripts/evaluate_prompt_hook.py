@@ -39,7 +39,7 @@ def main() -> None:
                 if one["repo"] == repo
             ]
             for kind, prompt, right in cases:
-                found = worth_volunteering(project, prompt)
+                found = worth_volunteering(project.snapshot(), prompt)
                 outcome = "silent" if not found else "right" if any(m.node.path in right for m in found) else "wrong"
                 outcomes[kind][outcome] += 1
                 if arguments.show and outcome == "wrong":

@@ -95,7 +95,7 @@ def copy_of(source: Path, links: Links, condition: str) -> Iterator[tuple[Path, 
 
 def without_citations(project: Project, root: Path, path: str) -> list[Match]:
     before = strip(root / path)
-    found = on_file.for_file(project, path)
+    found = on_file.for_file(project.snapshot(), path)
     (root / path).write_bytes(before)
     return found
 

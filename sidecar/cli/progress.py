@@ -10,7 +10,7 @@ def embed_with_progress(project: Project) -> int:
     from sidecar.indexes import vectors
 
     if not sys.stderr.isatty():
-        return vectors.fill(project)
+        return vectors.fill(project.snapshot())
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -18,4 +18,4 @@ def embed_with_progress(project: Project) -> int:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Embedding", total=None)
-        return vectors.fill(project, lambda done, total: bar.update(task, completed=done, total=total))
+        return vectors.fill(project.snapshot(), lambda done, total: bar.update(task, completed=done, total=total))

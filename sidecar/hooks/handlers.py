@@ -21,8 +21,8 @@ def handle(event: Event, home: Path | None) -> Reply:
     from sidecar.hooks import turns
 
     handler = turns.HANDLERS.get(name)
-    projects = list(dict.fromkeys(map(sidecar.project_at, event.folders))) if handler else []
-    return handler(projects, conversation, event) if handler else Reply()
+    projects = dict.fromkeys(map(sidecar.project_at, event.folders)) if handler else {}
+    return handler([project.snapshot() for project in projects], conversation, event) if handler else Reply()
 
 
 def before_edit(sidecar: Sidecar, conversation: Conversation, event: Event) -> Reply:
@@ -34,15 +34,14 @@ def before_edit(sidecar: Sidecar, conversation: Conversation, event: Event) -> R
     tool = file_tools.ToolInput.parse(event.tool_input)
     file = event.folders[0].absolute() / tool.file
     project = sidecar.project_at(file)
-    path = project.relative(file)
+    snapshot, path = project.snapshot(), project.relative(file)
     if event.tool_name == "Delete" or tool.says_what_changes:
         before = edits.on_disk(project, path)
         after = None if event.tool_name == "Delete" else tool.result(before)
-        verdict = edits.judge(project, edits.Edit(path, before, after), is_news)
+        verdict = edits.judge(snapshot, edits.Edit(path, before, after), is_news)
     else:
-        verdict = edits.Verdict(held=edits.held(project, path, is_news))
+        verdict = edits.Verdict(held=edits.held(snapshot, path, is_news))
 
-    snapshot = project.snapshot()
     broken = [problem for problem in snapshot.problems if conversation.first("problem", problem.path, problem.message)]
     if verdict.blocks:
         return Reply(objection=wording.denial(snapshot, path, verdict), notice=wording.unreadable(broken))

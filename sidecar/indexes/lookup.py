@@ -6,6 +6,7 @@ from itertools import islice
 from sidecar.model.handles import GLOBAL_PREFIX
 from sidecar.model.query import Query
 from sidecar.model.records import Node
+from sidecar.workspace.cache import cached
 from sidecar.workspace.snapshot import Snapshot
 
 
@@ -21,18 +22,15 @@ def by_words(snapshot: Snapshot, text: str, limit: int, statuses: tuple[str, ...
     )
 
 
+@cached
 def _labels(snapshot: Snapshot, statuses: tuple[str, ...]) -> list[tuple[str, str]]:
     """Each decision's change_id with its id and title, those in force first. By default, all but deprecated ones."""
-
-    def collect() -> list[tuple[str, str]]:
-        in_force: list[tuple[str, str]] = []
-        others: list[tuple[str, str]] = []
-        for node in snapshot.each(Query(node_type="decision", statuses=statuses)):
-            if statuses or node.status != "deprecated":
-                (in_force if node.in_force else others).append((node.change_id, f"{node.id} {node.title}".casefold()))
-        return in_force + others
-
-    return snapshot.attached(("labels", statuses), collect)
+    in_force: list[tuple[str, str]] = []
+    others: list[tuple[str, str]] = []
+    for node in snapshot.each(Query(node_type="decision", statuses=statuses)):
+        if statuses or node.status != "deprecated":
+            (in_force if node.in_force else others).append((node.change_id, f"{node.id} {node.title}".casefold()))
+    return in_force + others
 
 
 def _first(snapshot: Snapshot, keys: Iterable[str], limit: int) -> list[Node]:

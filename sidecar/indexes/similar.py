@@ -18,7 +18,6 @@ from sidecar.search import ranking, resemblance, words
 from sidecar.search.arrays import Array
 from sidecar.search.claims import LONGEST_STATEMENT
 from sidecar.search.index import Index
-from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
 MOST_SIMILAR = 5
@@ -29,16 +28,16 @@ _LEAD = 0.1
 _MOST_QUESTIONED = 3
 
 
-def around(project: Project, draft: Node, embedded: Sequence[Vector]) -> Neighbours:
+def around(snapshot: Snapshot, draft: Node, embedded: Sequence[Vector]) -> Neighbours:
     """The decisions in force that are nearest to a draft, leaving out those that it supersedes."""
-    snapshot, index = word_index.current(project)
+    index = word_index.current(snapshot)
     eligible = index.where(BINDING) & ~index.having_keys([draft.key, *draft.supersedes])
     if not eligible.any():
         return Neighbours()
     against = " ".join(option.option for option in draft.rejected)
     terms = dict.fromkeys(words.terms(f"{draft.title[:LONGEST_STATEMENT]} {against[:LONGEST_STATEMENT]}"))
     overlap, _ = ranking.by_words(index, list(terms))
-    model, closeness = _closeness(project, snapshot, index, draft, embedded)
+    model, closeness = _closeness(snapshot, index, draft, embedded)
     scores = np.fmax(overlap, closeness).clip(0, 1)
     by_words = _nearest(overlap, eligible)
     ahead = {row for found in (by_words, _nearest(closeness, eligible)) for row, leads in found.items() if leads}
@@ -66,15 +65,15 @@ def _nearest(scores: Array, eligible: Array) -> dict[int, bool]:
 
 
 def _closeness(
-    project: Project, snapshot: Snapshot, index: Index, draft: Node, embedded: Sequence[Vector]
+    snapshot: Snapshot, index: Index, draft: Node, embedded: Sequence[Vector]
 ) -> tuple[Embedder | None, Array]:
     """How near each row is to the draft's first passage. All NaN when there is no model."""
     with suppress(DecideError):
-        model = vectors.embedder(project.sidecar)
+        model = vectors.embedder(snapshot.project.sidecar)
         digest = next(iter(vectors.passages_of([draft])))
         made = {vector.digest: vector.data for vector in embedded if vector.model == model.name}
-        if data := made.get(digest) or vectors.known(project, snapshot, model.name, [digest]).get(digest):
-            meaning = VectorIndex(project, snapshot, index, model)
+        if data := made.get(digest) or vectors.known(snapshot, model.name, [digest]).get(digest):
+            meaning = VectorIndex(snapshot, index, model)
             meaning.catch_up(_WAIT_SECONDS)
             return model, meaning.closeness(np.frombuffer(data, "<f4"))
     return None, np.full(len(index.live), np.nan, np.float32)

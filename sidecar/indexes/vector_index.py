@@ -15,6 +15,7 @@ from sidecar.search.arrays import Array
 from sidecar.search.index import Index
 from sidecar.search.matrix import Matrix
 from sidecar.search.segment import Segment
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
@@ -24,14 +25,19 @@ _NOTICEABLE_BACKLOG = 200
 _LOOK_UP = 5_000
 
 
+@cached
+def _lock(project: Project, purpose: str) -> threading.Lock:
+    return threading.Lock()
+
+
 class VectorIndex:
     """One model's vectors for one state of a project's index."""
 
-    def __init__(self, project: Project, snapshot: Snapshot, index: Index, model: Embedder) -> None:
+    def __init__(self, snapshot: Snapshot, index: Index, model: Embedder) -> None:
         self.model = model
-        self._project, self._snapshot, self._index = project, snapshot, index
-        self._embedding = project.attached("embedding", threading.Lock)
-        with project.attached("matrices", threading.Lock):
+        self._snapshot, self._index = snapshot, index
+        self._embedding = _lock(snapshot.project, "embedding")
+        with _lock(snapshot.project, "matrices"):
             self._matrices = [self._matrix(segment) for segment in index.segments]
 
     def _matrix(self, segment: Segment) -> Matrix:
@@ -42,7 +48,7 @@ class VectorIndex:
             missing = np.flatnonzero(~matrix.known)
             for start in range(0, len(missing), _LOOK_UP):
                 passages = missing[start : start + _LOOK_UP]
-                found = vectors.known(self._project, self._snapshot, self.model.name, matrix.digests(passages))
+                found = vectors.known(self._snapshot, self.model.name, matrix.digests(passages))
                 matrix.take(passages, found)
             if is_base:
                 matrix.save(self._file)
@@ -50,7 +56,7 @@ class VectorIndex:
 
     @property
     def _file(self) -> Path:
-        return self._project.cache / f"vectors-{texts.digest(self.model.name)[:12]}.index"
+        return self._snapshot.project.cache / f"vectors-{texts.digest(self.model.name)[:12]}.index"
 
     def _gaps(self) -> Iterator[tuple[Segment, Matrix, Array]]:
         lives = np.split(self._index.live, self._index.firsts[1:])
@@ -71,7 +77,7 @@ class VectorIndex:
                 nodes = self._snapshot.by_keys({segment.key(row) for row in rows[batch].tolist()})
                 wanted = set(matrix.digests(missing[batch]))
                 passages = {d: text for d, text in vectors.passages_of(nodes.values()).items() if d in wanted}
-                matrix.take(missing[batch], vectors.obtained(self._project, self._snapshot, self.model, passages))
+                matrix.take(missing[batch], vectors.obtained(self._snapshot, self.model, passages))
                 matrix.known[missing[batch]] = True  # even one whose node has just changed: the next index drops it
                 return True
             if self._matrices:

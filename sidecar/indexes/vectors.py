@@ -10,6 +10,7 @@ from sidecar.model.errors import DecideError
 from sidecar.model.query import DECISIONS
 from sidecar.model.records import Caller, Node, Revision, Value, Vector
 from sidecar.search import texts
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.snapshot import Snapshot
@@ -45,9 +46,9 @@ def holders(sidecar: Sidecar, reference: str) -> list[Project]:
     return list(dict.fromkeys([*sidecar.projects(reference), sidecar.global_project]))
 
 
+@cached
 def pool(project: Project) -> Pool:
-    folder = project.sidecar.home.workspace_cache(project.name)
-    return project.attached("pool", lambda: Pool(folder / "vectors.sqlite"))
+    return Pool(project.sidecar.home.workspace_cache(project.name) / "vectors.sqlite")
 
 
 def passages_of(nodes: Iterable[Node]) -> dict[str, str]:
@@ -55,20 +56,24 @@ def passages_of(nodes: Iterable[Node]) -> dict[str, str]:
     return {texts.digest(text): text for node in nodes for text in texts.passages(node)}
 
 
-def known(project: Project, snapshot: Snapshot, model: str, digests: Collection[str]) -> dict[str, bytes]:
+def known(snapshot: Snapshot, model: str, digests: Collection[str]) -> dict[str, bytes]:
     """The vectors that exist anywhere for some digests: in the table, the global table or the pool."""
     found: dict[str, bytes] = {}
-    for source in (snapshot.stored.vectors, snapshot.global_store and snapshot.global_store.vectors, pool(project).get):
+    for source in (
+        snapshot.stored.vectors,
+        snapshot.global_store and snapshot.global_store.vectors,
+        pool(snapshot.project).get,
+    ):
         if source and (wanted := [digest for digest in digests if digest not in found]):
             found.update(source(model, wanted))
     return found
 
 
-def obtained(project: Project, snapshot: Snapshot, model: "Embedder", passages: Mapping[str, str]) -> dict[str, bytes]:
+def obtained(snapshot: Snapshot, model: "Embedder", passages: Mapping[str, str]) -> dict[str, bytes]:
     """A vector for each passage. Those that had none are embedded, and kept in the pool."""
-    found = known(project, snapshot, model.name, passages)
+    found = known(snapshot, model.name, passages)
     if made := _embedded(model, {digest: text for digest, text in passages.items() if digest not in found}):
-        pool(project).put(model.name, made)
+        pool(snapshot.project).put(model.name, made)
     return found | made
 
 
@@ -77,58 +82,65 @@ def _embedded(model: "Embedder", passages: Mapping[str, str]) -> dict[str, bytes
     return {digest: row.tobytes() for digest, row in zip(passages, rows, strict=True)}
 
 
-def for_nodes(project: Project, nodes: Sequence[Node]) -> list[Vector]:
+def for_nodes(snapshot: Snapshot, nodes: Sequence[Node]) -> list[Vector]:
     """The vectors that these nodes need and the table lacks. Empty, never an error, when there is no model."""
     if not (passages := passages_of(nodes)):
         return []
     try:
-        setting = settings.load(project.sidecar.home).embedder
+        setting = settings.load(snapshot.project.sidecar.home).embedder
         space = choice.space_of(setting)
-        stored = project.log.refresh().vectors(space, passages)
-        found = pool(project).get(space, passages.keys() - stored.keys())
+        stored = snapshot.stored.vectors(space, passages)
+        found = pool(snapshot.project).get(space, passages.keys() - stored.keys())
         if new := {d: text for d, text in passages.items() if d not in stored and d not in found}:
-            model = choice.embedder(project.sidecar.home, setting)  # only now: a change of status needn't load it
+            model = choice.embedder(
+                snapshot.project.sidecar.home, setting
+            )  # only now: a change of status needn't load it
             found |= _embedded(model, new)
     except DecideError:
         return []
     return [Vector(space, digest, data) for digest, data in found.items()]
 
 
-def fill(project: Project, progress: Callable[[int, int], None] | None = None) -> int:
+def fill(snapshot: Snapshot, progress: Callable[[int, int], None] | None = None) -> int:
     """Put every missing vector in the table, and return how many decisions gained one. If cut short, it resumes.
 
     `progress` is told how many passages are done, and of how many. Raises UnavailableError without a model.
     """
-    model = embedder(project.sidecar, insist=True)
-    lacking = _lacking(project.own(DECISIONS), model.name, project.log.refresh().vector_keys())
+    model = embedder(snapshot.project.sidecar, insist=True)
+    lacking = _lacking(snapshot.project.own(snapshot.nodes(DECISIONS)), model.name, snapshot.stored.vector_keys())
     passages = list(passages_of(lacking).items())
     for start in range(0, len(passages), _PER_COMMIT):
         end = min(start + _PER_COMMIT, len(passages))
         found: dict[str, bytes] = {}
         for done in range(start, end, model.batch):
-            found |= obtained(project, project.snapshot(), model, dict(passages[done : min(done + model.batch, end)]))
+            found |= obtained(snapshot, model, dict(passages[done : min(done + model.batch, end)]))
             if progress:
                 progress(min(done + model.batch, end), len(passages))
-        with writing(project, Caller("cli")) as change:
+        with writing(snapshot.project, Caller("cli")) as change:
             stored = change.snapshot.stored.vectors(model.name, found)
             change.add_vectors(Vector(model.name, d, data) for d, data in found.items() if d not in stored)
     return len(lacking)
 
 
-def coverage(project: Project) -> Coverage:
+def coverage(snapshot: Snapshot) -> Coverage:
     """Which of the project's own decisions have no vector. It loads no model."""
-    model, nodes, keys = _space(project), project.own(DECISIONS), project.log.refresh().vector_keys()
+    model, nodes, keys = (
+        _space(snapshot.project),
+        snapshot.project.own(snapshot.nodes(DECISIONS)),
+        snapshot.stored.vector_keys(),
+    )
     missing = [] if model == choice.NO_MODEL else _lacking(nodes, model, keys)
-    pooled = {(model, digest) for digest in pool(project).get(model, passages_of(missing))}
-    return Coverage(model, len(nodes), tuple(_lacking(missing, model, keys | pooled)), len(_orphans(project, keys)))
+    pooled = {(model, digest) for digest in pool(snapshot.project).get(model, passages_of(missing))}
+    return Coverage(model, len(nodes), tuple(_lacking(missing, model, keys | pooled)), len(_orphans(snapshot, keys)))
 
 
-def clean(project: Project) -> int:
+def clean(snapshot: Snapshot) -> int:
     """Remove the vectors of texts that are gone and of models that were left. Returns how many there were."""
-    if not _orphans(project, project.log.refresh().vector_keys()):
+    project = snapshot.project
+    if not _orphans(snapshot, snapshot.stored.vector_keys()):
         return 0
     with project.log.writing():
-        orphans = _orphans(project, project.log.stored.vector_keys())
+        orphans = _orphans(snapshot, project.log.stored.vector_keys())
 
         def needed(entries: Iterable[Revision | Vector]) -> Iterator[Revision | Vector]:
             return (e for e in entries if isinstance(e, Revision) or (e.model, e.digest) not in orphans)
@@ -146,8 +158,8 @@ def _lacking(nodes: list[Node], model: str, keys: set[tuple[str, str]]) -> list[
     return [node for node in nodes if any((model, digest) not in keys for digest in passages_of([node]))]
 
 
-def _orphans(project: Project, keys: set[tuple[str, str]]) -> set[tuple[str, str]]:
+def _orphans(snapshot: Snapshot, keys: set[tuple[str, str]]) -> set[tuple[str, str]]:
     """A deprecated decision keeps its vectors, and so does a shared one whose file is on another branch."""
-    snapshot, model = project.snapshot(), _space(project)
+    model = _space(snapshot.project)
     needed = passages_of([*snapshot.stored.nodes(DECISIONS), *snapshot.filed.values()])
     return {key for key in keys if key[1] not in needed or model not in (key[0], choice.NO_MODEL)}

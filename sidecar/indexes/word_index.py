@@ -10,6 +10,7 @@ from sidecar.search import arrays
 from sidecar.search.index import Index
 from sidecar.search.segment import Entry, Segment
 from sidecar.workspace import story
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Cursor, Snapshot
 
@@ -19,17 +20,16 @@ _LOOSE_POSTINGS = 4_000
 _LOOSE_SHARE = 0.005
 
 
-def current(project: Project) -> tuple[Snapshot, Index]:
-    """The project's snapshot, and the index of exactly that snapshot: every node but helpers, of every status."""
-    return project.attached("index", lambda: _Follower(project)).current()
+@cached
+def current(snapshot: Snapshot) -> Index:
+    """The index of a snapshot: every node but helpers, of every status."""
+    return _follower(snapshot.project).advance_to(snapshot)
 
 
 class _Follower:
     def __init__(self, project: Project) -> None:
-        self._project = project
         self._file = project.cache / SAVED_INDEX
         self._lock = threading.Lock()
-        self._snapshot: Snapshot | None = None
         self._cursor: Cursor | None = None
         self._index = Index()
         self._globals: dict[str, Node] = {}
@@ -37,13 +37,10 @@ class _Follower:
             self._cursor = msgspec.msgpack.decode(saved[0], type=Cursor)
             self._index = Index([Segment(**saved[1], derived={})])
 
-    def current(self) -> tuple[Snapshot, Index]:
+    def advance_to(self, snapshot: Snapshot) -> Index:
         with self._lock:
-            snapshot = self._project.snapshot()
-            if snapshot is not self._snapshot:
-                self._index = self._caught_up(snapshot)
-                self._snapshot, self._cursor = snapshot, snapshot.cursor
-            return snapshot, self._index
+            self._index, self._cursor = self._caught_up(snapshot), snapshot.cursor
+            return self._index
 
     def _caught_up(self, snapshot: Snapshot) -> Index:
         changed = snapshot.changed_since(self._cursor) if self._cursor and self._index.size else None
@@ -67,7 +64,7 @@ class _Follower:
 
     def _built(self, snapshot: Snapshot) -> Index:
         index = Index.of(_entries(snapshot, snapshot.each(), None))
-        if self._project.snapshot() is snapshot:
+        if snapshot.stored.position() == snapshot.cursor.table:
             return index
         return Index.of(
             _entries(snapshot, snapshot.nodes(), None)
@@ -77,6 +74,9 @@ class _Follower:
         if index.segments:
             arrays.save(self._file, msgspec.msgpack.encode(snapshot.cursor), index.segments[0].arrays())
         return index
+
+
+_follower = cached(_Follower)
 
 
 def _entries(snapshot: Snapshot, nodes: Iterable[Node], keys: Collection[str] | None) -> Iterator[Entry]:

@@ -15,6 +15,8 @@ from sidecar.lsp.projects import Projects, State
 from sidecar.model.records import Node
 from sidecar.model.results import Finding, Match
 from sidecar.relevance import anchors, citations, lint, on_file
+from sidecar.workspace.cache import cached
+from sidecar.workspace.snapshot import Snapshot
 
 T = TypeVar("T")
 MOST_DECISIONS = 20
@@ -84,19 +86,21 @@ class Lane(Generic[T]):
 
 
 def flags(state: State, path: str, text: str) -> list[Flag]:
-    file = state.project, path, text
+    file = state.snapshot, path, text
     findings = [*_checked(state, path, text), *citations.problems(*file), *anchors.problems(*file)]
-    nodes: dict[str, Node | None] = state.snapshot.attached("flagged decisions", dict)
-    for name in {finding.id for finding in findings} - nodes.keys():
-        nodes[name] = next(iter(state.snapshot.named(name)), None)
-    return [Flag(finding, nodes[finding.id]) for finding in findings]
+    return [Flag(finding, _flagged(state.snapshot, finding.id)) for finding in findings]
+
+
+@cached
+def _flagged(snapshot: Snapshot, name: str) -> Node | None:
+    return next(iter(snapshot.named(name)), None)
 
 
 def decisions(state: State, path: str, text: str, *, weak: bool = False) -> list[Match]:
     findings = _checked(state, path, text)
-    return on_file.for_file(state.project, path, text, limit=MOST_DECISIONS, findings=findings, weak=weak)
+    return on_file.for_file(state.snapshot, path, text, limit=MOST_DECISIONS, findings=findings, weak=weak)
 
 
 @lru_cache(maxsize=4)
 def _checked(state: State, path: str, text: str) -> list[Finding]:
-    return lint.check_text(state.project, path, text)
+    return lint.check_text(state.snapshot, path, text)

@@ -28,7 +28,7 @@ _TYPED = re.compile(r"(?:global:)?[\w-]{0,40}$", re.IGNORECASE)
 
 def citation_at(file: Result[Flag], position: types.Position) -> tuple[Node, types.Range] | None:
     line, column = file.buffer.place(position)
-    for cited in () if file.buffer.too_large else citations.cited(file.state.project, file.path, file.buffer.text):
+    for cited in () if file.buffer.too_large else citations.cited(file.state.snapshot, file.path, file.buffer.text):
         if cited.node and cited.line == line and cited.column <= column <= cited.end_column:
             return cited.node, file.buffer.span(line, cited.column, cited.end_column)
     return None
@@ -66,9 +66,9 @@ def _references(
     found = [location(file.state, node)] if params.context.include_declaration else []
     for real, (uri, buffer) in buffers.items():  # what is open may differ from what is on disk
         if real.is_relative_to(file.state.root) and not buffer.too_large:
-            here = citations.of_node(node, citations.cited(project, project.relative(real), buffer.text))
+            here = citations.of_node(node, citations.cited(snapshot, project.relative(real), buffer.text))
             found += _locations(uri, buffer, here)
-    for path, here in citations.references(project, node).items():
+    for path, here in citations.references(snapshot, node).items():
         with suppress(DecideError, OSError):
             if (real := inside(file.state.root, path)) not in buffers:
                 buffer = Buffer(read_text(real, limits.CHECKED_FILE_BYTES), server.client.encoding)

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ from sidecar.model.errors import DecideError
 from sidecar.model.records import Caller
 from sidecar.present import shapes
 from sidecar.present.shapes import Json
-from sidecar.relevance import lint, pins
-from sidecar.service import configuring, decisions, history, replies, search
+from sidecar.relevance import lint
+from sidecar.service import configuring, decisions, history, pinning, replies, search
 from sidecar.service.arguments import Arguments, DecisionFields
 from sidecar.service.graph import graph_export, graph_feed
 from sidecar.service.transfer import importing
@@ -26,6 +27,7 @@ from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
 
 CALLER = Caller("editor")
+_warm_up_once = cache(warm_up)
 
 
 class Add(DecisionFields):
@@ -74,16 +76,16 @@ def _update(project: Project, arguments: Update) -> Json:
 
 
 def _pin(project: Project, arguments: Judgement) -> Json:
-    return replies.one(project, pins.pin(project, CALLER, arguments.id, arguments.path))
+    return replies.one(project, pinning.pin(project, CALLER, arguments.id, arguments.path))
 
 
 def _dismiss(project: Project, arguments: Judgement) -> Json:
-    return replies.one(project, pins.dismiss(project, CALLER, arguments.id, arguments.path))
+    return replies.one(project, pinning.dismiss(project, CALLER, arguments.id, arguments.path))
 
 
 def _search(project: Project, arguments: Search) -> Json:
-    project.attached(warm_up, lambda: warm_up(project.sidecar))
-    return shapes.ranking(search.search(project, arguments.query, limit=20, model="local"))
+    _warm_up_once(project.sidecar)
+    return shapes.ranking(search.search(project.snapshot(), arguments.query, limit=20, model="local"))
 
 
 def _history(project: Project, arguments: About) -> Json:
@@ -91,7 +93,7 @@ def _history(project: Project, arguments: About) -> Json:
 
 
 def _lint(project: Project, arguments: Arguments) -> Json:
-    return lint.lint(project).reply()
+    return lint.lint(project.snapshot()).reply()
 
 
 def _graph(project: Project, arguments: About) -> Json:

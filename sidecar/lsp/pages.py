@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,7 +9,9 @@ from sidecar.disk.files import write_atomic
 from sidecar.lsp import cards
 from sidecar.lsp.projects import State
 from sidecar.model.records import Node
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 _FOOT = "\n---\n\nThis page is generated, and edits to it are lost. `decide edit` changes the decision.\n"
 
@@ -23,11 +24,14 @@ def address(project: Project, node: Node) -> str:
 def write(state: State, nodes: Iterable[Node]) -> None:
     for node in nodes:
         if not node.path:
-            state.snapshot.attached(("page", node.change_id), partial(_write, state, node))
+            _write(state.snapshot, node.change_id)
 
 
-def _write(state: State, node: Node) -> None:
-    file, content = _page(state.project, node), (cards.page(state.snapshot, node) + _FOOT).encode()
+@cached
+def _write(snapshot: Snapshot, key: str) -> None:
+    if not (node := snapshot.by_key(key)):
+        return
+    file, content = _page(snapshot.project, node), (cards.page(snapshot, node) + _FOOT).encode()
     with suppress(OSError):  # with a read-only home, the hover still says it all
         if not file.exists() or file.read_bytes() != content:
             write_atomic(file, content, mode=0o600, durable=False)

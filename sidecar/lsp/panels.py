@@ -11,6 +11,8 @@ from sidecar.model.records import Value
 from sidecar.present import shapes
 from sidecar.present.shapes import Json
 from sidecar.sharing import link
+from sidecar.workspace.cache import cached
+from sidecar.workspace.snapshot import Snapshot
 
 MOST_ROWS = 500
 
@@ -39,15 +41,17 @@ def unshared(state: State) -> set[str]:
     return git_sync.unshared(state.project)
 
 
-def _overview(state: State, asked: Asked) -> Json:
-    def count() -> Json:
-        snapshot, scopes = state.snapshot, Counter[str]()
-        for (node_type, _, scope), size in snapshot.tally().items():
-            scopes[scope] += size * (node_type == "decision")
-        scopes.update(node.scope for node in (snapshot.global_store.nodes(DECISIONS) if snapshot.global_store else ()))
-        return dict(sorted((+scopes).items()))
+@cached
+def _scopes(snapshot: Snapshot) -> dict[str, int]:
+    scopes = Counter[str]()
+    for (node_type, _, scope), size in snapshot.tally().items():
+        scopes[scope] += size * (node_type == "decision")
+    scopes.update(node.scope for node in (snapshot.global_store.nodes(DECISIONS) if snapshot.global_store else ()))
+    return dict(sorted((+scopes).items()))
 
-    return {"scopes": state.snapshot.attached("scopes", count), "unshared": len(unshared(state))}
+
+def _overview(state: State, asked: Asked) -> Json:
+    return {"scopes": _scopes(state.snapshot), "unshared": len(unshared(state))}
 
 
 def _in_scope(state: State, asked: Asked) -> Json:

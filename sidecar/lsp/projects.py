@@ -97,7 +97,7 @@ class Projects:
     def index(self, project: Project) -> None:
         """Do the slow part of relevance, which is all of it that runs git, and listen to any team server."""
         follow(self._sidecar.home, project.name)
-        on_file.prepare(project)
+        on_file.prepare(project.snapshot())
         self._indexed[project] += 1
 
     def _project_at(self, path: Path) -> Project:
@@ -107,6 +107,6 @@ class Projects:
         return project
 
     def _state(self, project: Project) -> State:
-        project.attached("detached", lambda: on_file.detach(project))
+        on_file.detach(project)
         head = history.state(project.checkout) if project.checkout else ()
         return State(project, project.snapshot(), head, self._indexed[project])

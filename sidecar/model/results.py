@@ -72,3 +72,11 @@ class Problem(Value, frozen=True):
     path: str
     message: str
     line: int = 1
+
+
+class Lease(Value, frozen=True):
+    """A team server's short lock on a branch."""
+
+    branch: str
+    holder: str
+    seconds_left: int

@@ -10,6 +10,7 @@ from sidecar.model.records import Node, Value
 from sidecar.relevance import commit_history, pins, renames
 from sidecar.relevance.git_cache import State
 from sidecar.workspace import story
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Cursor, Snapshot
 
@@ -53,17 +54,20 @@ class _Keeper:
         with self._guard:
             state, index = commit_history.of(self._project).state(), self._index
             if not index or (index.cursor, index.git_state) != (snapshot.cursor, state):
-                self._index = index = _updated(self._project, snapshot, state, index)
+                self._index = index = _updated(snapshot, state, index)
                 if index.anchors or snapshot.count(DECISIONS):
                     save_cached(self._file, index)
             return index
 
 
-def read(project: Project, snapshot: Snapshot) -> AnchorIndex:
-    return project.attached(_Keeper, lambda: _Keeper(project)).read(snapshot)
+_keeper = cached(_Keeper)
 
 
-def _updated(project: Project, snapshot: Snapshot, state: State, old: AnchorIndex | None) -> AnchorIndex:
+def read(snapshot: Snapshot) -> AnchorIndex:
+    return _keeper(snapshot.project).read(snapshot)
+
+
+def _updated(snapshot: Snapshot, state: State, old: AnchorIndex | None) -> AnchorIndex:
     changed = snapshot.changed_since(old.cursor) if old else None
     anchors: dict[str, tuple[Anchor, ...]] = {}
     commits: dict[str, tuple[str, ...]] = {}
@@ -72,13 +76,13 @@ def _updated(project: Project, snapshot: Snapshot, state: State, old: AnchorInde
         anchors = {key: found for key, found in old.anchors.items() if key not in changed}
         commits = {key: found for key, found in old.commits.items() if key not in changed}
         if old.git_state != state:
-            anchors = {key: _followed(project, found) for key, found in anchors.items()}
+            anchors = {key: _followed(snapshot.project, found) for key, found in anchors.items()}
     nodes = snapshot.nodes(DECISIONS) if changed is None else snapshot.by_keys(changed).values()
     inherited = story.inherited(snapshot, changed)
     commits |= {key: gained.commits for key, gained in inherited.items() if gained.commits}
     for node in nodes:
-        if node.is_decision and (written := _written(project, node, inherited.get(node.change_id))):
-            anchors[node.change_id] = _followed(project, written)
+        if node.is_decision and (written := _written(snapshot.project, node, inherited.get(node.change_id))):
+            anchors[node.change_id] = _followed(snapshot.project, written)
     by_name: dict[str, list[str]] = {}
     for key, found in anchors.items():
         for name in {name_in(anchor.pattern) for anchor in found}:

@@ -28,8 +28,9 @@ class Dead(Value, frozen=True):
     message: str
 
 
-def hits(project: Project, snapshot: Snapshot, path: str) -> list[Hit]:
-    index = anchor_index.read(project, snapshot)
+def hits(snapshot: Snapshot, path: str) -> list[Hit]:
+    project = snapshot.project
+    index = anchor_index.read(snapshot)
     if project.checkout or not project.root:
         keys = [key for key in index.near(path) if _matching(index.anchors[key], path)]
     else:  # outside git, each decision sees the path from its own folder
@@ -53,10 +54,9 @@ def _matching(anchors: tuple[Anchor, ...], path: str) -> tuple[Anchor, ...]:
     return tuple(found)
 
 
-def anchored(project: Project, path: str) -> list[Node]:
+def anchored(snapshot: Snapshot, path: str) -> list[Node]:
     """The decisions in force that are anchored to a path. A superseded one gives way to its successors."""
-    snapshot = project.snapshot()
-    found = [hit.node for hit in hits(project, snapshot, path)]
+    found = [hit.node for hit in hits(snapshot, path)]
     successors = [new for node in found if node.status == "superseded" for new in snapshot.replacements(node)]
     return list({node.change_id: node for node in (*found, *successors) if node.in_force}.values())
 
@@ -77,15 +77,14 @@ def symbol_lines(path: str, text: str, symbol: str) -> tuple[int, int] | None:
     return None
 
 
-def dead(project: Project) -> list[Dead]:
+def dead(snapshot: Snapshot) -> list[Dead]:
     """The anchors of this project's decisions in force that match no file or symbol."""
-    if not project.checkout:
+    if not snapshot.project.checkout:
         return []
-    snapshot = project.snapshot()
-    index = anchor_index.read(project, snapshot)
+    index = anchor_index.read(snapshot)
     nodes = [node for node in snapshot.by_keys(index.anchors).values() if node.in_force and not node.is_global]
-    files = _files_by_name(project.checkout) if nodes else {}
-    return [found for node in nodes for found in _dead_of(project, node, (*node.files, *node.pinned), files)]
+    files = _files_by_name(snapshot.project.checkout) if nodes else {}
+    return [found for node in nodes for found in _dead_of(snapshot.project, node, (*node.files, *node.pinned), files)]
 
 
 def unmatched(project: Project, node: Node) -> list[str]:
@@ -144,19 +143,18 @@ def _vanished(node: Node, pattern: str) -> str:
     return f"{node.id} is anchored to {symbol}, which is not in {path}."
 
 
-def problems(project: Project, path: str, text: str) -> list[Finding]:
+def problems(snapshot: Snapshot, path: str, text: str) -> list[Finding]:
     """What is wrong with the anchors that name this file, or that are written in it."""
-    snapshot = project.snapshot()
     found = [
         _finding(hit.node, path, 1, 1, 0, _vanished(hit.node, anchor.pattern))
-        for hit in hits(project, snapshot, path)
+        for hit in hits(snapshot, path)
         for anchor in hit.anchors
         if hit.node.in_force and anchor.origin != "graph" and is_one_file(anchor.pattern, path)
         if (symbol := anchor.pattern.partition("::")[2]) and not symbol_lines(path, text, symbol)
     ]
     for node in (node for node in snapshot.filed.values() if node.path == path and node.in_force):
         for pattern in (*node.files, *node.pinned):
-            if not pattern.startswith("!") and is_gone(project, pattern):
+            if not pattern.startswith("!") and is_gone(snapshot.project, pattern):
                 before = text[: max(text.find(pattern), 0)]
                 line, column = before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1
                 width = len(pattern) if pattern in text else 0

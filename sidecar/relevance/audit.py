@@ -17,7 +17,7 @@ from sidecar.relevance import anchors, lint, surfaces
 from sidecar.relevance.rules import Rules
 from sidecar.repo import changes, history, own_work
 from sidecar.repo.checkout import Checkout
-from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 CHECKPOINT_BYTES = 20 * MB
 _NO_COMMIT = "0" * 40
@@ -48,12 +48,12 @@ class Audit(Value, frozen=True):
         return [finding for finding in self.findings if finding.blocks]
 
 
-def take_checkpoint(project: Project, file: Path) -> None:
-    if not (checkout := project.checkout):
+def take_checkpoint(snapshot: Snapshot, file: Path) -> None:
+    if not (checkout := snapshot.project.checkout):
         return
     tree, room = reading.Tree(checkout.root), CHECKPOINT_BYTES
     kept, too_large = {}, []
-    for path in own_work.uncommitted(checkout, project.cache):
+    for path in own_work.uncommitted(checkout, snapshot.project.cache):
         data = _read(tree, path) if room > 0 else None
         if room > 0 and len(data or b"") <= CHECKED_FILE_BYTES:
             kept[os.fsencode(path)] = data
@@ -61,12 +61,12 @@ def take_checkpoint(project: Project, file: Path) -> None:
         else:
             too_large.append(os.fsencode(path))
     head = history.head(checkout) or _NO_COMMIT
-    save_cached(file, Checkpoint(head, own_work.mark(checkout), kept, too_large, _enforced(project)))
+    save_cached(file, Checkpoint(head, own_work.mark(checkout), kept, too_large, _enforced(snapshot)))
 
 
-def loosened(project: Project, file: Path) -> list[str]:
+def loosened(snapshot: Snapshot, file: Path) -> list[str]:
     """The decisions that may deny less than at a checkpoint. An agent may retire or narrow one to get past it."""
-    checkpoint, now = load_cached(file, Checkpoint), _enforced(project)
+    checkpoint, now = load_cached(file, Checkpoint), _enforced(snapshot)
     return [
         old.id
         for key, old in (checkpoint.enforced.items() if checkpoint else ())
@@ -74,62 +74,61 @@ def loosened(project: Project, file: Path) -> list[str]:
     ]
 
 
-def _enforced(project: Project) -> dict[str, Node]:
+def _enforced(snapshot: Snapshot) -> dict[str, Node]:
     return {
         node.change_id: Node(change_id="", title="", id=node.id, files=node.files, checks=node.checks)
-        for node in surfaces.denying(project)
+        for node in surfaces.denying(snapshot)
     }
 
 
-def since(project: Project, file: Path) -> Audit | None:
+def since(snapshot: Snapshot, file: Path) -> Audit | None:
     """None where there is no checkpoint to compare with."""
-    checkout, checkpoint = project.checkout, load_cached(file, Checkpoint)
+    checkout, checkpoint = snapshot.project.checkout, load_cached(file, Checkpoint)
     if not checkout or not checkpoint:
         return None
     commits = {
         commit: own_work.paths_of(checkout, commit) for commit in own_work.commits_since(checkout, checkpoint.mark)
     }
-    touched = set(own_work.uncommitted(checkout, project.cache)).union(*commits.values())
+    touched = set(own_work.uncommitted(checkout, snapshot.project.cache)).union(*commits.values())
     touched -= set(map(os.fsdecode, checkpoint.too_large))
     kept = {os.fsdecode(path): _text(data) for path, data in checkpoint.kept.items()}
-    book, tree = Rules(project).book(), reading.Tree(checkout.root)
+    book, tree = Rules(snapshot).book(), reading.Tree(checkout.root)
     now = {path: _text(_read(tree, path)) for path in {*filter(book.covers, touched), *kept}}
     then = _committed(checkout, checkpoint.head, now.keys() - kept.keys()) | kept
 
     # A violation must be new since the checkpoint, and also written here: a pull brings new ones too.
-    new = _brought_in(project, then, now)
-    own = _written_here(project, checkout, commits, now) if new else set()
+    new = _brought_in(snapshot, then, now)
+    own = _written_here(snapshot, checkout, commits, now) if new else set()
     paths = sorted(path for path in touched if path not in now or now[path] != then[path])
     return Audit(tuple(paths), tuple(finding for finding in new if _identity(finding, now) in own))
 
 
-def against(project: Project, revision: str, *, staged: bool = False) -> Audit:
+def against(snapshot: Snapshot, revision: str, *, staged: bool = False) -> Audit:
     """All that differs from a commit, by default HEAD, whoever wrote it."""
-    findings = lint.lint(project, diff=revision or ("" if staged else "HEAD"), staged=staged).findings
-    assert project.checkout
-    base = changes.fork_point(project.checkout, revision or "HEAD")[0]
-    return Audit(tuple(own_work.changed_since(project.checkout, base, staged=staged)), findings)
+    findings = lint.lint(snapshot, diff=revision or ("" if staged else "HEAD"), staged=staged).findings
+    assert snapshot.project.checkout
+    base = changes.fork_point(snapshot.project.checkout, revision or "HEAD")[0]
+    return Audit(tuple(own_work.changed_since(snapshot.project.checkout, base, staged=staged)), findings)
 
 
-def orphaned(project: Project, paths: Collection[str]) -> list[str]:
+def orphaned(snapshot: Snapshot, paths: Collection[str]) -> list[str]:
     """A sentence for each anchor to these changed files that no longer finds its code, as after a refactoring."""
-    snapshot = project.snapshot()
     at_risk: dict[str, set[str]] = {}
     for path in paths:
-        for hit in anchors.hits(project, snapshot, path):
+        for hit in anchors.hits(snapshot, path):
             patterns = at_risk.setdefault(hit.node.change_id, set())
             patterns.update(anchor.pattern for anchor in hit.anchors if anchor.origin != "graph")
     return [
         sentence
         for key, node in snapshot.by_keys(at_risk).items()
         if node.in_force
-        for sentence in anchors.unmatched(project, replace(node, files=tuple(sorted(at_risk[key]))))
+        for sentence in anchors.unmatched(snapshot.project, replace(node, files=tuple(sorted(at_risk[key]))))
     ]
 
 
-def _written_here(project: Project, checkout: Checkout, commits: dict[str, list[str]], now: Texts) -> set[object]:
+def _written_here(snapshot: Snapshot, checkout: Checkout, commits: dict[str, list[str]], now: Texts) -> set[object]:
     def step(parent: str, after: Texts) -> set[object]:
-        return {_identity(one, after) for one in _brought_in(project, _committed(checkout, parent, after), after)}
+        return {_identity(one, after) for one in _brought_in(snapshot, _committed(checkout, parent, after), after)}
 
     own = set.intersection(*(step(parent, now) for parent in own_work.parents(checkout)))
     for commit, paths in commits.items():
@@ -137,9 +136,9 @@ def _written_here(project: Project, checkout: Checkout, commits: dict[str, list[
     return own
 
 
-def _brought_in(project: Project, before: Texts, after: Texts) -> list[Finding]:
+def _brought_in(snapshot: Snapshot, before: Texts, after: Texts) -> list[Finding]:
     edits = ((path, before[path], path, text) for path, text in sorted(after.items()) if text != before[path])
-    return lint.introduced_across(project, edits)
+    return lint.introduced_across(snapshot, edits)
 
 
 def _identity(finding: Finding, texts: Texts) -> object:

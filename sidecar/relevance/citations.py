@@ -6,14 +6,14 @@ from functools import lru_cache
 
 from sidecar.checks import syntax
 from sidecar.checks.source import Source, source_of
-from sidecar.disk.files import signature
+from sidecar.disk.files import Signature, signature
 from sidecar.model import handles
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
 from sidecar.relevance import sources
 from sidecar.repo import history
 from sidecar.search import spellings
-from sidecar.workspace.project import Project
+from sidecar.workspace.cache import cached
 from sidecar.workspace.snapshot import Snapshot
 
 MOST_REFERRING_FILES = 2_000
@@ -84,8 +84,7 @@ class Resolver:
         return number <= highest or bool(_PADDED.search(spelling)) or prefix.startswith(handles.GLOBAL_PREFIX)
 
 
-def resolver(snapshot: Snapshot) -> Resolver:
-    return snapshot.attached(Resolver, lambda: Resolver(snapshot))
+resolver = cached(Resolver)
 
 
 def _handle(spelling: str) -> str:
@@ -97,9 +96,9 @@ def _shape(handle: str) -> str:
     return re.sub(r"\d+", lambda digits: "0" if len(digits[0]) <= 5 else "00", handle)
 
 
-def cited(project: Project, path: str, text: str) -> list[Citation]:
+def cited(snapshot: Snapshot, path: str, text: str) -> list[Citation]:
     """The citations in a file's comments, or anywhere in prose. Tickets and class names are not among them."""
-    return _cited_in(source_of(path, text), project.snapshot())
+    return _cited_in(source_of(path, text), snapshot)
 
 
 @lru_cache(maxsize=1)  # diagnostics, hints and hover all ask about one edit
@@ -161,9 +160,9 @@ def _in_comment(source: Source, comments: list[syntax.Comment], one: Citation) -
     return before >= 0 and offset(one) < offset(comments[before]) + len(comments[before].text)
 
 
-def problems(project: Project, path: str, text: str) -> list[Finding]:
+def problems(snapshot: Snapshot, path: str, text: str) -> list[Finding]:
     """Comments that cite an unknown or retired decision. Prose may well tell history, so it is spared."""
-    snapshot, source = project.snapshot(), source_of(path, text)
+    source = source_of(path, text)
     found = [] if _is_prose(source) else _cited_in(source, snapshot)
     present = {(one.node.change_id, one.line + step) for one in found if one.node for step in (-1, 0, 1)}
     nodes = {one.node.change_id: one.node for one in found if one.node}
@@ -198,18 +197,18 @@ def _respelled(old: str, node: Node) -> str | None:
     return node.id.upper() if old.isupper() and node.is_adr else node.id
 
 
-def references(project: Project, node: Node) -> dict[str, list[Citation]]:
+def references(snapshot: Snapshot, node: Node) -> dict[str, list[Citation]]:
     """By path, every citation of a decision in the working tree, but for those in its own file. It runs git."""
-    if not project.checkout:
+    if not (checkout := snapshot.project.checkout):
         return {}
     letters = re.findall("[a-z]+", node.id.removeprefix(handles.GLOBAL_PREFIX))[:1]
     number = re.findall(r"0*(\d+)", node.id)[:1]
     likely = ["s?[-_ #:]{0,3}0*".join(letters + number)]
     likely += [re.sub(r"[^A-Za-z0-9_-]", ".", node.path.rpartition("/")[2])] if node.is_adr else []
-    snapshot, found = project.snapshot(), {}
-    for path in history.files_matching(project.checkout, "|".join(likely))[:MOST_REFERRING_FILES]:
+    found = {}
+    for path in history.files_matching(checkout, "|".join(likely))[:MOST_REFERRING_FILES]:
         if path != node.path and not path.startswith(".decisions/"):
-            found[path] = of_node(node, _on_disk(project, snapshot, path))
+            found[path] = of_node(node, _on_disk(snapshot, path, signature(checkout.root / path)))
     return {path: some for path, some in found.items() if some}
 
 
@@ -217,7 +216,7 @@ def of_node(node: Node, found: list[Citation]) -> list[Citation]:
     return [one for one in found if one.node and one.node.change_id == node.change_id]
 
 
-def _on_disk(project: Project, snapshot: Snapshot, path: str) -> list[Citation]:
+@cached
+def _on_disk(snapshot: Snapshot, path: str, _signature: Signature) -> list[Citation]:
     """Kept, since telling comments from code takes a parse, and a file that cites one decision often cites more."""
-    key = "citations", path, signature(f"{project.root}/{path}")
-    return snapshot.attached(key, lambda: _cited_in(Source(path, sources.read(project, path)), snapshot))
+    return _cited_in(Source(path, sources.read(snapshot.project, path)), snapshot)

@@ -8,6 +8,7 @@ from sidecar.relevance.git_cache import Learned
 from sidecar.repo import history
 from sidecar.repo.checkout import Checkout
 from sidecar.search import spellings
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 
 MOST_COMMITS = 3_000
@@ -52,8 +53,9 @@ class CommitHistory(Value, frozen=True):
         return Moves(self.committed.renames + self.staged.renames, self.committed.splits + self.staged.splits)
 
 
+@cached
 def of(project: Project) -> Learned[CommitHistory]:
-    return project.attached(CommitHistory, lambda: Learned(project, "history", CommitHistory, _caught_up))
+    return Learned(project, "history", CommitHistory, _caught_up)
 
 
 def _caught_up(_project: Project, checkout: Checkout, past: CommitHistory) -> CommitHistory:

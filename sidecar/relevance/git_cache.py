@@ -9,6 +9,7 @@ from sidecar.disk.files import Signature, load_cached, save_cached
 from sidecar.model.errors import DecideError
 from sidecar.repo import history
 from sidecar.repo.checkout import Checkout
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 
 T = TypeVar("T")
@@ -20,8 +21,9 @@ def detach(project: Project) -> None:
     _detached(project).set()
 
 
+@cached
 def _detached(project: Project) -> threading.Event:
-    return project.attached("detached from git", threading.Event)
+    return threading.Event()
 
 
 class Learned(Generic[T]):

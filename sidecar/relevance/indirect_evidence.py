@@ -37,7 +37,8 @@ class _Vote(Value, frozen=True):
     reason: str
 
 
-def ties(project: Project, snapshot: Snapshot, outline: Outline) -> list[Tie]:
+def ties(snapshot: Snapshot, outline: Outline) -> list[Tie]:
+    project = snapshot.project
     if not project.root or not project.checkout:
         return []
     known, path = commit_history.of(project).read(), outline.path
@@ -65,7 +66,7 @@ def ties(project: Project, snapshot: Snapshot, outline: Outline) -> list[Tie]:
             together.setdefault(place, set()).add(key)
     work: dict[int, set[str]] = {}
     by_prefix = {known.commits[place].id[:7]: place for place in places}
-    for key, commits in anchor_index.read(project, snapshot).commits.items() if places else ():
+    for key, commits in anchor_index.read(snapshot).commits.items() if places else ():
         for commit in commits:
             if commit[:7] in by_prefix:
                 work.setdefault(by_prefix[commit[:7]], set()).add(key)

@@ -15,6 +15,7 @@ from sidecar.search.mentions import Mention, Mentions
 from sidecar.search.outline import Lines, Outline
 from sidecar.search.overlap import LONG, Overlap
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 SHORTLIST = 25
 _DEPRECATED = Query(node_type="decision", statuses=("deprecated",))
@@ -39,15 +40,16 @@ class Guess(Value, frozen=True):
 
 
 class Inference:
-    def __init__(self, project: Project, outline: Outline, focus: Lines | None) -> None:
-        self._snapshot, self._index = word_index.current(project)
+    def __init__(self, snapshot: Snapshot, outline: Outline, focus: Lines | None) -> None:
+        project = snapshot.project
+        self._snapshot, self._index = snapshot, word_index.current(snapshot)
         self._outline = outline
         self._focus = focus
         self._vocabulary = vocabulary.of(project).read()
         self._mentions = Mentions(outline, self._vocabulary, cache(partial(_is_own_package, project)))
         self._overlap = Overlap(self._index, self._vocabulary, outline, self._mentions.library_terms(), focus)
         self._ties: dict[str, list[indirect_evidence.Tie]] = {}
-        for tie in indirect_evidence.ties(project, self._snapshot, outline):
+        for tie in indirect_evidence.ties(snapshot, outline):
             self._ties.setdefault(tie.key, []).append(tie)
         self._evidence = self._overlap.cosines.copy()
         for key, row in self._rows(self._ties).items():

@@ -24,6 +24,7 @@ from sidecar.relevance.rules import Rules, findings
 from sidecar.repo import changes, history
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 _Change: TypeAlias = tuple[Source | None, Source | None]
 _TRIAL_SECONDS = 2.0
@@ -53,37 +54,37 @@ def is_ignored(project: Project, path: str) -> bool:
     return False
 
 
-def check_text(project: Project, path: str, text: str) -> list[Finding]:
+def check_text(snapshot: Snapshot, path: str, text: str) -> list[Finding]:
     """Findings for one file's (perhaps unsaved) text. `path` is from the root. Hot: the editor and the hook."""
-    rules = Rules(project)
+    rules = Rules(snapshot)
     book = rules.book(path)
     if not book.covers(path) or reading.is_too_large(text):
         return rules.problems(path)
     source = source_of(path, text)
-    return rules.problems(path) + findings(book.violations(source) + _thawed(project, book, path, source))
+    return rules.problems(path) + findings(book.violations(source) + _thawed(snapshot.project, book, path, source))
 
 
-def introduced(project: Project, path: str, before: str | None, after: str | None) -> list[Finding]:
+def introduced(snapshot: Snapshot, path: str, before: str | None, after: str | None) -> list[Finding]:
     """Only the findings that going from `before` to `after` brings in. None: the file doesn't exist.
 
     Any edit of a frozen file is one, unless it puts back what HEAD has.
     """
-    book = Rules(project).book(path)
+    book = Rules(snapshot).book(path)
     if before == after or not book.covers(path) or not (change := _change(path, before, path, after)):
         return []
-    if not project.checkout:
+    if not snapshot.project.checkout:
         return findings(_blamed(book, [change]))
     old, new = change
     untouched = old and new and not book.changes(old, new)
-    return findings(brought_in(book, [change]) + ([] if untouched else _thawed(project, book, path, new)))
+    return findings(brought_in(book, [change]) + ([] if untouched else _thawed(snapshot.project, book, path, new)))
 
 
-def introduced_across(project: Project, edits: Iterable[tuple[str, str | None, str, str | None]]) -> list[Finding]:
+def introduced_across(snapshot: Snapshot, edits: Iterable[tuple[str, str | None, str, str | None]]) -> list[Finding]:
     """The findings that edits of several files bring in, each as (old path, old text, new path, new text).
 
     Code that moves between them is not blamed. `frozen` compares with the old text, and git is not asked.
     """
-    rules = Rules(project)
+    rules = Rules(snapshot)
     by_book: dict[Rulebook, list[_Change]] = {}
     for edit in edits:
         book = rules.book(edit[2] or edit[0])
@@ -122,13 +123,13 @@ def _committed(checkout: Checkout, _head: tuple[Signature, ...], path: str) -> S
     return Scan().source(path, next(changes.blobs(checkout, [f"HEAD:{path}"])))
 
 
-def lint(project: Project, paths: Sequence[str] = (), diff: str = "", staged: bool = False) -> Report:
+def lint(snapshot: Snapshot, paths: Sequence[str] = (), diff: str = "", staged: bool = False) -> Report:
     """Check some files and folders (from the root, or absolute), or all.
 
     With `diff` or `staged`, only what the change introduces is reported. Broken decision files always are.
     """
-    rules, scan = Rules(project), Scan()
-    under = [project.relative(path) for path in paths or ["."]]
+    rules, scan = Rules(snapshot), Scan()
+    under = [snapshot.project.relative(path) for path in paths or ["."]]
     if diff or staged:
         _scan_change(scan, rules, under, diff, staged)
     else:
@@ -226,15 +227,15 @@ def _sources(scan: Scan, checkout: Checkout, touched: list[changes.FileChange]) 
             yield old, new
 
 
-def trial(project: Project, node: Node) -> list[Json]:
+def trial(snapshot: Snapshot, node: Node) -> list[Json]:
     """The `tally` of a decision that has just been written. A write waits only so long for it."""
-    return tally(project, [node], _TRIAL_SECONDS)
+    return tally(snapshot, [node], _TRIAL_SECONDS)
 
 
-def tally(project: Project, nodes: Sequence[Node] | None = None, seconds: float = 0) -> list[Json]:
+def tally(snapshot: Snapshot, nodes: Sequence[Node] | None = None, seconds: float = 0) -> list[Json]:
     """How often each check of some decisions, by default all in force, fires today."""
-    rules, scan = Rules(project, nodes), Scan()
-    complete = not project.root or _scan_tree(scan, rules, ["."], seconds and time.monotonic() + seconds)
+    rules, scan = Rules(snapshot, nodes), Scan()
+    complete = not snapshot.project.root or _scan_tree(scan, rules, ["."], seconds and time.monotonic() + seconds)
     places: dict[object, list[str]] = {}
     for one in sorted(scan.violations, key=lambda one: (one.path, one.start)):
         path = one.path.encode(errors="replace").decode()
@@ -254,11 +255,11 @@ def tally(project: Project, nodes: Sequence[Node] | None = None, seconds: float 
     ]
 
 
-def dead_checks(project: Project) -> list[str]:
+def dead_checks(snapshot: Snapshot) -> list[str]:
     """A sentence for each of the project's own checks that can't run, or that covers no file."""
-    rules = Rules(project)
+    rules = Rules(snapshot)
     dead = [finding.message for finding in rules.problems() if finding.id != "decision-file"]
-    paths = project.checkout.files() if project.checkout and rules.nodes else []
+    paths = snapshot.project.checkout.files() if snapshot.project.checkout and rules.nodes else []
     for rule in rules.book().rules if paths else ():
         alone = Rulebook([rule])
         if not rule.node.is_global and not rule.check.derived and not any(map(alone.covers, paths)):

@@ -40,19 +40,19 @@ class _Clue(Value, frozen=True):
     """From a glob that covers many files, or from the graph."""
 
 
-def prepare(project: Project) -> None:
+def prepare(snapshot: Snapshot) -> None:
     """Do the slow work ahead of `for_file`: bring the index, and all that comes from git, up to date."""
     from sidecar.indexes import word_index
     from sidecar.relevance import vocabulary
 
-    if project.snapshot().count(DECISIONS):
-        word_index.current(project)
-    commit_history.of(project).refresh()
-    vocabulary.of(project).refresh()
+    if snapshot.count(DECISIONS):
+        word_index.current(snapshot)
+    commit_history.of(snapshot.project).refresh()
+    vocabulary.of(snapshot.project).refresh()
 
 
 def for_file(
-    project: Project,
+    snapshot: Snapshot,
     path: str,
     text: str | None = None,
     *,
@@ -66,24 +66,25 @@ def for_file(
     With a `line`, decisions about that line or the symbol around it lead. Leaving out the `weak` ones saves time, as
     does passing the `findings` of checks that have already run.
     """
-    path = project.relative(path) if project.root else path  # a team server has no files, only the text it is sent
-    snapshot = project.snapshot()
+    path = (
+        snapshot.project.relative(path) if snapshot.project.root else path
+    )  # a team server has no files, only the text it is sent
     if not snapshot.nodes(DECISIONS, limit=1):
         return []
     from sidecar.relevance.inference import Inference
 
-    text = sources.read(project, path) if text is None else sources.usable(text)
+    text = sources.read(snapshot.project, path) if text is None else sources.usable(text)
     outline = Outline(source_of(path, text))
     focus = outline.around(line) if line else None
-    inference = Inference(project, outline, focus)
-    findings = lint.check_text(project, path, text) if findings is None else findings
+    inference = Inference(snapshot, outline, focus)
+    findings = lint.check_text(snapshot, path, text) if findings is None else findings
 
-    clues = [*_fired(snapshot, findings), *_anchored(project, snapshot, outline), *_cited(project, outline, text)]
+    clues = [*_fired(snapshot, findings), *_anchored(snapshot, outline), *_cited(snapshot, outline, text)]
     clues = [replace(clue, match=match) for clue in clues for match in _standing(snapshot, clue.match)]
     guesses = inference.guesses(limit if weak else 0)
     clues = _weighed(clues, inference, guesses, line)
     declared = {clue.match.node.change_id for clue in clues}
-    for rank, (guess, match) in enumerate(_chosen(project, snapshot, path, guesses, declared)):
+    for rank, (guess, match) in enumerate(_chosen(snapshot, path, guesses, declared)):
         if not match.weak or match.replaces or (weak and rank < limit):  # explaining is most of the cost
             signal, reason, place = inference.explained(guess, line)
             clues.append(_Clue(replace(match, signal=signal, reason=reason + match.reason, line=place)))
@@ -99,8 +100,8 @@ def _fired(snapshot: Snapshot, findings: Sequence[Finding]) -> Iterator[_Clue]:
             yield _Clue(match, (finding.line, finding.end_line))
 
 
-def _anchored(project: Project, snapshot: Snapshot, outline: Outline) -> Iterator[_Clue]:
-    for hit in anchors.hits(project, snapshot, outline.path):
+def _anchored(snapshot: Snapshot, outline: Outline) -> Iterator[_Clue]:
+    for hit in anchors.hits(snapshot, outline.path):
         for anchor in hit.anchors:
             symbol = anchor.pattern.partition("::")[2]
             lines = anchors.symbol_lines(outline.path, outline.source.text, symbol) if symbol else None
@@ -115,8 +116,8 @@ def _anchored(project: Project, snapshot: Snapshot, outline: Outline) -> Iterato
             yield _Clue(match, lines or (0, 0), broad=anchor.origin == "graph" or not (is_one_file or symbol))
 
 
-def _cited(project: Project, outline: Outline, text: str) -> Iterator[_Clue]:
-    for one in citations.cited(project, outline.path, text):
+def _cited(snapshot: Snapshot, outline: Outline, text: str) -> Iterator[_Clue]:
+    for one in citations.cited(snapshot, outline.path, text):
         if one.node and one.node.is_decision and one.node.path != outline.path:
             match = Match(one.node, 0, f"cited on line {one.line}", "citation", line=one.line)
             yield _Clue(match, outline.around(one.line))
@@ -150,14 +151,14 @@ def _weighed(clues: list[_Clue], inference: "Inference", guesses: list["Guess"],
 
 
 def _chosen(
-    project: Project, snapshot: Snapshot, path: str, guesses: list["Guess"], declared: set[str]
+    snapshot: Snapshot, path: str, guesses: list["Guess"], declared: set[str]
 ) -> Iterator[tuple["Guess", Match]]:
     """The guesses that may be given, each marked as shown or weak."""
     seen, shown, best = set(declared), 0, 0.0
     for guess in guesses:
         for match in _standing(snapshot, Match(guess.node)):
             node = match.node
-            if not all(_may_infer(project, one, path) for one in (node, *match.replaces)):
+            if not all(_may_infer(snapshot.project, one, path) for one in (node, *match.replaces)):
                 continue
             best = max(best, guess.evidence if guess.is_long else 0)
             if node.change_id in seen:

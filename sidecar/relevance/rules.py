@@ -1,5 +1,6 @@
 """The checks that bind a project, and what to say when one fires."""
 
+import posixpath
 from collections.abc import Iterable, Sequence
 
 from sidecar.checks.rulebook import Rule, Rulebook, Violation
@@ -9,9 +10,10 @@ from sidecar.model.records import IN_FORCE, Node
 from sidecar.model.results import Finding, Problem
 from sidecar.model.wording import shorten
 from sidecar.relevance.renames import follow
-from sidecar.workspace.cache import Cache
-from sidecar.workspace.project import Project
+from sidecar.workspace.cache import Cache, cached
+from sidecar.workspace.snapshot import Snapshot
 
+Globs = tuple[str, ...]
 _WITH_CHECKS = Query(node_type="decision", statuses=IN_FORCE, having="checks")
 _WHAT = {
     "import": "`{}` is not allowed.",
@@ -22,40 +24,48 @@ _WHAT = {
 }
 
 
+class _Books(Cache):
+    """Some decisions, with the rulebooks that have been made of their checks."""
+
+    def __init__(self, snapshot: Snapshot, nodes: Sequence[Node]) -> None:
+        super().__init__()
+        self.snapshot, self.nodes = snapshot, nodes
+        pairs = ((check.files or node.files, check.exclude) for node in nodes for check in node.checks)
+        self.globs = {globs for pair in pairs for globs in pair if globs}
+
+
+@cached
+def _in_force(snapshot: Snapshot) -> _Books:
+    return _Books(snapshot, snapshot.nodes(_WITH_CHECKS))
+
+
+@cached
+def _book(books: _Books, folder: str | None, renamed: tuple[tuple[Globs, Globs], ...]) -> Rulebook:
+    snapshot, moved, rules = books.snapshot, dict(renamed), []
+    for node in books.nodes:
+        seen = None if folder is None else snapshot.project.seen_by(node, posixpath.join(folder, "_"))
+        if folder is None or seen:
+            where = seen and seen[: seen.rfind("/") + 1]
+            for check in node.checks:
+                files, exclude = (moved.get(g, g) for g in (check.files or node.files, check.exclude))
+                rules.append(Rule(node, check, files, exclude, where))
+    filed = frozenset(node.path for node in snapshot.filed.values())
+    return Rulebook(rules, filed | {problem.path for problem in snapshot.problems})
+
+
 class Rules:
     """The checks of some decisions, by default all in force. Make one per request: a rename changes no snapshot."""
 
-    def __init__(self, project: Project, nodes: Sequence[Node] | None = None) -> None:
-        self.project = project
-        self.snapshot = snapshot = project.snapshot()
-        self.nodes = snapshot.attached(_WITH_CHECKS, lambda: snapshot.nodes(_WITH_CHECKS)) if nodes is None else nodes
-        self._kept = snapshot if nodes is None else Cache()
-        self._moved = {
-            globs: followed
-            for globs in self._kept.attached("globs of checks", self._globs)
-            if (followed := follow(project, globs)) != globs
-        }
-
-    def _globs(self) -> set[tuple[str, ...]]:
-        pairs = ((check.files or node.files, check.exclude) for node in self.nodes for check in node.checks)
-        return {globs for pair in pairs for globs in pair if globs}
+    def __init__(self, snapshot: Snapshot, nodes: Sequence[Node] | None = None) -> None:
+        self.snapshot, self.project = snapshot, snapshot.project
+        self._books = _in_force(snapshot) if nodes is None else _Books(snapshot, nodes)
+        self.nodes = self._books.nodes
+        self._renamed = tuple((old, new) for old in self._books.globs if (new := follow(self.project, old)) != old)
 
     def book(self, path: str = "") -> Rulebook:
         """The rules for a file. In git, they are the same for every file."""
         folder = None if self.project.checkout or not self.project.root else path.rpartition("/")[0]
-        return self._kept.attached(("rulebook", folder, *self._moved.items()), lambda: self._book(path, folder))
-
-    def _book(self, path: str, folder: str | None) -> Rulebook:
-        rules = []
-        for node in self.nodes:
-            seen = None if folder is None else self.project.seen_by(node, path)
-            if folder is None or seen:
-                where = seen and seen[: seen.rfind("/") + 1]
-                for check in node.checks:
-                    files, exclude = (self._moved.get(g, g) for g in (check.files or node.files, check.exclude))
-                    rules.append(Rule(node, check, files, exclude, where))
-        filed = frozenset(node.path for node in self.snapshot.filed.values())
-        return Rulebook(rules, filed | {problem.path for problem in self.snapshot.problems})
+        return _book(self._books, folder, self._renamed)
 
     def problems(self, path: str | None = None) -> list[Finding]:
         """Decision files that can't be read and checks that can't run: all, or those of one file."""

@@ -35,48 +35,45 @@ def named(snapshot: Snapshot, surface: Surface) -> list[Node]:
     return [node for node in snapshot.nodes(query) if surface in node.surface]
 
 
-def standing(project: Project) -> list[Node]:
+def standing(snapshot: Snapshot) -> list[Node]:
     """The decisions that should shape any piece of work: those that ask to, then the newest of each kind."""
-    snapshot = project.snapshot()
     found = named(snapshot, "intent-create")
     for kind in SHAPING_KINDS:
         query = Query(node_type="decision", statuses=IN_FORCE, kind=kind)
         newest = snapshot.nodes(query, offset=max(snapshot.count(query) - _MOST_OF_A_KIND, 0))
         found += [node for node in reversed(newest) if not node.surface and "intent-create" in of(node)]
-    return [node for node in found if applies_here(project, node)]
+    return [node for node in found if applies_here(snapshot.project, node)]
 
 
-def denying(project: Project) -> list[Node]:
+def denying(snapshot: Snapshot) -> list[Node]:
     """The decisions in force whose checks can deny an edit."""
-    checked = project.snapshot().nodes(replace(BINDING, having="checks"))
-    return [node for node in checked if enforced(node) and applies_here(project, node)]
+    checked = snapshot.nodes(replace(BINDING, having="checks"))
+    return [node for node in checked if enforced(node) and applies_here(snapshot.project, node)]
 
 
-def foremost(project: Project, limit: int) -> list[Node]:
+def foremost(snapshot: Snapshot, limit: int) -> list[Node]:
     """What to know before anything else: the decisions that deny edits, then the standing ones."""
-    binding = sorted(denying(project), key=lambda node: bool(node.files))
-    return list({node.change_id: node for node in (*binding, *standing(project))}.values())[:limit]
+    binding = sorted(denying(snapshot), key=lambda node: bool(node.files))
+    return list({node.change_id: node for node in (*binding, *standing(snapshot))}.values())[:limit]
 
 
-def is_audited(project: Project) -> bool:
+def is_audited(snapshot: Snapshot) -> bool:
     """Whether the end of a turn could have anything to report. If not, git need not be asked what has changed."""
-    snapshot = project.snapshot()
     return any(snapshot.nodes(replace(BINDING, having=field), limit=1) for field in ("checks", "surface", "files"))
 
 
-def governing(project: Project, surface: Surface, paths: Collection[str]) -> list[Node]:
+def governing(snapshot: Snapshot, surface: Surface, paths: Collection[str]) -> list[Node]:
     """The decisions at a surface that govern any of some files. One with no files governs them all."""
-    snapshot = project.snapshot()
     candidates = named(snapshot, surface)
     if surface == "pre-edit":
-        candidates += [node for path in paths for node in anchors.anchored(project, path) if surface in of(node)]
+        candidates += [node for path in paths for node in anchors.anchored(snapshot, path) if surface in of(node)]
     distinct = {node.change_id: node for node in candidates}.values()
-    return [node for node in distinct if governs(project, node, paths)]
+    return [node for node in distinct if governs(snapshot.project, node, paths)]
 
 
-def unanchored(project: Project, surface: Surface) -> list[Node]:
+def unanchored(snapshot: Snapshot, surface: Surface) -> list[Node]:
     """The decisions at a surface that apply whatever the files are."""
-    return [node for node in named(project.snapshot(), surface) if not node.files and applies_here(project, node)]
+    return [node for node in named(snapshot, surface) if not node.files and applies_here(snapshot.project, node)]
 
 
 def governs(project: Project, node: Node, paths: Collection[str]) -> bool:

@@ -10,14 +10,16 @@ from sidecar.relevance.git_cache import Learned
 from sidecar.repo.checkout import Checkout
 from sidecar.search import words
 from sidecar.search.overlap import Vocabulary
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 
 SAMPLE_FILES = 200
 _TOLERATED_DRIFT = 0.1
 
 
+@cached
 def of(project: Project) -> Learned[Vocabulary]:
-    return project.attached(Vocabulary, lambda: Learned(project, "vocabulary", Vocabulary, _updated))
+    return Learned(project, "vocabulary", Vocabulary, _updated)
 
 
 def _updated(project: Project, checkout: Checkout, known: Vocabulary) -> Vocabulary:

@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 from sidecar.disk.home import Home
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.records import Caller
-from sidecar.present.shapes import Json
+from sidecar.model.results import Lease
 from sidecar.server.leases import Leases
 from sidecar.server.tokens import Token, Tokens
 from sidecar.store.coordination import Coordination
@@ -38,13 +38,11 @@ class Team(Sidecar):
     """Every workspace of a server."""
 
     def __init__(self, home: Home, shared: Coordination) -> None:
-        super().__init__(home, None, shared.locate)
+        self.leases = Leases(shared)
+        super().__init__(home, None, shared.locate, shared.blobs, self.leases.held)
         self.shared = shared
         self.tokens = Tokens(shared)
-        self.leases = Leases(shared)
         self.confined = lru_cache(MOST_CONFINED)(lambda allowed: Confined(self, allowed))
-        self.attached("blobs", lambda: shared.blobs)
-        self.attached("leases", lambda: self.leases.held)
 
     def names(self) -> list[str]:
         return sorted(self.shared.heads().keys() - {GLOBAL})
@@ -60,11 +58,9 @@ class Confined(Sidecar):
         home = copy(team.home)
         if GLOBAL not in allowed:  # an index of a workspace covers the global decisions that it can see
             home.cache = team.home.cache / "confined"
-        super().__init__(home, None, lambda name: _Sealed())
+        super().__init__(home, None, lambda name: _Sealed(), _Uploads(team.shared, allowed), self._leases)
         self._team = team
         self._allowed = allowed
-        self.attached("blobs", lambda: _Uploads(team.shared, allowed))
-        self.attached("leases", lambda: self._leases)
 
     def _require(self, name: str) -> None:
         if name not in self._allowed:
@@ -85,7 +81,7 @@ class Confined(Sidecar):
             self._require(named(reference))
         return super().project(reference, create=True)
 
-    def _leases(self, workspace: str) -> list[Json]:
+    def _leases(self, workspace: str) -> list[Lease]:
         return self._team.leases.held(workspace) if workspace in self._allowed else []
 
 

@@ -3,7 +3,7 @@
 import math
 
 from sidecar.model.errors import InvalidError, RefusedError
-from sidecar.present.shapes import Json
+from sidecar.model.results import Lease
 from sidecar.store.coordination import Coordination
 
 LEASE_SECONDS = 10
@@ -38,17 +38,16 @@ class Leases:
                 what = f"Workspace {workspace!r}" if whole else f"Branch {branch!r} of {workspace!r}"
                 advice = "Try again then." if whole else "Try again then, or pass your own `branch`."
                 raise RefusedError(
-                    f"{what} is locked by {lease['holder']} for another {lease['seconds_left']} seconds. {advice}"
+                    f"{what} is locked by {lease.holder} for another {lease.seconds_left} seconds. {advice}"
                 )
 
-    def held(self, workspace: str) -> list[Json]:
+    def held(self, workspace: str) -> list[Lease]:
         return self._live("ORDER BY bucket", workspace)
 
-    def _live(self, clause: str, *parameters: object) -> list[Json]:
+    def _live(self, clause: str, *parameters: object) -> list[Lease]:
         sql = "SELECT branch, holder, expires - seconds() FROM leases WHERE workspace = ? AND expires > seconds() "
         return [
-            {"branch": branch, "holder": holder, "seconds_left": math.ceil(left)}
-            for branch, holder, left in self._query(sql + clause, *parameters)
+            Lease(branch, holder, math.ceil(left)) for branch, holder, left in self._query(sql + clause, *parameters)
         ]
 
     def forget_expired(self) -> None:

@@ -13,7 +13,7 @@ from sidecar.workspace.project import Project
 
 def unconfirmed(project: Project) -> list[Node]:
     """The project's own decisions in force that have derived checks."""
-    own = (node for node in Rules(project).nodes if project.owner_of(node) is project)
+    own = (node for node in Rules(project.snapshot()).nodes if project.owner_of(node) is project)
     return [node for node in own if any(check.derived for check in node.checks)]
 
 

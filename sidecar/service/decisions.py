@@ -21,7 +21,7 @@ def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool
     """Record a decision. Without `force`, one that resembles a decision in force is held back."""
     if not fields.decision:
         raise InvalidError("Say what was decided: the decision can't be empty.")
-    draft = with_fields(project, blank(caller, fields.kind), fields)
+    draft = with_fields(project.snapshot(), blank(caller, fields.kind), fields)
     target = project.sidecar.global_project if globally else project
     if target.is_global and not all(old.is_global for old in project.snapshot().by_keys(draft.supersedes).values()):
         raise RefusedError("A global decision can supersede only global ones.")
@@ -29,8 +29,8 @@ def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool
     if earlier := retried(target, call):
         return Added(earlier, retry=True)
 
-    embedded = vectors.for_nodes(target, [draft])
-    neighbours = similar.around(target, draft, embedded)
+    embedded = vectors.for_nodes(target.snapshot(), [draft])
+    neighbours = similar.around(target.snapshot(), draft, embedded)
     if neighbours.similar and not force:
         earlier = retried(target, call)  # the same call may have been running beside this one
         return Added(earlier, retry=True) if earlier else Added(None, neighbours)
@@ -70,7 +70,7 @@ def revise(project: Project, caller: Caller, reference: str, edit: Callable[[Nod
     owner = project.owner_of(seen)
     preview = edit(seen)
     within_limits(preview)
-    embedded = vectors.for_nodes(owner, [preview])
+    embedded = vectors.for_nodes(owner.snapshot(), [preview])
     with writing(owner, caller) as change:
         old = change.snapshot.get(seen.change_id)
         new = edit(old)
@@ -112,7 +112,7 @@ def update(
 
     def edit(node: Node) -> Node:
         old = confirmed(node) if confirm_checks else node
-        new = with_fields(project, old, fields)
+        new = with_fields(project.snapshot(), old, fields)
         return replace(new, **{n: tuple(dict.fromkeys(getattr(old, n) + getattr(new, n))) for n in extending})
 
     return revise(project, caller, reference, edit)
@@ -140,7 +140,9 @@ def delete(project: Project, caller: Caller, reference: str) -> Node:
 
 def in_scope(project: Project, scope: str) -> list[Node]:
     """The project's own decisions in a scope."""
-    if scope.strip() and (own := project.own(Query(node_type="decision", scope=scope.strip()))):
+    if scope.strip() and (
+        own := project.own(project.snapshot().nodes(Query(node_type="decision", scope=scope.strip())))
+    ):
         return own
     raise NotFoundError(f"No decision has the scope {scope!r}.")
 

@@ -14,6 +14,7 @@ from sidecar.model.origins import normalise_origin
 from sidecar.model.records import Check, Node
 from sidecar.service.arguments import DecisionFields
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 _ABSOLUTE = re.compile(r"[A-Za-z]:[/\\]|/[^/]+/[^/]")
 """A leading slash ties `/build` to the root, but adds nothing to a glob that has another slash inside it."""
@@ -52,7 +53,7 @@ def _vetted(project: Project, check: Check, files: tuple[str, ...]) -> Check:
     return validate(check, files)
 
 
-def with_fields(project: Project, node: Node, fields: DecisionFields) -> Node:
+def with_fields(snapshot: Snapshot, node: Node, fields: DecisionFields) -> Node:
     """A node with the given fields set, its references resolved and its checks validated.
 
     A new decision that names no scope takes that of the one it supersedes.
@@ -62,17 +63,19 @@ def with_fields(project: Project, node: Node, fields: DecisionFields) -> Node:
         value = getattr(fields, name)
         given["title" if name == "decision" else name] = tuple(value) if isinstance(value, list) else value
     if "files" in given:
-        given["files"] = anchors(project, fields.files)
+        given["files"] = anchors(snapshot.project, fields.files)
     if "checks" in given:
-        given["checks"] = tuple(_vetted(project, c.check(), given.get("files", node.files)) for c in fields.checks)
+        given["checks"] = tuple(
+            _vetted(snapshot.project, c.check(), given.get("files", node.files)) for c in fields.checks
+        )
     for name in {"alternatives", "constraint_violations"} & given.keys():
         given[name] = tuple(item.value() for item in given[name])
     if "supersedes" in given:
-        replaced = list(map(project.snapshot().get, fields.supersedes))
+        replaced = list(map(snapshot.get, fields.supersedes))
         given["supersedes"] = tuple(dict.fromkeys(old.change_id for old in replaced))
         if replaced and node.is_decision and not (fields.scope or node.scope):
             given["scope"] = replaced[0].scope
-    if fields.intent_id and (intents := project.snapshot().named(fields.intent_id)):
+    if fields.intent_id and (intents := snapshot.named(fields.intent_id)):
         given["intent_id"] = intents[0].change_id
     if fields.repo_origin:
         given["repo_origin"] = normalise_origin(fields.repo_origin)

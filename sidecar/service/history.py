@@ -1,17 +1,14 @@
-"""Reading the log as history, and undoing what it shows."""
+"""Reading the log as history."""
 
 import msgspec
-from msgspec.structs import replace
 
 from sidecar.model import handles
-from sidecar.model.errors import NotFoundError, RefusedError
-from sidecar.model.records import Caller, Document, Edge, Entity, Node, Revision, Theme
+from sidecar.model.records import Document, Edge, Entity, Node, Revision, Theme
 from sidecar.model.wording import shorten
 from sidecar.present import shapes
 from sidecar.present.shapes import Json
 from sidecar.service import replies
 from sidecar.workspace.project import Project
-from sidecar.workspace.writing import Change, writing
 
 _BOOKKEEPING = {"updated_at", "deleted_at", "number"}
 
@@ -64,7 +61,7 @@ def _entry(project: Project, revision: Revision) -> Json:
             user=caller.user,
             branch=caller.branch,
             lost=revision.lost,
-            changes=_differences(_previous(project, revision), record),
+            changes=differences(_previous(project, revision), record),
         ),
     }
 
@@ -85,7 +82,7 @@ def _label(project: Project, record: Entity) -> tuple[str, str]:
             return record.name, "theme"
 
 
-def _differences(before: Entity | None, after: Entity) -> Json:
+def differences(before: Entity | None, after: Entity) -> Json:
     if not before:
         return {}
     pairs = {name: (getattr(before, name), getattr(after, name)) for name in after.__struct_fields__}
@@ -98,42 +95,3 @@ def _differences(before: Entity | None, after: Entity) -> Json:
 
 def _brief(value: object) -> object:
     return shorten(value) if isinstance(value, str) else msgspec.to_builtins(value)
-
-
-def restore(project: Project, caller: Caller, reference: str, revision: int | None = None) -> Node:
-    """Bring back a node that is gone, or undo its last edit, or return it to a given revision."""
-    from sidecar.service.decisions import retire_replaced
-    from sidecar.workspace import helpers
-
-    owner, node = ever_named(project, reference)
-    with writing(owner, caller) as change:
-        present = change.snapshot.by_key(node.change_id)
-        past = [
-            (found.seq, found.record)
-            for found in change.snapshot.stored.history(key=node.change_id)
-            if isinstance(found.record, Node) and not found.record.deleted_at and (revision or not found.lost)
-        ]
-        if revision:
-            wanted = [old for seq, old in past if seq == revision]
-            if not wanted:
-                raise NotFoundError(f"{node.id} has no revision {revision}. See `decide history {node.id}`.")
-        else:
-            wanted = [old for _, old in past if not present or _differences(old, present).keys() - {"path", "id"}]
-        if not wanted:
-            raise RefusedError(f"{node.id} has no earlier state to restore.")
-        restored = change.update(replace(wanted[0], id=node.id, path=node.path), "restored")
-        if present:
-            helpers.follow(change, present, restored)
-            _reinstate_replaced(change, present, restored)
-        retire_replaced(change, restored)
-        return restored
-
-
-def _reinstate_replaced(change: Change, undone: Node, restored: Node) -> None:
-    """What only the undone state superseded gets back the status that it had."""
-    for old in change.snapshot.by_keys(set(undone.supersedes) - set(restored.supersedes)).values():
-        if old.status == "superseded" and change.snapshot.successors(old) == [undone]:
-            states = (found.record for found in change.snapshot.stored.history(key=old.change_id) if not found.lost)
-            statuses = (state.status for state in states if isinstance(state, Node) and state.status != "superseded")
-            if status := next(statuses, ""):
-                change.update(replace(old, status=status), "restored")

@@ -77,7 +77,7 @@ def written(project: Project, node: Node) -> Json:
     if node.checks and node.in_force and project.root:
         from sidecar.relevance.lint import trial
 
-        reply["checks"] = trial(project, node)
+        reply["checks"] = trial(snapshot, node)
     notices = list(_of_lineage(snapshot, node)) if node.in_force else []
     if node.path and not project.root:
         notices.append(f"No checkout will see this change, because {node.path} decides there. Edit it through git.")

@@ -35,10 +35,10 @@ _DEPRECATED = Query(statuses=("deprecated",))
 
 
 def search(
-    project: Project, text: str, *, limit: int = 5, query: Query = DECISIONS, file: str = "", model: Model = "any"
+    snapshot: Snapshot, text: str, *, limit: int = 5, query: Query = DECISIONS, file: str = "", model: Model = "any"
 ) -> Ranking:
     """The best matches, or none if nothing is close. `file` leaves out decisions anchored only to other files."""
-    return _Search(text, limit, query, file, model).of(project)
+    return _Search(text, limit, query, file, model).of(snapshot)
 
 
 def across(sidecar: Sidecar, reference: str, text: str, *, limit: int, query: Query, file: str = "") -> Ranking:
@@ -46,7 +46,7 @@ def across(sidecar: Sidecar, reference: str, text: str, *, limit: int, query: Qu
     if not text.strip():
         raise InvalidError("The query is empty. Describe a task, a topic or an error.")
     asked = _Search(text, limit, query, file, "any")
-    found = {project: asked.of(project) for project in sidecar.projects(reference)}
+    found = {project: asked.of(project.snapshot()) for project in sidecar.projects(reference)}
     if reference != EVERY:
         return next(iter(found.values()))
     named = [replace(m, workspace=p.owner_of(m.node).name) for p, ranked in found.items() for m in ranked.matches]
@@ -68,19 +68,19 @@ class _Search:
         self._vector: Array | None = None
         self._deadline = time.monotonic() + WAIT_SECONDS
 
-    def of(self, project: Project) -> Ranking:
-        snapshot, index = word_index.current(project)
+    def of(self, snapshot: Snapshot) -> Ranking:
+        project, index = snapshot.project, word_index.current(snapshot)
         closeness, trust, notice = None, 0.0, ""
         try:
             if self._model == "any" or not vectors.is_remote(project.sidecar):
-                meaning = VectorIndex(project, snapshot, index, vectors.embedder(project.sidecar))
+                meaning = VectorIndex(snapshot, index, vectors.embedder(project.sidecar))
                 if self._vector is None:
                     self._vector = meaning.model.query(self._text)[0]
                 notice = self._unfinished(project, meaning)
                 closeness, trust = meaning.closeness(self._vector), float(self._vector @ self._vector)
         except DecideError as error:
             notice = f"Searched by words only. {error}"
-        scores, close = ranking.scored(index, self._eligible(project, snapshot, index), self._terms, closeness, trust)
+        scores, close = ranking.scored(index, self._eligible(snapshot, index), self._terms, closeness, trust)
         found = self._best(snapshot, index, scores, close)
         mode = "lexical" if closeness is None else "hybrid"
         return Ranking(tuple(self._explained(snapshot, match) for match in found), mode, notice)
@@ -92,12 +92,13 @@ class _Search:
         remedy = "That is under way." if embed_in_background(project) else "`decide embed` does that."
         return f"{left:,} passages are matched by words only until they are embedded. {remedy}"
 
-    def _eligible(self, project: Project, snapshot: Snapshot, index: Index) -> Array:
+    def _eligible(self, snapshot: Snapshot, index: Index) -> Array:
         eligible = index.where(self._query)
         if not self._query.statuses:
             eligible = eligible & ~index.where(_DEPRECATED)
         if self._file:
-            here = anchors.hits(project, snapshot, project.relative(self._file) if project.root else self._file)
+            project = snapshot.project
+            here = anchors.hits(snapshot, project.relative(self._file) if project.root else self._file)
             eligible = eligible & (~index.where(Query(having="files")) | index.having_keys([h.node.key for h in here]))
         return eligible
 

@@ -5,6 +5,7 @@ import logging
 import threading
 from collections.abc import Callable
 
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
 
@@ -31,9 +32,14 @@ def warm_up(sidecar: Sidecar) -> None:
     _in_thread(load)
 
 
+@cached
+def _embedding(project: Project) -> threading.Lock:
+    return threading.Lock()
+
+
 def embed_in_background(project: Project) -> bool:
     """Start on a project's backlog, unless that is already going on. False where this process won't last."""
-    running = project.attached("background", threading.Lock)
+    running = _embedding(project)
 
     def embed() -> None:
         from sidecar.indexes import vectors, word_index
@@ -41,8 +47,10 @@ def embed_in_background(project: Project) -> bool:
 
         try:
             while _serving.is_set():
-                snapshot, index = word_index.current(project)
-                if not VectorIndex(project, snapshot, index, vectors.embedder(project.sidecar)).embed_some():
+                snapshot = project.snapshot()
+                if not VectorIndex(
+                    snapshot, word_index.current(snapshot), vectors.embedder(project.sidecar)
+                ).embed_some():
                     return
         finally:
             running.release()

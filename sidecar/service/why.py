@@ -37,7 +37,7 @@ def why(sidecar: Sidecar, reference: str, target: str, limit: int) -> Json:
         notice = f"{path} ends at line {last}."
     snapshot = project.snapshot()
     results = []
-    for match in on_file.for_file(project, path, text, line=line, limit=limit):
+    for match in on_file.for_file(snapshot, path, text, line=line, limit=limit):
         told = story.story(snapshot, match.node)
         rejected = [shapes.filled(option=a.option, reason=shorten(a.reason or a.constraint)) for a in told.rejected]
         goals = [shorten(goal) for goal in told.goals]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sidecar.disk.files import read_text, signature, write_atomic
+from sidecar.disk.files import Signature, read_text, signature, write_atomic
 from sidecar.disk.repo_text import text_at
 from sidecar.formats import config, conflicts, graph_file
 from sidecar.model import clock
@@ -20,7 +20,9 @@ from sidecar.sharing.graph_merges import GraphMerges, by_key
 from sidecar.sharing.merging import Merge, by_handle, keep_in_history, renumber
 from sidecar.sharing.renumbering import Clash, follow
 from sidecar.sharing.sync_report import Report
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.writing import Change, writing
 
 _ATTRIBUTES = f"{config.FOLDER}/.gitattributes"
@@ -56,18 +58,16 @@ def unshared(project: Project) -> set[str]:
     """The change_ids of the nodes that `sync` would share from this branch, without those that we wrote as helpers."""
     if not (checkout := project.checkout):
         return set()
-    snapshot, branch = project.snapshot(), checkout.branch()
+    return _to_share(project.snapshot(), checkout, checkout.branch(), signature(checkout.root / graph_file.PATH))
 
-    def find() -> set[str]:
-        try:
-            listed = {record.key for record in graph_file.read(_graph_text(checkout))}
-        except DecideError:
-            listed = set()
-        return {
-            node.key for node in _unshared(snapshot.each(), listed) if node.branch in ("", branch) and not node.helper
-        }
 
-    return snapshot.attached((unshared, branch, signature(checkout.root / graph_file.PATH)), find)
+@cached
+def _to_share(snapshot: Snapshot, checkout: Checkout, branch: str, _graph: Signature) -> set[str]:
+    try:
+        listed = {record.key for record in graph_file.read(_graph_text(checkout))}
+    except DecideError:
+        listed = set()
+    return {node.key for node in _unshared(snapshot.each(), listed) if node.branch in ("", branch) and not node.helper}
 
 
 def install_hook(project: Project) -> Path:

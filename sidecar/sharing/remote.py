@@ -19,7 +19,6 @@ from sidecar.model import clock
 from sidecar.model.errors import RefusedError
 from sidecar.model.records import Caller, Document, Entity, Node
 from sidecar.present.shapes import Json, filled
-from sidecar.service.graph import documents
 from sidecar.sharing import link as links
 from sidecar.sharing import remote_edits, remote_records
 from sidecar.sharing.client import Remote, RewrittenError, token_for
@@ -56,7 +55,7 @@ class Exchange:
     def __init__(self, table: Project, remote: Remote, link: Link) -> None:
         self._table = table
         self._remote = remote
-        self._blobs = documents.blobs(table.sidecar)
+        self._blobs = table.sidecar.blobs
         self.link = link if table.log.refresh().holds(link.local_end) else link.restarted()
         self.references: Json = {}
         """The lines of the checkout that named a handle which a pull has changed."""

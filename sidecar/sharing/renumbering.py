@@ -87,7 +87,7 @@ def _places(project: Project, path: str, handle: str) -> list[tuple[int, int, in
     """Each line that names the handle, with the offsets of the name in it."""
     text = source_of(path, sources.read(project, path)).text
     lines = text.split("\n")
-    named = [(one.text, one.line, one.column - 1) for one in citations.cited(project, path, text)]
+    named = [(one.text, one.line, one.column - 1) for one in citations.cited(project.snapshot(), path, text)]
     named += [(one.id, one.line, one.column - 1) for one in waivers.waivers(path, text)]
     places = set()
     for name, line, column in named:

@@ -16,7 +16,7 @@ class Cache:
         self._results: dict[Hashable, Any] = {}
         self._making: dict[Hashable, threading.RLock] = {}
 
-    def attached(self, key: Hashable, make: Callable[[], T]) -> T:
+    def _kept(self, key: Hashable, make: Callable[[], T]) -> T:
         if key not in self._results:
             with self._making.setdefault(key, threading.RLock()):
                 if key not in self._results:
@@ -33,6 +33,6 @@ def cached(function: Callable[[Owner, *Arguments], T]) -> Callable[[Owner, *Argu
 
     @wraps(function)
     def kept(owner: Owner, *arguments: *Arguments) -> T:
-        return owner.attached((function, arguments), lambda: function(owner, *arguments))
+        return owner._kept((function, arguments), lambda: function(owner, *arguments))
 
     return kept

@@ -3,12 +3,12 @@
 import os
 import sys
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sidecar.disk.home import digest
 from sidecar.model.errors import InvalidError
-from sidecar.model.query import Query
 from sidecar.model.records import Node
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.cache import Cache
@@ -55,9 +55,9 @@ class Project(Cache):
         """The project to write to in order to change a node that this one can see."""
         return self.sidecar.global_project if node.is_global else self
 
-    def own(self, query: Query) -> list[Node]:
-        """The nodes that a query selects, without those that belong to the global workspace instead."""
-        return [node for node in self.snapshot().nodes(query) if self.owner_of(node) is self]
+    def own(self, nodes: Iterable[Node]) -> list[Node]:
+        """Some nodes, without those that belong to the global workspace instead."""
+        return [node for node in nodes if self.owner_of(node) is self]
 
     def relative(self, path: str | Path) -> str:
         """A file's path from the root, with `/`. A relative path is taken from the root too."""

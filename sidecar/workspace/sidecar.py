@@ -9,23 +9,33 @@ from weakref import WeakValueDictionary
 
 from sidecar.disk.home import Home
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
+from sidecar.model.results import Lease
 from sidecar.repo.checkout import Checkout
+from sidecar.store.blobs import BlobFolder, Blobs
 from sidecar.store.location import Folder, Location
 from sidecar.store.log import Log
-from sidecar.workspace.cache import Cache
 from sidecar.workspace.project import Project
 from sidecar.workspace.registry import EVERY, GLOBAL, GLOBAL_NAMES, SCRATCH, Registry, default_name, workspace_name
 
 MOST_PROJECTS = 64
 
 
-class Sidecar(Cache):
+class Sidecar:
     """With no `cwd`, as on a team server, it knows workspaces only by name and never looks at a repository."""
 
-    def __init__(self, home: Home, cwd: Path | None, locate: Callable[[str], Location] | None = None) -> None:
-        super().__init__()
+    def __init__(
+        self,
+        home: Home,
+        cwd: Path | None,
+        locate: Callable[[str], Location] | None = None,
+        blobs: Blobs | None = None,
+        leases: Callable[[str], list[Lease]] = lambda workspace: [],
+    ) -> None:
         self.home = home
         self.cwd = cwd
+        self.blobs = blobs or BlobFolder(home.path / "documents")
+        """The contents of attached documents."""
+        self.leases_on = leases
         self.registry = Registry(home)
         self._locate = locate or (lambda name: Folder(home.workspace(name)))
         self._logs: WeakValueDictionary[str, Log] = WeakValueDictionary()

@@ -41,8 +41,8 @@ def test_a_finding_names_the_decision_and_the_reason(shop):
         "    Decision api-001: Use httpx. Why: We need async.\n"
         "Found 1 warning (1 file checked).\n"
     )
-    assert lint.check_text(shop.project(), "a.py", "import requests  # decide-ignore: api-001\n") == list(
-        lint.lint(shop.project()).findings
+    assert lint.check_text(shop.project().snapshot(), "a.py", "import requests  # decide-ignore: api-001\n") == list(
+        lint.lint(shop.project().snapshot()).findings
     )
     shop.cli("deprecate", "api-001")
     assert places(shop) == []
@@ -75,7 +75,7 @@ def test_a_large_run_in_processes_finds_the_same(shop):
     shop.write("multiprocessing/__init__.py", "raise SystemExit('the repository ran code')")
     expected = [f"src/{number:03}.py" for number in range(0, 820, 100)]
     assert [found["path"] for found in json.loads(shop.decide("lint", "--json", code=1).stdout)["findings"]] == expected
-    assert [found.path for found in lint.lint(shop.project()).findings] == expected
+    assert [found.path for found in lint.lint(shop.project().snapshot()).findings] == expected
 
 
 def test_decision_files_may_quote_what_they_forbid(repo):
@@ -97,7 +97,7 @@ def test_what_cannot_be_read_or_run_fails_lint(repo):
             ("", "error"),
             ("", "error"),
         ]
-    assert lint.check_text(repo.project(), "a.py", "(") == []
+    assert lint.check_text(repo.project().snapshot(), "a.py", "(") == []
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_what_cannot_be_read_or_run_fails_lint(repo):
     ],
 )
 def test_an_edit_is_blamed_only_for_what_it_brings(shop, after, lines):
-    assert [found.line for found in lint.introduced(shop.project(), "a.py", MODULE, after)] == lines
+    assert [found.line for found in lint.introduced(shop.project().snapshot(), "a.py", MODULE, after)] == lines
 
 
 def test_diff_starts_where_the_branch_left(shop):
@@ -168,20 +168,20 @@ def test_a_merge_is_not_blamed_for_the_other_branch(shop):
 def test_frozen_in_the_editor_and_the_hook(frozen, monkeypatch):
     project, old = frozen.project(), (frozen.root / "db/1.sql").read_text()
     new = old.replace("table b", "table c")
-    assert [found.line for found in lint.check_text(project, "db/1.sql", new)] == [2]
-    assert lint.check_text(project, "db/2.sql", new) == []
+    assert [found.line for found in lint.check_text(project.snapshot(), "db/1.sql", new)] == [2]
+    assert lint.check_text(project.snapshot(), "db/2.sql", new) == []
     with monkeypatch.context() as patch:
         patch.setenv("PATH", "")  # typing must not need git again
-        assert lint.check_text(project, "db/1.sql", "\ufeff" + old.replace("\n", "\r\n")) == []
-        assert lint.introduced(project, "db/1.sql", new, old) == []
-        assert lint.introduced(project, "db/1.sql", new, new + "more")
-        assert "deleted" in lint.introduced(project, "db/1.sql", old, None)[0].message
+        assert lint.check_text(project.snapshot(), "db/1.sql", "\ufeff" + old.replace("\n", "\r\n")) == []
+        assert lint.introduced(project.snapshot(), "db/1.sql", new, old) == []
+        assert lint.introduced(project.snapshot(), "db/1.sql", new, new + "more")
+        assert "deleted" in lint.introduced(project.snapshot(), "db/1.sql", old, None)[0].message
     waived = "-- decide-ignore: general-001 never applied\n" + new
-    assert lint.check_text(project, "db/1.sql", waived) == []
+    assert lint.check_text(project.snapshot(), "db/1.sql", waived) == []
     frozen.write("db/1.sql", waived)
     frozen.commit()
-    assert lint.check_text(project, "db/1.sql", waived) == []
-    assert lint.check_text(project, "db/1.sql", waived + "more")
+    assert lint.check_text(project.snapshot(), "db/1.sql", waived) == []
+    assert lint.check_text(project.snapshot(), "db/1.sql", waived + "more")
 
 
 def test_frozen_in_lint(frozen):
@@ -219,10 +219,12 @@ def test_outside_git_a_check_stays_under_its_folder(home, tmp_path):
 def test_a_write_says_how_often_each_check_fires(shop):
     shop.write("a.py", "import requests\nimport requests.auth\n")
     project = shop.project()
-    trial = lint.trial(project, project.snapshot().get("api-001"))
+    trial = lint.trial(project.snapshot(), project.snapshot().get("api-001"))
     assert [(one["fires"], one.get("places")) for one in trial] == [(2, ["a.py:1", "a.py:2"]), (0, None)]
     shop.add("No panics", checks=[{"kind": "pattern", "match": "panic($A)", "language": "go"}])
-    assert ["covers no file" in line and "general-001" in line for line in lint.dead_checks(project)] == [True]
+    assert ["covers no file" in line and "general-001" in line for line in lint.dead_checks(project.snapshot())] == [
+        True
+    ]
 
 
 def test_machine_formats_keep_text_as_text(repo):
@@ -242,7 +244,7 @@ def test_machine_formats_keep_text_as_text(repo):
 def test_a_clean_file_loads_no_parser(shop):
     script = (
         "import sys; from sidecar.service.code import lint; from sidecar.service.sidecar import Sidecar\n"
-        "assert not lint.introduced(Sidecar.here().project(), 'a.py', '', 'import os')\n"
+        "assert not lint.introduced(Sidecar.here().project().snapshot(), 'a.py', '', 'import os')\n"
         "print(*{'ast_grep_py', 're2', 'pathspec', 'numpy', 'pydantic', 'git', 'subprocess'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)

@@ -175,7 +175,7 @@ def test_a_silent_gemini_times_out(repo, gemini, monkeypatch):
 def test_a_local_search_never_calls_gemini(repo, gemini):
     repo.add("Use PostgreSQL")
     repo.cli("setup", stdin=KEY)
-    assert search(repo.project(), "private code about postgresql", model="local").matches
+    assert search(repo.project().snapshot(), "private code about postgresql", model="local").matches
     assert len(gemini.requests) == 1
 
 

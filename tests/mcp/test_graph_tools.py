@@ -2,6 +2,7 @@ import mcp
 
 from sidecar.disk.home import Home
 from sidecar.mcp.server import create_server
+from sidecar.model.results import Lease
 from sidecar.workspace.sidecar import Sidecar
 from tests.graphs import edge, load, node, titles
 from tests.support import Agent, Repo
@@ -77,8 +78,9 @@ async def test_replies_are_bounded_and_say_so(repo):
 async def test_with_no_checkout_tools_go_by_workspace_and_run_no_git(repo, tmp_path):
     load(repo, node("here"), node("below"), edge("here", "below"))
     load(Repo.create(tmp_path / "other"), node("there"))
-    sidecar = Sidecar(Home(), cwd=None)
-    sidecar.attached("leases", lambda: lambda workspace: [{"branch": "main"}] if workspace == "shop" else [])
+    sidecar = Sidecar(
+        Home(), cwd=None, leases=lambda workspace: [Lease("main", "ann", 5)] if workspace == "shop" else []
+    )
     async with mcp.Client(create_server(sidecar)) as client:
         agent = Agent(client)
         action = {"node_type": "action", "title": "Ship", "workspace": "shop"}
@@ -92,4 +94,4 @@ async def test_with_no_checkout_tools_go_by_workspace_and_run_no_git(repo, tmp_p
 
     assert {one["title"]: one["workspace"] for one in everywhere["nodes"]} == {"here": "shop", "there": "other"}
     assert titles(below["nodes"]) == ["below"]
-    assert activity["locks"] == [{"branch": "main", "workspace": "shop"}]
+    assert activity["locks"] == [{"branch": "main", "holder": "ann", "seconds_left": 5, "workspace": "shop"}]

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from sidecar.relevance import anchors, lint, on_file, pins
-from sidecar.service import decisions
+from sidecar.relevance import anchors, lint, on_file
+from sidecar.service import decisions, pinning
 from tests.relevance.support import adr, listed, shown
 from tests.support import CALLER, Repo
 
@@ -19,7 +19,7 @@ class Cart:
 
 
 def anchored(repo, path):
-    return [node.id for node in anchors.anchored(repo.project(), path)]
+    return [node.id for node in anchors.anchored(repo.project().snapshot(), path)]
 
 
 @pytest.mark.parametrize(
@@ -48,13 +48,13 @@ def test_a_symbol_anchor_moves_with_its_symbol_and_is_flagged_when_that_goes(rep
     repo.add("Alpha", files=["cart.py::Cart.total"])
     assert shown(repo, "cart.py") == [("general-001", "anchor", 5)]
     assert shown(repo, "cart.py", text="import os\n\n" + CART) == [("general-001", "anchor", 7)]
-    assert anchors.problems(repo.project(), "cart.py", CART) == []
+    assert anchors.problems(repo.project().snapshot(), "cart.py", CART) == []
 
     renamed = CART.replace("def total", "def amount") + "# total was here\n"
     repo.write("cart.py", renamed)
-    [problem] = anchors.problems(repo.project(), "cart.py", renamed)
+    [problem] = anchors.problems(repo.project().snapshot(), "cart.py", renamed)
     assert (problem.severity, problem.kind) == ("info", "dead-anchor")
-    assert [dead.anchor for dead in anchors.dead(repo.project())] == ["cart.py::Cart.total"]
+    assert [dead.anchor for dead in anchors.dead(repo.project().snapshot())] == ["cart.py::Cart.total"]
     assert shown(repo, "cart.py") == [("general-001", "anchor", 0)]
 
 
@@ -70,8 +70,8 @@ def test_anchors_and_checks_follow_a_file_through_staged_and_committed_renames(r
     repo.write("trolley.py", CART + "import pickle\n# moved\n")
     repo.commit()
     assert (anchored(repo, "trolley.py"), anchored(repo, "src/basket.py")) == (["general-001"], [])
-    assert [finding.path for finding in lint.lint(repo.project()).findings] == ["trolley.py"]
-    assert anchors.dead(repo.project()) == []
+    assert [finding.path for finding in lint.lint(repo.project().snapshot()).findings] == ["trolley.py"]
+    assert anchors.dead(repo.project().snapshot()) == []
 
 
 @pytest.mark.parametrize("lines_kept", [0, 40], ids=["deleted", "renamed"])
@@ -91,7 +91,7 @@ def test_a_symbol_anchor_follows_its_symbol_when_the_file_is_split(repo, lines_k
     repo.commit()
     repo.git("mv", "shop/cart.py", "shop/basket.py")
     assert shown(repo, "shop/basket.py") == [("general-001", "anchor", 5)]
-    assert [dead.anchor for dead in anchors.dead(repo.project())] == ["shop.py::main"]
+    assert [dead.anchor for dead in anchors.dead(repo.project().snapshot())] == ["shop.py::main"]
 
 
 def test_a_partial_clone_follows_its_own_renames_and_downloads_nothing(repo, tmp_path):
@@ -160,9 +160,9 @@ def test_a_rename_counts_only_on_the_branch_that_has_it(repo):
 def test_an_anchor_to_nothing_is_flagged_in_the_file_that_holds_it(repo):
     text = '---\nfiles: ["src/gone/**", "README.md"]\n---\n# 1. Alpha\n\n## Decision\n\nIt is settled.\n'
     repo.write("docs/adr/0001-alpha.md", text)
-    [problem] = anchors.problems(repo.project(), "docs/adr/0001-alpha.md", text)
+    [problem] = anchors.problems(repo.project().snapshot(), "docs/adr/0001-alpha.md", text)
     assert (problem.line, problem.column, problem.end_column) == (2, 10, 21)
-    assert [dead.anchor for dead in anchors.dead(repo.project())] == ["src/gone/**"]
+    assert [dead.anchor for dead in anchors.dead(repo.project().snapshot())] == ["src/gone/**"]
 
 
 def test_only_decisions_in_force_are_anchored_and_a_successor_inherits(repo):
@@ -183,7 +183,7 @@ def test_a_pin_shows_a_decision_without_narrowing_its_checks(repo):
     repo.write("cart.py", CART)
     repo.write("other.py", "import pickle\n")
     repo.add("Alpha", checks=[{"kind": "import", "match": "pickle"}])
-    pins.pin(repo.project(), CALLER, "general-001", "cart.py::total")
+    pinning.pin(repo.project(), CALLER, "general-001", "cart.py::total")
     assert shown(repo, "cart.py") == [("general-001", "anchor", 5)]
     assert shown(repo, "lib/cart.py", text=CART) == []
     assert shown(repo, "other.py") == [("general-001", "check", 1)]
@@ -194,11 +194,11 @@ def test_a_dismissal_holds_for_one_file_through_a_rename_until_it_is_pinned(repo
     for name in ("a.py", "b.py"):
         repo.write(name, f"import httpx\n{name[0]} = 1\n")
     repo.commit()
-    pins.dismiss(repo.project(), CALLER, "adr-001", "a.py")
+    pinning.dismiss(repo.project(), CALLER, "adr-001", "a.py")
     repo.git("mv", "a.py", "c.py")
     assert listed(repo, "c.py") == {}
     assert shown(repo, "b.py") == [("adr-001", "mention", 1)]
-    assert pins.pin(repo.project(), CALLER, "adr-001", "c.py").dismissed == ()
+    assert pinning.pin(repo.project(), CALLER, "adr-001", "c.py").dismissed == ()
     assert shown(repo, "c.py")[0][:2] == ("adr-001", "anchor")
 
 
@@ -209,13 +209,13 @@ def test_a_verdict_on_a_global_decision_holds_only_in_the_project_that_gave_it(t
         place.write("src/cart.py", CART)
         place.write("client.py", "import httpx\n")
     name = here.add("Use httpx", globally=True).id
-    pins.pin(here.project(), CALLER, name, "src/cart.py::total")
-    pins.dismiss(here.project(), CALLER, name, "client.py")
+    pinning.pin(here.project(), CALLER, name, "src/cart.py::total")
+    pinning.dismiss(here.project(), CALLER, name, "client.py")
     assert (shown(here, "src/cart.py"), shown(here, "client.py")) == ([(name, "anchor", 5)], [])
     assert (shown(there, "src/cart.py"), shown(there, "client.py")) == ([], [(name, "mention", 1)])
 
-    pins.dismiss(there.project(), CALLER, name, "src/cart.py")
-    node = pins.pin(there.project(), CALLER, name, "client.py")
+    pinning.dismiss(there.project(), CALLER, name, "src/cart.py")
+    node = pinning.pin(there.project(), CALLER, name, "client.py")
     assert (shown(here, "src/cart.py"), shown(here, "client.py")) == ([(name, "anchor", 5)], [])
     assert str(tmp_path) not in str(node)
 
@@ -224,10 +224,10 @@ def test_a_pin_of_a_global_decision_follows_a_rename(repo):
     repo.write("src/cart.py", CART)
     repo.commit()
     name = repo.add("Alpha", globally=True).id
-    pins.pin(repo.project(), CALLER, name, "src/cart.py")
+    pinning.pin(repo.project(), CALLER, name, "src/cart.py")
     repo.git("mv", "src/cart.py", "src/basket.py")
     assert anchored(repo, "src/basket.py") == [name]
-    assert pins.dismiss(repo.project(), CALLER, name, "src/basket.py").pinned == ()
+    assert pinning.dismiss(repo.project(), CALLER, name, "src/basket.py").pinned == ()
 
 
 def test_outside_git_a_decision_applies_under_its_own_folder(tmp_path):
@@ -248,9 +248,9 @@ def test_a_detached_project_leaves_git_to_prepare(repo):
     project = repo.project()
     on_file.detach(project)
     repo.git("mv", "cart.py", "basket.py")
-    assert on_file.for_file(project, "basket.py", weak=False) == []
-    on_file.prepare(project)
-    assert [match.signal for match in on_file.for_file(project, "basket.py")] == ["anchor"]
+    assert on_file.for_file(project.snapshot(), "basket.py", weak=False) == []
+    on_file.prepare(project.snapshot())
+    assert [match.signal for match in on_file.for_file(project.snapshot(), "basket.py")] == ["anchor"]
 
 
 def test_a_warm_look_up_reads_no_history_and_loads_nothing_heavy(repo):
@@ -264,7 +264,7 @@ def test_a_warm_look_up_reads_no_history_and_loads_nothing_heavy(repo):
         "from sidecar.repo import history\n"
         "from sidecar.service import sidecar\nfrom sidecar.service.code import anchors\n"
         "del history.head, history.log, history.staged\n"
-        "assert anchors.anchored(sidecar.Sidecar.here().project(), 'src/basket.py')\n"
+        "assert anchors.anchored(sidecar.Sidecar.here().project().snapshot(), 'src/basket.py')\n"
         "print(sys.modules.keys() & {'numpy', 'git', 'pydantic', 'ast_grep_py'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=repo.root, text=True).strip() == "set()"

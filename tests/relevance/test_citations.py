@@ -19,7 +19,7 @@ def shop(repo):
 
 
 def cited(repo, text, path="a.ts"):
-    return [(one.text, one.node and one.node.id) for one in citations.cited(repo.project(), path, text)]
+    return [(one.text, one.node and one.node.id) for one in citations.cited(repo.project().snapshot(), path, text)]
 
 
 def test_every_usual_spelling_is_a_citation(shop):
@@ -53,21 +53,21 @@ def test_look_alikes_are_not_citations(shop):
 
 def test_an_unknown_id_is_flagged_only_where_the_workspace_has_such_ids(repo):
     text = "# ADR-099 ui-099\n"
-    assert citations.problems(repo.project(), "a.py", text) == []
+    assert citations.problems(repo.project().snapshot(), "a.py", text) == []
     repo.add("Gamma", scope="UI")
     adr(repo, 12, "Beta")
-    found = citations.problems(repo.project(), "a.py", text)
+    found = citations.problems(repo.project().snapshot(), "a.py", text)
     assert [(one.id, one.kind, one.severity, one.column) for one in found] == [
         ("adr-099", "unknown-citation", "info", 3),
         ("ui-099", "unknown-citation", "info", 11),
     ]
-    assert citations.problems(repo.project(), "notes.md", text) == []
+    assert citations.problems(repo.project().snapshot(), "notes.md", text) == []
 
 
 def test_a_superseded_citation_is_flagged_with_a_fix_and_gives_the_successor(shop):
-    [problem] = citations.problems(shop.project(), "a.ts", "// per ADR 0001")
+    [problem] = citations.problems(shop.project().snapshot(), "a.ts", "// per ADR 0001")
     assert (problem.kind, problem.fix, problem.column, problem.end_column) == ("superseded-citation", "ADR 0012", 8, 16)
-    assert citations.problems(shop.project(), "a.ts", "// ADR-1, which ADR-12 replaced") == []
+    assert citations.problems(shop.project().snapshot(), "a.ts", "// ADR-1, which ADR-12 replaced") == []
     found = listed(shop, "a.ts", text="// per ADR 0001")
     assert "adr-001" not in found
     assert [old.id for old in found["adr-012"].replaces] == ["adr-001"]
@@ -75,7 +75,9 @@ def test_a_superseded_citation_is_flagged_with_a_fix_and_gives_the_successor(sho
 
 def test_a_deprecated_citation_is_flagged_and_not_shown(shop):
     decisions.set_status(shop.project(), CALLER, "ui-001", "deprecated")
-    assert [one.kind for one in citations.problems(shop.project(), "a.ts", "// ui-001")] == ["retired-citation"]
+    assert [one.kind for one in citations.problems(shop.project().snapshot(), "a.ts", "// ui-001")] == [
+        "retired-citation"
+    ]
     assert shown(shop, "a.ts", text="// ui-001") == []
 
 
@@ -95,14 +97,16 @@ def test_a_repeated_number_means_the_nearest_folder(repo):
         adr(repo, 1, f"About {package}", folder=f"packages/{package}/docs/adr")
         adr(repo, 1, "A draft", folder=f"packages/{package}/docs/adr/archive")
     for package in ("core", "web"):
-        [one] = citations.cited(repo.project(), f"packages/{package}/src/a.ts", "// ADR-1")
+        [one] = citations.cited(repo.project().snapshot(), f"packages/{package}/src/a.ts", "// ADR-1")
         assert one.node.title == f"About {package}"
 
 
 def test_line_ends_and_a_bom_change_no_position(shop):
     clean = "// ui-001\nlet é = 1; // ADR-12\n"
     saved = "\ufeff" + clean.replace("\n", "\r\n")
-    assert citations.cited(shop.project(), "a.ts", saved) == citations.cited(shop.project(), "a.ts", clean)
+    assert citations.cited(shop.project().snapshot(), "a.ts", saved) == citations.cited(
+        shop.project().snapshot(), "a.ts", clean
+    )
 
 
 def test_references_cover_tracked_and_new_files_but_not_ignored_ones(shop):
@@ -112,12 +116,12 @@ def test_references_cover_tracked_and_new_files_but_not_ignored_ones(shop):
     shop.write("b.ts", "// docs/adr/0012-beta.md\n")
     shop.write("build/c.ts", "// ADR-12\n")
     project = shop.project()
-    found = citations.references(project, project.snapshot().get("adr-012"))
+    found = citations.references(project.snapshot(), project.snapshot().get("adr-012"))
     lines = {path: [one.line for one in some] for path, some in found.items() if not path.startswith("docs/")}
     assert lines == {"a.py": [2], "b.ts": [1]}
 
     shop.write("b.ts", "\n\n// ADR-12\n")
-    assert citations.references(project, project.snapshot().get("adr-012"))["b.ts"][0].line == 3
+    assert citations.references(project.snapshot(), project.snapshot().get("adr-012"))["b.ts"][0].line == 3
 
 
 @given(st.lists(st.sampled_from(["ADR", "ui", "-", " ", "\n", "0", "12", ".md", ":", "é", "/"])).map("".join))

@@ -155,13 +155,13 @@ def test_neighbours_and_imports_suggest_what_they_cite_today(repo):
     repo.write("src/lib/b.ts", "// ADR-2\n")
     sibling = repo.write("src/pay/c.ts", "// ADR-1\n")
     project = repo.project()
-    found = on_file.for_file(project, "src/pay/a.ts")
+    found = on_file.for_file(project.snapshot(), "src/pay/a.ts")
     assert [(match.node.id, match.reason, match.weak) for match in found] == [
         ("adr-001", "cited in c.ts, in this folder", True),
         ("adr-002", "cited in b.ts, which this file imports", True),
     ]
     sibling.write_text("")
-    assert [match.node.id for match in on_file.for_file(project, "src/pay/a.ts")] == ["adr-002"]
+    assert [match.node.id for match in on_file.for_file(project.snapshot(), "src/pay/a.ts")] == ["adr-002"]
 
 
 def test_commits_tie_a_file_to_a_decision_across_a_rename(repo):

@@ -96,9 +96,9 @@ def test_a_running_process_sees_a_global_decision_change(repo):
     repo.add("Indent with tabs", globally=True)
     for title in ("One rule", "Another rule"):
         repo.add(title)
-        assert search(project, "tabs").matches
+        assert search(project.snapshot(), "tabs").matches
     repo.add("Four spaces", supersedes=["global:general-001"])
-    assert [match.node.id for match in search(project, "tabs").matches] == ["general-003"]
+    assert [match.node.id for match in search(project.snapshot(), "tabs").matches] == ["general-003"]
 
 
 async def test_star_searches_every_workspace_and_gives_a_global_decision_once(repo, tmp_path):
@@ -148,7 +148,7 @@ def test_the_first_search_embeds_adrs_without_lancedb_or_touching_the_repository
     repo.commit()
     script = (
         "import sys; from sidecar.service.sidecar import Sidecar; from sidecar.service.finding.search import search\n"
-        "found = search(Sidecar.here().project(), 'which database')\n"
+        "found = search(Sidecar.here().project().snapshot(), 'which database')\n"
         "print(found.matches[0].node.id, found.mode, *{'lancedb', 'huggingface_hub'} & sys.modules.keys())"
     )
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
@@ -190,7 +190,7 @@ def test_threads_search_while_decisions_are_added(repo, model):
 
     def add_then_find(number):
         node = repo.add(f"Rule about topic{number}")
-        return node.id in [match.node.id for match in search(project, f"topic{number}").matches]
+        return node.id in [match.node.id for match in search(project.snapshot(), f"topic{number}").matches]
 
     with ThreadPoolExecutor(4) as threads:
         assert all(threads.map(add_then_find, range(12)))

@@ -34,7 +34,7 @@ def command(context: click.Context, reference: str, as_json: bool) -> None:
 def list_(id: str, reference: str, as_json: bool) -> None:
     """Show the checks in force, or those of one decision."""
     project = open_project(reference)
-    checks = lint.tally(project, [project.snapshot().get(id)] if id else None)
+    checks = lint.tally(project.snapshot(), [project.snapshot().get(id)] if id else None)
     emit({"checks": checks}, as_json, _table)
     if not as_json and not checks:
         note("No checks. `decide add --forbid-import MODULE` writes one.")
@@ -59,7 +59,7 @@ def confirm(id: str, matches: tuple[str, ...], yes: bool, reference: str, as_jso
     elif not id:
         ask(f"Make the derived checks of {len(names)} decisions block edits and fail lint?", yes=yes)
     nodes = [checks.confirm(project, CALLER, name, matches) for name in names]
-    emit({"confirmed": [node.id for node in nodes], "checks": lint.tally(project, nodes)}, as_json, _table)
+    emit({"confirmed": [node.id for node in nodes], "checks": lint.tally(project.snapshot(), nodes)}, as_json, _table)
 
 
 @command.command()

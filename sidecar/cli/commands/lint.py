@@ -43,7 +43,7 @@ def command(paths: tuple[str, ...], diff: str | None, staged: bool, style: str, 
         if not project.checkout and (elsewhere := sidecar.project_at(Path(paths[0]))).checkout:
             project = elsewhere
     try:
-        report = lint.lint(project, paths, diff or "", staged)
+        report = lint.lint(project.snapshot(), paths, diff or "", staged)
     except (InvalidError, NotFoundError) as error:
         raise click.UsageError(plain(error)) from None
     if style == "sarif":

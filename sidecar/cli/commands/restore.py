@@ -15,8 +15,8 @@ from sidecar.service import replies
 @json_option
 def command(id: str, revision: int | None, reference: str, as_json: bool) -> None:
     """Undo a delete, or the last edit."""
-    from sidecar.service import history
+    from sidecar.service.restore import restore
 
     project = open_project(reference)
-    node = history.restore(project, CALLER, id, revision)
+    node = restore(project, CALLER, id, revision)
     emit(replies.one(project, node), as_json, partial(cards.written, "Restored"))

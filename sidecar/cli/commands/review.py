@@ -40,14 +40,17 @@ def command(
         emit(reply, as_json, _lines)
         raise SystemExit(int(reply["verdict"] == "block"))
 
+    from sidecar.service.settle import settle
+
+    snapshot = project.snapshot()
     chosen = {"a": comma_separated(accept), "d": comma_separated(drop), "s": []}
-    named = {project.snapshot().get(name).change_id for name in (*chosen["a"], *chosen["d"])}
-    for node in review.waiting(project) if accept_all or ask else ():
+    named = {snapshot.get(name).change_id for name in (*chosen["a"], *chosen["d"])}
+    for node in review.waiting(snapshot) if accept_all or ask else ():
         if node.change_id not in named:
             if (answer := "a" if accept_all else _asked(review.shape(node))) == "q":
                 break
             chosen[answer].append(node.change_id)
-    emit(review.settle(project, CALLER, chosen["a"], chosen["d"]), as_json, _settled)
+    emit(settle(project, CALLER, chosen["a"], chosen["d"]), as_json, _settled)
 
 
 def _asked(decision: Json) -> str:

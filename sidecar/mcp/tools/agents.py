@@ -72,7 +72,7 @@ def get_relevant_context(call: Call, arguments: Context) -> Json:
     from sidecar.service.agents import context
 
     project = _project_of(call, arguments.files)
-    return context.relevant(project, arguments.prompt, arguments.files, arguments.budget)
+    return context.relevant(project.snapshot(), arguments.prompt, arguments.files, arguments.budget)
 
 
 @tool(

@@ -17,6 +17,7 @@ from sidecar.relevance.rejections import Proposal, Rejection
 from sidecar.search import topics
 from sidecar.service import search
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 MOST_FILES = 50
 _CANDIDATES = 20
@@ -52,59 +53,59 @@ def _cut(prompt: str) -> str:
     return prompt if len(prompt) <= 2 * half else f"{prompt[:half]}\n{prompt[1 - half :]}"
 
 
-def _sharing(project: Project, terms: list[str]) -> list[tuple[Node, float, int]]:
-    snapshot, index = word_index.current(project)
+def _sharing(snapshot: Snapshot, terms: list[str]) -> list[tuple[Node, float, int]]:
+    index = word_index.current(snapshot)
     found = topics.best(index, terms, _CANDIDATES)
     nodes = snapshot.by_keys([key for key, _, _ in found])
     sharing = [(nodes[key], score, shared) for key, score, shared in found if key in nodes]
-    return [one for one in sharing if surfaces.applies_here(project, one[0])]
+    return [one for one in sharing if surfaces.applies_here(snapshot.project, one[0])]
 
 
-def _rejected(project: Project, prompt: str) -> list[Rejection]:
+def _rejected(snapshot: Snapshot, prompt: str) -> list[Rejection]:
     """In a long request, one proposed name is too little to rank a decision, so names are also looked up alone."""
     proposal = Proposal(prompt)
-    found = (*_sharing(project, sorted(proposal.named)), *_sharing(project, sorted(proposal.terms)))
-    return rejections.among(project.snapshot(), proposal, {node.change_id: node for node, _, _ in found}.values())
+    found = (*_sharing(snapshot, sorted(proposal.named)), *_sharing(snapshot, sorted(proposal.terms)))
+    return rejections.among(snapshot, proposal, {node.change_id: node for node, _, _ in found}.values())
 
 
 def _as_match(rejection: Rejection) -> Match:
     return Match(rejection.node, 1.0, rejection.sentence, "rejected")
 
 
-def gather(project: Project, prompt: str, files: Sequence[str]) -> tuple[list[Match], dict[str, Json]]:
+def gather(snapshot: Snapshot, prompt: str, files: Sequence[str]) -> tuple[list[Match], dict[str, Json]]:
     """Best first: what the prompt would reopen, then what governs the files and what matches the prompt, in turns."""
     if len(files) > MOST_FILES:
         raise InvalidError(f"Give at most {MOST_FILES} files.")
     prompt = _cut(prompt).strip()
-    rejected = _rejected(project, prompt) if prompt else []
-    hits = search.search(project, prompt, limit=_FROM_SEARCH, model="local").matches if prompt else ()
-    by_file = [on_file.for_file(project, _a_file(project, file), weak=False) for file in files]
+    rejected = _rejected(snapshot, prompt) if prompt else []
+    hits = search.search(snapshot, prompt, limit=_FROM_SEARCH, model="local").matches if prompt else ()
+    by_file = [on_file.for_file(snapshot, _a_file(snapshot.project, file), weak=False) for file in files]
     shown = sorted((match for found in by_file for match in found), key=lambda match: -match.score)
     of_files = {match.node.change_id: match for match in reversed(shown)}
-    of_prompt = [of_files.get(match.node.change_id, match) for match in (*hits, *_sure(project, prompt))]
+    of_prompt = [of_files.get(match.node.change_id, match) for match in (*hits, *_sure(snapshot, prompt))]
     in_turns = filter(None, chain.from_iterable(zip_longest(distinct(shown), of_prompt)))
     warnings = {rejection.node.change_id: rejection.shape() for rejection in rejected}
     return distinct([*map(_as_match, rejected), *in_turns]), warnings
 
 
-def relevant(project: Project, prompt: str, files: Sequence[str], room: int = budget.BUDGET) -> Json:
+def relevant(snapshot: Snapshot, prompt: str, files: Sequence[str], room: int = budget.BUDGET) -> Json:
     if not prompt.strip() and not files:
         raise InvalidError("Give `prompt`, `files` or both.")
-    return budget.results(*gather(project, prompt, files), room)
+    return budget.results(*gather(snapshot, prompt, files), room)
 
 
-def worth_volunteering(project: Project, prompt: str) -> list[Match]:
+def worth_volunteering(snapshot: Snapshot, prompt: str) -> list[Match]:
     """For an agent that didn't ask: few, sure, and found by words alone, since loading a model would delay the user."""
     prompt = _cut(prompt)
-    return distinct([*map(_as_match, _rejected(project, prompt)), *_sure(project, prompt)])[:_VOLUNTEERED]
+    return distinct([*map(_as_match, _rejected(snapshot, prompt)), *_sure(snapshot, prompt)])[:_VOLUNTEERED]
 
 
-def _sure(project: Project, prompt: str) -> list[Match]:
+def _sure(snapshot: Snapshot, prompt: str) -> list[Match]:
     terms = topics.of(prompt)
-    found = _sharing(project, terms) if terms else []
+    found = _sharing(snapshot, terms) if terms else []
     return [
         Match(standing, score, replaces=() if standing is node else (node,))
         for node, score, shared in found[:_VOLUNTEERED]
         if score >= _NEAR_THE_BEST * found[0][1] and topics.is_sure(node, set(terms), score, shared)
-        for standing in ([node] if node.in_force else project.snapshot().replacements(node))
+        for standing in ([node] if node.in_force else snapshot.replacements(node))
     ]

@@ -10,6 +10,7 @@ from sidecar.model.results import Finding
 from sidecar.relevance import anchors, lint, surfaces
 from sidecar.relevance.renames import follow
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 
 class TooLargeError(InvalidError):
@@ -46,22 +47,22 @@ def normalised(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def judge(project: Project, edit: Edit, is_news: Callable[[Node], bool]) -> Verdict:
+def judge(snapshot: Snapshot, edit: Edit, is_news: Callable[[Node], bool]) -> Verdict:
     """`is_news` must be true only once for a decision, which is what lets the retry pass."""
     if edit.before == edit.after:
         return Verdict()
-    findings = lint.introduced(project, edit.path, edit.before, edit.after)
-    if findings and lint.is_ignored(project, edit.path):
+    findings = lint.introduced(snapshot, edit.path, edit.before, edit.after)
+    if findings and lint.is_ignored(snapshot.project, edit.path):
         findings = []
-    return Verdict(tuple(findings), held(project, edit.path, is_news, edit))
+    return Verdict(tuple(findings), held(snapshot, edit.path, is_news, edit))
 
 
-def held(project: Project, path: str, is_news: Callable[[Node], bool], edit: Edit | None = None) -> tuple[Node, ...]:
+def held(snapshot: Snapshot, path: str, is_news: Callable[[Node], bool], edit: Edit | None = None) -> tuple[Node, ...]:
     """With no `edit`, any part of the file may be about to change."""
     return tuple(
         node
-        for node in surfaces.governing(project, "pre-edit", [path])
-        if not surfaces.enforced(node) and (not edit or _reaches(project, node, edit)) and is_news(node)
+        for node in surfaces.governing(snapshot, "pre-edit", [path])
+        if not surfaces.enforced(node) and (not edit or _reaches(snapshot.project, node, edit)) and is_news(node)
     )
 
 

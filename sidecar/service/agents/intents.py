@@ -17,6 +17,7 @@ from sidecar.service import drafts
 from sidecar.service.agents import context, review
 from sidecar.service.agents.conversation import Conversation
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.story import IMPLIED_COMMIT
 from sidecar.workspace.writing import call_digest, new_change_id, retried, writing
 
@@ -39,13 +40,14 @@ def create(project: Project, caller: Caller, title: str, description: str = "", 
         extra={IMPLIED_COMMIT: True},
     )
     call = call_digest(caller, draft, "intent")
-    shaping = _shaping(project, draft)  # before the write, so that a refusal leaves no intent behind
+    snapshot = project.snapshot()
+    shaping = _shaping(snapshot, draft)  # before the write, so that a refusal leaves no intent behind
     with writing(project, caller) as change:
         earlier = retried(change.project, call)
         intent = earlier or change.create(draft, call=call)
     if not earlier:
         Conversation(project.sidecar.home, intent.change_id).prune_others()
-        audit.take_checkpoint(project, _checkpoint(project, intent))
+        audit.take_checkpoint(snapshot, _checkpoint(project, intent))
     return {**_identified(intent), **shaping, **shapes.filled(retry=bool(earlier))}
 
 
@@ -53,15 +55,15 @@ def _identified(intent: Node) -> Json:
     return {"intentId": intent.id, "intent": graph_shapes.brief(graph_shapes.node(intent))}
 
 
-def _shaping(project: Project, intent: Node) -> Json:
+def _shaping(snapshot: Snapshot, intent: Node) -> Json:
     """Those that match the work come first. One of no particular surface is only pointed to."""
     paths = [file.partition("::")[0].lstrip("/") for file in intent.files if not file.startswith("!")]
-    matches, warnings = context.gather(project, f"{intent.title}\n{intent.description}", paths[: context.MOST_FILES])
+    matches, warnings = context.gather(snapshot, f"{intent.title}\n{intent.description}", paths[: context.MOST_FILES])
     shaping = [one for one in matches if one.signal == "rejected" or _EARLY.intersection(surfaces.of(one.node))]
     standing = [
         Match(node, reason="it applies to any work here")
-        for node in surfaces.standing(project)
-        if not paths or surfaces.governs(project, node, paths)
+        for node in surfaces.standing(snapshot)
+        if not paths or surfaces.governs(snapshot.project, node, paths)
     ]
     others = [one.node for one in matches if one not in shaping and not one.node.surface]
     related = [{"id": node.id, "decision": shorten(node.title)} for node in others[:_RELATED]]
@@ -72,31 +74,32 @@ def complete(
     project: Project, caller: Caller, reference: str, files: Sequence[str] = (), abandoned: bool = False
 ) -> Json:
     """Say what to review, and close the intent unless its changes break a decision. It may be called again."""
-    intent = project.snapshot().get(reference)
+    snapshot = project.snapshot()
+    intent = snapshot.get(reference)
     if intent.node_type != "goal":
         raise InvalidError(f"{intent.id} is a {intent.node_type}. Give the intentId that create_intent returned.")
     named = [context.file_path(project, file) for file in files]
-    work = audit.since(project, _checkpoint(project, intent)) or _without_checkpoint(project, intent)
+    work = audit.since(snapshot, _checkpoint(project, intent)) or _without_checkpoint(snapshot, intent)
     status = "abandoned" if abandoned else "completed"
     if intent.status != status and (abandoned or not work.blocking):
         with writing(project, caller) as change:
             intent = change.update(replace(change.snapshot.get(intent.change_id), status=status), status)
-    decisions = project.snapshot().nodes(Query(node_type="decision", intent_id=intent.change_id))
+    decisions = snapshot.nodes(Query(node_type="decision", intent_id=intent.change_id))
     paths = [*work.paths, *named]
-    due = surfaces.governing(project, "stop", paths) if paths else surfaces.unanchored(project, "stop")
+    due = surfaces.governing(snapshot, "stop", paths) if paths else surfaces.unanchored(snapshot, "stop")
     notice = "" if project.checkout else "There is no checkout here, so no diff was checked. Run `decide review`."
     return {
         **_identified(intent),
-        **review.reply(project, decisions, due, work),
+        **review.reply(snapshot, decisions, due, work),
         **shapes.filled(notice=notice),
     }
 
 
-def _without_checkpoint(project: Project, intent: Node) -> audit.Audit:
+def _without_checkpoint(snapshot: Snapshot, intent: Node) -> audit.Audit:
     """The intent was made in another checkout, or long ago. Its commit is the next best start."""
-    if not project.checkout:
+    if not snapshot.project.checkout:
         return audit.Audit((), ())
-    known = intent.commit and project.checkout.text(
+    known = intent.commit and snapshot.project.checkout.text(
         "rev-parse", "-q", "--verify", "--end-of-options", f"{intent.commit}^{{commit}}", ok=(0, 1, 128)
     )
-    return audit.against(project, known or "HEAD")
+    return audit.against(snapshot, known or "HEAD")

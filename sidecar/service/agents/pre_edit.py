@@ -8,7 +8,9 @@ from sidecar.present import budget, shapes
 from sidecar.present.shapes import Json
 from sidecar.relevance import lint, on_file
 from sidecar.service.agents import context, edits
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 REMEMBERED_SECONDS = 8 * 3600
 """MCP has no conversations, so a caller is taken to remember a decision for this long."""
@@ -17,9 +19,15 @@ _UNREAD = "{} can't be read, so it enforces nothing; `decide lint` says why."
 _MOST_UNREAD = 3
 
 
+@cached
+def _read_at(project: Project) -> dict[tuple[str, ...], float]:
+    """When each caller was last held up in order to read each decision."""
+    return {}
+
+
 def check(project: Project, caller: Caller, file: str, content: str | None) -> Json:
     """With new content, the findings are those that it brings in. Without, they are the file's as it stands."""
-    read: dict[tuple[str, ...], float] = project.attached("decisions that have held an edit", dict)
+    snapshot, read = project.snapshot(), _read_at(project)
 
     def is_news(node: Node) -> bool:
         key, now = (caller.user, caller.agent, node.change_id), time.time()
@@ -32,20 +40,20 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> J
         before = edits.on_disk(project, path)
         text = before if content is None else edits.normalised(content)
     except edits.TooLargeError as error:
-        return {"verdict": "allow", "findings": [], **context.relevant(project, "", [path]), "notice": str(error)}
+        return {"verdict": "allow", "findings": [], **context.relevant(snapshot, "", [path]), "notice": str(error)}
     if text != before:
-        verdict = edits.judge(project, edits.Edit(path, before, text), is_news)
+        verdict = edits.judge(snapshot, edits.Edit(path, before, text), is_news)
         findings = list(verdict.findings)
     else:
-        findings, in_the_way = _as_it_stands(project, path, text, about_to_change=content is None)
-        verdict = edits.Verdict(tuple(in_the_way), edits.held(project, path, is_news))
+        findings, in_the_way = _as_it_stands(snapshot, path, text, about_to_change=content is None)
+        verdict = edits.Verdict(tuple(in_the_way), edits.held(snapshot, path, is_news))
 
     held = [Match(node, 1.0, "it must be read before this file is edited", "pre-edit") for node in verdict.held]
-    shown = on_file.for_file(project, path, text or "", findings=findings, weak=False)
+    shown = on_file.for_file(snapshot, path, text or "", findings=findings, weak=False)
     notices = [
         edits.ways_forward(verdict.findings) if any(finding.blocks for finding in verdict.findings) else "",
         _HELD.format(", ".join(node.id for node in verdict.held)) if held else "",
-        *(_UNREAD.format(problem.path) for problem in project.snapshot().problems[:_MOST_UNREAD]),
+        *(_UNREAD.format(problem.path) for problem in snapshot.problems[:_MOST_UNREAD]),
     ]
     return {
         "verdict": "block" if verdict.blocks else "allow",
@@ -56,13 +64,13 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> J
 
 
 def _as_it_stands(
-    project: Project, path: str, text: str | None, *, about_to_change: bool
+    snapshot: Snapshot, path: str, text: str | None, *, about_to_change: bool
 ) -> tuple[list[Finding], list[Finding]]:
     """A file's findings, and those of them that count against an edit. What has been committed doesn't."""
-    if text is None or lint.is_ignored(project, path):
+    if text is None or lint.is_ignored(snapshot.project, path):
         return [], []
-    findings = lint.check_text(project, path, text)
-    fresh = lint.lint(project, [path], diff="HEAD").findings if findings and project.checkout else findings
-    any_edit = lint.introduced(project, path, text, text + "\n") if about_to_change else []
+    findings = lint.check_text(snapshot, path, text)
+    fresh = lint.lint(snapshot, [path], diff="HEAD").findings if findings and snapshot.project.checkout else findings
+    any_edit = lint.introduced(snapshot, path, text, text + "\n") if about_to_change else []
     frozen = [found for found in any_edit if found.kind == "frozen" and found not in findings]
     return findings + frozen, [found for found in fresh if found.path == path] + frozen

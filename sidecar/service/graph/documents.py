@@ -9,9 +9,7 @@ from sidecar.model import limits
 from sidecar.model.errors import InvalidError, NotFoundError
 from sidecar.model.records import Caller, Document, Node
 from sidecar.present.shapes import Json
-from sidecar.store.blobs import BlobFolder, Blobs
 from sidecar.workspace.project import Project
-from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.upsert import upsert
 from sidecar.workspace.writing import writing
 
@@ -23,11 +21,6 @@ class GoneError(NotFoundError):
     """The attachment is on record, but its bytes are not here."""
 
 
-def blobs(sidecar: Sidecar) -> Blobs:
-    """A team server with shared storage attaches its own first."""
-    return sidecar.attached("blobs", lambda: BlobFolder(sidecar.home.path / "documents"))
-
-
 def shape(project: Project, document: Document, node: Node) -> Json:
     return {
         "id": document.content_hash[:ID_LENGTH],
@@ -37,7 +30,7 @@ def shape(project: Project, document: Document, node: Node) -> Json:
         "size": document.size,
         "description": document.description,
         "content_hash": document.content_hash,
-        "available": blobs(project.sidecar).has(document.content_hash),
+        "available": project.sidecar.blobs.has(document.content_hash),
     }
 
 
@@ -61,7 +54,7 @@ def attach(project: Project, caller: Caller, reference: str, path: Path, descrip
     data = _read(project, path)
     document = Document(
         node=node.change_id,
-        content_hash=blobs(project.sidecar).put(data),
+        content_hash=project.sidecar.blobs.put(data),
         name=path.name,
         mime_type=mimetypes.guess_type(path.name)[0] or "application/octet-stream",
         size=len(data),
@@ -100,7 +93,7 @@ def _named(project: Project, name: str, node: Node | None = None) -> tuple[Docum
 def content(project: Project, name: str) -> tuple[Document, bytes]:
     """Every workspace shares the bytes, so they are given only to one that has the document."""
     document, _ = _named(project, name)
-    data = blobs(project.sidecar).get(document.content_hash)
+    data = project.sidecar.blobs.get(document.content_hash)
     if data is None:
         raise GoneError(f"{document.name} was attached, but its content is not here. Attach the file again.")
     return document, data

@@ -6,6 +6,7 @@ from sidecar.model.errors import RefusedError
 from sidecar.model.graph import Graph, ends
 from sidecar.model.records import Node
 from sidecar.present import graph_shapes
+from sidecar.workspace.cache import cached
 from sidecar.workspace.snapshot import Snapshot
 
 _INDEXED_LEVELS = 200
@@ -35,9 +36,7 @@ def _levels(snapshot: Snapshot, start: Node, came_from: dict[str, str], *, downw
             edges = snapshot.edges(level)
             graph = Graph(snapshot.by_keys(ends(edges)), edges)
         else:
-            graph = snapshot.attached(
-                "stored graph", lambda: Graph({n.change_id: n for n in snapshot.nodes()}, snapshot.edges())
-            )
+            graph = _stored_graph(snapshot)
         reached = {
             node.change_id: key
             for key in sorted(level)
@@ -46,6 +45,11 @@ def _levels(snapshot: Snapshot, start: Node, came_from: dict[str, str], *, downw
         }
         came_from |= reached
         level = set(reached)
+
+
+@cached
+def _stored_graph(snapshot: Snapshot) -> Graph:
+    return Graph({node.change_id: node for node in snapshot.nodes()}, snapshot.edges())
 
 
 def _explain(snapshot: Snapshot, path: list[str]) -> str:

@@ -18,7 +18,9 @@ from sidecar.relevance import pins
 from sidecar.service import history
 from sidecar.service.graph import documents, graph_reads
 from sidecar.workspace import story
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 _SUMMARY = 240
 _HISTORY = 30
@@ -40,15 +42,20 @@ def answer(project: Project, resource: str, params: Mapping[str, str]) -> Json:
         nodes = snapshot.by_keys(near) | {node.change_id: node for node in snapshot.nodes(offset=older)}
         return outline(project, graph_reads.assemble(snapshot, nodes, snapshot.edges(nodes))) | {"partial": True}
     if resource in ("graph", "opening"):
-        version = snapshot.attached("version", lambda: sha256(msgspec.json.encode(snapshot.cursor)).hexdigest()[:16])
+        version = _version(snapshot)
         unchanged = params.get("since") == version
-        return {"version": version, **({} if unchanged else outline(project, graph_reads.whole(project)))}
+        return {"version": version, **({} if unchanged else outline(project, graph_reads.whole(project.snapshot())))}
     if resource == "node":
         node = snapshot.get(params.get("id", ""))
         # Only here, and never in a saved page: history holds text that was taken out, perhaps for a reason.
         past = history.entries([project], limit=_HISTORY, reference=node.change_id)
         return details(project, [node])[node.change_id] | {"history": past["entries"]}
     raise NotFoundError(f"The viewer has no resource {resource[:80]!r}.")
+
+
+@cached
+def _version(snapshot: Snapshot) -> str:
+    return sha256(msgspec.json.encode(snapshot.cursor)).hexdigest()[:16]
 
 
 def outline(project: Project, graph: Graph) -> Json:

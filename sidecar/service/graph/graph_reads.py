@@ -8,6 +8,7 @@ from sidecar.model.records import Edge, Node, Value
 from sidecar.present import graph_shapes
 from sidecar.present.shapes import Json, filled
 from sidecar.service import paging
+from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
@@ -49,11 +50,9 @@ class Selection(Value, frozen=True):
         return [test for given, test in tests if given]
 
 
-def whole(project: Project) -> Graph:
-    snapshot = project.snapshot()
-    return snapshot.attached(
-        "graph", lambda: assemble(snapshot, {node.change_id: node for node in snapshot.nodes()}, snapshot.edges())
-    )
+@cached
+def whole(snapshot: Snapshot) -> Graph:
+    return assemble(snapshot, {node.change_id: node for node in snapshot.nodes()}, snapshot.edges())
 
 
 def awaits_sync(project: Project) -> bool:
@@ -88,7 +87,7 @@ def _without_idle_helpers(graph: Graph) -> Graph:
 
 
 def select(project: Project, selection: Selection) -> list[Node]:
-    graph = whole(project)
+    graph = whole(project.snapshot())
     nodes = list(graph.nodes.values())
     if selection.start:
         start = project.snapshot().get(selection.start)
@@ -100,7 +99,11 @@ def select(project: Project, selection: Selection) -> list[Node]:
 
 
 def part(project: Project, selection: Selection) -> Graph:
-    return whole(project) if selection == Selection() else whole(project).among(select(project, selection))
+    return (
+        whole(project.snapshot())
+        if selection == Selection()
+        else whole(project.snapshot()).among(select(project, selection))
+    )
 
 
 def holding(projects: list[Project], selection: Selection) -> list[Project]:
@@ -127,7 +130,7 @@ def edge_listing(projects: list[Project], edge_type: str, *, across: bool) -> Js
     edge_type = edge_type_named(edge_type)
     edges: list[Json] = []
     for project in projects:
-        graph = whole(project)
+        graph = whole(project.snapshot())
         found = [graph_shapes.edge(edge, graph.nodes) for edge in graph.edges if edge_type in ("", edge.edge_type)]
         edges += labelled(project, found, across)
     return {"edges": edges}
@@ -144,7 +147,7 @@ def page(projects: list[Project], selection: Selection, limit: int, cursor: str,
     edges: list[Json] = []
     for project in dict.fromkeys(project for project, _ in shown):
         origin = [project.snapshot().get(selection.start)] if selection.start else []
-        graph = whole(project).among([*origin, *(node for owner, node in shown if owner is project)])
+        graph = whole(project.snapshot()).among([*origin, *(node for owner, node in shown if owner is project)])
         edges += labelled(project, [graph_shapes.edge(edge, graph.nodes) for edge in graph.edges], across)
     most = _EDGES_PER_NODE * limit
     notices = [
@@ -172,6 +175,6 @@ def sessions(projects: list[Project], *, across: bool) -> Json:
 def _groups(projects: list[Project], across: bool, split: Callable[[Graph], list[list[Node]]]) -> list[Json]:
     groups: list[Json] = []
     for project in projects:
-        graph = whole(project)
+        graph = whole(project.snapshot())
         groups += labelled(project, [graph_shapes.group(graph, nodes) for nodes in split(graph)], across)
     return sorted(groups, key=lambda group: group["ended_at"], reverse=True)

@@ -21,6 +21,7 @@ from sidecar.service.arguments import DecisionFields, Word
 from sidecar.service.drafts import with_fields
 from sidecar.service.graph.graph_cycles import refuse_cycle
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.story import IMPLIED_COMMIT
 from sidecar.workspace.upsert import existing, upsert
 from sidecar.workspace.writing import Change, call_digest, retried, writing
@@ -53,15 +54,16 @@ def add_node(project: Project, caller: Caller, fields: NewNode) -> Json:
     if fields.why and not (fields.took_from or fields.parent_id):
         raise InvalidError("`why` is the rationale of an edge, so it needs `took_from` or `parent_id`.")
     blank = decisions.blank(caller, fields.kind) if fields.node_type == "decision" else _step(caller, fields.node_type)
-    draft = _with_fields(project, blank, fields)
+    snapshot = project.snapshot()
+    draft = _with_fields(snapshot, blank, fields)
     wanted = [
         (fields.parent_id, _edge_type(fields.edge_type), "" if fields.took_from else fields.why),
         (fields.took_from, "took_from", fields.why),
     ]
-    links = [(project.snapshot().get(name).change_id, kind, why) for name, kind, why in wanted if name]
+    links = [(snapshot.get(name).change_id, kind, why) for name, kind, why in wanted if name]
     call = call_digest(caller, draft, *chain.from_iterable(links))
-    embedded = vectors.for_nodes(project, [draft]) if draft.is_decision else []
-    neighbours = similar.around(project, draft, embedded) if draft.is_decision else Neighbours()
+    embedded = vectors.for_nodes(snapshot, [draft]) if draft.is_decision else []
+    neighbours = similar.around(snapshot, draft, embedded) if draft.is_decision else Neighbours()
     with writing(project, caller) as change:
         if earlier := retried(change.project, call):
             return {"node": graph_shapes.node(earlier), "retry": True}
@@ -83,16 +85,16 @@ def _step(caller: Caller, node_type: str) -> Node:
     return replace(decisions.blank(caller), node_type=node_type, status="pending", extra={IMPLIED_COMMIT: True})
 
 
-def _with_fields(project: Project, node: Node, fields: NodeFields) -> Node:
+def _with_fields(snapshot: Snapshot, node: Node, fields: NodeFields) -> Node:
     particular = (fields.model_fields_set & DecisionFields.model_fields.keys()) - _OF_ANY_NODE
     if particular and not node.is_decision:
         raise InvalidError(
             f"Only a decision takes {', '.join(sorted(particular))}; this node's type is {node.node_type}."
         )
-    node = with_fields(project, node, fields)
+    node = with_fields(snapshot, node, fields)
     if fields.commit:
         extra = {name: value for name, value in node.extra.items() if name != IMPLIED_COMMIT}
-        node = replace(node, commit=_commit(project, fields.commit), extra=extra)
+        node = replace(node, commit=_commit(snapshot.project, fields.commit), extra=extra)
     return replace(node, extra=node.extra | {"prompt": fields.prompt}) if fields.prompt else node
 
 
@@ -109,7 +111,8 @@ def _commit(project: Project, revision: str) -> str:
 def update_node(project: Project, caller: Caller, reference: str, fields: NodeFields) -> Json:
     if not fields.model_fields_set & NodeFields.model_fields.keys():
         raise InvalidError("Give at least one field to change, such as title, status or confidence.")
-    node = decisions.revise(project, caller, reference, lambda old: _with_fields(project, old, fields))
+    snapshot = project.snapshot()
+    node = decisions.revise(project, caller, reference, lambda old: _with_fields(snapshot, old, fields))
     return {"node": graph_shapes.node(node)}
 
 
@@ -170,13 +173,14 @@ def pivot(project: Project, caller: Caller, reference: str, observation: str, fi
     observation = observation.strip()
     if not (observation and fields.decision):
         raise InvalidError("A pivot needs both what was observed and the new decision.")
-    old = project.snapshot().get(reference)
+    snapshot = project.snapshot()
+    old = snapshot.get(reference)
     kept = replace(decisions.blank(caller), scope=old.scope, files=old.files, themes=old.themes)
-    draft = _with_fields(project, kept, fields)
+    draft = _with_fields(snapshot, kept, fields)
     supersedes = tuple(dict.fromkeys([old.change_id, *draft.supersedes]))
     draft = replace(draft, rationale=draft.rationale or observation, supersedes=supersedes)
     call = call_digest(caller, draft, "pivot", observation)
-    embedded = vectors.for_nodes(project, [draft])
+    embedded = vectors.for_nodes(snapshot, [draft])
     with writing(project, caller) as change:
         earlier = retried(change.project, call)
         if not earlier:

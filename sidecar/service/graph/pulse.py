@@ -1,8 +1,9 @@
 """How the work stands: what needs attention, and what others are doing."""
 
 from collections import Counter
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+
+import msgspec
 
 from sidecar.model import clock
 from sidecar.model.graph import CROSS_REFERENCES, Graph, ends
@@ -25,7 +26,7 @@ def pulse(projects: list[Project], branch: str, limit: int, *, across: bool) -> 
     for project in projects:
         nodes = select(project, Selection(branch=branch))
         types.update(node.node_type for node in nodes)
-        for name, found in _concerns(whole(project), nodes).items():
+        for name, found in _concerns(whole(project.snapshot()), nodes).items():
             totals[name] += len(found)
             lists.setdefault(name, []).extend(labelled(project, list(map(graph_shapes.node, found[:limit])), across))
     return {"types": dict(types), **{name: found[:limit] for name, found in lists.items()}, "totals": dict(totals)}
@@ -68,12 +69,11 @@ def _concerns(graph: Graph, nodes: list[Node]) -> dict[str, list[Node]]:
 
 
 def activity(projects: list[Project]) -> Json:
-    """Who is writing now, and the last node on each branch. Only a team server has leases, and it attaches them."""
+    """Who is writing now, and the last node on each branch. Only a team server has leases."""
     locks: list[Json] = []
     newest: list[tuple[Project, Node]] = []
     for project in projects:
-        leases: Callable[[str], list[Json]] = project.sidecar.attached("leases", lambda: lambda workspace: [])
-        locks += labelled(project, leases(project.name), across=True)
+        locks += labelled(project, msgspec.to_builtins(project.sidecar.leases_on(project.name)), across=True)
         newest += [(project, _served(project, node)) for node in project.snapshot().stored.newest_by_branch()]
     newest.sort(key=lambda pair: pair[1].created_at, reverse=True)
     branches = [

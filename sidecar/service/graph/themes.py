@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.model.query import EVERY_NODE
 from sidecar.model.records import Caller, Node, Theme
 from sidecar.present import graph_shapes
 from sidecar.present.shapes import Json
@@ -50,7 +49,7 @@ def delete(project: Project, caller: Caller, name: str) -> Json:
     name = _name(name)
     with writing(project, caller) as change:
         record = existing(change, Theme(name=name))
-        tagged = [node for node in change.project.own(EVERY_NODE) if _without(node, [name]) != node.themes]
+        tagged = [node for node in change.project.own(change.snapshot.nodes()) if _without(node, [name]) != node.themes]
         if record:
             change.delete(record)
         elif not tagged:

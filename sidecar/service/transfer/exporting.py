@@ -10,8 +10,8 @@ from sidecar.formats.adr.names import slug
 from sidecar.formats.madr import as_madr
 from sidecar.model.errors import RefusedError
 from sidecar.model.handles import folded
-from sidecar.model.query import DECISIONS, EVERY_NODE
-from sidecar.service.graph import documents, graph_export
+from sidecar.model.query import DECISIONS
+from sidecar.service.graph import graph_export
 from sidecar.sharing import merge
 from sidecar.workspace.project import Project
 
@@ -20,9 +20,9 @@ def as_text(project: Project, format: str, root: str = "") -> str:
     match format:
         case "md":
             title = "Global Decisions" if project.is_global else "Project Decisions"
-            return exports.as_markdown(project.own(DECISIONS), title)
+            return exports.as_markdown(project.own(project.snapshot().nodes(DECISIONS)), title)
         case "csv":
-            return decision_csv.write(project.own(DECISIONS))
+            return decision_csv.write(project.own(project.snapshot().nodes(DECISIONS)))
         case "json":
             return _everything(project)
         case "madr":
@@ -33,7 +33,7 @@ def as_text(project: Project, format: str, root: str = "") -> str:
 def madr_files(project: Project) -> dict[str, str]:
     """One document for each decision, by file name, numbered from the oldest."""
     snapshot = project.snapshot()
-    nodes = sorted(project.own(DECISIONS), key=lambda node: node.created_at)
+    nodes = sorted(project.own(snapshot.nodes(DECISIONS)), key=lambda node: node.created_at)
     numbers = {node.key: number for number, node in enumerate(nodes, 1)}
     return {
         f"{numbers[node.key]:04d}-{slug(folded(node.title), 8) or 'decision'}.md": as_madr(
@@ -53,8 +53,9 @@ def write_madr(project: Project, folder: Path) -> int:
 
 
 def _everything(project: Project) -> str:
-    stored, blobs = project.snapshot().stored, documents.blobs(project.sidecar)
-    nodes = [replace(merge.portable(node), number=node.number) for node in project.own(EVERY_NODE)]
+    snapshot = project.snapshot()
+    stored, blobs = snapshot.stored, project.sidecar.blobs
+    nodes = [replace(merge.portable(node), number=node.number) for node in project.own(snapshot.nodes())]
     nodes.sort(key=lambda node: (not node.number, node.number))  # wherever each is kept
     attached = stored.documents()
     found = {document.content_hash: data for document in attached if (data := blobs.get(document.content_hash))}

@@ -17,7 +17,6 @@ from sidecar.model.records import Caller, Edge, Entity, Node
 from sidecar.model.wording import counted, shorten
 from sidecar.present.shapes import Json
 from sidecar.service.drafts import anchor
-from sidecar.service.graph import documents
 from sidecar.service.transfer.import_matching import Known
 from sidecar.sharing import merge, merging
 from sidecar.workspace.files.record_text import read_elsewhere
@@ -44,7 +43,7 @@ def import_path(
         with writing(target, caller) as change:
             report = _take(change, bundles, overwrite)
             for data in (data for bundle in bundles for data in bundle.attachments):
-                documents.blobs(project.sidecar).put(data)
+                project.sidecar.blobs.put(data)
     return {**report, "dryRun": dry_run, "summary": _summary(report, dry_run)}
 
 

@@ -15,9 +15,9 @@ from sidecar.relevance import anchors, lint
 from sidecar.service import remote_status
 from sidecar.store import repair
 from sidecar.store.location import Folder
-from sidecar.workspace.project import Project
 from sidecar.workspace.registry import GLOBAL
 from sidecar.workspace.sidecar import Sidecar
+from sidecar.workspace.snapshot import Snapshot
 
 State: TypeAlias = Literal["ok", "advice", "repaired", "fault"]
 LOW_SPACE_BYTES = 50 * limits.MB
@@ -39,7 +39,7 @@ def examine(sidecar: Sidecar, *, mend: bool) -> Iterator[Diagnosis]:
                 yield from _storage(sidecar, name, mend)
             except (DecideError, OSError) as error:  # the other workspaces may still need repair
                 yield Diagnosis(f"workspace {name}", "fault", str(error))
-        yield from _project(sidecar.project())
+        yield from _project(sidecar.project().snapshot())
     except (DecideError, OSError) as error:
         yield Diagnosis("project", "fault", str(error))
 
@@ -86,28 +86,26 @@ def _storage(sidecar: Sidecar, name: str, mend: bool) -> Iterator[Diagnosis]:
             yield Diagnosis(area, "fault", "The cache is stale or damaged. Run `decide doctor` to rebuild it.")
 
 
-def _project(project: Project) -> Iterator[Diagnosis]:
-    yield _model(project)
-    yield from _each(
-        "decision files", "fault", [f"{p.path}:{p.line}: {p.message}" for p in project.snapshot().problems]
-    )
-    yield from _each("clients", "advice", connect.diagnose(project))
-    for one in remote_status.background_failures(project):
+def _project(snapshot: Snapshot) -> Iterator[Diagnosis]:
+    yield _model(snapshot)
+    yield from _each("decision files", "fault", [f"{p.path}:{p.line}: {p.message}" for p in snapshot.problems])
+    yield from _each("clients", "advice", connect.diagnose(snapshot.project))
+    for one in remote_status.background_failures(snapshot.project):
         yield Diagnosis("remote", "advice", f"The background {one['job']} failed: {one['failure']} See {one['log']}.")
-    if project.checkout:
-        yield from _each("anchors", "advice", [dead.message for dead in anchors.dead(project)])
-        yield from _each("checks", "advice", lint.dead_checks(project))
+    if snapshot.project.checkout:
+        yield from _each("anchors", "advice", [dead.message for dead in anchors.dead(snapshot)])
+        yield from _each("checks", "advice", lint.dead_checks(snapshot))
 
 
 def _each(area: str, state: State, messages: list[str]) -> list[Diagnosis]:
     return [Diagnosis(area, state, message) for message in messages] or [Diagnosis(area, "ok", "Nothing is wrong.")]
 
 
-def _model(project: Project) -> Diagnosis:
+def _model(snapshot: Snapshot) -> Diagnosis:
     try:
-        name = vectors.embedder(project.sidecar).name
+        name = vectors.embedder(snapshot.project.sidecar).name
     except DecideError as error:
         return Diagnosis("model", "advice", f"Search matches words only. {error}")
-    if missing := [node for node in vectors.coverage(project).missing if not node.path]:
+    if missing := [node for node in vectors.coverage(snapshot).missing if not node.path]:
         return Diagnosis("model", "advice", f"{counted(len(missing), 'decision')} with no vector. Run `decide embed`.")
     return Diagnosis("model", "ok", f"{name} is ready.")

@@ -7,7 +7,7 @@ from sidecar.workspace.sidecar import Sidecar
 
 
 def report(sidecar: Sidecar, reference: str) -> Json:
-    found = [vectors.coverage(project) for project in vectors.holders(sidecar, reference)]
+    found = [vectors.coverage(project.snapshot()) for project in vectors.holders(sidecar, reference)]
     return {
         "model": found[0].model,
         "total": sum(one.total for one in found),
