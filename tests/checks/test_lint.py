@@ -243,7 +243,7 @@ def test_machine_formats_keep_text_as_text(repo):
 
 def test_a_clean_file_loads_no_parser(shop):
     script = (
-        "import sys; from sidecar.service.code import lint; from sidecar.service.sidecar import Sidecar\n"
+        "import sys; from sidecar.relevance import lint; from sidecar.workspace.sidecar import Sidecar\n"
         "assert not lint.introduced(Sidecar.here().project().snapshot(), 'a.py', '', 'import os')\n"
         "print(*{'ast_grep_py', 're2', 'pathspec', 'numpy', 'pydantic', 'git', 'subprocess'} & set(sys.modules))"
     )

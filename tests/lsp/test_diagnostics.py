@@ -156,7 +156,7 @@ async def test_typing_does_not_wait_for_indexing_and_progress_is_shown(shop, tmp
     script = f"""if True:
         import os, time
         from sidecar.lsp.main import main
-        from sidecar.service.code import relevance
+        from sidecar.relevance import relevance
         def held(project, prepare=relevance.prepare):
             while not os.path.exists({str(gate)!r}):
                 time.sleep(0.02)

@@ -262,7 +262,7 @@ def test_a_warm_look_up_reads_no_history_and_loads_nothing_heavy(repo):
     script = (
         "import sys\n"
         "from sidecar.repo import history\n"
-        "from sidecar.service import sidecar\nfrom sidecar.service.code import anchors\n"
+        "from sidecar.workspace import sidecar\nfrom sidecar.relevance import anchors\n"
         "del history.head, history.log, history.staged\n"
         "assert anchors.anchored(sidecar.Sidecar.here().project().snapshot(), 'src/basket.py')\n"
         "print(sys.modules.keys() & {'numpy', 'git', 'pydantic', 'ast_grep_py'})"

@@ -147,7 +147,7 @@ def test_the_first_search_embeds_adrs_without_lancedb_or_touching_the_repository
     write_adr(repo, 1, "Use PostgreSQL")
     repo.commit()
     script = (
-        "import sys; from sidecar.service.sidecar import Sidecar; from sidecar.service.finding.search import search\n"
+        "import sys; from sidecar.workspace.sidecar import Sidecar; from sidecar.service.search import search\n"
         "found = search(Sidecar.here().project().snapshot(), 'which database')\n"
         "print(found.matches[0].node.id, found.mode, *{'lancedb', 'huggingface_hub'} & sys.modules.keys())"
     )

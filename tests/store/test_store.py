@@ -23,7 +23,7 @@ from tests.support import CALLER, program
 WRITER = """
 import itertools, sys
 from sidecar.model.records import Caller, Node
-from sidecar.service.sidecar import Sidecar
+from sidecar.workspace.sidecar import Sidecar
 from sidecar.service.writing import new_change_id, writing
 import sidecar.store.table
 print("ready", flush=True)
@@ -213,7 +213,7 @@ def test_a_stale_version_hint_cannot_hide_a_write(repo, home):
 
 def test_a_write_leaves_out_the_rest_client_which_still_loads_on_demand(repo):
     script = (
-        "import sys; from sidecar.service.sidecar import Sidecar\n"
+        "import sys; from sidecar.workspace.sidecar import Sidecar\n"
         "with Sidecar.here().project().log.writing(): assert 'urllib3' not in sys.modules\n"
         "from lance_namespace_urllib3_client import ApiClient"
     )
