@@ -1,0 +1,118 @@
+"""The kinds `depends`, `layers` and `independent`: which of the project's own files may import which."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from typing import TypeAlias
+
+from sidecar.checks import globs
+from sidecar.checks.hits import Hit
+from sidecar.checks.kinds import Kind
+from sidecar.checks.languages import Language
+from sidecar.checks.reading import Tree
+from sidecar.checks.resolve.dependencies import ECOSYSTEMS, dependencies
+from sidecar.checks.source import Source
+from sidecar.model.records import Check
+
+_Judge: TypeAlias = Callable[[str], str]
+"""Given a file that is imported, why it may not be, as the end of a sentence. Empty if it may."""
+
+
+class _Boundary(Kind):
+    def fields(self, check: Check) -> str:
+        return f"{'layers' if check.kind == 'layers' else 'match'} allow unless ignore_types"
+
+    def validated(self, check: Check, files: tuple[str, ...]) -> Check:
+        from sidecar.checks.boundary_globs import validated
+
+        return validated(check, files)
+
+    def suits(self, check: Check, language: Language | None, ecosystem: str) -> bool:
+        return bool(language and language.ecosystem in ECOSYSTEMS) and super().suits(check, language, ecosystem)
+
+    def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
+        if not (judges := [(check, judge) for check in checks if (judge := _judge(check, source.path))]):
+            return
+        reported = set()
+        for one, file in dependencies(source, tree, lambda file: any(judge(file) for _, judge in judges)):
+            for number, (check, judge) in enumerate(judges):
+                if (number, one.start) in reported or (one.is_type and check.ignore_types):
+                    continue
+                if (reason := judge(file)) and not _is_in(check.allow, file):
+                    reported.add((number, one.start))
+                    yield Hit(check, one.start, one.end, file, detail=f"{source.path} imports {file}, {reason}.")
+
+
+def _judge(check: Check, importer: str) -> _Judge | None:
+    """None where the check says nothing of a file's imports."""
+    if check.kind == "depends":
+        return None if _is_in((check.match,), importer) else partial(_forbidden, check.match)
+    if check.kind == "layers":
+        own = layer_of(check.layers, importer)
+        return partial(_higher, check.layers, own) if own else None  # the top layer may import any
+    part = part_of(check.match, importer)
+    return partial(_apart, check.match, part) if part else None
+
+
+def _forbidden(match: str, file: str) -> str:
+    return f"which is in `{match}`" if _is_in((match,), file) else ""
+
+
+def _higher(layers: tuple[str, ...], own: int, file: str) -> str:
+    other = layer_of(layers, file)
+    return f"but the layer `{layers[own]}` is below `{layers[other]}`" if other is not None and other < own else ""
+
+
+def _apart(match: str, own: str, file: str) -> str:
+    other = part_of(match, file)
+    return f"but {own} and {other} must stay independent" if other and other != own else ""
+
+
+def _spellings(path: str) -> tuple[str, ...]:
+    """In Rust, `db.rs` is the top of the module whose other files are in `db/`."""
+    if path.endswith(".rs") and path.rpartition("/")[2] not in ("mod.rs", "lib.rs", "main.rs"):
+        return path, path.removesuffix(".rs") + "/mod.rs"
+    return (path,)
+
+
+@lru_cache(maxsize=65536)
+def _is_in(patterns: tuple[str, ...], path: str) -> bool:
+    return any(globs.matches(patterns, one) for one in _spellings(path))
+
+
+def _outermost(glob: str, path: str) -> str:
+    """The shortest start of a path that a glob matches, which is a folder or all of it."""
+    ends = (found.start() for found in re.finditer("/", path))
+    folder_glob = (glob.removesuffix("/**").rstrip("/") or glob,)
+    return next((path[:end] for end in ends if globs.matches(folder_glob, path[:end])), path)
+
+
+@lru_cache(maxsize=65536)
+def layer_of(layers: tuple[str, ...], path: str) -> int | None:
+    """Of layers that nest, the inner one holds a file. A layer's own subfolder is no other layer for its name."""
+    holding = [number for number, layer in enumerate(layers) if _is_in((layer,), path)]
+    if len(holding) < 2:
+        return next(iter(holding), None)
+
+    def closeness(number: int) -> tuple[int, int]:
+        layer = layers[number].removeprefix("./")
+        fixed = re.split(r"[*?]", layer)[0] if "/" in layer.rstrip("/") else ""
+        place = _outermost(layer, _spellings(path)[-1])
+        return fixed.count("/") + (fixed == layer and not layer.endswith("/")), -len(place)
+
+    return max(holding, key=closeness)
+
+
+@lru_cache(maxsize=65536)
+def part_of(match: str, path: str) -> str:
+    """Which of the folders that `match` names holds a file. A glob that ends in an extension names files instead."""
+    if not _is_in((match,), path):
+        return ""
+    if re.search(r"[*}]\.[\w.{},]+$", match):
+        return path
+    whole = _spellings(path)[-1]
+    part = _outermost(match, whole)
+    return "" if part == whole else part
+
+
+KIND = _Boundary()

@@ -1,0 +1,114 @@
+"""Rust's modules: `crate`, `self`, `super`, and the other crates of a workspace."""
+
+from functools import lru_cache
+
+from sidecar.checks.reading import Tree
+from sidecar.checks.resolve.configs import Table, config, strings, table
+from sidecar.checks.resolve.places import OUTSIDE, child, is_under, joined, nearest, parent, per_tree, upwards
+from sidecar.checks.source import Source, span
+
+_TARGET_FOLDERS = ("src/bin", "tests", "examples", "benches")
+_DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
+
+
+def resolve(tree: Tree, source: Source, path: str, offset: int) -> str | None:
+    """The file of the innermost module on a path that is written at an offset."""
+    root = _crate_root(tree, source.path)
+    first, *rest = full_name(tree, source, path, offset).split("::")
+    found = root if first == "crate" else _crates(tree, parent(source.path)).get(first)
+    if not found:
+        return None
+    folder = parent(found)
+    for name in rest:
+        folder = child(folder, name)
+        if file := next(filter(tree.is_file, (f"{folder}.rs", f"{folder}/mod.rs")), None):
+            found = file
+        elif not tree.is_folder(folder):
+            break
+    return found
+
+
+def full_name(tree: Tree, source: Source, path: str, offset: int) -> str:
+    """A path from `crate` or from another crate, in place of one from the module in which it is written."""
+    parts = path.split("::")
+    module = module_of(tree, source.path) + [name for start, end, name in _inline(source) if start <= offset < end]
+    if parts[0] not in ("self", "super"):
+        stem = child(parent(_crate_root(tree, source.path)), "/".join([*module, parts[0]]))
+        if parts[0] not in _declared(source) or not (tree.is_file(f"{stem}.rs") or tree.is_folder(stem)):
+            return path
+    while parts and parts[0] in ("self", "super"):
+        module = module[:-1] if parts.pop(0) == "super" else module
+    return "::".join(["crate", *module, *parts])
+
+
+def module_of(tree: Tree, path: str) -> list[str]:
+    """The modules from a file's crate down to the file."""
+    root = _crate_root(tree, path)
+    within = path[len(child(parent(root), "")) :].removesuffix(".rs").removesuffix("/mod")
+    return [] if path == root or within in ("lib", "main") else within.split("/")
+
+
+@lru_cache(maxsize=2)
+def _modules(source: Source) -> list[tuple[int, int, str, bool]]:
+    named = ((node, node.field("name")) for node in source.nodes(["mod_item"]))
+    return [(*span(node), name.text(), bool(node.field("body"))) for node, name in named if name]
+
+
+def _inline(source: Source) -> list[tuple[int, int, str]]:
+    return [(start, end, name) for start, end, name, has_body in _modules(source) if has_body]
+
+
+def _declared(source: Source) -> set[str]:
+    return {name for _, _, name, _ in _modules(source)}
+
+
+def _manifest(tree: Tree, folder: str) -> Table:
+    return config(tree, child(folder, "Cargo.toml"))
+
+
+def _library(tree: Tree, package: str) -> str:
+    return joined(package, [*strings(table(_manifest(tree, package), "lib").get("path")), "src/lib.rs"][0])
+
+
+@per_tree
+def _crate_root(tree: Tree, path: str) -> str:
+    package = nearest(tree, parent(path), "Cargo.toml")
+    if package is None:
+        package = next((parent(one) for one in upwards(parent(path)) if one.rpartition("/")[2] == "src"), "")
+    manifest = _manifest(tree, package)
+    targets = [one for kind in ("bin", "test", "example") if isinstance(manifest.get(kind), list) for one in manifest[kind]]
+    named = [joined(package, name) for target in targets for name in strings(table(target).get("path"))]
+    roots = [_library(tree, package), child(package, "src/main.rs"), *named]
+    if path in roots or path == child(package, "build.rs"):
+        return path
+    for folder in (child(package, name) for name in _TARGET_FOLDERS):
+        if is_under(path, folder) and not any(parent(root) == folder for root in named):
+            own = child(folder, path[len(folder) + 1 :].partition("/")[0])
+            roots.append(path if own == path else f"{own}/main.rs" if tree.is_file(f"{own}/main.rs") else f"{own}.rs")
+    above = [root for root in roots if root != OUTSIDE and is_under(path, parent(root))]
+    return max(above, key=lambda root: (len(parent(root)), tree.is_file(root)), default=path)
+
+
+@per_tree
+def _crates(tree: Tree, folder: str) -> dict[str, str]:
+    """The root file of each crate of the repository that code in a folder can name."""
+    if (package := nearest(tree, folder, "Cargo.toml")) is None:
+        return {}
+    manifest = _manifest(tree, package)
+    top = next((one for one in upwards(package) if "workspace" in _manifest(tree, one)), package)
+    shared = table(_manifest(tree, top), "workspace", "dependencies")
+    patched = table(_manifest(tree, top), "patch", "crates-io")
+    places = {_library_name(manifest): package}
+    for section in (manifest, *table(manifest, "target").values()):
+        for name, entry in (pair for kind in _DEPENDENCIES for pair in table(section, kind).items()):
+            base, entry = (top, table(shared, name)) if table(entry).get("workspace") else (package, table(entry))
+            paths = [joined(base, one) for one in strings(entry.get("path"))]
+            for place in (paths or [joined(top, one) for one in strings(table(patched, name).get("path"))])[:1]:
+                known_as = "" if "package" in entry else _library_name(_manifest(tree, place))
+                places[known_as or name.replace("-", "_")] = place
+    return {name: root for name, place in places.items() if (root := _library(tree, place)) != OUTSIDE}
+
+
+def _library_name(manifest: Table) -> str:
+    names = [name for section in ("lib", "package") for name in strings(table(manifest, section).get("name"))]
+    return names[0].replace("-", "_") if names else ""
