@@ -87,7 +87,7 @@ def _foreign(glob: str) -> str:
     if re.match(r"(?:\.\.|[@~#]|\$lib)/|[@#][\w-]+(?:/|$)", glob):
         return "is how an import is spelt. Name the files that it leads to, from the repository's root: `src/db/`."
     if hosted := re.match(r"[\w-]+\.(?:com|org|io|dev|net)/(?:[^/]+/[^/]+/)?(.*)", glob):
-        return f"is an import path. Name the folder, such as `{hosted[1].strip('/')}/`; for a library, use the import kind."
+        return f"is an import path. Name its folder, `{hosted[1].strip('/')}/`. For a library, use the import kind."
     is_file = language_of(glob) or re.search(_ASSETS, glob) or re.match(r"\*[\w.-]|\.\w", glob)
     if "/" not in glob and "." in glob and (".." in glob or not is_file) and not re.search(r"\.\{", glob):
         folder = f"**/{_path(glob)}" + ("" if glob.endswith(".*") else "/")

@@ -17,6 +17,9 @@ ALWAYS: Clues = (frozenset(),)
 
 _MODULES = {
     "import": "import_kind",
+    "depends": "boundaries",
+    "layers": "boundaries",
+    "independent": "boundaries",
     "pattern": "pattern_kind",
     "regex": "regexes",
     "require": "required",

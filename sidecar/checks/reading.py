@@ -61,6 +61,14 @@ class Tree:
         folder, _, name = path.rpartition("/")
         return not path or (not path.startswith("/") and self.entries(folder).get(name) is True)
 
+    def stamp(self, path: str) -> Hashable:
+        """Two files with the same stamp have the same content, whichever trees they are in."""
+        try:
+            found = os.lstat(f"{self.root}/{path}")
+        except OSError:
+            return None
+        return self.root, path, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
     def text(self, path: str) -> str | None:
         """None for a file that is missing, unreadable or over the limit."""
         try:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from sidecar.checks.imports import imports_in
 from sidecar.checks.reading import Tree
 from sidecar.checks.resolve.places import parent
@@ -31,7 +33,9 @@ def dependencies(source: Source, tree: Tree, matters: Callable[[str], object] = 
     elif ecosystem == "go":
         from sidecar.checks.resolve import go
 
-        found = ((one, file) for one in imports_in(source) for file in go.resolve(tree, parent(source.path), one.module))
+        found = (
+            (one, file) for one in imports_in(source) for file in go.resolve(tree, parent(source.path), one.module)
+        )
     else:
         found = _with_full_names(source, tree, ecosystem) if ecosystem in _QUALIFIED else iter(())
     return ((one, file) for one, file in found if file and file != source.path and matters(file))
@@ -57,13 +61,13 @@ def _with_full_names(source: Source, tree: Tree, ecosystem: str) -> Iterator[tup
         return namespaces.resolve(tree, source, one.module, one.alias == "*")
 
     imports = imports_in(source)
-    imported = [(one, file) for one in imports for file in files(one)]
-    yield from imported
-    known, names = {file for _, file in imported}, aliases(source)
+    yield from ((one, file) for one in imports for file in files(one))
+    names = aliases(source)
     declarations = re.finditer(r"\b(?:package|namespace)[ \t]+[\w.]+|\bpub\s*\(in [^)]*\)", source.code)
     code = blanked(source.code, [*((one.start, one.end) for one in imports), *(one.span() for one in declarations)])
     for found in re.finditer(_QUALIFIED[ecosystem], code):
         first = re.split(r"\W", found[0], maxsplit=1)[0]
         one = Import(names.get(first, first) + found[0][len(first) :], source.position(found.start())[0], *found.span())
         # The use of an imported name is a dependency of its own only if it leads further than the import.
-        yield from ((one, file) for file in files(one) if first not in names or file not in known)
+        known = files(replace(one, module=names[first])) if first in names else ()
+        yield from ((one, file) for file in files(one) if file not in known)

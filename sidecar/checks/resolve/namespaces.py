@@ -15,7 +15,9 @@ from sidecar.checks.resolve.places import child, parent, per_tree
 from sidecar.checks.source import Source
 
 _FREELY_PLACED = {"jvm": (".kt",), "dotnet": (".cs",)}
-_NOT_CODE = re.compile(r'''//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)\'''')
+_NOT_CODE = re.compile(
+    r'''//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)\''''
+)
 _PACKAGE = re.compile(r"(?m)^[ \t]*+(?:package|namespace)[ \t]++([\w.`]++)")
 _TYPES = r"\b(?:class|interface|enum|struct|record|object|typealias)\s++(?:(?:class|struct)\s++)?(\w++)"
 _DECLARED = {
@@ -66,7 +68,11 @@ def _own_package(source: Source) -> str:
 
 @lru_cache(maxsize=2)
 def _identifiers(source: Source) -> set[str]:
-    names = set(re.findall(r"\w+", re.sub(r"(?m)^\s*+(?:global )?(?:using|import|package|namespace) [\w. *]++[;\n]", "", source.code)))
+    names = set(
+        re.findall(
+            r"\w+", re.sub(r"(?m)^\s*+(?:global )?(?:using|import|package|namespace) [\w. *]++[;\n]", "", source.code)
+        )
+    )
     return names | {f"{name}Attribute" for name in names}
 
 

@@ -12,6 +12,7 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 OUTSIDE = ".."
 """Stands for any path that leaves the repository. No tree holds it."""
+_DEEPEST = 100
 _INSTALLED = ("node_modules", "__pycache__", "venv", "site-packages")
 
 
@@ -37,7 +38,9 @@ def child(folder: str, name: str) -> str:
 def joined(folder: str, relative: str) -> str:
     """Where a path written in a repository's file leads."""
     path = posixpath.normpath(posixpath.join(folder, relative.replace("\\", "/")))
-    return OUTSIDE if path.partition("/")[0] in ("", "..") else "" if path == "." else path
+    if path.partition("/")[0] in ("", "..") or path.count("/") > _DEEPEST:
+        return OUTSIDE
+    return "" if path == "." else path
 
 
 def upwards(folder: str) -> Iterator[str]:

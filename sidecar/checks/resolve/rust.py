@@ -76,7 +76,9 @@ def _crate_root(tree: Tree, path: str) -> str:
     if package is None:
         package = next((parent(one) for one in upwards(parent(path)) if one.rpartition("/")[2] == "src"), "")
     manifest = _manifest(tree, package)
-    targets = [one for kind in ("bin", "test", "example") if isinstance(manifest.get(kind), list) for one in manifest[kind]]
+    targets = [
+        one for kind in ("bin", "test", "example") if isinstance(manifest.get(kind), list) for one in manifest[kind]
+    ]
     named = [joined(package, name) for target in targets for name in strings(table(target).get("path"))]
     roots = [_library(tree, package), child(package, "src/main.rs"), *named]
     if path in roots or path == child(package, "build.rs"):

@@ -76,6 +76,8 @@ def _leaves(value: object) -> Iterator[str]:
 
 def source_of(tree: Tree, package: str, targets: list[str]) -> str | None:
     """The first target that exists. Sources come before what is built from them, so that a build changes no verdict."""
-    unbuilt = [re.sub(r"(?:\.d)?\.[cm]?[jt]s$", "", re.sub(_BUILT, "src/", one)) for one in targets if re.match(_BUILT, one)]
+    unbuilt = [
+        re.sub(r"(?:\.d)?\.[cm]?[jt]s$", "", re.sub(_BUILT, "src/", one)) for one in targets if re.match(_BUILT, one)
+    ]
     built_last = sorted(targets, key=lambda one: bool(re.match(_BUILT, one)))
     return next(filter(None, (file_at(tree, joined(package, one), False) for one in (*unbuilt, *built_last))), None)

@@ -1,5 +1,6 @@
 """The `paths` and `baseUrl` that apply to a file, through `extends` and `references`."""
 
+from msgspec import field
 from msgspec.structs import replace
 
 from sidecar.checks import globs
@@ -17,7 +18,7 @@ class Settings(Value, frozen=True):
     """Paths are from the repository's root."""
 
     base_url: str | None = None
-    paths: dict[str, list[str]] = {}
+    paths: dict[str, list[str]] = field(default_factory=dict)
     include: tuple[str, ...] | None = None
     files: tuple[str, ...] | None = None
     exclude: tuple[str, ...] = ()
@@ -72,8 +73,8 @@ def settings(tree: Tree, path: str) -> Settings:
             paths, paths_folder = table(options, "paths"), folder
         if "files" in own:
             found = replace(found, files=tuple(placed(folder, name) for name in strings(own["files"])))
-        for field in ("include", "exclude") & own.keys():
-            found = replace(found, **{field: tuple("/" + (placed(folder, glob) or "**") for glob in strings(own[field]))})
+        for key in ("include", "exclude") & own.keys():
+            found = replace(found, **{key: tuple("/" + (placed(folder, glob) or "**") for glob in strings(own[key]))})
     base = paths_folder if found.base_url is None else found.base_url
     return replace(found, paths={key: [placed(base, one) for one in strings(value)] for key, value in paths.items()})
 
