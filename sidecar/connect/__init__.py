@@ -5,118 +5,163 @@ A repository's files are committed, so they name the programs and nothing else o
 """
 
 import os
-import shlex
 import shutil
-import sys
-import sysconfig
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from sidecar.connect import entries
-from sidecar.connect.clients import Client, clients
+from sidecar.connect import commands, entries
+from sidecar.connect.clients import NAMES, Client, clients
 from sidecar.connect.config_file import ConfigFile
 from sidecar.disk import programs
 from sidecar.disk.files import inside
+from sidecar.disk.home import Home
 from sidecar.model.errors import DecideError, NotFoundError, RefusedError
-from sidecar.present import shapes
-from sidecar.present.shapes import Json
-from sidecar.workspace.project import Project
+from sidecar.model.records import Value
 
 
-def connect(project: Project, name: str, *, shared: bool | None = None, dry_run: bool = False) -> Json:
-    """`shared` chooses the repository's files or the user's. None takes the client's default."""
-    client = clients()[name]
-    if shared is None:
-        shared = client.shared_by_default and bool(project.checkout and programs.find("decide-mcp"))
-    files = _files(project, client, shared)
-    home = "" if shared else _home(project) or entries.home_of_server(files[0], client)
-    entries.add_server(files[0], client, _program("decide-mcp", shared), home)
+class EditedFile(Value, frozen=True):
+    path: Path
+    edits: tuple[str, ...]
+    """What is set and removed in it. Empty if it was right already."""
+
+
+class Setup(Value, frozen=True):
+    client: str
+    files: tuple[EditedFile, ...]
+    notices: tuple[str, ...] = ()
+
+
+class _Files:
+    """The files that one operation edits. Clients share some, and none is saved unless all could be edited."""
+
+    def __init__(self, repository: Path | None) -> None:
+        self._repository = repository
+        self._opened: dict[Path, ConfigFile] = {}
+
+    def open(self, user: Path, in_repository: str, shared: bool) -> ConfigFile:
+        if not shared:  # a link here is the user's own, often into their dotfiles
+            path = Path(os.path.realpath(user))
+        elif self._repository:
+            path = inside(self._repository, in_repository)
+        else:
+            raise RefusedError("This folder is not in a git repository. Leave out --shared.")
+        if path not in self._opened:
+            self._opened[path] = ConfigFile(path, private=not shared)
+        return self._opened[path]
+
+    def of(self, client: Client, shared: bool) -> list[ConfigFile]:
+        """The file that lists servers, then any that lists hooks."""
+        if shared and not client.shared:
+            raise RefusedError(f"{client.name} reads no configuration from a repository. Leave out --shared.")
+        return [self.open(part.user, part.shared, shared) for part in (client, client.hooks) if part]
+
+    def mention_us(self, client: Client, shared: bool) -> bool:
+        """Without parsing, so that a broken file of a client that was never connected is no error."""
+        parts = [part for part in (client, client.hooks) if part]
+        if not shared:
+            paths = [*(part.user for part in parts), *filter(None, [client.former])]
+        else:
+            paths = [self._repository / part.shared for part in parts if self._repository and part.shared]
+        return any(path.is_file() and b"decide-" in path.read_bytes() for path in paths)
+
+    def save(self) -> None:
+        for file in self._opened.values():
+            if file.edits:
+                file.save()
+
+
+def connect(
+    repository: Path | None, home: Home, name: str | None, *, shared: bool | None = None, dry_run: bool = False
+) -> list[Setup]:
+    """Set up one client or, with no name, all that are installed.
+
+    `shared` chooses the repository's files or the user's. None takes each client's default.
+    """
+    known, files = clients(), _Files(repository)
+    chosen = [known[name]] if name else [c for c in known.values() if c.is_installed and (c.shared or not shared)]
+    if not chosen:
+        raise NotFoundError(f"No coding agent was found on this machine. Name one of: {', '.join(NAMES)}.")
+    can_share = bool(repository and programs.find("decide-mcp"))
+    setups = [
+        _add(files, client, home, client.shared_by_default and can_share if shared is None else shared)
+        for client in chosen
+    ]
+    if not dry_run:
+        files.save()
+    return setups
+
+
+def _add(files: _Files, client: Client, home: Home, shared: bool) -> Setup:
+    edited = files.of(client, shared)
+    folder = ""
+    if not shared:
+        folder = str(home.path) if os.environ.get("DECIDE_HOME") else entries.home_of_server(edited[0], client)
+    entries.add_server(edited[0], client, commands.server(shared=shared), folder)
     if client.hooks:
-        options = ["--home", home] if home else []
-        entries.add_hooks(files[1], client, shlex.join([_program("decide-hook", shared), *options]))
-    notices = []
+        entries.add_hooks(edited[1], client.hooks, commands.hook(client.hooks, folder, shared=shared))
+    notices = [client.next_step] if client.next_step else []
     if shared:
         notices.append(f"These files can be committed. `decide-mcp` must be on {client.name}'s PATH; else use --user.")
     if not client.knows_workspace:
         notices.append(f"{client.name} doesn't say which folder is open, so its agent passes `project` to each tool.")
-    return _saved(client, files, dry_run) | shapes.filled(notices=notices)
+    return Setup(client.name, _described(edited), tuple(notices))
 
 
-def disconnect(project: Project, name: str, *, shared: bool | None = None, dry_run: bool = False) -> Json:
-    """With `shared` None, from both the repository's files and the user's."""
-    client = clients()[name]
-    edited = []
-    for place in _places(project, client) if shared is None else [shared]:
-        files = _files(project, client, place)
-        entries.remove_servers(files[0], client)
-        if client.hooks:
-            entries.remove_hooks(files[1], client)
-        edited += [file for file in files if file.edits]
-    return _saved(client, edited, dry_run)
+def disconnect(
+    repository: Path | None, name: str | None, *, shared: bool | None = None, dry_run: bool = False
+) -> list[Setup]:
+    """With no name, every client. With `shared` None, from both the repository's files and the user's."""
+    known, files = clients(), _Files(repository)
+    setups = []
+    for client in [known[name]] if name else known.values():
+        places = [place for place in (False, True) if shared in (None, place) and files.mention_us(client, place)]
+        edited = [file for place in places for file in _remove(files, client, place) if file.edits]
+        if name or edited:
+            setups.append(Setup(client.name, _described(edited)))
+    if not dry_run:
+        files.save()
+    return setups
 
 
-def diagnose(project: Project) -> list[str]:
+def _remove(files: _Files, client: Client, shared: bool) -> list[ConfigFile]:
+    edited = files.of(client, shared)
+    former = [files.open(client.former, "", shared=False)] if client.former and not shared else []
+    for file in (edited[0], *former):
+        entries.remove_servers(file, client)
+    if client.hooks:
+        sharers = (other for other in clients().values() if other.hooks == client.hooks and other != client)
+        if not any(entries.servers(files.of(other, shared)[0], other) for other in sharers):
+            entries.remove_hooks(edited[1], client.hooks)
+    return edited + former
+
+
+def _described(files: list[ConfigFile]) -> tuple[EditedFile, ...]:
+    return tuple(EditedFile(file.path, tuple(file.edits)) for file in dict.fromkeys(files))
+
+
+def diagnose(repository: Path | None) -> list[str]:
     """What is wrong with the set-up of clients that have been connected."""
-    problems = []
+    problems, files = [], _Files(repository)
     for name, client in clients().items():
-        for shared in _places(project, client):
-            remedy = f"Put it on PATH, or run `decide connect {name} --user`."
+        for shared in (False, True):
             try:
-                problems += [f"{fault} {remedy}" for fault in _faults(project, client, shared)]
+                if files.mention_us(client, shared):
+                    problems += _faults(files.of(client, shared), name, client, shared)
             except (DecideError, OSError) as error:
                 problems.append(f"{client.name}: {error}")
     return problems
 
 
-def _faults(project: Project, client: Client, shared: bool) -> Iterator[str]:
-    paths = (project.root / path for path in client.shared if project.root) if shared else client.user
-    if not any(path.is_file() and b"decide-" in path.read_bytes() for path in paths):
-        return
-    files = _files(project, client, shared)
+def _faults(files: list[ConfigFile], name: str, client: Client, shared: bool) -> Iterator[str]:
     started = {str(entry.get("command")): files[0] for entry in entries.servers(files[0], client).values()}
-    for event in client.hooks:
-        for _, hook in entries.hooks(files[1], client, event):
-            with suppress(ValueError, IndexError):
-                started[shlex.split(str(hook.get("command")))[0]] = files[1]
+    if client.hooks:
+        found = [hook for event in client.hooks.events for _, hook in entries.hooks(files[1], client.hooks, event)]
+        if started and not found:
+            place = "--shared" if shared else "--user"
+            yield f"{client.name} has no hooks, so its edits aren't checked. Run `decide connect {name} {place}`."
+        started |= {commands.program_of(str(hook.get("command"))): files[1] for hook in found}
     for program, file in started.items():
-        if not {"$", "=", "~"}.intersection(program) and not shutil.which(program):  # only a shell knows those
-            yield f"{file.path} starts {program}, which can't be found."
-
-
-def _home(project: Project) -> str:
-    """Empty for the default one."""
-    return str(project.sidecar.home.path) if os.environ.get("DECIDE_HOME") else ""
-
-
-def _places(project: Project, client: Client) -> list[bool]:
-    return [False, True] if client.shared and project.checkout else [False]
-
-
-def _files(project: Project, client: Client, shared: bool) -> list[ConfigFile]:
-    """The file that lists servers, then any that lists hooks."""
-    if not shared:  # a link here is the user's own, often into their dotfiles
-        return [ConfigFile(Path(os.path.realpath(path)), private=True) for path in client.user]
-    if not client.shared:
-        raise RefusedError(f"{client.name} reads no configuration from a repository. Leave out --shared.")
-    if not project.checkout:
-        raise RefusedError("This folder is not in a git repository. Leave out --shared.")
-    return [ConfigFile(inside(project.checkout.root, path), private=False) for path in client.shared]
-
-
-def _program(name: str, shared: bool) -> str:
-    """For the user's files, the program that was installed with the running one."""
-    if shared:
-        return name
-    folders = [sysconfig.get_path("scripts"), os.path.dirname(os.path.abspath(sys.argv[0]))]
-    if found := programs.find(name, folders):
-        return Path(found).as_posix()
-    raise NotFoundError(f"{name} is not installed beside `decide`. Install decision-sidecar again.")
-
-
-def _saved(client: Client, files: list[ConfigFile], dry_run: bool) -> Json:
-    for file in files:
-        if file.edits and not dry_run:
-            file.save()
-    described = [{"path": str(file.path), "changed": bool(file.edits), "diff": file.edits} for file in files]
-    return {"client": client.name, "dryRun": dry_run, "files": described}
+        needs_a_shell = not program or {"$", "=", "~"}.intersection(program)
+        if not needs_a_shell and not shutil.which(program):
+            remedy = f"Put it on PATH, or run `decide connect {name} --user`."
+            yield f"{file.path} starts {program}, which can't be found. {remedy}"

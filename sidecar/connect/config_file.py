@@ -65,14 +65,19 @@ class ConfigFile:
 
         A repository's file that has nothing else goes as a whole. The user's keeps a section that its client expects.
         """
-        if not self.edits or self.get((section,), dict):
+        if not self.edits or self._spent or self.get((section,), dict):
             return
         alone = self._data.keys() <= {section, "version"}
         has_comments = ("#" if self._toml else "/") in self._text
         if alone and not self._private and not has_comments:
             self._spent = True
             self.edits.append("- the file, which holds nothing else")
-        elif (is_optional or not alone) and not self._toml and jsonc.is_blank(self._text, (section,)):
+        elif (
+            (is_optional or not alone)
+            and not self._toml
+            and section in self._data
+            and jsonc.is_blank(self._text, (section,))
+        ):
             self.remove((section,))
 
     def save(self) -> None:

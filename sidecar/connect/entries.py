@@ -1,33 +1,28 @@
 """Our entries in a client's files: the MCP server, and a hook for each event."""
 
-import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
-from sidecar.connect.clients import Client
+from sidecar.connect import commands
+from sidecar.connect.clients import Client, Hooks
 from sidecar.connect.config_file import ConfigFile
 from sidecar.formats.jsonc import Keys
 from sidecar.model.errors import RefusedError
-from sidecar.present.shapes import Json
 
 SERVER_NAME = "decision-sidecar"
-HOOK_TIMEOUT_SECONDS = 30
-_PROGRAM = r"decide-(?:mcp|hook)(?:\.exe)?"
-_RUNS_US = re.compile(rf"""[\s/\\"']{_PROGRAM}[\s"']""")
-_AS_WE_WRITE_IT = re.compile(rf"""(?:'?(?:[A-Za-z]:)?/.*/)?{_PROGRAM}'?(?: --home .*)?""")
+Entry: TypeAlias = dict[str, Any]
 
 
 def _is_ours(entry: Any) -> bool:
-    return isinstance(entry, dict) and bool(_RUNS_US.search(f" {entry.get('command')} {entry.get('args')}"))
+    return isinstance(entry, dict) and commands.runs_us(f"{entry.get('command')} {entry.get('args')}")
 
 
-def _update_command(file: ConfigFile, keys: Keys, entry: Json, command: str) -> None:
-    """A command that the user has wrapped, as in `uv run decide-hook`, is left as it is."""
-    if entry.get("command") != command and _AS_WE_WRITE_IT.fullmatch(str(entry.get("command"))):
+def _update_command(file: ConfigFile, keys: Keys, entry: Entry, command: str) -> None:
+    if entry.get("command") != command and commands.is_as_we_write_it(str(entry.get("command"))):
         file.put((*keys, "command"), command)
 
 
-def servers(file: ConfigFile, client: Client) -> dict[str, Json]:
+def servers(file: ConfigFile, client: Client) -> dict[str, Entry]:
     """The entries that start `decide-mcp`, whatever the user has named them."""
     return {name: entry for name, entry in file.get((client.servers_key,), dict).items() if _is_ours(entry)}
 
@@ -66,36 +61,43 @@ def remove_servers(file: ConfigFile, client: Client) -> None:
     file.tidy(client.servers_key)
 
 
-def hooks(file: ConfigFile, client: Client, event: str) -> Iterator[tuple[Keys, Json]]:
+def hooks(file: ConfigFile, layout: Hooks, event: str) -> Iterator[tuple[Keys, Entry]]:
     """The entries that run `decide-hook` on an event, each with its place."""
     for index, entry in enumerate(file.get(("hooks", event), list)):
         keys = ("hooks", event, index)
-        if client.grouped_hooks:
+        if layout.grouped:
             group = enumerate(file.get((*keys, "hooks"), list))
             yield from (((*keys, "hooks", inner), hook) for inner, hook in group if _is_ours(hook))
         elif _is_ours(entry):
             yield keys, entry
 
 
-def add_hooks(file: ConfigFile, client: Client, command: str) -> None:
-    if not client.grouped_hooks and "version" not in file.get((), dict):
+def _own_place(file: ConfigFile, layout: Hooks, keys: Keys) -> Keys:
+    """A hook's group if it has one to itself, or else the hook."""
+    return keys[:-2] if layout.grouped and len(file.get(keys[:-1], list)) == 1 else keys
+
+
+def add_hooks(file: ConfigFile, layout: Hooks, command: str) -> None:
+    if not layout.grouped and "version" not in file.get((), dict):
         file.put(("version",), 1)
-    for event, matcher in client.hooks.items():
-        present = list(hooks(file, client, event))
+    for event, matcher in layout.events.items():
+        present = list(hooks(file, layout, event))
         for keys, hook in present:
             _update_command(file, keys, hook, command)
+            place = _own_place(file, layout, keys)
+            if matcher.startswith(f"{file.get(place, dict).get('matcher')}|"):  # an earlier release named fewer tools
+                file.put((*place, "matcher"), matcher)
         if not present:
-            hook = {"command": command, "timeout": HOOK_TIMEOUT_SECONDS}
-            entry = {"hooks": [{"type": "command", **hook}]} if client.grouped_hooks else hook
+            hook = {"command": command, **layout.entry}
+            entry = {"hooks": [hook]} if layout.grouped else hook
             end = len(file.get(("hooks", event), list))
             file.put(("hooks", event, end), {"matcher": matcher, **entry} if matcher else entry)
 
 
-def remove_hooks(file: ConfigFile, client: Client) -> None:
-    for event in client.hooks:
-        for keys, _ in reversed(list(hooks(file, client, event))):
-            alone_in_group = client.grouped_hooks and len(file.get(keys[:-1], list)) == 1
-            file.remove(keys[:-2] if alone_in_group else keys)
+def remove_hooks(file: ConfigFile, layout: Hooks) -> None:
+    for event in layout.events:
+        for keys, _ in reversed(list(hooks(file, layout, event))):
+            file.remove(_own_place(file, layout, keys))
             if not file.get(("hooks", event), list):
                 file.remove(("hooks", event))
-    file.tidy("hooks", is_optional=client.grouped_hooks)
+    file.tidy("hooks", is_optional=layout.grouped)

@@ -1,19 +1,33 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
+from functools import partial
 from pathlib import Path
 
 import mcp
 import pytest
 
-from sidecar.connect import diagnose
-from sidecar.connect.clients import NAMES
+from sidecar.connect import commands, diagnose
+from sidecar.connect.clients import NAMES, clients
 from sidecar.formats import jsonc
+from tests.support import program
 
 pytestmark = pytest.mark.usefixtures("user")
+
+
+@pytest.fixture(autouse=True)
+def no_other_homes(monkeypatch):
+    for name in ("COPILOT_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def hook_commands(file):
+    entries = [entry for listed in json.loads(file.read_text())["hooks"].values() for entry in listed]
+    return {hook["command"] for entry in entries for hook in entry.get("hooks", [entry])}
 
 
 def written(reply):
@@ -31,13 +45,13 @@ def test_each_client_is_previewed_connected_once_and_removed(repo, user, client)
     again = repo.json("connect", client, "--user")
     assert written(again) == files
     assert not any(file["changed"] for file in again["files"])
-    assert diagnose(repo.project()) == []
+    assert diagnose(repo.root) == []
 
     repo.cli("connect", client, "--remove")
     assert not any(b"decide" in path.read_bytes() for path in files)
 
 
-@pytest.mark.parametrize("client", ["claude-code", "cursor", "vscode", "antigravity", "codex"])
+@pytest.mark.parametrize("client", [name for name in NAMES if name != "claude-desktop"])
 def test_files_to_be_committed_hold_no_path_of_this_machine(repo, tmp_path, client):
     for path, content in written(repo.json("connect", client, "--shared")).items():
         assert path.is_relative_to(repo.root)
@@ -45,7 +59,7 @@ def test_files_to_be_committed_hold_no_path_of_this_machine(repo, tmp_path, clie
         assert str(Path(sys.executable).parent) not in content.decode()
 
 
-@pytest.mark.parametrize("client", ["claude-code", "cursor", "vscode", "antigravity", "codex"])
+@pytest.mark.parametrize("client", [name for name in NAMES if name != "claude-desktop"])
 def test_removal_takes_away_a_repositorys_files_that_hold_nothing_else(repo, client):
     repo.cli("connect", client, "--shared")
     repo.cli("connect", client, "--remove")
@@ -94,7 +108,10 @@ def test_other_servers_hooks_and_settings_are_kept_byte_for_byte(repo):
     repo.cli("connect", "Claude Code")
     hooks = json.loads((repo.root / ".claude/settings.json").read_text())["hooks"]
     assert list(hooks) == ["PreToolUse", "SessionStart", "UserPromptSubmit", "Stop"]
-    assert [group["hooks"][0]["command"] for group in hooks["PreToolUse"]] == ["my-decide-hooks.sh", "decide-hook"]
+    assert [group["hooks"][0]["command"] for group in hooks["PreToolUse"]] == [
+        "my-decide-hooks.sh",
+        "decide-hook; exit 0",
+    ]
     assert list(jsonc.loads((repo.root / ".mcp.json").read_text("utf-8-sig"))["mcpServers"]) == [
         "db",
         "decision-sidecar",
@@ -137,11 +154,11 @@ def test_a_stale_entry_is_reported_and_mended_in_place(repo, user):
     file.parent.mkdir(parents=True)
     file.write_text(json.dumps({"mcpServers": {"mine": {"command": "/gone/decide-mcp", "env": {"A": "1"}}}}))
     file.chmod(0o640)
-    assert "/gone/decide-mcp, which can't be found" in diagnose(repo.project())[0]
+    assert "/gone/decide-mcp, which can't be found" in diagnose(repo.root)[0]
     repo.cli("connect", "windsurf")
     ((name, entry),) = json.loads(file.read_text())["mcpServers"].items()
     assert (name, entry["env"]["A"], file.stat().st_mode & 0o777) == ("mine", "1", 0o640)
-    assert diagnose(repo.project()) == []
+    assert diagnose(repo.root) == []
 
 
 def test_commands_that_the_user_has_wrapped_are_left_alone(repo):
@@ -158,9 +175,9 @@ def test_commands_that_the_user_has_wrapped_are_left_alone(repo):
 
 def test_only_connected_clients_are_diagnosed(repo):
     repo.write(".vscode/mcp.json", "{")
-    assert diagnose(repo.project()) == []
+    assert diagnose(repo.root) == []
     repo.write(".vscode/mcp.json", '{"command": "decide-mcp"')
-    assert "mcp.json can't be read" in diagnose(repo.project())[0]
+    assert "mcp.json can't be read" in diagnose(repo.root)[0]
 
 
 @pytest.mark.parametrize("text", ['{"hooks": ', "[]", '{"hooks": []}', '{"hooks": {"Stop": [3]}}', "[" * 100_000])
@@ -203,3 +220,72 @@ async def test_the_entries_work_from_another_folder_with_a_bare_path(repo, user)
     event = json.dumps({"hook_event_name": "preToolUse", "tool_name": "Write", "tool_input": edit})
     done = subprocess.run(shlex.split(hook["command"]), input=event.encode(), cwd=user, env=bare, capture_output=True)
     assert json.loads(done.stdout)["permission"] == "deny"
+
+
+def test_with_no_name_the_installed_clients_are_connected_and_removed(repo, user, tmp_path, monkeypatch):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    assert "No coding agent was found" in repo.cli("connect", code=1).stderr
+    (tmp_path / "bin/codex").touch(0o755)
+    (user / ".cursor").mkdir()
+    (user / ".gemini/antigravity").mkdir(parents=True)
+    results = repo.json("connect")["results"]
+    assert [one["client"] for one in results] == ["Codex", "Cursor", "Antigravity"]
+    assert "/hooks" in results[0]["notices"][0]
+    assert len(repo.json("connect", "--remove")["results"]) == 3
+    assert not any(b"decide" in path.read_bytes() for one in results for path in written(one))
+
+
+@pytest.mark.parametrize("client", ["claude-code", "codex", "copilot", "gemini"])
+@pytest.mark.parametrize("shell", ["sh", "pwsh"])
+def test_a_committed_hook_runs_where_we_are_installed_and_succeeds_where_we_are_not(repo, client, shell):
+    (command,) = hook_commands(list(written(repo.json("connect", client, "--shared")))[-1])
+    if shell == "pwsh":  # it has an `exec` on POSIX, but none on Windows
+        command = command.replace("exec ", "no-exec ")
+    run = partial(subprocess.run, [program(shell), "-c", command], input=b"{}", capture_output=True)
+    assert "systemMessage" in json.loads(run().stdout)
+    missing = run(env=os.environ | {"PATH": os.defpath})
+    assert (missing.returncode, missing.stdout) == (0, b"")
+
+
+def test_on_windows_a_path_with_a_space_is_called_as_powershell_needs(monkeypatch):
+    known = clients()
+    monkeypatch.setattr(commands.programs, "find", lambda *_: "C:/Users/A B/decide-hook.exe")
+    monkeypatch.setattr(sys, "platform", "win32")
+    line = commands.hook(known["copilot"].hooks, "C:/O'Neil", shared=False)
+    assert line == "& 'C:/Users/A B/decide-hook.exe' --home 'C:/O''Neil'; exit 0"
+    assert commands.is_as_we_write_it(line)
+    assert commands.hook(known["claude-code"].hooks, "", shared=False) == "'C:/Users/A B/decide-hook.exe'"
+
+
+def test_the_first_releases_entries_are_brought_up_to_date(repo):
+    old = {"matcher": "Edit|Write|MultiEdit|NotebookEdit", "hooks": [{"type": "command", "command": "decide-hook"}]}
+    file = repo.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [old]}}))
+    repo.write(".codex/config.toml", '[mcp_servers.decision-sidecar]\ncommand = "decide-mcp"\n')
+    assert diagnose(repo.root) == [
+        "Codex has no hooks, so its edits aren't checked. Run `decide connect codex --shared`."
+    ]
+    repo.cli("connect", "claude-code")
+    (group,) = json.loads(file.read_text())["hooks"]["PreToolUse"]
+    assert group["matcher"].endswith("|ExitPlanMode")
+    assert hook_commands(file) == {"decide-hook; exit 0"}
+
+
+def test_hooks_that_two_clients_read_stay_until_both_are_removed(repo):
+    for client in ("copilot", "vscode"):
+        repo.cli("connect", client, "--shared")
+    repo.cli("connect", "vscode", "--remove")
+    assert hook_commands(repo.root / ".github/hooks/decision-sidecar.json")
+    repo.cli("connect", "copilot", "--remove")
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_windsurf_is_connected_under_its_new_name_and_removed_under_both(repo, user):
+    (user / ".codeium/windsurf").mkdir(parents=True)
+    (old,) = written(repo.json("connect", "windsurf"))
+    (user / ".config/devin").mkdir(parents=True)
+    (new,) = written(repo.json("connect", "devin"))
+    assert (old.parent.name, new.parent.name) == ("windsurf", "devin")
+    repo.cli("connect", "windsurf", "--remove")
+    assert "decide" not in old.read_text() + new.read_text()

@@ -6,9 +6,17 @@ from sidecar import connect
 from sidecar.cli.options import json_option, open_project
 from sidecar.cli.output import emit, faint, plain
 from sidecar.connect.clients import NAMES
+from sidecar.present import shapes
 from sidecar.present.shapes import Json
 
-_OTHER_NAMES = {"claude": "claude-code", "vs-code": "vscode", "code": "vscode"}
+_OTHER_NAMES = {
+    "claude": "claude-code",
+    "vs-code": "vscode",
+    "code": "vscode",
+    "copilot-cli": "copilot",
+    "gemini-cli": "gemini",
+    "devin": "windsurf",
+}
 
 
 class ClientName(click.Choice[str]):
@@ -18,7 +26,7 @@ class ClientName(click.Choice[str]):
 
 
 @click.command("connect")
-@click.argument("client", type=ClientName(NAMES), metavar="CLIENT")
+@click.argument("client", type=ClientName(NAMES), metavar="[CLIENT]", required=False)
 @click.option(
     "--shared/--user",
     default=None,
@@ -28,22 +36,37 @@ class ClientName(click.Choice[str]):
 @click.option("--remove", is_flag=True, help="Take the entries out again.")
 @click.option("--dry-run", is_flag=True, help="Show the changes and write nothing.")
 @json_option
-def command(client: str, shared: bool | None, remove: bool, dry_run: bool, as_json: bool) -> None:
-    """Set up a coding agent: the MCP server, and hooks for Claude Code and Cursor.
+def command(client: str | None, shared: bool | None, remove: bool, dry_run: bool, as_json: bool) -> None:
+    """Set up coding agents: the MCP server, and the hooks that check their edits.
 
-    CLIENT is claude-code, claude-desktop, cursor, vscode, windsurf, antigravity or codex.
+    CLIENT is claude-code, codex, copilot, gemini, vscode, cursor, windsurf, antigravity or claude-desktop.
+    Without it, all that are installed are set up.
     """
-    operation = connect.disconnect if remove else connect.connect
-    emit(operation(open_project(), client, shared=shared, dry_run=dry_run), as_json, _lines)
+    project = open_project()
+    repository = project.checkout.root if project.checkout else None
+    if remove:
+        setups = connect.disconnect(repository, client, shared=shared, dry_run=dry_run)
+    else:
+        setups = connect.connect(repository, project.sidecar.home, client, shared=shared, dry_run=dry_run)
+    results = [_shape(setup, dry_run) for setup in setups]
+    emit(results[0] if client else {"results": results}, as_json, lambda _: _lines(setups, dry_run))
 
 
-def _lines(reply: Json) -> Iterator[str]:
-    changed = [file for file in reply["files"] if file["changed"]]
-    for file in changed:
-        yield plain(f"{'Would update' if reply['dryRun'] else 'Updated'} {file['path']}")
-        yield from map(faint, file["diff"] if reply["dryRun"] else ())
-    if not changed:
-        yield f"Nothing to change for {reply['client']}."
-    elif not reply["dryRun"]:
-        yield f"Restart {reply['client']} for this to take effect."
-    yield from map(faint, reply.get("notices", ()))
+def _shape(setup: connect.Setup, dry_run: bool) -> Json:
+    files = [{"path": str(file.path), "changed": bool(file.edits), "diff": file.edits} for file in setup.files]
+    return {"client": setup.client, "dryRun": dry_run, "files": files} | shapes.filled(notices=setup.notices)
+
+
+def _lines(setups: list[connect.Setup], dry_run: bool) -> Iterator[str]:
+    if not setups:
+        yield "No client is connected."
+    for setup in setups:
+        changed = [file for file in setup.files if file.edits]
+        for file in changed:
+            yield plain(f"{'Would update' if dry_run else 'Updated'} {file.path}")
+            yield from map(faint, file.edits if dry_run else ())
+        if not changed:
+            yield f"Nothing to change for {setup.client}."
+        elif not dry_run:
+            yield f"Restart {setup.client} for this to take effect."
+        yield from map(faint, setup.notices)

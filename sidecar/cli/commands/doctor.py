@@ -16,9 +16,10 @@ _COLOURS = {"ok": "green", "advice": "yellow", "repaired": "cyan", "fault": "red
 @json_option
 def command(mend: bool, as_json: bool) -> None:
     """Scan for damage and repair it. Check the model, clients, anchors and checks."""
+    from sidecar import connect
     from sidecar.service.upkeep import doctor
 
-    found = list(doctor.examine(Sidecar.here(), mend=mend))
+    found = list(doctor.examine(Sidecar.here(), connect.diagnose, mend=mend))
     healthy = all(diagnosis.state != "fault" for diagnosis in found)
     emit({"ok": healthy, "results": msgspec.to_builtins(found)}, as_json, _lines)
     if not healthy:

@@ -1,10 +1,10 @@
 """Checking a home and a project for faults, and repairing what can be repaired."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Literal, TypeAlias
 
-from sidecar import connect
 from sidecar.disk.files import write_atomic
 from sidecar.indexes import vectors
 from sidecar.model import limits
@@ -20,6 +20,8 @@ from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.snapshot import Snapshot
 
 State: TypeAlias = Literal["ok", "advice", "repaired", "fault"]
+ClientFaults: TypeAlias = Callable[[Path | None], list[str]]
+"""What is wrong with the agents' set-up, given the repository's root."""
 LOW_SPACE_BYTES = 50 * limits.MB
 
 
@@ -30,7 +32,7 @@ class Diagnosis(Value, frozen=True):
     lost: tuple[str, ...] = ()
 
 
-def examine(sidecar: Sidecar, *, mend: bool) -> Iterator[Diagnosis]:
+def examine(sidecar: Sidecar, client_faults: ClientFaults, *, mend: bool) -> Iterator[Diagnosis]:
     """Every workspace's storage, then the working directory's project."""
     yield _disk(sidecar)
     try:
@@ -39,7 +41,7 @@ def examine(sidecar: Sidecar, *, mend: bool) -> Iterator[Diagnosis]:
                 yield from _storage(sidecar, name, mend)
             except (DecideError, OSError) as error:  # the other workspaces may still need repair
                 yield Diagnosis(f"workspace {name}", "fault", str(error))
-        yield from _project(sidecar.project().snapshot())
+        yield from _project(sidecar.project().snapshot(), client_faults)
     except (DecideError, OSError) as error:
         yield Diagnosis("project", "fault", str(error))
 
@@ -86,10 +88,10 @@ def _storage(sidecar: Sidecar, name: str, mend: bool) -> Iterator[Diagnosis]:
             yield Diagnosis(area, "fault", "The cache is stale or damaged. Run `decide doctor` to rebuild it.")
 
 
-def _project(snapshot: Snapshot) -> Iterator[Diagnosis]:
+def _project(snapshot: Snapshot, client_faults: ClientFaults) -> Iterator[Diagnosis]:
     yield _model(snapshot)
     yield from _each("decision files", "fault", [f"{p.path}:{p.line}: {p.message}" for p in snapshot.problems])
-    yield from _each("clients", "advice", connect.diagnose(snapshot.project))
+    yield from _each("clients", "advice", client_faults(snapshot.project.root if snapshot.project.checkout else None))
     for one in remote_status.background_failures(snapshot.project):
         yield Diagnosis("remote", "advice", f"The background {one['job']} failed: {one['failure']} See {one['log']}.")
     if snapshot.project.checkout:
