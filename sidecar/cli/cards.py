@@ -1,124 +1,133 @@
-"""Decisions as text, from their JSON shapes."""
+"""Decisions as text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 import click
 
-from sidecar.cli.output import faint, handle, label, one_line, wrapped
-from sidecar.model.wording import counted
-from sidecar.present.shapes import Json
+from sidecar.cli.output import emit, faint, handle, label, one_line, wrapped
+from sidecar.model.records import Alternative, Check, Node
+from sidecar.model.results import Match
+from sidecar.model.wording import counted, shorten
+from sidecar.present import decision_json
+from sidecar.service.reading import Whole
+from sidecar.service.receipts import Addition, Deleted, Written
 
 _CONSTRAINTS_ON_A_CARD = 3
-_FIELDS = {
-    "rationale": "Why",
-    "constraints": "Constraints",
-    "appliesWhen": "Applies when",
-    "symptom": "Symptom",
-    "context": "Context",
-    "alternatives": "Rejected",
-    "constraintViolations": "Ruled out",
-    "constraintsChecked": "Checked",
-    "consequences": "Consequences",
-    "files": "Files",
-    "pinned": "Pinned to",
-    "dismissed": "Hidden on",
-    "checks": "Checks",
-    "surface": "Surface",
-    "supersedes": "Supersedes",
-    "partlySupersedes": "Amends",
-    "supersededBy": "Replaced by",
-    "resolvedCollision": "Collision",
-    "themes": "Themes",
-    "confidence": "Confidence",
-    "path": "File",
-}
 
 
-def heading(decision: Json) -> str:
-    return (
-        f"{handle(decision['id'])}  {click.style(one_line(decision['decision']), bold=True)}{label(decision['status'])}"
-    )
+def heading(node: Node, title: str = "") -> str:
+    return f"{handle(node.id)}  {click.style(one_line(title or shorten(node.title)), bold=True)}{label(node.status)}"
 
 
-def card(decision: Json, *, every_constraint: bool = False) -> Iterator[str]:
+def card(match: Match, *, every_constraint: bool = False) -> Iterator[str]:
     """A ranked result. An ADR may have dozens of constraints, which would push the best result off the screen."""
-    weight = f"{decision['score']:.0%}" if "score" in decision else ""
-    about = [decision.get("workspace"), decision.get("reason") or weight, decision.get("path")]
-    about += [f"replaces {old['id']}" for old in decision.get("replaces", ())]
-    yield heading(decision)
+    node = match.node
+    about = [match.workspace, match.reason or (f"{match.score:.0%}" if match.score else ""), node.path]
+    about += [f"replaces {old.id}" for old in match.replaces]
+    yield heading(node)
     if any(about):
         yield "  " + faint(one_line(" · ".join(filter(None, about))))
-    if text := decision.get("passage") or decision["rationale"]:
-        yield wrapped(one_line(text), 2)
-    yield from _constraints(decision, every=every_constraint)
+    if text := match.passage or node.rationale or node.description:
+        yield wrapped(one_line(shorten(text)), 2)
+    yield from _constraints(node, every=every_constraint)
 
 
-def _constraints(decision: Json, *, every: bool = False) -> Iterator[str]:
-    constraints = decision["constraints"]
+def _constraints(node: Node, *, every: bool = False) -> Iterator[str]:
+    constraints = node.constraints
     cut = not every and len(constraints) > _CONSTRAINTS_ON_A_CARD + 1
     for constraint in constraints[:_CONSTRAINTS_ON_A_CARD] if cut else constraints:
         yield wrapped(constraint, 4, "  - ")
     if cut:
-        yield "  " + faint(
-            one_line(f"and {len(constraints) - _CONSTRAINTS_ON_A_CARD} more: decide get {decision['id']}")
-        )
+        yield "  " + faint(one_line(f"and {len(constraints) - _CONSTRAINTS_ON_A_CARD} more: decide get {node.id}"))
 
 
-def cards(decisions: list[Json], *, every_constraint: bool = False) -> Iterator[str]:
-    for n, decision in enumerate(decisions):
+def cards(matches: Iterable[Match], *, every_constraint: bool = False) -> Iterator[str]:
+    for n, match in enumerate(matches):
         yield from [""] if n else []
-        yield from card(decision, every_constraint=every_constraint)
+        yield from card(match, every_constraint=every_constraint)
 
 
-def page(decision: Json) -> Iterator[str]:
-    """A whole decision."""
-    yield heading(decision)
-    about = [decision.get(name, "") for name in ("scope", "kind", "status", "author", "branch")]
-    yield faint(one_line(" · ".join(filter(None, [*about, decision.get("createdAt", "")[:10]]))))
+def page(whole: Whole) -> Iterator[str]:
+    node = whole.node
+    yield heading(node, node.title)
+    about = [node.scope, node.kind, node.status, node.author, node.branch, node.created_at[:10]]
+    yield faint(one_line(" · ".join(filter(None, about))))
     yield ""
-    for name, title in _FIELDS.items():
-        for n, item in enumerate(_items(decision.get(name))):
-            yield wrapped(_item(item), 14, faint(f"{'' if n else title:14}"))
-    if "description" in decision:
-        yield ""
-        yield wrapped(decision["description"])
+    fields = {
+        "Why": node.rationale,
+        "Constraints": node.constraints,
+        "Applies when": node.applies_when,
+        "Symptom": node.symptom,
+        "Context": node.context,
+        "Rejected": node.alternatives,
+        "Ruled out": node.constraint_violations,
+        "Checked": node.constraints_checked,
+        "Consequences": node.consequences,
+        "Files": node.files,
+        "Pinned to": node.pinned,
+        "Hidden on": node.dismissed,
+        "Checks": node.checks,
+        "Surface": node.surface,
+        "Supersedes": whole.supersedes,
+        "Amends": whole.partly_supersedes,
+        "Replaced by": whole.superseded_by,
+        "Collision": node.resolved_collision or None,
+        "Themes": node.themes,
+        "Confidence": node.confidence,
+        "File": node.path,
+    }
+    for title, field in fields.items():
+        for n, item in enumerate(_items(field)):
+            yield wrapped(item, 14, faint(f"{'' if n else title:14}"))
+    if node.body:
+        yield from ("", wrapped(node.body))
 
 
-def value(found: object) -> str:
+def value(field: object) -> str:
     """A field's value on one line."""
-    return one_line("; ".join(map(_item, _items(found))))
+    return one_line("; ".join(_items(field)))
 
 
-def _items(found: object) -> Sequence[object]:
-    return found if isinstance(found, list | tuple) else [] if found in (None, "") else [found]
+def _items(field: object) -> list[str]:
+    match field:
+        case list() | tuple():
+            return [text for item in field for text in _items(item)]
+        case bool():
+            return ["yes" if field else "no"]
+        case Check():
+            return [f"{field.kind} {field.match} ({'derived' if field.derived else field.severity})"]
+        case Alternative():
+            return [": ".join(filter(None, [field.option, field.constraint, field.reason]))]
+    return [] if field in (None, "") else [str(field)]
 
 
-def _item(item: object) -> str:
-    if isinstance(item, bool):
-        return "yes" if item else "no"
-    if isinstance(item, dict) and "kind" in item:
-        strength = "derived" if item.get("derived") else item.get("severity", "warning")
-        return f"{item['kind']} {item.get('match', '')} ({strength})"
-    if isinstance(item, dict) and item.keys() & {"alternative", "option"}:
-        return ": ".join(map(str, item.values()))
-    return str(item)
-
-
-def written(verb: str, reply: Json) -> Iterator[str]:
+def written(verb: str, receipt: Written) -> Iterator[str]:
     """The confirmation of a write, with what its checks find today."""
-    yield f"{verb} {heading(reply['decision'])}"
-    yield from _constraints(reply["decision"])
-    for check in reply.get("checks", ()):
-        places = counted(check["fires"], "place")
-        places = f"in at least {places}" if check.get("partial") else f"in {places}" if check["fires"] else "nowhere"
-        source = "derived " if check.get("derived") else ""
-        scope = f" It covers only {', '.join(check['files'])}." if "files" in check else ""
-        yield faint(one_line(f"The {source}{check['kind']} check {check['match']} fires {places} today.{scope}"))
-    yield from (faint(one_line(notice)) for notice in reply.get("notices", ()))
-    if near := [*reply.get("similar", ()), *reply.get("related", ())]:
-        yield from (f"{faint('Related:')} {handle(one['id'])}  {one_line(one['decision'])}" for one in near)
-        yield faint(one_line(f"If it replaces one: decide edit {reply['decision']['id']} --supersedes ID"))
+    node = receipt.decision.node
+    yield f"{verb} {heading(node, node.title)}"
+    yield from _constraints(node)
+    for tally in receipt.checks:
+        check, places = tally.check, counted(tally.fires, "place")
+        places = f"in at least {places}" if tally.partial else f"in {places}" if tally.fires else "nowhere"
+        source = "derived " if check.derived else ""
+        scope = f" It covers only {', '.join(tally.files)}." if tally.files else ""
+        yield faint(one_line(f"The {source}{check.kind} check {check.match} fires {places} today.{scope}"))
+    yield from (faint(one_line(notice)) for notice in receipt.notices)
 
 
-def deleted(reply: Json) -> Iterator[str]:
-    yield f"Deleted {', '.join(map(handle, reply['deleted']))}. {faint(reply['notice'])}"
+def confirm_write(verb: str, receipt: Written, as_json: bool) -> None:
+    emit(receipt, as_json, partial(written, verb), decision_json.written)
+
+
+def added(receipt: Addition) -> Iterator[str]:
+    if not receipt.written:
+        return
+    yield from written("Already added" if receipt.retry else "Added", receipt.written)
+    if near := [*(match.node for match in receipt.neighbours.similar), *receipt.neighbours.related]:
+        yield from (f"{faint('Related:')} {handle(node.id)}  {one_line(shorten(node.title))}" for node in near)
+        yield faint(one_line(f"If it replaces one: decide edit {receipt.written.decision.node.id} --supersedes ID"))
+
+
+def deleted(receipt: Deleted) -> Iterator[str]:
+    yield f"Deleted {', '.join(map(handle, receipt.deleted))}. {faint(receipt.notice)}"

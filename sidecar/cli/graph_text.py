@@ -11,7 +11,7 @@ import click
 from sidecar.cli.output import faint, handle, label, note, one_line, table
 from sidecar.model.graph import DERIVED, Graph
 from sidecar.model.records import Edge
-from sidecar.present.graph_shapes import number
+from sidecar.present.graph_json import number
 from sidecar.present.shapes import Json
 from sidecar.service.graph.graph_reads import awaits_sync
 from sidecar.workspace.project import Project

@@ -1,13 +1,10 @@
 """The commands that only set a decision's status."""
 
-from functools import partial
-
 import click
 
 from sidecar.cli import cards
 from sidecar.cli.options import CALLER, id_argument, json_option, open_project, project_option
-from sidecar.cli.output import emit
-from sidecar.service import replies
+from sidecar.service import receipts
 
 
 def status_command(name: str, status: str, summary: str) -> click.Command:
@@ -20,6 +17,6 @@ def status_command(name: str, status: str, summary: str) -> click.Command:
 
         project = open_project(reference)
         node = decisions.set_status(project, CALLER, id, status)
-        emit(replies.written(project, node), as_json, partial(cards.written, f"{name.capitalize()}d"))
+        cards.confirm_write(f"{name.capitalize()}d", receipts.written(project, node), as_json)
 
     return command

@@ -4,15 +4,15 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 import msgspec
 
 from sidecar.formats import inline
 from sidecar.model.records import IN_FORCE
-from sidecar.present.shapes import Json
 
+T = TypeVar("T")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -44,12 +44,14 @@ def note(text: str) -> None:
     click.echo(faint(text), err=True)
 
 
-def emit(reply: Json, as_json: bool, render: Callable[[Json], Iterable[str]]) -> None:
-    """Print a reply as JSON, or as the lines that `render` makes of it."""
+def emit(
+    result: T, as_json: bool, text: Callable[[T], Iterable[str]], shape: Callable[[T], object] | None = None
+) -> None:
+    """Print a result as the lines that `text` makes of it, or as JSON: its `shape`, or else its own fields."""
     if as_json:
-        encoded = msgspec.json.encode(reply)
+        encoded = msgspec.json.encode(shape(result) if shape else result)
         click.echo(msgspec.json.format(encoded) if sys.stdout.isatty() else encoded)
-    elif lines := list(render(reply)):
+    elif lines := list(text(result)):
         click.echo("\n".join(lines))
 
 

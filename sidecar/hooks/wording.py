@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from sidecar.model.records import Node
 from sidecar.model.results import Finding, Match, Problem
 from sidecar.model.wording import shorten
-from sidecar.service.agents.edits import Verdict, ways_forward
+from sidecar.present.advice import ways_forward
+from sidecar.service.agents.edits import Verdict
 from sidecar.workspace.snapshot import Snapshot
 
 LIST_CHARACTERS = 1_800

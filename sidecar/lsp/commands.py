@@ -17,7 +17,7 @@ from sidecar.lsp.panels import Asked
 from sidecar.lsp.projects import State, file_of
 from sidecar.lsp.server import Server
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.present import shapes
+from sidecar.present import decision_json
 from sidecar.present.shapes import Json
 from sidecar.service import editing
 
@@ -101,7 +101,7 @@ async def _for_file(call: Call) -> Json:
     if call.asked.weak and not result.buffer.too_large:
         matches = await asyncio.to_thread(analysis.decisions, result.state, result.path, result.buffer.text, weak=True)
     broken = {finding.id for finding, _ in (await call.server.flags.result(call.document)).items if finding.blocks}
-    return {"results": [{**shapes.match(match), "broken": match.node.id in broken} for match in matches]}
+    return {"results": [{**decision_json.match(match), "broken": match.node.id in broken} for match in matches]}
 
 
 async def _judge(operation: str, call: Call) -> Json:

@@ -14,10 +14,9 @@ from pydantic import Field
 from sidecar.disk.home import Home
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Caller
-from sidecar.present import shapes
+from sidecar.present import decision_json, lint_json
 from sidecar.present.shapes import Json
-from sidecar.relevance import lint
-from sidecar.service import configuring, decisions, history, pinning, replies, search
+from sidecar.service import configuring, decisions, history, lint, pinning, receipts, search
 from sidecar.service.arguments import Arguments, DecisionFields
 from sidecar.service.graph import graph_export, graph_feed
 from sidecar.service.transfer import importing
@@ -25,6 +24,7 @@ from sidecar.service.warm_up import warm_up
 from sidecar.sharing import git_sync
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
+from sidecar.present import history_json
 
 CALLER = Caller("editor")
 _warm_up_once = cache(warm_up)
@@ -68,32 +68,34 @@ class Key(Arguments):
 
 def _add(project: Project, arguments: Add) -> Json:
     added = decisions.add(project, CALLER, arguments, force=arguments.force, globally=arguments.globally)
-    return replies.added(project, added)
+    return decision_json.added(receipts.added(project, added))
 
 
 def _update(project: Project, arguments: Update) -> Json:
-    return replies.written(project, decisions.update(project, CALLER, arguments.id, arguments))
+    return decision_json.written(receipts.written(project, decisions.update(project, CALLER, arguments.id, arguments)))
 
 
 def _pin(project: Project, arguments: Judgement) -> Json:
-    return replies.one(project, pinning.pin(project, CALLER, arguments.id, arguments.path))
+    return decision_json.written(receipts.plain(project, pinning.pin(project, CALLER, arguments.id, arguments.path)))
 
 
 def _dismiss(project: Project, arguments: Judgement) -> Json:
-    return replies.one(project, pinning.dismiss(project, CALLER, arguments.id, arguments.path))
+    return decision_json.written(
+        receipts.plain(project, pinning.dismiss(project, CALLER, arguments.id, arguments.path))
+    )
 
 
 def _search(project: Project, arguments: Search) -> Json:
     _warm_up_once(project.sidecar)
-    return shapes.ranking(search.search(project.snapshot(), arguments.query, limit=20, model="local"))
+    return decision_json.ranking(search.search(project.snapshot(), arguments.query, limit=20, model="local"))
 
 
 def _history(project: Project, arguments: About) -> Json:
-    return history.entries([project], limit=200, reference=arguments.id)
+    return history_json.entries(history.entries([project], limit=200, reference=arguments.id))
 
 
 def _lint(project: Project, arguments: Arguments) -> Json:
-    return lint.lint(project.snapshot()).reply()
+    return lint_json.report(lint.run(project))
 
 
 def _graph(project: Project, arguments: About) -> Json:

@@ -8,8 +8,9 @@ from sidecar.lsp import cards
 from sidecar.lsp.projects import State
 from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import Value
-from sidecar.present import shapes
+from sidecar.present import decision_json
 from sidecar.present.shapes import Json
+from sidecar.service import reading
 from sidecar.sharing import link
 from sidecar.workspace.cache import cached
 from sidecar.workspace.snapshot import Snapshot
@@ -57,18 +58,23 @@ def _overview(state: State, asked: Asked) -> Json:
 def _in_scope(state: State, asked: Asked) -> Json:
     query = Query(node_type="decision", scope=asked.scope)
     nodes = sorted(state.snapshot.nodes(query, limit=MOST_ROWS), key=lambda node: not node.in_force)
-    return {"results": list(map(shapes.decision, nodes)), "total": state.snapshot.count(query)}
+    return {"results": list(map(decision_json.decision, nodes)), "total": state.snapshot.count(query)}
 
 
 def _list(state: State, asked: Asked) -> Json:
     return {
-        "results": list(map(shapes.decision, lookup.by_words(state.snapshot, asked.words, MOST_ROWS, asked.statuses)))
+        "results": list(
+            map(decision_json.decision, lookup.by_words(state.snapshot, asked.words, MOST_ROWS, asked.statuses))
+        )
     }
 
 
 def _page(state: State, asked: Asked) -> Json:
     node = state.snapshot.get(asked.id)
-    return {"decision": shapes.whole(state.snapshot, node), "html": cards.html(state.snapshot, node)}
+    return {
+        "decision": decision_json.whole(reading.whole(state.snapshot, node)),
+        "html": cards.html(state.snapshot, node),
+    }
 
 
 PANELS: dict[str, Callable[[State, Asked], Json]] = {

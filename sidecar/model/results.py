@@ -1,5 +1,7 @@
 """What reads return. Lines and columns count from 1, and columns count code points."""
 
+from collections.abc import Iterable
+
 from sidecar.model.records import Node, Severity, Value
 
 
@@ -80,3 +82,10 @@ class Lease(Value, frozen=True):
     branch: str
     holder: str
     seconds_left: int
+
+
+def distinct(matches: Iterable[Match]) -> list[Match]:
+    first: dict[str, Match] = {}
+    for match in matches:
+        first.setdefault(match.node.change_id, match)
+    return list(first.values())

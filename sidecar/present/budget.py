@@ -1,13 +1,14 @@
 """Replies cut to fit an agent's context."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from sidecar.model.results import Finding, Match
+from sidecar.model.results import Finding, Match, distinct
 from sidecar.model.wording import shorten
-from sidecar.present import shapes
+from sidecar.present import decision_json, lint_json, shapes
 from sidecar.present.shapes import Json
+from sidecar.relevance.rejections import Rejection
 
 BUDGET = 8_000
 """Characters of JSON."""
@@ -16,18 +17,22 @@ _LISTS = ("constraints", "files")
 _SIZES = ((600, 12), (200, 4), (60, 1))
 """Characters in a text and items in a list, from the usual to the least."""
 _KEYS_OF_THE_REPLY = 50
-_MOST_FINDINGS = 50
+MOST_FINDINGS = 50
 
 
-def results(found: Iterable[Match], warnings: Mapping[str, Json] | None = None, budget: int = BUDGET) -> Json:
-    """As many decisions as fit, each once. The first is cut down until it does. `warnings` are by change_id."""
+def results(found: Iterable[Match], rejections: Iterable[Rejection] = (), budget: int = BUDGET) -> Json:
+    """As many decisions as fit, each once. The first is cut down until it does."""
     matches = distinct(found)
+    warnings = {
+        one.node.change_id: {"id": one.node.id, "option": shorten(one.option, 150), "message": one.sentence}
+        for one in rejections
+    }
     kept: list[Json] = []
     said: list[Json] = []
     budget -= _KEYS_OF_THE_REPLY
     for match in matches:
-        warning = warnings.get(match.node.change_id) if warnings else None
-        forms = (_compact(shapes.match(match), *size) for size in (_SIZES[:1] if kept else _SIZES))
+        warning = warnings.get(match.node.change_id)
+        forms = (_compact(decision_json.match(match), *size) for size in (_SIZES[:1] if kept else _SIZES))
         shape = next((form for form in forms if _size(form, warning) <= budget), None)
         if not shape:
             break
@@ -41,11 +46,15 @@ def _size(*parts: Json | None) -> int:
     return len(msgspec.json.encode(parts).decode())
 
 
-def findings(found: Sequence[Finding]) -> Json:
+def first_findings(found: Sequence[Finding]) -> list[Finding]:
     """Those that block are the last to be left out."""
-    kept = sorted(found, key=lambda finding: not finding.blocks)[:_MOST_FINDINGS]
+    return sorted(found, key=lambda finding: not finding.blocks)[:MOST_FINDINGS]
+
+
+def findings(found: Sequence[Finding]) -> Json:
+    kept = first_findings(found)
     left = len(found) - len(kept)
-    return {"findings": [shapes.finding(one) for one in kept], **shapes.filled(omittedFindings=left or None)}
+    return {"findings": [lint_json.finding(one) for one in kept], **shapes.filled(omittedFindings=left or None)}
 
 
 def _compact(shape: Json, characters: int, items: int) -> Json:
@@ -56,10 +65,3 @@ def _compact(shape: Json, characters: int, items: int) -> Json:
     }
     compact = shape | cut | lists
     return compact | shapes.filled(truncated=compact != shape)
-
-
-def distinct(matches: Iterable[Match]) -> list[Match]:
-    first: dict[str, Match] = {}
-    for match in matches:
-        first.setdefault(match.node.change_id, match)
-    return list(first.values())

@@ -8,6 +8,8 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import TypeAlias
 
+from msgspec import field
+
 from sidecar.checks import reading
 from sidecar.checks.blame import brought_in
 from sidecar.checks.rulebook import Rulebook, Violation
@@ -15,10 +17,8 @@ from sidecar.checks.scan import Scan
 from sidecar.checks.source import Source, source_of
 from sidecar.disk.files import Signature
 from sidecar.model.errors import InvalidError, NotFoundError, UnavailableError
-from sidecar.model.records import Node, Value
+from sidecar.model.records import Check, Node, Value
 from sidecar.model.results import Finding
-from sidecar.present import shapes
-from sidecar.present.shapes import Json
 from sidecar.relevance import sources
 from sidecar.relevance.rules import Rules, findings
 from sidecar.repo import changes, history
@@ -36,14 +36,28 @@ class Report(Value, frozen=True):
     notices: tuple[str, ...] = ()
     files: int = 0
     """How many were checked."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """Of the decisions that the findings name, by id."""
 
     @property
     def fails(self) -> bool:
         return any(finding.blocks for finding in self.findings)
 
-    def reply(self) -> Json:
-        found = [shapes.finding(one) for one in self.findings]
-        return {"findings": found, "files": self.files, **shapes.filled(notices=self.notices)}
+
+class Tally(Value, frozen=True):
+    """How often a check fires today."""
+
+    node: Node
+    check: Check
+    fires: int
+    places: tuple[str, ...]
+    """The first few, as `path:line`."""
+    partial: bool
+    """Time ran out before every file was checked."""
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.check.files or self.node.files
 
 
 def is_ignored(project: Project, path: str) -> bool:
@@ -136,7 +150,9 @@ def lint(snapshot: Snapshot, paths: Sequence[str] = (), diff: str = "", staged: 
         _scan_tree(scan, rules, under)
     if not rules.nodes:
         scan.notices.append("No decision in force has a check. `decide edit ID --forbid-import MODULE` adds one.")
-    return Report((*rules.problems(), *findings(scan.violations)), tuple(dict.fromkeys(scan.notices)), scan.files)
+    found = (*rules.problems(), *findings(scan.violations))
+    titles = {name: node.title for name in {one.id for one in found} for node in snapshot.named(name)}
+    return Report(found, tuple(dict.fromkeys(scan.notices)), scan.files, titles)
 
 
 def _require(project: Project, paths: list[str]) -> None:
@@ -227,12 +243,12 @@ def _sources(scan: Scan, checkout: Checkout, touched: list[changes.FileChange]) 
             yield old, new
 
 
-def trial(snapshot: Snapshot, node: Node) -> list[Json]:
+def trial(snapshot: Snapshot, node: Node) -> list[Tally]:
     """The `tally` of a decision that has just been written. A write waits only so long for it."""
     return tally(snapshot, [node], _TRIAL_SECONDS)
 
 
-def tally(snapshot: Snapshot, nodes: Sequence[Node] | None = None, seconds: float = 0) -> list[Json]:
+def tally(snapshot: Snapshot, nodes: Sequence[Node] | None = None, seconds: float = 0) -> list[Tally]:
     """How often each check of some decisions, by default all in force, fires today."""
     rules, scan = Rules(snapshot, nodes), Scan()
     complete = not snapshot.project.root or _scan_tree(scan, rules, ["."], seconds and time.monotonic() + seconds)
@@ -241,17 +257,10 @@ def tally(snapshot: Snapshot, nodes: Sequence[Node] | None = None, seconds: floa
         path = one.path.encode(errors="replace").decode()
         places.setdefault((one.rule.node.change_id, one.rule.check), []).append(f"{path}:{one.start[0]}")
     return [
-        {
-            "id": node.id,
-            "kind": check.kind,
-            "match": check.match,
-            "severity": check.severity,
-            "derived": check.derived,
-            "fires": len(found := places.get((node.change_id, check), [])),
-            **shapes.filled(files=check.files or node.files, places=found[:_TRIAL_PLACES], partial=not complete),
-        }
+        Tally(node, check, len(found), tuple(found[:_TRIAL_PLACES]), not complete)
         for node in rules.nodes
         for check in node.checks
+        for found in [places.get((node.change_id, check), [])]
     ]
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from sidecar.model.graph import TURNED_DOWN
 from sidecar.model.records import Alternative, Node, Value
 from sidecar.model.wording import shorten
-from sidecar.present.shapes import Json
 from sidecar.search import topics, words
 from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.story import story
@@ -32,9 +31,6 @@ class Rejection(Value, frozen=True):
     def sentence(self) -> str:
         because = f", because: {shorten(self.reason, 300)}" if self.reason else "."
         return f'"{shorten(self.option, 150)}" was {self.verdict}{because}'
-
-    def shape(self) -> Json:
-        return {"id": self.node.id, "option": shorten(self.option, 150), "message": self.sentence}
 
 
 class Proposal:

@@ -7,37 +7,55 @@ from sidecar.model.records import Document, Edge, Entity, Node, Revision, Theme
 from sidecar.model.wording import shorten
 from sidecar.present import shapes
 from sidecar.present.shapes import Json
-from sidecar.service import replies
+from sidecar.service import reading
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
+from sidecar.model.records import Value
 
 _BOOKKEEPING = {"updated_at", "deleted_at", "number"}
 
 
+class Entry(Value, frozen=True):
+    revision: Revision
+    workspace: str
+    id: str
+    title: str
+    changes: dict[str, tuple[object, object]]
+    """Each field that changed, before and after."""
+
+
 def ever_named(project: Project, reference: str) -> tuple[Project, Node]:
     """A node that may have been deleted, or have no file on this branch, and the project whose log holds it."""
-    owner = project.sidecar.global_project if reference.lower().startswith(handles.GLOBAL_PREFIX) else project
-    snapshot = project.snapshot()
-    gone = [] if snapshot.named(reference) else owner.log.refresh().named(reference, handles.normalise(reference))
-    node = gone[-1] if gone else snapshot.get(reference)
+    node = _ever_named(project.snapshot(), reference)
     return project.owner_of(node), node
 
 
-def entries(projects: list[Project], *, limit: int, reference: str = "", via: str = "") -> Json:
+def _ever_named(snapshot: Snapshot, reference: str) -> Node:
+    table = (reference.lower().startswith(handles.GLOBAL_PREFIX) and snapshot.global_store) or snapshot.stored
+    gone = [] if snapshot.named(reference) else table.named(reference, handles.normalise(reference))
+    return gone[-1] if gone else snapshot.get(reference)
+
+
+def entries(projects: list[Project], *, limit: int, reference: str = "", via: str = "") -> list[Entry]:
     """The newest changes to one record, or to all that the projects see, global decisions included."""
-    key = ""
-    if not reference:
-        projects = list(dict.fromkeys([*projects, projects[0].sidecar.global_project]))
-    else:
-        owner, node = ever_named(replies.holder(projects, reference), reference)
-        projects, key = [owner], node.change_id
-    found = [(p, revision) for p in projects for revision in p.log.refresh().history(key=key, via=via, limit=limit)]
-    if len(projects) > 1:
+    if reference:
+        snapshot = reading.holder([project.snapshot() for project in projects], reference)
+        return of_node(snapshot, _ever_named(snapshot, reference), limit=limit, via=via)
+    snapshots = [project.snapshot() for project in dict.fromkeys([*projects, projects[0].sidecar.global_project])]
+    found = [(one, revision) for one in snapshots for revision in one.stored.history(via=via, limit=limit)]
+    if len(snapshots) > 1:
         found.sort(key=lambda pair: pair[1].at, reverse=True)
-    return {"entries": [_entry(project, revision) for project, revision in found[:limit]]}
+    return [_entry(snapshot, revision) for snapshot, revision in found[:limit]]
 
 
-def _previous(project: Project, revision: Revision) -> Entity | None:
-    stored, before = project.log.stored, revision.seq
+def of_node(snapshot: Snapshot, node: Node, *, limit: int, via: str = "") -> list[Entry]:
+    if (owner := snapshot.project.owner_of(node)) is not snapshot.project:
+        snapshot = owner.snapshot()
+    return [_entry(snapshot, revision) for revision in snapshot.stored.history(key=node.change_id, via=via, limit=limit)]
+
+
+def _previous(snapshot: Snapshot, revision: Revision) -> Entity | None:
+    stored, before = snapshot.stored, revision.seq
     while earlier := stored.history(key=revision.record.key, before=before, limit=1):
         if not earlier[0].lost:
             return earlier[0].record
@@ -45,30 +63,14 @@ def _previous(project: Project, revision: Revision) -> Entity | None:
     return None
 
 
-def _entry(project: Project, revision: Revision) -> Json:
-    record, caller = revision.record, revision.caller
-    identifier, title = _label(project, record)
-    return {
-        "revision": revision.seq,
-        "at": revision.at,
-        "action": revision.action,
-        "id": identifier,
-        "title": shorten(title),
-        "source": caller.via,
-        "workspace": project.name,
-        **shapes.filled(
-            agent=caller.agent,
-            user=caller.user,
-            branch=caller.branch,
-            lost=revision.lost,
-            changes=differences(_previous(project, revision), record),
-        ),
-    }
+def _entry(snapshot: Snapshot, revision: Revision) -> Entry:
+    changes = differences(_previous(snapshot, revision), revision.record)
+    return Entry(revision, snapshot.project.name, *_label(snapshot, revision.record), changes)
 
 
-def _label(project: Project, record: Entity) -> tuple[str, str]:
+def _label(snapshot: Snapshot, record: Entity) -> tuple[str, str]:
     def handle(key: str) -> str:
-        node = project.snapshot().by_key(key) or project.log.stored.record(key)
+        node = snapshot.by_key(key) or snapshot.stored.record(key)
         return node.id if isinstance(node, Node) else key
 
     match record:
@@ -82,16 +84,14 @@ def _label(project: Project, record: Entity) -> tuple[str, str]:
             return record.name, "theme"
 
 
-def differences(before: Entity | None, after: Entity) -> Json:
+def differences(before: Entity | None, after: Entity) -> dict[str, tuple[object, object]]:
     if not before:
         return {}
     pairs = {name: (getattr(before, name), getattr(after, name)) for name in after.__struct_fields__}
     return {
-        "decision" if name == "title" else name: {"before": _brief(old), "after": _brief(new)}
+        "decision" if name == "title" else name: (old, new)
         for name, (old, new) in pairs.items()
         if old != new and name not in _BOOKKEEPING
     }
 
 
-def _brief(value: object) -> object:
-    return shorten(value) if isinstance(value, str) else msgspec.to_builtins(value)

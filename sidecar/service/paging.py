@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Node
-from sidecar.workspace.project import Project
 
-Rows = Sequence[tuple[Project, Node]]
+Rows = Sequence[tuple[str, Node]]
+"""Each node, after the name of its workspace if the list spans several."""
 _CURSOR = re.compile(r"(\d{1,11}):(.+)", re.DOTALL)
 
 

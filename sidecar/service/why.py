@@ -5,18 +5,25 @@ import re
 from pathlib import Path
 
 from sidecar.model.errors import InvalidError
-from sidecar.model.wording import shorten
-from sidecar.present import shapes
-from sidecar.present.shapes import Json
+from sidecar.model.records import Value
+from sidecar.model.results import Match
 from sidecar.relevance import anchors, on_file, sources
-from sidecar.workspace import story
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
+from sidecar.workspace.story import Story as Story
+from sidecar.workspace.story import story
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?:?")
 
 
-def why(sidecar: Sidecar, reference: str, target: str, limit: int) -> Json:
+class Why(Value, frozen=True):
+    path: str
+    line: int
+    results: list[tuple[Match, Story]]
+    notice: str
+
+
+def why(sidecar: Sidecar, reference: str, target: str, limit: int) -> Why:
     """`target` is FILE, FILE:LINE or FILE::Symbol, from the working directory or from the project's root."""
     target, symbol = (target, "") if os.path.lexists(target) else target.partition("::")[::2]
     place = None if os.path.lexists(target) else _PLACE.fullmatch(target)
@@ -36,20 +43,8 @@ def why(sidecar: Sidecar, reference: str, target: str, limit: int) -> Json:
     elif line > (last := text.removesuffix("\n").count("\n") + 1):
         notice = f"{path} ends at line {last}."
     snapshot = project.snapshot()
-    results = []
-    for match in on_file.for_file(snapshot, path, text, line=line, limit=limit):
-        told = story.story(snapshot, match.node)
-        rejected = [shapes.filled(option=a.option, reason=shorten(a.reason or a.constraint)) for a in told.rejected]
-        goals = [shorten(goal) for goal in told.goals]
-        lineage = [{**shapes.pointer(old), "decision": shorten(old.title)} for old in told.replaces]
-        results.append(
-            {
-                **shapes.match(match),
-                "weak": match.weak,
-                **shapes.filled(goals=goals, rejected=rejected, supersedes=lineage),
-            }
-        )
-    return {"path": path, "results": results, **shapes.filled(line=line or None, notice=notice)}
+    matches = on_file.for_file(snapshot, path, text, line=line, limit=limit)
+    return Why(path, line, [(match, story(snapshot, match.node)) for match in matches], notice)
 
 
 def _located(sidecar: Sidecar, reference: str, name: str) -> tuple[Project, str]:

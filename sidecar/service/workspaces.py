@@ -1,20 +1,71 @@
-"""Naming, renaming and joining workspaces."""
+"""Counting what workspaces hold, and naming, renaming and joining them."""
 
 import sys
+from collections import Counter
 from contextlib import nullcontext
 
+from msgspec import field
+from msgspec.structs import replace
+
 from sidecar.model.errors import InvalidError, RefusedError
-from sidecar.model.query import EVERY_NODE
+from sidecar.model.query import DECISIONS, EVERY_NODE
+from sidecar.model.records import IN_FORCE, Value
 from sidecar.model.wording import counted
-from sidecar.present import shapes
-from sidecar.present.shapes import Json
-from sidecar.service import replies
 from sidecar.workspace.project import Project
-from sidecar.workspace.registry import RESERVED, workspace_name
+from sidecar.workspace.registry import EVERY, RESERVED, workspace_name
 from sidecar.workspace.sidecar import Sidecar
 
 
-def initialise(sidecar: Sidecar, name: str = "") -> Json:
+class Status(Value, frozen=True, rename="camel"):
+    workspace: str
+    decisions: int
+    in_force: int
+    by_status: dict[str, int]
+    by_scope: dict[str, int]
+    nodes: dict[str, int]
+    global_decisions: int = field(name="global")
+    last_activity: str | None
+    problems: tuple[str, ...] = ()
+    notice: str = ""
+
+
+class Overview(Value, frozen=True):
+    projects: list[Status]
+    global_decisions: int
+
+
+def status(project: Project) -> Status:
+    snapshot = project.snapshot()
+    statuses: Counter[str] = Counter()
+    scopes: Counter[str] = Counter()
+    types: Counter[str] = Counter()
+    for (node_type, state, scope), size in snapshot.tally().items():
+        types[node_type] += size
+        if node_type == "decision":
+            statuses[state] += size
+            scopes[scope] += size
+    last = snapshot.stored.history(limit=1)
+    return Status(
+        workspace=project.name,
+        decisions=statuses.total(),
+        in_force=sum(statuses[state] for state in IN_FORCE),
+        by_status=dict(statuses),
+        by_scope=dict(sorted(scopes.items())),
+        nodes=dict(types),
+        global_decisions=snapshot.global_store.count(DECISIONS) if snapshot.global_store else 0,
+        last_activity=last[0].at if last else None,
+        problems=tuple(f"{problem.path}: {problem.message}" for problem in snapshot.problems),
+    )
+
+
+def overview(sidecar: Sidecar) -> Overview:
+    known = set(sidecar.names())
+    everything = [status(project) for project in sidecar.projects(EVERY) if not project.is_global]
+    listed = [one for one in everything if one.workspace in known or one.decisions]
+    return Overview(listed, sidecar.global_project.snapshot().count(DECISIONS))
+
+
+def initialise(sidecar: Sidecar, name: str = "") -> Status:
     """Create the working directory's workspace. A new name takes its records along; an existing one is joined."""
     project, notice = sidecar.project(), ""
     if not project.checkout:
@@ -30,7 +81,7 @@ def initialise(sidecar: Sidecar, name: str = "") -> Json:
     project = sidecar.project()
     with project.log.writing():  # taking the lock creates the table
         pass
-    return {**replies.status(project), **shapes.filled(notice=notice)}
+    return replace(status(project), notice=notice)
 
 
 def _move(project: Project, name: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from sidecar.model.records import Node
 from sidecar.model.results import Problem
 from sidecar.model.wording import shorten
-from sidecar.present import shapes
+from sidecar.present import decision_json, shapes
 
 _MOST_NAMED = 5
 
@@ -70,7 +70,8 @@ class Report:
         return {
             "summary": self.summary,
             "shared": [
-                {**shapes.pointer(node), "title": shorten(node.title), "status": node.status} for node in self.shared
+                {**decision_json.pointer(node), "title": shorten(node.title), "status": node.status}
+                for node in self.shared
             ],
             "received": self.received,
             "onOtherBranches": self.elsewhere,

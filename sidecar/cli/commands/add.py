@@ -19,9 +19,9 @@ from sidecar.cli.options import (
 )
 from sidecar.cli.output import emit, note
 from sidecar.model.records import DEFAULT_SCOPE, KINDS, NODE_TYPES, STATUSES, Caller
-from sidecar.present import shapes
+from sidecar.present import decision_json, shapes
 from sidecar.present.shapes import Json
-from sidecar.service import replies
+from sidecar.service import receipts
 from sidecar.workspace.project import Project
 
 _PERCENT: click.ParamType[Any] = click.IntRange(0, 100)
@@ -131,7 +131,7 @@ def _add_decision(project: Project, caller: Caller, given: Json, as_json: bool, 
     add = partial(decisions.add, project, caller, globally=globally)
     added = add(DecisionFields.parse(given), force=force)
     if not added.node and not as_json:
-        similar = cards.cards(shapes.matches(added.neighbours.similar))
+        similar = cards.cards(added.neighbours.similar)
         click.echo("\n".join(["Similar decisions are in force:", "", *similar, ""]))
         answer = _settled([match.node.id for match in added.neighbours.similar]) if interactive() else "n"
         if answer in ("n", "no"):
@@ -139,8 +139,7 @@ def _add_decision(project: Project, caller: Caller, given: Json, as_json: bool, 
             raise SystemExit(1)
         more = {} if answer in ("y", "yes") else {"supersedes": [*given.get("supersedes", ()), answer]}
         added = add(DecisionFields.parse(given | more), force=True)
-    reply = replies.added(project, added)
-    emit(reply, as_json, partial(cards.written, "Already added" if added.retry else "Added"))
+    emit(receipts.added(project, added), as_json, cards.added, decision_json.added)
     if not added.node:
         raise SystemExit(1)
 

@@ -2,6 +2,8 @@ import click
 
 from sidecar.cli.options import json_option, open_project, project_option
 from sidecar.cli.output import emit, plain
+from sidecar.present.changelog import as_json as changelog_json
+from sidecar.present.changelog import markdown
 from sidecar.service.agents.changelog import changelog
 
 
@@ -12,4 +14,9 @@ from sidecar.service.agents.changelog import changelog
 @json_option
 def command(since: str, intent: str, reference: str, as_json: bool) -> None:
     """Write this branch's decisions, with their reasons and rejected options, as Markdown for a pull request."""
-    emit(changelog(open_project(reference), since, intent), as_json, lambda reply: [plain(reply["markdown"])])
+    emit(
+        changelog(open_project(reference), since, intent),
+        as_json,
+        lambda log: map(plain, markdown(log)),
+        changelog_json,
+    )

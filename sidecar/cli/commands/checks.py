@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from functools import partial
 
 import click
 
@@ -8,9 +7,8 @@ from sidecar.cli.options import CALLER, json_option, open_project, project_optio
 from sidecar.cli.options import confirm as ask
 from sidecar.cli.output import emit, note, table
 from sidecar.model.wording import shorten
-from sidecar.present.shapes import Json
-from sidecar.relevance import lint
-from sidecar.service import replies
+from sidecar.present import lint_json
+from sidecar.service import lint, receipts
 
 match_argument = click.argument("matches", metavar="[MATCH]...", nargs=-1)
 
@@ -33,12 +31,11 @@ def command(context: click.Context, reference: str, as_json: bool) -> None:
 @json_option
 def list_(id: str, reference: str, as_json: bool) -> None:
     """Show the checks in force, or those of one decision."""
-    project = open_project(reference)
-    checks = lint.tally(project.snapshot(), [project.snapshot().get(id)] if id else None)
-    emit({"checks": checks}, as_json, _table)
+    checks = lint.tally(open_project(reference), [id] if id else None)
+    emit(checks, as_json, _table, lambda found: {"checks": lint_json.tallies(found)})
     if not as_json and not checks:
         note("No checks. `decide add --forbid-import MODULE` writes one.")
-    elif not as_json and any(check["derived"] for check in checks):
+    elif not as_json and any(one.check.derived for one in checks):
         note("Derived checks never block. `decide checks confirm ID` makes them; `decide checks drop ID` removes them.")
 
 
@@ -59,7 +56,8 @@ def confirm(id: str, matches: tuple[str, ...], yes: bool, reference: str, as_jso
     elif not id:
         ask(f"Make the derived checks of {len(names)} decisions block edits and fail lint?", yes=yes)
     nodes = [checks.confirm(project, CALLER, name, matches) for name in names]
-    emit({"confirmed": [node.id for node in nodes], "checks": lint.tally(project.snapshot(), nodes)}, as_json, _table)
+    tallies, confirmed = lint.tally(project, names), [node.id for node in nodes]
+    emit(tallies, as_json, _table, lambda found: {"confirmed": confirmed, "checks": lint_json.tallies(found)})
 
 
 @command.command()
@@ -73,20 +71,20 @@ def drop(id: str, matches: tuple[str, ...], reference: str, as_json: bool) -> No
 
     project = open_project(reference)
     node = checks.drop(project, CALLER, id, matches)
-    emit(replies.written(project, node), as_json, partial(cards.written, "Dropped derived checks of"))
+    cards.confirm_write("Dropped derived checks of", receipts.written(project, node), as_json)
 
 
-def _table(reply: Json) -> Iterator[str]:
+def _table(tallies: list[lint.Tally]) -> Iterator[str]:
     rows = [
         (
-            check["id"],
-            check["kind"],
-            check["match"],
-            "derived" if check["derived"] else check["severity"],
-            shorten(" ".join(check.get("files", ["all"])), 40),
-            check["fires"],
-            ", ".join(check.get("places", ())),
+            one.node.id,
+            one.check.kind,
+            one.check.match,
+            "derived" if one.check.derived else one.check.severity,
+            shorten(" ".join(one.files) or "all", 40),
+            one.fires,
+            ", ".join(one.places),
         )
-        for check in reply["checks"]
+        for one in tallies
     ]
     yield from table(rows, ("ID", "KIND", "MATCH", "LEVEL", "FILES", "FIRES", "AT")) if rows else ()

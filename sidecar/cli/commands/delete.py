@@ -3,7 +3,7 @@ import click
 from sidecar.cli import cards
 from sidecar.cli.options import CALLER, confirm, id_argument, json_option, open_project, project_option, yes_option
 from sidecar.cli.output import emit, one_line
-from sidecar.service import replies
+from sidecar.service import receipts
 
 
 @click.command("delete")
@@ -18,4 +18,4 @@ def command(id: str, yes: bool, reference: str, as_json: bool) -> None:
     project = open_project(reference)
     node = project.snapshot().get(id)
     confirm(one_line(f"Delete {node.id}, {node.title[:80]!r}?"), yes=yes)
-    emit(replies.deleted(project, [decisions.delete(project, CALLER, node.change_id)]), as_json, cards.deleted)
+    emit(receipts.deleted(project, [decisions.delete(project, CALLER, node.change_id)]), as_json, cards.deleted)

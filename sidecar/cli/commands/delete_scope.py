@@ -4,7 +4,7 @@ from sidecar.cli import cards
 from sidecar.cli.options import CALLER, confirm, global_option, json_option, open_project, project_option, yes_option
 from sidecar.cli.output import emit, one_line
 from sidecar.model.wording import counted
-from sidecar.service import replies
+from sidecar.service import receipts
 
 
 @click.command("delete-scope")
@@ -20,4 +20,4 @@ def command(scope: str, yes: bool, globally: bool, reference: str, as_json: bool
     project = open_project(reference, globally=globally)
     held = counted(len(decisions.in_scope(project, scope)), "decision")
     confirm(one_line(f"Delete {scope} and its {held}?"), yes=yes)
-    emit(replies.deleted(project, decisions.delete_scope(project, CALLER, scope)), as_json, cards.deleted)
+    emit(receipts.deleted(project, decisions.delete_scope(project, CALLER, scope)), as_json, cards.deleted)

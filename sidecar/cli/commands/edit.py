@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import click
@@ -17,9 +16,9 @@ from sidecar.cli.options import (
     project_option,
     take_checks,
 )
-from sidecar.cli.output import emit, note, plain
+from sidecar.cli.output import note, plain
 from sidecar.model.records import KINDS, Node
-from sidecar.service import replies
+from sidecar.service import receipts
 
 _LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
     "constraints": constraints_in,
@@ -68,7 +67,7 @@ def command(id: str, append: bool, reference: str, as_json: bool, **options: Any
             note("Nothing changed.")
             return
     node = decisions.update(project, CALLER, id, DecisionFields.parse(given), extending=extending)
-    emit(replies.written(project, node), as_json, partial(cards.written, "Updated"))
+    cards.confirm_write("Updated", receipts.written(project, node), as_json)
 
 
 def _ask(node: Node) -> dict[str, Any]:

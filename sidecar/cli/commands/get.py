@@ -3,7 +3,8 @@ import click
 from sidecar.cli import cards
 from sidecar.cli.options import id_argument, json_option, project_option
 from sidecar.cli.output import emit
-from sidecar.service import replies
+from sidecar.present import decision_json
+from sidecar.service import reading
 from sidecar.workspace.sidecar import Sidecar
 
 
@@ -13,4 +14,4 @@ from sidecar.workspace.sidecar import Sidecar
 @json_option
 def command(id: str, reference: str, as_json: bool) -> None:
     """Show one decision whole."""
-    emit(replies.lookup(Sidecar.here(), reference, id), as_json, lambda reply: cards.page(reply["decision"]))
+    emit(reading.lookup(Sidecar.here(), reference, id), as_json, cards.page, decision_json.one)

@@ -9,6 +9,9 @@ from sidecar.model import clock
 from sidecar.present.shapes import Json
 from sidecar.workspace.registry import GLOBAL
 from sidecar.workspace.sidecar import Sidecar
+from sidecar.model.wording import shorten
+from sidecar.service import history
+from sidecar.present import history_json
 
 
 @click.command("history")
@@ -22,21 +25,20 @@ from sidecar.workspace.sidecar import Sidecar
 @json_option
 def command(id: str, via: str, limit: int, globally: bool, reference: str, as_json: bool) -> None:
     """Show who changed what, through what, with the values before and after. Global decisions are included."""
-    from sidecar.service import history
-
     projects = Sidecar.here().projects(GLOBAL if globally else reference)
-    emit(history.entries(projects, limit=limit, reference=id, via=via), as_json, _lines)
+    emit(history.entries(projects, limit=limit, reference=id, via=via), as_json, _lines, history_json.entries)
 
 
-def _lines(reply: Json) -> Iterator[str]:
-    if not reply["entries"]:
+def _lines(entries: list[history.Entry]) -> Iterator[str]:
+    if not entries:
         note("No changes found.")
-    for entry in reply["entries"]:
-        when = clock.moment(entry["at"]).astimezone().strftime("%Y-%m-%d %H:%M")
-        who = " ".join(filter(None, [entry.get("user"), "via", entry["source"], entry.get("agent")]))
-        action = one_line(entry["action"]) + (" (lost a merge)" if entry.get("lost") else "")
-        about = faint(one_line(f"({who}, revision {entry['revision']})"))
-        yield f"{faint(when)}  {action:10} {handle(entry['id'])}  {one_line(entry['title'])}  {about}"
-        for name, change in entry.get("changes", {}).items():
-            before, after = (cards.value(change[side]) or "(none)" for side in ("before", "after"))
+    for entry in entries:
+        revision, caller = entry.revision, entry.revision.caller
+        when = clock.moment(revision.at).astimezone().strftime("%Y-%m-%d %H:%M")
+        who = " ".join(filter(None, [caller.user, "via", caller.via, caller.agent]))
+        action = one_line(revision.action) + (" (lost a merge)" if revision.lost else "")
+        about = faint(one_line(f"({who}, revision {revision.seq})"))
+        yield f"{faint(when)}  {action:10} {handle(entry.id)}  {one_line(shorten(entry.title))}  {about}"
+        for name, sides in entry.changes.items():
+            before, after = (cards.value(shorten(one) if isinstance(one, str) else one) or "(none)" for one in sides)
             yield f"    {name}: {click.style(before, fg='red')} → {click.style(after, fg='green')}"

@@ -5,8 +5,9 @@ import click
 from sidecar.cli.options import CALLER, confirm, json_option, open_project, project_option, yes_option
 from sidecar.cli.output import emit, faint, handle, note, one_line, wrapped
 from sidecar.model.wording import shorten
-from sidecar.present import shapes
+from sidecar.present import decision_json
 from sidecar.present.shapes import Json
+from sidecar.service import reading
 
 
 @click.command("infer")
@@ -33,7 +34,11 @@ def command(commits: int, limit: int, gemini: bool, dry_run: bool, yes: bool, re
             guesses = infer.refined(project, guesses)
     nodes = [guess.node for guess in guesses] if dry_run else infer.propose(project, CALLER, guesses)
     snapshot = project.snapshot()
-    emit({"results": [shapes.whole(snapshot, node) for node in nodes], "dryRun": dry_run}, as_json, _lines)
+    emit(
+        {"results": [decision_json.whole(reading.whole(snapshot, node)) for node in nodes], "dryRun": dry_run},
+        as_json,
+        _lines,
+    )
 
 
 def _lines(reply: Json) -> Iterator[str]:

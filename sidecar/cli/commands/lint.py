@@ -4,13 +4,14 @@ from functools import partial
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from sidecar.cli import findings
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, note, plain
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.present.shapes import Json
-from sidecar.relevance import lint
+from sidecar.present import lint_json, sarif
+from sidecar.service import lint
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
 
@@ -43,29 +44,25 @@ def command(paths: tuple[str, ...], diff: str | None, staged: bool, style: str, 
         if not project.checkout and (elsewhere := sidecar.project_at(Path(paths[0]))).checkout:
             project = elsewhere
     try:
-        report = lint.lint(project.snapshot(), paths, diff or "", staged)
+        report = lint.run(project, paths, diff or "", staged=staged)
     except (InvalidError, NotFoundError) as error:
         raise click.UsageError(plain(error)) from None
     if style == "sarif":
-        from sidecar.formats import sarif
-
-        snapshot = project.snapshot()
-        titles = {id: node.title for id in {one.id for one in report.findings} for node in snapshot.named(id)}
-        emit(sarif.log(report.findings, titles, report.notices), True, lambda _: ())
+        emit(sarif.log(report.findings, report.titles, report.notices), True, lambda _: ())
     else:
-        emit(report.reply(), as_json or style == "json", partial(_lines, project, style))
+        emit(report, as_json or style == "json", partial(_lines, project, style), lint_json.report)
     for notice in report.notices:
         note(notice)
     if report.fails:
         raise SystemExit(1)
 
 
-def _lines(project: Project, style: str, reply: Json) -> Iterator[str]:
-    found, root = reply["findings"], project.root
+def _lines(project: Project, style: str, report: lint.Report) -> Iterator[str]:
+    found, root = report.findings, project.root
     if style == "github":
         yield from findings.annotations(found)
     elif root and Path.cwd().is_relative_to(root):  # a terminal opens a path from its own folder
-        yield from findings.lines({**one, "path": one["path"] and os.path.relpath(root / one["path"])} for one in found)
+        yield from findings.lines(replace(one, path=one.path and os.path.relpath(root / one.path)) for one in found)
     else:
         yield from findings.lines(found)
-    yield findings.summary(found, reply["files"])
+    yield findings.summary(found, report.files)

@@ -6,8 +6,9 @@ from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, note, table
 from sidecar.model.query import Query
 from sidecar.model.records import KINDS, STATUSES
-from sidecar.present.shapes import Json
-from sidecar.service import replies
+from sidecar.model.wording import shorten
+from sidecar.present import decision_json
+from sidecar.service import reading
 from sidecar.workspace.registry import GLOBAL
 from sidecar.workspace.sidecar import Sidecar
 
@@ -25,13 +26,13 @@ def command(
 ) -> None:
     """List decisions of every status, global ones included."""
     query = Query(node_type="decision", scope=scope, statuses=statuses, kind=kind or "", branch=branch)
-    emit(replies.listing(Sidecar.here(), GLOBAL if globally else reference, query), as_json, _lines)
+    emit(reading.listing(Sidecar.here(), GLOBAL if globally else reference, query), as_json, _lines, decision_json.page)
 
 
-def _lines(reply: Json) -> Iterable[str]:
-    results = reply["results"]
-    if not results:
+def _lines(page: reading.Page) -> Iterable[str]:
+    if not page.rows:
         note("No decisions found. `decide add` records one.")
         return []
-    names = [name for name in ("id", "workspace", "scope", "status", "decision") if name in results[0]]
-    return table([[found[name] for name in names] for found in results], [name.upper() for name in names])
+    across = bool(page.rows[0][0])
+    rows = [[node.id, *[name] * across, node.scope, node.status, shorten(node.title)] for name, node in page.rows]
+    return table(rows, ["ID", *["WORKSPACE"] * across, "SCOPE", "STATUS", "DECISION"])

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
+from functools import partial
 
 import click
 
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, faint, table
-from sidecar.present.shapes import Json
-from sidecar.service import replies
+from sidecar.present import workspace_json
+from sidecar.service import workspaces
 from sidecar.workspace.sidecar import Sidecar
 
 
@@ -14,10 +15,10 @@ from sidecar.workspace.sidecar import Sidecar
 @json_option
 def command(verbose: bool, as_json: bool) -> None:
     """List the workspaces on this machine."""
-    emit(replies.projects(Sidecar.here(), verbose=verbose), as_json, _lines)
+    emit(workspaces.overview(Sidecar.here()), as_json, _lines, partial(workspace_json.overview, verbose=verbose))
 
 
-def _lines(reply: Json) -> Iterator[str]:
-    rows = [[p["name"], p["decisions"], p["inForce"], (p["lastActivity"] or "")[:10]] for p in reply["projects"]]
+def _lines(found: workspaces.Overview) -> Iterator[str]:
+    rows = [[p.workspace, p.decisions, p.in_force, (p.last_activity or "")[:10]] for p in found.projects]
     yield from table(rows, ["WORKSPACE", "DECISIONS", "IN FORCE", "LAST CHANGE"]) if rows else ["No workspaces yet."]
-    yield faint(f"Global decisions, shared by every workspace: {reply['global']}")
+    yield faint(f"Global decisions, shared by every workspace: {found.global_decisions}")

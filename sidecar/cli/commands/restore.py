@@ -1,11 +1,8 @@
-from functools import partial
-
 import click
 
 from sidecar.cli import cards
 from sidecar.cli.options import CALLER, id_argument, json_option, open_project, project_option
-from sidecar.cli.output import emit
-from sidecar.service import replies
+from sidecar.service import receipts
 
 
 @click.command("restore")
@@ -19,4 +16,4 @@ def command(id: str, revision: int | None, reference: str, as_json: bool) -> Non
 
     project = open_project(reference)
     node = restore(project, CALLER, id, revision)
-    emit(replies.one(project, node), as_json, partial(cards.written, "Restored"))
+    cards.confirm_write("Restored", receipts.plain(project, node), as_json)

@@ -5,6 +5,10 @@ import click
 from sidecar.cli import cards, findings
 from sidecar.cli.options import CALLER, comma_separated, interactive, json_option, open_project, project_option
 from sidecar.cli.output import emit, faint, one_line, wrapped
+from sidecar.model.records import Node
+from sidecar.model.results import Match
+from sidecar.model.wording import shorten
+from sidecar.present import agent_json, budget
 from sidecar.present.shapes import Json
 from sidecar.service.agents import review
 
@@ -36,9 +40,9 @@ def command(
         raise click.UsageError("--interactive needs a terminal. Use --accept and --drop.")
     project = open_project(reference)
     if not (accept or drop or accept_all or ask):
-        reply = review.before_commit(project, diff, staged=staged)
-        emit(reply, as_json, _lines)
-        raise SystemExit(int(reply["verdict"] == "block"))
+        found = review.before_commit(project, diff, staged=staged)
+        emit(found, as_json, _lines, agent_json.review)
+        raise SystemExit(int(found.blocks))
 
     from sidecar.service.settle import settle
 
@@ -47,13 +51,13 @@ def command(
     named = {snapshot.get(name).change_id for name in (*chosen["a"], *chosen["d"])}
     for node in review.waiting(snapshot) if accept_all or ask else ():
         if node.change_id not in named:
-            if (answer := "a" if accept_all else _asked(review.shape(node))) == "q":
+            if (answer := "a" if accept_all else _asked(node)) == "q":
                 break
             chosen[answer].append(node.change_id)
     emit(settle(project, CALLER, chosen["a"], chosen["d"]), as_json, _settled)
 
 
-def _asked(decision: Json) -> str:
+def _asked(decision: Node) -> str:
     click.echo("\n".join(["", *_card(decision)]), err=True)
     answers = click.Choice(["a", "d", "s", "q"], case_sensitive=False)
     try:
@@ -62,26 +66,27 @@ def _asked(decision: Json) -> str:
         return "q"
 
 
-def _card(decision: Json) -> Iterator[str]:
-    yield from cards.card(decision, every_constraint=True)
-    if "alternatives" in decision:
-        yield wrapped(one_line("Rejected: " + "; ".join(decision["alternatives"])), 2)
+def _card(decision: Node) -> Iterator[str]:
+    yield from cards.card(Match(decision), every_constraint=True)
+    if decision.rejected:
+        yield wrapped(one_line("Rejected: " + "; ".join(shorten(lost.option) for lost in decision.rejected)), 2)
 
 
-def _lines(reply: Json) -> Iterator[str]:
+def _lines(found: review.Review) -> Iterator[str]:
+    decisions, violations = found.decisions[-agent_json.MOST_DECISIONS :], budget.first_findings(found.findings)
     sections = {
-        "Decisions to accept or drop": [line for decision in reply["decisions"] for line in _card(decision)],
-        "Decisions to check these changes against": list(cards.cards(reply["stop"], every_constraint=True)),
-        "Violations in these changes": list(findings.lines(reply["findings"])),
-        "Decisions that have lost their code": list(map(one_line, reply.get("orphaned", ()))),
+        "Decisions to accept or drop": [line for decision in decisions for line in _card(decision)],
+        "Decisions to check these changes against": list(cards.cards(map(Match, found.due), every_constraint=True)),
+        "Violations in these changes": list(findings.lines(violations)),
+        "Decisions that have lost their code": list(map(one_line, found.orphaned)),
     }
     for title, lines in sections.items():
         yield from (click.style(title, underline=True), *lines, "") if lines else ()
-    if "omittedFindings" in reply:
-        yield faint(f"`decide lint`, with --diff or --staged, shows {reply['omittedFindings']:,} more violations.")
-    if "omittedDecisions" in reply:
-        yield faint(f"{reply['omittedDecisions']:,} more decisions are waiting. -i and --accept-all include them.")
-    if reply["decisions"]:
+    if more := len(found.findings) - len(violations):
+        yield faint(f"`decide lint`, with --diff or --staged, shows {more:,} more violations.")
+    if more := len(found.decisions) - len(decisions):
+        yield faint(f"{more:,} more decisions are waiting. -i and --accept-all include them.")
+    if decisions:
         yield faint("Settle them with `decide review -i`, or with --accept ID, --drop ID and --accept-all.")
     elif not any(sections.values()):
         yield "Nothing to review."

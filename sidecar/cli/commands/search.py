@@ -8,8 +8,8 @@ from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, note
 from sidecar.model.query import Query
 from sidecar.model.records import KINDS, STATUSES
-from sidecar.present import shapes
-from sidecar.present.shapes import Json
+from sidecar.model.results import Ranking
+from sidecar.present import decision_json
 from sidecar.workspace.registry import GLOBAL
 from sidecar.workspace.sidecar import Sidecar
 
@@ -47,14 +47,14 @@ def command(
     reference = GLOBAL if globally else reference
     file = os.path.abspath(file) if os.path.exists(file) else file
     found = across(Sidecar.here(), reference, " ".join(query), limit=limit, query=wanted, file=file)
-    emit(shapes.ranking(found), as_json, _lines)
+    emit(found, as_json, _lines, decision_json.ranking)
 
 
-def _lines(reply: Json) -> Iterable[str]:
-    if "notice" in reply:
-        note(reply["notice"])
-    if not reply["results"]:
+def _lines(found: Ranking) -> Iterable[str]:
+    if found.notice:
+        note(found.notice)
+    if not found.matches:
         note("No decision matches.")
-    elif all("weak" in found for found in reply["results"]):
+    elif all(match.weak for match in found.matches):
         note("No decision is a close match. These are the nearest.")
-    return cards.cards(reply["results"])
+    return cards.cards(found.matches)

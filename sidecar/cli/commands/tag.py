@@ -3,7 +3,7 @@ import click
 from sidecar.cli import graph_text
 from sidecar.cli.options import CALLER, json_option, open_project, project_option
 from sidecar.cli.output import emit, one_line
-from sidecar.present import graph_shapes
+from sidecar.present import graph_json
 from sidecar.present.shapes import Json
 from sidecar.service.graph import themes
 
@@ -39,7 +39,7 @@ def remove(id: str, names: tuple[str, ...], reference: str, as_json: bool) -> No
 @json_option
 def list_(id: str, reference: str, as_json: bool) -> None:
     """Show the themes of a node."""
-    emit({"node": graph_shapes.node(open_project(reference).snapshot().get(id))}, as_json, _lines)
+    emit({"node": graph_json.node(open_project(reference).snapshot().get(id))}, as_json, _lines)
 
 
 def _lines(reply: Json) -> list[str]:

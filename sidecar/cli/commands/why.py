@@ -1,12 +1,15 @@
 from collections.abc import Iterator
 
 import click
+from msgspec.structs import replace
 
 from sidecar.cli import cards
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, faint, note, one_line, wrapped
-from sidecar.present.shapes import Json
-from sidecar.service.why import why
+from sidecar.model.results import Match
+from sidecar.model.wording import shorten
+from sidecar.present import why_json
+from sidecar.service.why import Story, Why, why
 from sidecar.workspace.sidecar import Sidecar
 
 
@@ -21,40 +24,38 @@ def command(target: str, limit: int, reference: str, as_json: bool) -> None:
     What the editor shows comes first, then weaker matches. With a line, decisions about that line or the function or
     class around it lead. FILE::Symbol stands for that symbol's line.
     """
-    reply = why(Sidecar.here(), reference, target, limit)
-    emit(reply, as_json, _lines)
-    if "notice" in reply and not as_json:
-        note(reply["notice"])
+    found = why(Sidecar.here(), reference, target, limit)
+    emit(found, as_json, _lines, why_json.why)
+    if found.notice and not as_json:
+        note(found.notice)
 
 
-def _lines(reply: Json) -> Iterator[str]:
-    shown = [result for result in reply["results"] if not result["weak"]]
-    weak = [result for result in reply["results"] if result["weak"]]
+def _lines(found: Why) -> Iterator[str]:
+    shown = [(match, story) for match, story in found.results if not match.weak]
+    weak = [match for match, _ in found.results if match.weak]
     if not shown:
-        yield one_line(f"No decision is known to govern {reply['path']}.")
-    for n, result in enumerate(shown):
+        yield one_line(f"No decision is known to govern {found.path}.")
+    for n, (match, story) in enumerate(shown):
         yield from [""] if n else []
-        yield from cards.card({**result, "reason": _placed(result)})
-        yield from _story(result)
+        yield from cards.card(replace(match, reason=_placed(match)))
+        yield from _story(story)
     if weak:
         yield from ("", "Weaker matches:")
-    for result in weak:
-        yield "  " + cards.heading(result)
-        yield "    " + faint(one_line(_placed(result)))
+    for match in weak:
+        yield "  " + cards.heading(match.node)
+        yield "    " + faint(one_line(_placed(match)))
 
 
-def _placed(result: Json) -> str:
-    place = f"line {result.get('line')}"
-    return (
-        str(result["reason"]) if "line" not in result or place in result["reason"] else f"{place}: {result['reason']}"
-    )
+def _placed(match: Match) -> str:
+    place = f"line {match.line}"
+    return match.reason if not match.line or place in match.reason else f"{place}: {match.reason}"
 
 
-def _story(result: Json) -> Iterator[str]:
+def _story(story: Story) -> Iterator[str]:
     told = {
-        "Goal": result.get("goals", ()),
-        "Rejected": [": ".join(option.values()) for option in result.get("rejected", ())],
-        "Replaced": [f"{old['id']} {old['decision']}" for old in result.get("supersedes", ())],
+        "Goal": map(shorten, story.goals),
+        "Rejected": (": ".join(filter(None, [a.option, shorten(a.reason or a.constraint)])) for a in story.rejected),
+        "Replaced": (f"{old.id} {shorten(old.title)}" for old in story.replaces),
     }
     for title, items in told.items():
         for n, item in enumerate(items):

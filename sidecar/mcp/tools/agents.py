@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field, StringConstraints
 
 from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
+from sidecar.present import budget
 from sidecar.present.budget import BUDGET
 from sidecar.present.shapes import Json
 from sidecar.service.arguments import Many
@@ -59,9 +60,11 @@ def _project_of(call: Call, files: list[str]) -> Project:
     "Ask before you edit a file. Returns allow or block, violations, and the file's decisions. Heed `notice`.",
 )
 def pre_edit_decision_check(call: Call, arguments: PreEdit) -> Json:
+    from sidecar.present import agent_json
     from sidecar.service.agents import pre_edit
 
-    return pre_edit.check(_project_of(call, [arguments.file]), call.caller, arguments.file, arguments.content)
+    result = pre_edit.check(_project_of(call, [arguments.file]), call.caller, arguments.file, arguments.content)
+    return agent_json.pre_edit(result)
 
 
 @tool(
@@ -72,7 +75,8 @@ def get_relevant_context(call: Call, arguments: Context) -> Json:
     from sidecar.service.agents import context
 
     project = _project_of(call, arguments.files)
-    return context.relevant(project.snapshot(), arguments.prompt, arguments.files, arguments.budget)
+    found = context.relevant(project, arguments.prompt, arguments.files)
+    return budget.results(found.matches, found.rejections, arguments.budget)
 
 
 @tool(
@@ -80,9 +84,11 @@ def get_relevant_context(call: Call, arguments: Context) -> Json:
     "Start a piece of work. Returns the decisions that should shape it, and an intentId.",
 )
 def create_intent(call: Call, arguments: Begin) -> Json:
+    from sidecar.present import agent_json
     from sidecar.service.agents import intents
 
-    return intents.create(call.project, call.caller, arguments.title, arguments.description, arguments.files)
+    result = intents.create(call.project, call.caller, arguments.title, arguments.description, arguments.files)
+    return agent_json.started(result)
 
 
 @tool(
@@ -90,6 +96,8 @@ def create_intent(call: Call, arguments: Begin) -> Json:
     "Finish work, before you commit. Returns decisions to show the user, and violations: fix them and call again.",
 )
 def complete_intent(call: Call, arguments: Complete) -> Json:
+    from sidecar.present import agent_json
     from sidecar.service.agents import intents
 
-    return intents.complete(call.project, call.caller, arguments.intent_id, arguments.files, arguments.abandoned)
+    result = intents.complete(call.project, call.caller, arguments.intent_id, arguments.files, arguments.abandoned)
+    return agent_json.completed(result)

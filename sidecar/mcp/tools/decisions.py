@@ -7,8 +7,9 @@ from pydantic import Field
 from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
 from sidecar.model.query import Query
 from sidecar.model.records import Status
+from sidecar.present import decision_json, shapes
 from sidecar.present.shapes import Json
-from sidecar.service import decisions, replies
+from sidecar.service import decisions, reading, receipts
 from sidecar.service.arguments import DecisionFields, Filter
 
 
@@ -64,18 +65,19 @@ class Delete(WriteArguments):
 def _add(call: Call, arguments: Add, *, force: bool) -> Json:
     project = call.project
     added = decisions.add(project, call.caller, arguments, force=force, globally=arguments.globally)
-    return replies.added(project, added)
+    return decision_json.added(receipts.added(project, added))
 
 
 @tool(Listing, "List decisions a page at a time, global ones included.")
 def list_decisions(call: Call, arguments: Listing) -> Json:
     query = Query(node_type="decision", scope=arguments.scope, statuses=(arguments.status,) if arguments.status else ())
-    return replies.listing(call.sidecar, call.reference, query, arguments.limit, arguments.cursor)
+    page = reading.listing(call.sidecar, call.reference, query, arguments.limit, arguments.cursor)
+    return decision_json.page(page, decision_json.on_a_page)
 
 
 @tool(One, "Read one decision whole, with its checks and rejected options.")
 def get_decision(call: Call, arguments: One) -> Json:
-    return replies.lookup(call.sidecar, call.reference, arguments.id)
+    return decision_json.one(reading.lookup(call.sidecar, call.reference, arguments.id))
 
 
 @tool(
@@ -105,9 +107,9 @@ def record_decision(call: Call, arguments: Record) -> Json:
 def update_decision(call: Call, arguments: Update) -> Json:
     project = call.project
     node = decisions.update(project, call.caller, arguments.id, arguments, confirm_checks=arguments.confirm_checks)
-    return replies.written(project, node)
+    return decision_json.written(receipts.written(project, node))
 
 
 @tool(Delete, "Delete a decision recorded by mistake. Deprecate an outdated one.", destructive=True)
 def delete_decision(call: Call, arguments: Delete) -> Json:
-    return replies.deleted(call.project, [decisions.delete(call.project, call.caller, arguments.id)])
+    return shapes.fields(receipts.deleted(call.project, [decisions.delete(call.project, call.caller, arguments.id)]))

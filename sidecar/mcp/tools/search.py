@@ -9,7 +9,7 @@ from sidecar.mcp.tool import Call, ToolArguments, tool
 from sidecar.model.errors import DecideError
 from sidecar.model.query import Query
 from sidecar.model.records import Kind, Status
-from sidecar.present import shapes
+from sidecar.present import decision_json
 from sidecar.present.shapes import Json
 from sidecar.service.arguments import Filter
 from sidecar.workspace.sidecar import Sidecar
@@ -58,4 +58,4 @@ def search_decisions(call: Call, arguments: Search) -> Json:
     found = across(
         call.sidecar, call.reference, arguments.query, limit=arguments.limit, query=query, file=arguments.file
     )
-    return shapes.ranking(found)
+    return decision_json.ranking(found)

@@ -5,8 +5,11 @@ from typing import ClassVar
 from pydantic import Field
 
 from sidecar.mcp.tool import Call, ToolArguments, tool
+from sidecar.present import shapes, workspace_json
 from sidecar.present.shapes import Json
-from sidecar.service import history, replies
+from sidecar.service import history, workspaces
+from sidecar.workspace.registry import EVERY
+from sidecar.present import history_json
 
 
 class History(ToolArguments):
@@ -22,14 +25,16 @@ class Projects(ToolArguments):
 
 @tool(History, "Recent changes: who made each, and the values before and after.")
 def get_history(call: Call, arguments: History) -> Json:
-    return history.entries(call.projects, limit=arguments.limit, reference=arguments.id)
+    return history_json.entries(history.entries(call.projects, limit=arguments.limit, reference=arguments.id))
 
 
 @tool(ToolArguments, "Count the project's decisions by status and scope.")
 def get_status(call: Call, arguments: ToolArguments) -> Json:
-    return replies.overview(call.sidecar, call.reference)
+    if call.reference == EVERY:
+        return workspace_json.overview(workspaces.overview(call.sidecar), verbose=True)
+    return shapes.fields(workspaces.status(call.project))
 
 
 @tool(Projects, "List the workspaces with their decision counts.")
 def list_projects(call: Call, arguments: Projects) -> Json:
-    return replies.projects(call.sidecar, verbose=arguments.verbose)
+    return workspace_json.overview(workspaces.overview(call.sidecar), verbose=arguments.verbose)

@@ -1,16 +1,12 @@
-"""The reasoning behind a branch, as Markdown for its pull request."""
+"""The decisions that a branch or an intent brings."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 
 from sidecar.disk.repo_text import text_at
 from sidecar.formats.assembly import OVERLAYS
-from sidecar.formats.inline import escape
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import DECISIONS, Query
-from sidecar.model.records import Node
-from sidecar.model.wording import shorten
-from sidecar.present import shapes
-from sidecar.present.shapes import Json
+from sidecar.model.records import Node, Value
 from sidecar.relevance import surfaces
 from sidecar.repo import branches, changes, own_work
 from sidecar.repo.checkout import Checkout
@@ -18,11 +14,16 @@ from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.story import Story, stories
 
-_PROSE = 1_500
+
+class Changelog(Value, frozen=True):
+    new: list[Node]
+    stories: list[Story]
+    """One for each of `new`."""
+    changed: list[Node]
+    """Older decisions whose files the branch edits."""
 
 
-def changelog(project: Project, since: str = "", intent: str = "") -> Json:
-    """`results` are the new decisions, and `changed` the older ones whose files the branch edits."""
+def changelog(project: Project, since: str = "", intent: str = "") -> Changelog:
     snapshot = project.snapshot()
     changed: list[Node] = []
     if intent:
@@ -34,11 +35,7 @@ def changelog(project: Project, since: str = "", intent: str = "") -> Json:
     else:
         new = [node for node in snapshot.nodes(DECISIONS) if surfaces.applies_here(project, node)]
     new = sorted((n for n in new if not n.is_global and n.status != "deprecated"), key=lambda n: n.created_at)
-    return {
-        "results": [shapes.decision(node) for node in new],
-        "changed": [shapes.decision(node) for node in changed],
-        "markdown": "\n".join(_lines(snapshot, new, changed)),
-    }
+    return Changelog(new, list(stories(snapshot, new)), changed)
 
 
 def _of_branch(snapshot: Snapshot, checkout: Checkout, since: str) -> tuple[list[Node], list[Node]]:
@@ -94,45 +91,3 @@ def _recorded_since(snapshot: Snapshot, checkout: Checkout, base: str) -> list[N
     moment, elsewhere = branches.end_of(checkout, base), branches.unmerged(checkout)
     later = (node for node in snapshot.nodes(DECISIONS) if node.commit in commits or node.created_at > moment)
     return [node for node in later if node.branch not in elsewhere]
-
-
-def _lines(snapshot: Snapshot, new: Sequence[Node], changed: Sequence[Node]) -> Iterator[str]:
-    yield "## Decisions"
-    if not new:
-        yield from ("", "No decisions were recorded.")
-    for node, story in zip(new, stories(snapshot, new), strict=True):
-        yield from ("", f"### {_headline(node)}", "")
-        if why := node.rationale or node.description:
-            yield from (_text(why), "")
-        for name, values in _facts(node, story).items():
-            items = [_text(value) for value in values if value.strip()] if any(values) else []
-            if len(items) == 1:
-                yield f"- **{name}:** {items[0]}"
-            elif items:
-                yield from (f"- **{name}:**", *(f"  - {item}" for item in items))
-    if changed:
-        yield from ("", "## Earlier decisions that were edited", "", *(f"- {_headline(node)}" for node in changed))
-
-
-def _headline(node: Node) -> str:
-    labels = [node.id, node.kind, "" if node.in_force or node.status == node.kind else node.status]
-    return f"{_text(node.title, 200)} ({_text(', '.join(filter(None, labels)))})"
-
-
-def _facts(node: Node, story: Story) -> dict[str, Sequence[str]]:
-    return {
-        "Goal": story.goals,
-        "Rejected": [": ".join(filter(None, [lost.option, lost.constraint, lost.reason])) for lost in story.rejected],
-        "Constraints": node.constraints,
-        "Applies when": [node.applies_when],
-        "Symptom": [node.symptom],
-        "Consequences": [node.consequences],
-        "Replaces": [f"{old.id}: {old.title}" for old in story.replaces],
-        "Replaced by": [f"{new.id}: {new.title}" for new in story.replaced_by],
-        "Files": [f"`{file}`" for file in node.files],
-        "Recorded in": [node.path and f"`{node.path}`"],
-    }
-
-
-def _text(text: str, limit: int = _PROSE) -> str:
-    return escape(shorten(text, limit))

@@ -7,11 +7,8 @@ from itertools import chain, zip_longest
 
 from sidecar.indexes import word_index
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Node
-from sidecar.model.results import Match
-from sidecar.present import budget
-from sidecar.present.budget import distinct
-from sidecar.present.shapes import Json
+from sidecar.model.records import Node, Value
+from sidecar.model.results import Match, distinct
 from sidecar.relevance import on_file, rejections, surfaces
 from sidecar.relevance.rejections import Proposal, Rejection
 from sidecar.search import topics
@@ -24,6 +21,12 @@ _CANDIDATES = 20
 _FROM_SEARCH = 5
 _VOLUNTEERED = 3
 _NEAR_THE_BEST = 0.8
+
+
+class Context(Value, frozen=True):
+    matches: list[Match]
+    rejections: list[Rejection]
+    """What the request proposes, though it has been turned down."""
 
 
 def file_path(project: Project, file: str) -> str:
@@ -72,7 +75,7 @@ def _as_match(rejection: Rejection) -> Match:
     return Match(rejection.node, 1.0, rejection.sentence, "rejected")
 
 
-def gather(snapshot: Snapshot, prompt: str, files: Sequence[str]) -> tuple[list[Match], dict[str, Json]]:
+def gather(snapshot: Snapshot, prompt: str, files: Sequence[str]) -> Context:
     """Best first: what the prompt would reopen, then what governs the files and what matches the prompt, in turns."""
     if len(files) > MOST_FILES:
         raise InvalidError(f"Give at most {MOST_FILES} files.")
@@ -84,14 +87,13 @@ def gather(snapshot: Snapshot, prompt: str, files: Sequence[str]) -> tuple[list[
     of_files = {match.node.change_id: match for match in reversed(shown)}
     of_prompt = [of_files.get(match.node.change_id, match) for match in (*hits, *_sure(snapshot, prompt))]
     in_turns = filter(None, chain.from_iterable(zip_longest(distinct(shown), of_prompt)))
-    warnings = {rejection.node.change_id: rejection.shape() for rejection in rejected}
-    return distinct([*map(_as_match, rejected), *in_turns]), warnings
+    return Context(distinct([*map(_as_match, rejected), *in_turns]), rejected)
 
 
-def relevant(snapshot: Snapshot, prompt: str, files: Sequence[str], room: int = budget.BUDGET) -> Json:
+def relevant(project: Project, prompt: str, files: Sequence[str]) -> Context:
     if not prompt.strip() and not files:
         raise InvalidError("Give `prompt`, `files` or both.")
-    return budget.results(*gather(snapshot, prompt, files), room)
+    return gather(project.snapshot(), prompt, files)
 
 
 def worth_volunteering(snapshot: Snapshot, prompt: str) -> list[Match]:

@@ -1,6 +1,6 @@
 """The verdict on an edit that an agent is about to make. The hook and MCP both ask here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from sidecar.checks import globs, reading
 from sidecar.model.errors import InvalidError
@@ -77,22 +77,3 @@ def _reaches(project: Project, node: Node, edit: Edit) -> bool:
 def _definition(path: str, text: str | None, symbol: str) -> list[str]:
     lines = anchors.symbol_lines(path, text, symbol) if text else None
     return text.split("\n")[lines[0] - 1 : lines[1]] if text and lines else []
-
-
-def ways_forward(findings: Sequence[Finding]) -> str:
-    """What can be done about findings that block. An agent that is told no and nothing more goes in circles."""
-    from sidecar.checks.waivers import waiver_comment
-
-    blocking = [finding for finding in findings if finding.blocks]
-    waivers = (
-        f"for a true exception, waive it with a comment "
-        f"{'anywhere in the file' if one.kind == 'require' else 'on that line or the one above'}: `{comment}`; "
-        for one in blocking
-        if one.kind != "frozen" and (comment := waiver_comment(one.path, one.id, "REASON"))
-    )
-    first = blocking[0]
-    return (
-        f"The ways forward: change the code so that it complies; {next(waivers, '')}"
-        "or, if the decision no longer holds and the user agrees, supersede it "
-        f'(record_decision with supersedes: ["{first.id}"], or `decide add --supersedes {first.id}`).'
-    )

@@ -7,11 +7,8 @@ from msgspec.structs import replace
 
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import Query
-from sidecar.model.records import Caller, Node
+from sidecar.model.records import Caller, Node, Value
 from sidecar.model.results import Match
-from sidecar.model.wording import shorten
-from sidecar.present import budget, graph_shapes, shapes
-from sidecar.present.shapes import Json
 from sidecar.relevance import audit, surfaces
 from sidecar.service import drafts
 from sidecar.service.agents import context, review
@@ -25,11 +22,25 @@ _RELATED = 5
 _EARLY = {"intent-create", "pre-edit"}
 
 
+class Started(Value, frozen=True):
+    intent: Node
+    shaping: context.Context
+    related: Sequence[Node]
+    """Decisions that match the work, and ask for no particular moment."""
+    retry: bool
+
+
+class Completed(Value, frozen=True):
+    intent: Node
+    review: review.Review
+    has_checkout: bool
+
+
 def _checkpoint(project: Project, intent: Node) -> Path:
     return Conversation(project.sidecar.home, intent.change_id).file("checkpoint", str(project.root))
 
 
-def create(project: Project, caller: Caller, title: str, description: str = "", files: Sequence[str] = ()) -> Json:
+def create(project: Project, caller: Caller, title: str, description: str = "", files: Sequence[str] = ()) -> Started:
     draft = Node(
         change_id=new_change_id(),
         node_type="goal",
@@ -41,38 +52,33 @@ def create(project: Project, caller: Caller, title: str, description: str = "", 
     )
     call = call_digest(caller, draft, "intent")
     snapshot = project.snapshot()
-    shaping = _shaping(snapshot, draft)  # before the write, so that a refusal leaves no intent behind
+    shaping, related = _shaping(snapshot, draft)  # before the write, so that a refusal leaves no intent behind
     with writing(project, caller) as change:
         earlier = retried(change.project, call)
         intent = earlier or change.create(draft, call=call)
     if not earlier:
         Conversation(project.sidecar.home, intent.change_id).prune_others()
         audit.take_checkpoint(snapshot, _checkpoint(project, intent))
-    return {**_identified(intent), **shaping, **shapes.filled(retry=bool(earlier))}
+    return Started(intent, shaping, related, retry=bool(earlier))
 
 
-def _identified(intent: Node) -> Json:
-    return {"intentId": intent.id, "intent": graph_shapes.brief(graph_shapes.node(intent))}
-
-
-def _shaping(snapshot: Snapshot, intent: Node) -> Json:
+def _shaping(snapshot: Snapshot, intent: Node) -> tuple[context.Context, list[Node]]:
     """Those that match the work come first. One of no particular surface is only pointed to."""
     paths = [file.partition("::")[0].lstrip("/") for file in intent.files if not file.startswith("!")]
-    matches, warnings = context.gather(snapshot, f"{intent.title}\n{intent.description}", paths[: context.MOST_FILES])
-    shaping = [one for one in matches if one.signal == "rejected" or _EARLY.intersection(surfaces.of(one.node))]
+    found = context.gather(snapshot, f"{intent.title}\n{intent.description}", paths[: context.MOST_FILES])
+    shaping = [one for one in found.matches if one.signal == "rejected" or _EARLY.intersection(surfaces.of(one.node))]
     standing = [
         Match(node, reason="it applies to any work here")
         for node in surfaces.standing(snapshot)
         if not paths or surfaces.governs(snapshot.project, node, paths)
     ]
-    others = [one.node for one in matches if one not in shaping and not one.node.surface]
-    related = [{"id": node.id, "decision": shorten(node.title)} for node in others[:_RELATED]]
-    return budget.results([*shaping, *standing], warnings) | shapes.filled(related=related)
+    others = [one.node for one in found.matches if one not in shaping and not one.node.surface]
+    return replace(found, matches=[*shaping, *standing]), others[:_RELATED]
 
 
 def complete(
     project: Project, caller: Caller, reference: str, files: Sequence[str] = (), abandoned: bool = False
-) -> Json:
+) -> Completed:
     """Say what to review, and close the intent unless its changes break a decision. It may be called again."""
     snapshot = project.snapshot()
     intent = snapshot.get(reference)
@@ -87,12 +93,7 @@ def complete(
     decisions = snapshot.nodes(Query(node_type="decision", intent_id=intent.change_id))
     paths = [*work.paths, *named]
     due = surfaces.governing(snapshot, "stop", paths) if paths else surfaces.unanchored(snapshot, "stop")
-    notice = "" if project.checkout else "There is no checkout here, so no diff was checked. Run `decide review`."
-    return {
-        **_identified(intent),
-        **review.reply(snapshot, decisions, due, work),
-        **shapes.filled(notice=notice),
-    }
+    return Completed(intent, review.of(snapshot, decisions, due, work), bool(project.checkout))
 
 
 def _without_checkpoint(snapshot: Snapshot, intent: Node) -> audit.Audit:

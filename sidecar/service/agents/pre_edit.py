@@ -1,11 +1,10 @@
 """The pre-edit check for an agent that asks for it, rather than being stopped by a hook."""
 
 import time
+from collections.abc import Sequence
 
-from sidecar.model.records import Caller, Node
-from sidecar.model.results import Finding, Match
-from sidecar.present import budget, shapes
-from sidecar.present.shapes import Json
+from sidecar.model.records import Caller, Node, Value
+from sidecar.model.results import Finding, Match, Problem
 from sidecar.relevance import lint, on_file
 from sidecar.service.agents import context, edits
 from sidecar.workspace.cache import cached
@@ -14,9 +13,16 @@ from sidecar.workspace.snapshot import Snapshot
 
 REMEMBERED_SECONDS = 8 * 3600
 """MCP has no conversations, so a caller is taken to remember a decision for this long."""
-_HELD = "No check can tell whether an edit keeps to {}. Read that in `results`; the same call will then pass."
-_UNREAD = "{} can't be read, so it enforces nothing; `decide lint` says why."
-_MOST_UNREAD = 3
+
+
+class Answer(Value, frozen=True):
+    verdict: edits.Verdict
+    findings: Sequence[Finding]
+    """Those of the verdict, and any that don't count against this edit."""
+    matches: Sequence[Match]
+    problems: Sequence[Problem] = ()
+    unchecked: str = ""
+    """Why the edit couldn't be checked, if it couldn't."""
 
 
 @cached
@@ -25,7 +31,7 @@ def _read_at(project: Project) -> dict[tuple[str, ...], float]:
     return {}
 
 
-def check(project: Project, caller: Caller, file: str, content: str | None) -> Json:
+def check(project: Project, caller: Caller, file: str, content: str | None) -> Answer:
     """With new content, the findings are those that it brings in. Without, they are the file's as it stands."""
     snapshot, read = project.snapshot(), _read_at(project)
 
@@ -40,7 +46,7 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> J
         before = edits.on_disk(project, path)
         text = before if content is None else edits.normalised(content)
     except edits.TooLargeError as error:
-        return {"verdict": "allow", "findings": [], **context.relevant(snapshot, "", [path]), "notice": str(error)}
+        return Answer(edits.Verdict(), (), context.gather(snapshot, "", [path]).matches, unchecked=str(error))
     if text != before:
         verdict = edits.judge(snapshot, edits.Edit(path, before, text), is_news)
         findings = list(verdict.findings)
@@ -50,17 +56,7 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> J
 
     held = [Match(node, 1.0, "it must be read before this file is edited", "pre-edit") for node in verdict.held]
     shown = on_file.for_file(snapshot, path, text or "", findings=findings, weak=False)
-    notices = [
-        edits.ways_forward(verdict.findings) if any(finding.blocks for finding in verdict.findings) else "",
-        _HELD.format(", ".join(node.id for node in verdict.held)) if held else "",
-        *(_UNREAD.format(problem.path) for problem in snapshot.problems[:_MOST_UNREAD]),
-    ]
-    return {
-        "verdict": "block" if verdict.blocks else "allow",
-        **budget.findings(findings),
-        **budget.results([*held, *shown]),
-        **shapes.filled(notice=" ".join(filter(None, notices))),
-    }
+    return Answer(verdict, findings, [*held, *shown], snapshot.problems)
 
 
 def _as_it_stands(

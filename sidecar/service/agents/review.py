@@ -1,19 +1,28 @@
-"""What to look over before a commit, and accepting or dropping the decisions in it."""
+"""What to look over before a commit."""
 
 from collections.abc import Sequence
 
 from sidecar.model.query import Query
-from sidecar.model.records import Node
-from sidecar.model.wording import shorten
-from sidecar.present import budget, shapes
-from sidecar.present.shapes import Json
+from sidecar.model.records import Node, Value
+from sidecar.model.results import Finding
 from sidecar.relevance import audit, surfaces
 from sidecar.repo import changes
-from sidecar.service.agents import edits
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
-MOST_SHOWN = 100
+
+class Review(Value, frozen=True):
+    decisions: Sequence[Node]
+    """To accept or drop."""
+    due: Sequence[Node]
+    """To check the changes against."""
+    findings: Sequence[Finding]
+    orphaned: Sequence[str]
+    """A sentence for each anchor that has lost its code."""
+
+    @property
+    def blocks(self) -> bool:
+        return any(finding.blocks for finding in self.findings)
 
 
 def waiting(snapshot: Snapshot) -> list[Node]:
@@ -36,28 +45,12 @@ def waiting(snapshot: Snapshot) -> list[Node]:
     return [node for node in own if surfaces.applies_here(project, node)]
 
 
-def before_commit(project: Project, diff: str = "", *, staged: bool = False) -> Json:
+def before_commit(project: Project, diff: str = "", *, staged: bool = False) -> Review:
     snapshot = project.snapshot()
     in_git = project.checkout or diff or staged
     work = audit.against(snapshot, diff, staged=staged) if in_git else audit.Audit((), ())
-    return reply(snapshot, waiting(snapshot), surfaces.governing(snapshot, "stop", work.paths), work)
+    return of(snapshot, waiting(snapshot), surfaces.governing(snapshot, "stop", work.paths), work)
 
 
-def reply(snapshot: Snapshot, decisions: Sequence[Node], due: Sequence[Node], work: audit.Audit) -> Json:
-    """Of many decisions, as after an import, the last are shown."""
-    return {
-        "verdict": "block" if work.blocking else "allow",
-        "decisions": [shape(node) for node in decisions[-MOST_SHOWN:]],
-        "stop": [shapes.decision(node) for node in due],
-        **budget.findings(work.findings),
-        **shapes.filled(
-            omittedDecisions=len(decisions[:-MOST_SHOWN]) or None,
-            orphaned=audit.orphaned(snapshot, work.paths),
-            advice=edits.ways_forward(work.blocking) if work.blocking else "",
-        ),
-    }
-
-
-def shape(node: Node) -> Json:
-    rejected = [shorten(lost.option) for lost in node.rejected]
-    return shapes.decision(node) | shapes.filled(alternatives=rejected, source=node.source)
+def of(snapshot: Snapshot, decisions: Sequence[Node], due: Sequence[Node], work: audit.Audit) -> Review:
+    return Review(decisions, due, work.findings, audit.orphaned(snapshot, work.paths))

@@ -12,15 +12,16 @@ from sidecar.formats import article
 from sidecar.model.errors import NotFoundError, RefusedError
 from sidecar.model.graph import Graph, ends
 from sidecar.model.records import Node
-from sidecar.present import graph_shapes, shapes
+from sidecar.present import decision_json, graph_json, shapes
 from sidecar.present.shapes import Json
 from sidecar.relevance import pins
-from sidecar.service import history
+from sidecar.service import history, reading
 from sidecar.service.graph import documents, graph_reads
 from sidecar.workspace import story
 from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
+from sidecar.present import history_json
 
 _SUMMARY = 240
 _HISTORY = 30
@@ -48,7 +49,7 @@ def answer(project: Project, resource: str, params: Mapping[str, str]) -> Json:
     if resource == "node":
         node = snapshot.get(params.get("id", ""))
         # Only here, and never in a saved page: history holds text that was taken out, perhaps for a reason.
-        past = history.entries([project], limit=_HISTORY, reference=node.change_id)
+        past = history_json.entries(history.of_node(snapshot, node, limit=_HISTORY))
         return details(project, [node])[node.change_id] | {"history": past["entries"]}
     raise NotFoundError(f"The viewer has no resource {resource[:80]!r}.")
 
@@ -83,7 +84,7 @@ def _row(node: Node) -> tuple[object, ...]:
     return (
         node.change_id,
         node.id,
-        graph_shapes.number(node),
+        graph_json.number(node),
         node.node_type,
         node.status,
         node.title,
@@ -107,7 +108,7 @@ def details(project: Project, nodes: list[Node]) -> dict[str, Json]:
 
     def detail(node: Node) -> Json:
         gained = inherited.get(node.change_id, story.Inheritance())
-        shape = shapes.whole(snapshot, node)
+        shape = decision_json.whole(reading.whole(snapshot, node))
         if node.sections:  # only these are known to be Markdown: elsewhere `__init__` and `*.py` mean what they say
             shape["article"] = article.steps(shape.pop("description", ""))
         return shape | shapes.filled(

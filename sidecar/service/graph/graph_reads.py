@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sidecar.model.graph import Direction, Graph, edge_type_named, ends, lineage
 from sidecar.model.query import EVERY_NODE
 from sidecar.model.records import Edge, Node, Value
-from sidecar.present import graph_shapes
+from sidecar.present import graph_json
 from sidecar.present.shapes import Json, filled
 from sidecar.service import paging
 from sidecar.workspace.cache import cached
@@ -120,9 +120,9 @@ def listing(projects: list[Project], selection: Selection, *, across: bool, edge
     reply: Json = {"nodes": [], "edges": []} if edges else {"nodes": []}
     for project in holding(projects, selection):
         graph = part(project, selection)
-        reply["nodes"] += labelled(project, [graph_shapes.node(node) for node in graph.nodes.values()], across)
+        reply["nodes"] += labelled(project, [graph_json.node(node) for node in graph.nodes.values()], across)
         if edges:
-            reply["edges"] += labelled(project, [graph_shapes.edge(e, graph.nodes) for e in graph.edges], across)
+            reply["edges"] += labelled(project, [graph_json.edge(e, graph.nodes) for e in graph.edges], across)
     return reply
 
 
@@ -131,32 +131,34 @@ def edge_listing(projects: list[Project], edge_type: str, *, across: bool) -> Js
     edges: list[Json] = []
     for project in projects:
         graph = whole(project.snapshot())
-        found = [graph_shapes.edge(edge, graph.nodes) for edge in graph.edges if edge_type in ("", edge.edge_type)]
+        found = [graph_json.edge(edge, graph.nodes) for edge in graph.edges if edge_type in ("", edge.edge_type)]
         edges += labelled(project, found, across)
     return {"edges": edges}
 
 
 def page(projects: list[Project], selection: Selection, limit: int, cursor: str, *, across: bool) -> Json:
     """A bounded `listing`: newest first, or nearest first from a start."""
-    found = [(project, node) for project in holding(projects, selection) for node in select(project, selection)]
+    owners = {project.name: project for project in projects}
+    found = [(project.name, node) for project in holding(projects, selection) for node in select(project, selection)]
     if not selection.start:
         found.sort(key=lambda pair: pair[1].created_at, reverse=True)
-    start, shown, following = paging.page(lambda offset, size: found[offset:][:size], limit, cursor)
-    left = len(found) - start - len(shown)
-    nodes = [shape for p, node in shown for shape in labelled(p, [graph_shapes.node(node)], across)]
+    start, rows, following = paging.page(lambda offset, size: found[offset:][:size], limit, cursor)
+    left = len(found) - start - len(rows)
+    shown = [(owners[name], node) for name, node in rows]
+    nodes = [shape for p, node in shown for shape in labelled(p, [graph_json.node(node)], across)]
     edges: list[Json] = []
     for project in dict.fromkeys(project for project, _ in shown):
         origin = [project.snapshot().get(selection.start)] if selection.start else []
         graph = whole(project.snapshot()).among([*origin, *(node for owner, node in shown if owner is project)])
-        edges += labelled(project, [graph_shapes.edge(edge, graph.nodes) for edge in graph.edges], across)
+        edges += labelled(project, [graph_json.edge(edge, graph.nodes) for edge in graph.edges], across)
     most = _EDGES_PER_NODE * limit
     notices = [
         f"{left:,} more nodes match: pass nextCursor, or narrow the query." if left else "",
         f"{len(edges) - most:,} edges between these nodes are left out." if len(edges) > most else "",
     ]
     return {
-        "nodes": list(map(graph_shapes.brief, nodes)),
-        "edges": list(map(graph_shapes.brief, edges[:most])),
+        "nodes": list(map(graph_json.brief, nodes)),
+        "edges": list(map(graph_json.brief, edges[:most])),
         "total": len(found),
         "truncated": any(notices),
         **filled(nextCursor=following, notice=" ".join(notices).strip()),
@@ -176,5 +178,5 @@ def _groups(projects: list[Project], across: bool, split: Callable[[Graph], list
     groups: list[Json] = []
     for project in projects:
         graph = whole(project.snapshot())
-        groups += labelled(project, [graph_shapes.group(graph, nodes) for nodes in split(graph)], across)
+        groups += labelled(project, [graph_json.group(graph, nodes) for nodes in split(graph)], across)
     return sorted(groups, key=lambda group: group["ended_at"], reverse=True)

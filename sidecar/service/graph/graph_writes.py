@@ -14,7 +14,7 @@ from sidecar.model.graph import SUPERSEDES, advice, edge_type_named
 from sidecar.model.records import EDGE_TYPES, Caller, Edge, Node, NodeType
 from sidecar.model.results import Neighbours
 from sidecar.model.wording import shorten
-from sidecar.present import graph_shapes, shapes
+from sidecar.present import decision_json, graph_json, shapes
 from sidecar.present.shapes import Json
 from sidecar.service import decisions
 from sidecar.service.arguments import DecisionFields, Word
@@ -66,17 +66,17 @@ def add_node(project: Project, caller: Caller, fields: NewNode) -> Json:
     neighbours = similar.around(snapshot, draft, embedded) if draft.is_decision else Neighbours()
     with writing(project, caller) as change:
         if earlier := retried(change.project, call):
-            return {"node": graph_shapes.node(earlier), "retry": True}
+            return {"node": graph_json.node(earlier), "retry": True}
         node = decisions.create(change, draft, call) if draft.is_decision else change.create(draft, call=call)
         edges = [_put_edge(change, change.snapshot.get(key), node, kind, why) for key, kind, why in links]
         change.add_vectors(embedded)
     return {
-        "node": graph_shapes.node(node),
+        "node": graph_json.node(node),
         **shapes.filled(
             edges=[reply["edge"] for reply in edges],
             advice=next((reply["advice"] for reply in edges if "advice" in reply), ""),
         ),
-        **shapes.neighbours(neighbours),
+        **decision_json.neighbours(neighbours),
     }
 
 
@@ -113,7 +113,7 @@ def update_node(project: Project, caller: Caller, reference: str, fields: NodeFi
         raise InvalidError("Give at least one field to change, such as title, status or confidence.")
     snapshot = project.snapshot()
     node = decisions.revise(project, caller, reference, lambda old: _with_fields(snapshot, old, fields))
-    return {"node": graph_shapes.node(node)}
+    return {"node": graph_json.node(node)}
 
 
 def _edge_type(text: str) -> str:
@@ -141,7 +141,7 @@ def _put_edge(change: Change, source: Node, target: Node, edge_type: str = "lead
     added = not existing(change, edge)
     edge = upsert(change, edge)
     return {
-        "edge": graph_shapes.edge(edge, {source.change_id: source, target.change_id: target}),
+        "edge": graph_json.edge(edge, {source.change_id: source, target.change_id: target}),
         "added": added,
         **shapes.filled(advice=advice(source, target, edge_type)),
     }
@@ -162,7 +162,7 @@ def unlink(project: Project, caller: Caller, source: str, target: str, edge_type
     if not edges:
         raise NotFoundError(f"There is no such edge from {above.id} to {below.id}.")
     nodes = {above.change_id: above, below.change_id: below}
-    return {"removed": [graph_shapes.edge(edge, nodes) for edge in edges]}
+    return {"removed": [graph_json.edge(edge, nodes) for edge in edges]}
 
 
 def pivot(project: Project, caller: Caller, reference: str, observation: str, fields: NodeFields) -> Json:
@@ -189,7 +189,7 @@ def pivot(project: Project, caller: Caller, reference: str, observation: str, fi
     new = (earlier or draft).change_id
     keys = {"superseded": old.change_id, **_step_ids(new), "node": new}
     nodes = change.project.snapshot().by_keys(keys.values())
-    reply = {name: graph_shapes.node(nodes[key]) for name, key in keys.items() if key in nodes}
+    reply = {name: graph_json.node(nodes[key]) for name, key in keys.items() if key in nodes}
     return reply | shapes.filled(retry=bool(earlier))
 
 

@@ -8,7 +8,7 @@ import msgspec
 from sidecar.model import clock
 from sidecar.model.graph import CROSS_REFERENCES, Graph, ends
 from sidecar.model.records import Node
-from sidecar.present import graph_shapes
+from sidecar.present import graph_json
 from sidecar.present.shapes import Json, filled
 from sidecar.service.graph.graph_reads import Selection, labelled, select, whole
 from sidecar.workspace.project import Project
@@ -28,7 +28,7 @@ def pulse(projects: list[Project], branch: str, limit: int, *, across: bool) -> 
         types.update(node.node_type for node in nodes)
         for name, found in _concerns(whole(project.snapshot()), nodes).items():
             totals[name] += len(found)
-            lists.setdefault(name, []).extend(labelled(project, list(map(graph_shapes.node, found[:limit])), across))
+            lists.setdefault(name, []).extend(labelled(project, list(map(graph_json.node, found[:limit])), across))
     return {"types": dict(types), **{name: found[:limit] for name, found in lists.items()}, "totals": dict(totals)}
 
 
@@ -77,7 +77,7 @@ def activity(projects: list[Project]) -> Json:
         newest += [(project, _served(project, node)) for node in project.snapshot().stored.newest_by_branch()]
     newest.sort(key=lambda pair: pair[1].created_at, reverse=True)
     branches = [
-        {"workspace": project.name, "branch": node.branch, "node": graph_shapes.brief(graph_shapes.node(node))}
+        {"workspace": project.name, "branch": node.branch, "node": graph_json.brief(graph_json.node(node))}
         for project, node in newest[:_MOST_BRANCHES]
     ]
     return {"locks": locks, "branches": branches, **filled(truncated=len(newest) > _MOST_BRANCHES)}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.model.errors import InvalidError, NotFoundError
 from sidecar.model.records import Caller, Node, Theme
-from sidecar.present import graph_shapes
+from sidecar.present import graph_json
 from sidecar.present.shapes import Json
 from sidecar.workspace.project import Project
 from sidecar.workspace.upsert import existing, upsert
@@ -72,7 +72,7 @@ def tag(project: Project, caller: Caller, reference: str, names: Sequence[str], 
             themes.setdefault(name.casefold(), name)
         return replace(node, themes=tuple(themes.values()))
 
-    return {"node": graph_shapes.node(decisions.revise(project, caller, reference, edit))}
+    return {"node": graph_json.node(decisions.revise(project, caller, reference, edit))}
 
 
 def _without(node: Node, names: Sequence[str]) -> tuple[str, ...]:

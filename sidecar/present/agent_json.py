@@ -1,0 +1,68 @@
+"""What an agent is told around a piece of work, as JSON."""
+
+from sidecar.model.records import Node
+from sidecar.model.wording import shorten
+from sidecar.present import budget, decision_json, graph_json
+from sidecar.present.advice import ways_forward
+from sidecar.present.shapes import Json, filled
+from sidecar.service.agents.intents import Completed, Started
+from sidecar.service.agents.pre_edit import Answer
+from sidecar.service.agents.review import Review
+
+MOST_DECISIONS = 100
+_HELD = "No check can tell whether an edit keeps to {}. Read that in `results`; the same call will then pass."
+_UNREAD = "{} can't be read, so it enforces nothing; `decide lint` says why."
+_MOST_UNREAD = 3
+
+
+def pre_edit(answer: Answer) -> Json:
+    verdict = answer.verdict
+    notices = [
+        answer.unchecked,
+        ways_forward(verdict.findings) if any(finding.blocks for finding in verdict.findings) else "",
+        _HELD.format(", ".join(node.id for node in verdict.held)) if verdict.held else "",
+        *(_UNREAD.format(problem.path) for problem in answer.problems[:_MOST_UNREAD]),
+    ]
+    return {
+        "verdict": "block" if verdict.blocks else "allow",
+        **budget.findings(answer.findings),
+        **budget.results(answer.matches),
+        **filled(notice=" ".join(filter(None, notices))),
+    }
+
+
+def started(work: Started) -> Json:
+    return {
+        **_intent(work.intent),
+        **budget.results(work.shaping.matches, work.shaping.rejections),
+        **filled(related=list(map(decision_json.mention, work.related)), retry=work.retry),
+    }
+
+
+def completed(work: Completed) -> Json:
+    notice = "" if work.has_checkout else "There is no checkout here, so no diff was checked. Run `decide review`."
+    return {**_intent(work.intent), **review(work.review), **filled(notice=notice)}
+
+
+def _intent(intent: Node) -> Json:
+    return {"intentId": intent.id, "intent": graph_json.brief(graph_json.node(intent))}
+
+
+def review(found: Review) -> Json:
+    """Of many decisions, as after an import, the last are shown."""
+    return {
+        "verdict": "block" if found.blocks else "allow",
+        "decisions": list(map(_waiting, found.decisions[-MOST_DECISIONS:])),
+        "stop": list(map(decision_json.decision, found.due)),
+        **budget.findings(found.findings),
+        **filled(
+            omittedDecisions=len(found.decisions[:-MOST_DECISIONS]) or None,
+            orphaned=found.orphaned,
+            advice=ways_forward(found.findings) if found.blocks else "",
+        ),
+    }
+
+
+def _waiting(node: Node) -> Json:
+    rejected = [shorten(lost.option) for lost in node.rejected]
+    return decision_json.decision(node) | filled(alternatives=rejected, source=node.source)

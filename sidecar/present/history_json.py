@@ -1,0 +1,30 @@
+"""A workspace's history as JSON."""
+
+from sidecar.service.history import Entry
+from sidecar.present.shapes import filled
+import msgspec
+from sidecar.present.shapes import Json
+from sidecar.model.wording import shorten
+
+
+def entries(found: list[Entry]) -> Json:
+    return {"entries": list(map(entry, found))}
+
+
+def entry(found: Entry) -> Json:
+    revision, caller = found.revision, found.revision.caller
+    changes = {name: {"before": _brief(old), "after": _brief(new)} for name, (old, new) in found.changes.items()}
+    return {
+        "revision": revision.seq,
+        "at": revision.at,
+        "action": revision.action,
+        "id": found.id,
+        "title": shorten(found.title),
+        "source": caller.via,
+        "workspace": found.workspace,
+        **filled(agent=caller.agent, user=caller.user, branch=caller.branch, lost=revision.lost, changes=changes),
+    }
+
+
+def _brief(value: object) -> object:
+    return shorten(value) if isinstance(value, str) else msgspec.to_builtins(value)

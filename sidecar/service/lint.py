@@ -1,0 +1,18 @@
+"""Running the checks over a project's code."""
+
+from collections.abc import Sequence
+
+from sidecar.relevance import lint
+from sidecar.relevance.lint import Report as Report
+from sidecar.relevance.lint import Tally as Tally
+from sidecar.workspace.project import Project
+
+
+def run(project: Project, paths: Sequence[str] = (), diff: str = "", *, staged: bool = False) -> Report:
+    return lint.lint(project.snapshot(), paths, diff, staged)
+
+
+def tally(project: Project, references: Sequence[str] | None = None) -> list[Tally]:
+    """How often each check of some decisions, by default all in force, fires today."""
+    snapshot = project.snapshot()
+    return lint.tally(snapshot, None if references is None else list(map(snapshot.get, references)))

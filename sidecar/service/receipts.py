@@ -1,0 +1,76 @@
+"""What a write has led to, read from the one snapshot that follows its commit."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from sidecar.model.records import Node, Value
+from sidecar.model.results import Added, Neighbours
+from sidecar.model.wording import shorten
+from sidecar.service.reading import Whole, whole
+from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from sidecar.relevance.lint import Tally
+
+
+class Written(Value, frozen=True):
+    decision: Whole
+    checks: "Sequence[Tally]" = ()
+    notices: Sequence[str] = ()
+
+
+class Addition(Value, frozen=True):
+    written: Written | None
+    """None when similar decisions held it back."""
+    neighbours: Neighbours
+    retry: bool
+
+
+class Deleted(Value, frozen=True):
+    deleted: list[str]
+    notice: str
+
+
+def plain(project: Project, node: Node) -> Written:
+    return Written(whole(project.snapshot(), node))
+
+
+def written(project: Project, node: Node) -> Written:
+    """A decision that was just written, with what its checks and anchors match today: a mistake shows at once."""
+    snapshot, checks = project.snapshot(), []
+    if node.checks and node.in_force and project.root:
+        from sidecar.relevance.lint import trial
+
+        checks = trial(snapshot, node)
+    notices = list(_of_lineage(snapshot, node)) if node.in_force else []
+    if node.path and not project.root:
+        notices.append(f"No checkout will see this change, because {node.path} decides there. Edit it through git.")
+    if node.files and node.in_force:
+        from sidecar.relevance.anchors import unmatched
+
+        notices += unmatched(project, node)
+    return Written(whole(snapshot, node), checks, notices)
+
+
+def _of_lineage(snapshot: Snapshot, node: Node) -> Iterator[str]:
+    """What is easy to miss while lint stays green: a successor inherits no checks, and an undo leaves it in force."""
+    kept = {(check.kind, check.match) for check in node.checks}
+    for old in snapshot.by_keys(node.supersedes).values() if node.supersedes else ():
+        ended = [f"{c.kind} {c.match}".strip() for c in old.checks if not c.derived and (c.kind, c.match) not in kept]
+        if ended and not old.in_force:
+            yield f"It supersedes {old.id}, so these checks no longer fire: {shorten(', '.join(ended))}."
+    for new in snapshot.replacements(node):
+        yield f"{new.id} replaced it, and is in force too. Deprecate that one if this is to stand."
+
+
+def added(project: Project, outcome: Added) -> Addition:
+    return Addition(written(project, outcome.node) if outcome.node else None, outcome.neighbours, outcome.retry)
+
+
+def deleted(project: Project, nodes: list[Node]) -> Deleted:
+    snapshot, notice = project.snapshot(), "`decide restore ID` undoes this."
+    replaced = snapshot.by_keys([key for node in nodes for key in node.supersedes]).values()
+    if left := [old.id for old in replaced if old.status == "superseded" and not snapshot.successors(old)]:
+        notice += f" Still superseded, by nothing: {', '.join(left)}. `decide activate ID` puts one back in force."
+    return Deleted([node.id for node in nodes], notice)
