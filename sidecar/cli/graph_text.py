@@ -13,8 +13,8 @@ from sidecar.model.graph import DERIVED, Graph
 from sidecar.model.records import Edge
 from sidecar.present.graph_json import number
 from sidecar.present.shapes import Json
+from sidecar.service import Project
 from sidecar.service.graph.graph_reads import awaits_sync
-from sidecar.workspace.project import Project
 
 EMPTY = "The graph is empty. `decide add goal TITLE` starts one."
 _DEEPEST = 16

@@ -10,9 +10,7 @@ from click.shell_completion import CompletionItem
 
 from sidecar.cli.output import one_line
 from sidecar.model.records import Caller
-from sidecar.workspace.project import Project
-from sidecar.workspace.registry import GLOBAL
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import GLOBAL, Project, Sidecar
 
 CALLER = Caller("cli")
 _CARRIES_ON = re.compile(

@@ -2,7 +2,7 @@
 
 import sys
 
-from sidecar.workspace.project import Project
+from sidecar.service import Project
 
 
 def embed_with_progress(project: Project) -> int:

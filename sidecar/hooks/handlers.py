@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from sidecar.disk.home import Home
 from sidecar.hooks import file_tools, wording
 from sidecar.hooks.events import Event, Reply
 from sidecar.model.records import Node
+from sidecar.service import Home, Sidecar
 from sidecar.service.agents import edits
 from sidecar.service.agents.conversation import Conversation
-from sidecar.workspace.sidecar import Sidecar
 
 
 def handle(event: Event, home: Path | None) -> Reply:

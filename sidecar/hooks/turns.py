@@ -11,8 +11,8 @@ from sidecar.hooks.events import Event, Reply
 from sidecar.model.query import BINDING
 from sidecar.model.results import Match
 from sidecar.relevance import audit, surfaces
+from sidecar.service import Snapshot
 from sidecar.service.agents.conversation import Conversation
-from sidecar.workspace.snapshot import Snapshot
 
 BRIEF_DECISIONS = 8
 

@@ -6,8 +6,8 @@ from sidecar.model.records import Node
 from sidecar.model.results import Finding, Match, Problem
 from sidecar.model.wording import shorten
 from sidecar.present.advice import ways_forward
+from sidecar.service import Snapshot
 from sidecar.service.agents.edits import Verdict
-from sidecar.workspace.snapshot import Snapshot
 
 LIST_CHARACTERS = 1_800
 """A reply has two lists at most. Clients cut it at 10,000 UTF-16 units, and a character may take two."""

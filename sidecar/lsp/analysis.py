@@ -15,8 +15,8 @@ from sidecar.lsp.projects import Projects, State
 from sidecar.model.records import Node
 from sidecar.model.results import Finding, Match
 from sidecar.relevance import anchors, citations, lint, on_file
+from sidecar.service import Snapshot
 from sidecar.workspace.cache import cached
-from sidecar.workspace.snapshot import Snapshot
 
 T = TypeVar("T")
 MOST_DECISIONS = 20

@@ -6,7 +6,7 @@ from html import escape as escape_html
 from sidecar.formats.inline import escape, one_line
 from sidecar.model.records import Alternative, Node
 from sidecar.model.wording import shorten
-from sidecar.workspace.snapshot import Snapshot
+from sidecar.service import Snapshot
 from sidecar.workspace.story import story
 
 HOVER_CHARACTERS = 900

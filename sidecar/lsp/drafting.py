@@ -12,7 +12,7 @@ from sidecar.lsp.server import Server
 from sidecar.model import limits
 from sidecar.model.errors import DecideError, InvalidError
 from sidecar.present.shapes import Json
-from sidecar.workspace.project import Project
+from sidecar.service import Project
 
 POLL_SECONDS = 0.2
 ABANDONED_AFTER_SECONDS = 8 * 3600

@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcException
 from sidecar.lsp import actions, commands, diagnostics, hints, lifecycle, navigation
 from sidecar.lsp.server import Server
 from sidecar.model.errors import DecideError
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar
 
 Handler = Callable[..., Awaitable[Any]]
 

@@ -16,7 +16,7 @@ from sidecar.model.records import Node
 from sidecar.model.results import Match
 from sidecar.model.wording import counted
 from sidecar.relevance.on_file import INFERRED
-from sidecar.workspace.snapshot import Snapshot
+from sidecar.service import Snapshot
 
 HINT_CHARACTERS = 80
 HINTS_ON_A_LINE = 5

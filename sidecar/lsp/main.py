@@ -21,7 +21,7 @@ def main() -> None:
     from pygls.exceptions import JsonRpcException
 
     from sidecar.lsp.features import create_server
-    from sidecar.workspace.sidecar import Sidecar
+    from sidecar.service import Sidecar
 
     log = logging.StreamHandler()
     log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException)))

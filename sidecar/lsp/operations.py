@@ -11,20 +11,16 @@ from typing import Any
 import msgspec
 from pydantic import Field
 
-from sidecar.disk.home import Home
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Caller
-from sidecar.present import decision_json, lint_json
+from sidecar.present import decision_json, history_json, lint_json
 from sidecar.present.shapes import Json
-from sidecar.service import configuring, decisions, history, lint, pinning, receipts, search
+from sidecar.service import Home, Project, Sidecar, configuring, decisions, history, lint, pinning, receipts, search
 from sidecar.service.arguments import Arguments, DecisionFields
 from sidecar.service.graph import graph_export, graph_feed
 from sidecar.service.transfer import importing
 from sidecar.service.warm_up import warm_up
 from sidecar.sharing import git_sync
-from sidecar.workspace.project import Project
-from sidecar.workspace.sidecar import Sidecar
-from sidecar.present import history_json
 
 CALLER = Caller("editor")
 _warm_up_once = cache(warm_up)

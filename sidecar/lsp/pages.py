@@ -9,9 +9,8 @@ from sidecar.disk.files import write_atomic
 from sidecar.lsp import cards
 from sidecar.lsp.projects import State
 from sidecar.model.records import Node
+from sidecar.service import Project, Snapshot
 from sidecar.workspace.cache import cached
-from sidecar.workspace.project import Project
-from sidecar.workspace.snapshot import Snapshot
 
 _FOOT = "\n---\n\nThis page is generated, and edits to it are lost. `decide edit` changes the decision.\n"
 

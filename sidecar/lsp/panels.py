@@ -10,10 +10,9 @@ from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import Value
 from sidecar.present import decision_json
 from sidecar.present.shapes import Json
-from sidecar.service import reading
+from sidecar.service import Snapshot, reading
 from sidecar.sharing import link
 from sidecar.workspace.cache import cached
-from sidecar.workspace.snapshot import Snapshot
 
 MOST_ROWS = 500
 

@@ -15,10 +15,8 @@ from sidecar.model.errors import DecideError
 from sidecar.model.records import Node
 from sidecar.relevance import on_file
 from sidecar.repo import history
+from sidecar.service import Project, Sidecar, Snapshot
 from sidecar.sharing.background import follow
-from sidecar.workspace.project import Project
-from sidecar.workspace.sidecar import Sidecar
-from sidecar.workspace.snapshot import Snapshot
 
 RESOLVE_SECONDS = 1.0
 """How soon `git init`, or a move to another workspace, is noticed. Asking costs more than the rest of a poll."""

@@ -20,8 +20,7 @@ from sidecar.lsp.projects import Projects, State, file_of
 from sidecar.lsp.worker import Worker
 from sidecar.model.errors import DecideError
 from sidecar.model.results import Match
-from sidecar.workspace.project import Project
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Project, Sidecar
 
 PROGRESS_AFTER_SECONDS = 0.7
 INDEXING_WAIT_SECONDS = 15

@@ -8,7 +8,7 @@ from typing import Any
 
 from sidecar.model.errors import DecideError, UnavailableError
 from sidecar.model.limits import IMPORT_BYTES
-from sidecar.workspace.project import Project
+from sidecar.service import Project
 
 IDLE_SECONDS = 30
 

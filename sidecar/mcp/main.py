@@ -7,8 +7,7 @@ import sys
 from pathlib import Path
 
 from sidecar import __version__
-from sidecar.disk.home import Home
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Home, Sidecar
 
 
 def main() -> None:

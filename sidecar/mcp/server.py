@@ -18,7 +18,7 @@ from sidecar.mcp.tools import all_tools
 from sidecar.model.errors import DecideError, InvalidError, NotFoundError
 from sidecar.model.records import Caller
 from sidecar.present.shapes import Json
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar
 
 INSTRUCTIONS = """\
 This server holds the decisions that the project has already made, with their reasons.

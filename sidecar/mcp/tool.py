@@ -8,9 +8,8 @@ from pydantic import Field
 
 from sidecar.model.records import Caller
 from sidecar.present.shapes import Json
+from sidecar.service import Project, Sidecar
 from sidecar.service.arguments import Arguments
-from sidecar.workspace.project import Project
-from sidecar.workspace.sidecar import Sidecar
 
 
 class ToolArguments(Arguments):

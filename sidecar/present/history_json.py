@@ -1,10 +1,10 @@
 """A workspace's history as JSON."""
 
-from sidecar.service.history import Entry
-from sidecar.present.shapes import filled
 import msgspec
-from sidecar.present.shapes import Json
+
 from sidecar.model.wording import shorten
+from sidecar.present.shapes import Json, filled
+from sidecar.service.history import Entry
 
 
 def entries(found: list[Entry]) -> Json:

@@ -11,18 +11,16 @@ from typing import NoReturn
 
 from starlette.requests import HTTPConnection
 
-from sidecar.disk.home import Home
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.records import Caller
 from sidecar.model.results import Lease
 from sidecar.server.leases import Leases
 from sidecar.server.tokens import Token, Tokens
+from sidecar.service import Home, Project, Sidecar
 from sidecar.store.coordination import Coordination
 from sidecar.store.log import Log
 from sidecar.store.rows import Row
-from sidecar.workspace.project import Project
 from sidecar.workspace.registry import EVERY, GLOBAL, GLOBAL_NAMES, workspace_name
-from sidecar.workspace.sidecar import Sidecar
 
 MOST_CONFINED = 64
 _ABSOLUTE = re.compile(r"[/\\]|~[/\\]|[A-Za-z]:[/\\]")

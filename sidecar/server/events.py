@@ -13,8 +13,8 @@ from sidecar.model.errors import DecideError
 from sidecar.server.access import Access, Team
 from sidecar.server.frames import Feed
 from sidecar.server.guard import failure
+from sidecar.service import EVERY, GLOBAL
 from sidecar.sharing.wire import CURSOR_HEADER
-from sidecar.workspace.registry import EVERY, GLOBAL
 
 CHECK_SECONDS = 2
 """How often heads are compared, for commits that nobody announced, and an idle subscriber's token is looked up."""

@@ -7,9 +7,9 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.records import Document, Edge, Entity, Node, Revision, Theme
 from sidecar.model.wording import shorten
 from sidecar.present.shapes import Json
+from sidecar.service import Sidecar
 from sidecar.sharing.wire import START, cursor, position
 from sidecar.store.stored import Position, Stored
-from sidecar.workspace.sidecar import Sidecar
 
 BATCH = 200
 OVERLAP = timedelta(seconds=60)

@@ -15,9 +15,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from sidecar.model.errors import DecideError, InvalidError
 from sidecar.server.access import Access, Team, named
 from sidecar.server.tokens import Token
+from sidecar.service import EVERY
 from sidecar.sharing.wire import PIN_HEADER
 from sidecar.viewer.routes import error_response
-from sidecar.workspace.registry import EVERY
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 PIN_HEADERS = (PIN_HEADER, "X-Deciduous-Workspace")

@@ -1,16 +1,10 @@
 """Reading the log as history."""
 
-import msgspec
-
 from sidecar.model import handles
-from sidecar.model.records import Document, Edge, Entity, Node, Revision, Theme
-from sidecar.model.wording import shorten
-from sidecar.present import shapes
-from sidecar.present.shapes import Json
+from sidecar.model.records import Document, Edge, Entity, Node, Revision, Theme, Value
 from sidecar.service import reading
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
-from sidecar.model.records import Value
 
 _BOOKKEEPING = {"updated_at", "deleted_at", "number"}
 
@@ -51,7 +45,9 @@ def entries(projects: list[Project], *, limit: int, reference: str = "", via: st
 def of_node(snapshot: Snapshot, node: Node, *, limit: int, via: str = "") -> list[Entry]:
     if (owner := snapshot.project.owner_of(node)) is not snapshot.project:
         snapshot = owner.snapshot()
-    return [_entry(snapshot, revision) for revision in snapshot.stored.history(key=node.change_id, via=via, limit=limit)]
+    return [
+        _entry(snapshot, revision) for revision in snapshot.stored.history(key=node.change_id, via=via, limit=limit)
+    ]
 
 
 def _previous(snapshot: Snapshot, revision: Revision) -> Entity | None:
@@ -93,5 +89,3 @@ def differences(before: Entity | None, after: Entity) -> dict[str, tuple[object,
         for name, (old, new) in pairs.items()
         if old != new and name not in _BOOKKEEPING
     }
-
-

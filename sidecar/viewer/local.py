@@ -9,8 +9,8 @@ from starlette.applications import Starlette
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from sidecar.service import Project
 from sidecar.viewer.routes import api_routes, json_response, page_route
-from sidecar.workspace.project import Project
 
 _LOOPBACK = "127.0.0.1"
 

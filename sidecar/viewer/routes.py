@@ -11,8 +11,8 @@ from starlette.routing import Route
 from sidecar.formats import viewer_page
 from sidecar.model.errors import DecideError, InvalidError, NotFoundError, RefusedError
 from sidecar.model.records import Document
+from sidecar.service import Project
 from sidecar.service.graph import documents, graph_export, graph_feed
-from sidecar.workspace.project import Project
 
 _PRIVATE = {
     "Cache-Control": "no-store",

@@ -220,7 +220,7 @@ def test_a_write_says_how_often_each_check_fires(shop):
     shop.write("a.py", "import requests\nimport requests.auth\n")
     project = shop.project()
     trial = lint.trial(project.snapshot(), project.snapshot().get("api-001"))
-    assert [(one["fires"], one.get("places")) for one in trial] == [(2, ["a.py:1", "a.py:2"]), (0, None)]
+    assert [(one.fires, one.places) for one in trial] == [(2, ("a.py:1", "a.py:2")), (0, ())]
     shop.add("No panics", checks=[{"kind": "pattern", "match": "panic($A)", "language": "go"}])
     assert ["covers no file" in line and "general-001" in line for line in lint.dead_checks(project.snapshot())] == [
         True

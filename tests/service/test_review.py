@@ -1,6 +1,6 @@
 from markdown_it import MarkdownIt
 
-from sidecar.service.agents import review
+from sidecar.present import agent_json
 
 
 def ids(reply, key="decisions"):
@@ -49,7 +49,7 @@ def test_dropping_the_middle_of_a_lineage_puts_nothing_back_in_force(repo):
 
 
 def test_of_many_waiting_decisions_the_newest_are_shown_and_all_can_be_accepted(repo, monkeypatch):
-    monkeypatch.setattr(review, "MOST_SHOWN", 2)
+    monkeypatch.setattr(agent_json, "MOST_DECISIONS", 2)
     made = [repo.add(title).id for title in ("Use REST", "Use tabs", "Stream rows")]
     reply = repo.json("review")
     assert (ids(reply), reply["omittedDecisions"]) == (made[1:], 1)

@@ -21,8 +21,7 @@ from sidecar.cli.output import emit, note
 from sidecar.model.records import DEFAULT_SCOPE, KINDS, NODE_TYPES, STATUSES, Caller
 from sidecar.present import decision_json, shapes
 from sidecar.present.shapes import Json
-from sidecar.service import receipts
-from sidecar.workspace.project import Project
+from sidecar.service import Project, receipts
 
 _PERCENT: click.ParamType[Any] = click.IntRange(0, 100)
 _NODE_OPTIONS = ("parent", "commit", "prompt")

@@ -9,7 +9,7 @@ from sidecar.cli.options import confirm, json_option, yes_option
 from sidecar.cli.output import emit, plain
 from sidecar.model.wording import counted
 from sidecar.present.shapes import Json
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar
 
 
 @click.command("backup")

@@ -5,9 +5,8 @@ from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, faint
 from sidecar.model.wording import counted
 from sidecar.present.shapes import Json
+from sidecar.service import EVERY, Sidecar
 from sidecar.service.graph import graph_reads
-from sidecar.workspace.registry import EVERY
-from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("chains")

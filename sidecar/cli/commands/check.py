@@ -6,8 +6,7 @@ from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, plain, table
 from sidecar.model.wording import counted
 from sidecar.present.shapes import Json
-from sidecar.workspace.registry import GLOBAL
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import GLOBAL, Sidecar
 
 _MOST_SHOWN = 30
 

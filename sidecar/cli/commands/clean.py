@@ -3,8 +3,7 @@ import click
 from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit
 from sidecar.model.wording import counted
-from sidecar.workspace.registry import GLOBAL
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import GLOBAL, Sidecar
 
 
 @click.command("clean")

@@ -2,8 +2,7 @@ import click
 
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, note, plain, table
-from sidecar.service import configuring
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar, configuring
 
 _AFTERWARDS = {
     "search-sensitivity": "Restart the MCP server for agents to see it.",

@@ -6,7 +6,7 @@ import msgspec
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, one_line, wrapped
 from sidecar.present.shapes import Json
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar
 
 _COLOURS = {"ok": "green", "advice": "yellow", "repaired": "cyan", "fault": "red"}
 

@@ -4,9 +4,8 @@ from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, note
 from sidecar.present.shapes import Json
+from sidecar.service import EVERY, Sidecar
 from sidecar.service.graph import graph_reads
-from sidecar.workspace.registry import EVERY
-from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("edges")

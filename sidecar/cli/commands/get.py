@@ -4,8 +4,7 @@ from sidecar.cli import cards
 from sidecar.cli.options import id_argument, json_option, project_option
 from sidecar.cli.output import emit
 from sidecar.present import decision_json
-from sidecar.service import reading
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar, reading
 
 
 @click.command("get")

@@ -6,12 +6,9 @@ from sidecar.cli import cards
 from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, faint, handle, note, one_line
 from sidecar.model import clock
-from sidecar.present.shapes import Json
-from sidecar.workspace.registry import GLOBAL
-from sidecar.workspace.sidecar import Sidecar
 from sidecar.model.wording import shorten
-from sidecar.service import history
 from sidecar.present import history_json
+from sidecar.service import GLOBAL, Sidecar, history
 
 
 @click.command("history")

@@ -5,8 +5,8 @@ import click
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, faint, handle, plain
 from sidecar.model.wording import counted
+from sidecar.service import Sidecar
 from sidecar.service.workspaces import Status, initialise
-from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("init")

@@ -11,9 +11,7 @@ from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, note, plain
 from sidecar.model.errors import InvalidError, NotFoundError
 from sidecar.present import lint_json, sarif
-from sidecar.service import lint
-from sidecar.workspace.project import Project
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Project, Sidecar, lint
 
 
 @click.command("lint")

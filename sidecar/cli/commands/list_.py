@@ -8,9 +8,7 @@ from sidecar.model.query import Query
 from sidecar.model.records import KINDS, STATUSES
 from sidecar.model.wording import shorten
 from sidecar.present import decision_json
-from sidecar.service import reading
-from sidecar.workspace.registry import GLOBAL
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import GLOBAL, Sidecar, reading
 
 
 @click.command("list")

@@ -6,8 +6,7 @@ import click
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, faint, table
 from sidecar.present import workspace_json
-from sidecar.service import workspaces
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar, workspaces
 
 
 @click.command("projects")

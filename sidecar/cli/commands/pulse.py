@@ -6,9 +6,8 @@ from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, faint, one_line
 from sidecar.present.shapes import Json
+from sidecar.service import EVERY, Sidecar
 from sidecar.service.graph import pulse
-from sidecar.workspace.registry import EVERY
-from sidecar.workspace.sidecar import Sidecar
 
 _HEADINGS = {
     "open": ("Open", "no outcome or decision yet"),

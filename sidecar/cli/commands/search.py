@@ -10,8 +10,7 @@ from sidecar.model.query import Query
 from sidecar.model.records import KINDS, STATUSES
 from sidecar.model.results import Ranking
 from sidecar.present import decision_json
-from sidecar.workspace.registry import GLOBAL
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import GLOBAL, Sidecar
 
 
 @click.command("search")

@@ -6,8 +6,8 @@ import click
 
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, note, table
-from sidecar.disk.home import Home
 from sidecar.present.shapes import Json
+from sidecar.service import Home
 from sidecar.workspace.registry import workspace_name
 
 if TYPE_CHECKING:

@@ -3,9 +3,8 @@ import click
 from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, faint
+from sidecar.service import EVERY, Sidecar
 from sidecar.service.graph import graph_reads
-from sidecar.workspace.registry import EVERY
-from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("sessions")

@@ -5,8 +5,7 @@ import click
 from sidecar.cli.options import interactive, json_option
 from sidecar.cli.output import emit, note
 from sidecar.embed.choice import GEMINI_MODELS
-from sidecar.service import configuring
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar, configuring
 
 _LONGEST_KEY = 4096
 

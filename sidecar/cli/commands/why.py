@@ -9,8 +9,8 @@ from sidecar.cli.output import emit, faint, note, one_line, wrapped
 from sidecar.model.results import Match
 from sidecar.model.wording import shorten
 from sidecar.present import why_json
+from sidecar.service import Sidecar
 from sidecar.service.why import Story, Why, why
-from sidecar.workspace.sidecar import Sidecar
 
 
 @click.command("why")

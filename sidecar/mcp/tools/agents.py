@@ -9,8 +9,8 @@ from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
 from sidecar.present import budget
 from sidecar.present.budget import BUDGET
 from sidecar.present.shapes import Json
+from sidecar.service import Project
 from sidecar.service.arguments import Many
-from sidecar.workspace.project import Project
 
 
 class PreEdit(ToolArguments):

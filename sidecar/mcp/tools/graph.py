@@ -9,11 +9,11 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.graph import Direction
 from sidecar.model.records import EDGE_TYPES
 from sidecar.present.shapes import Json
+from sidecar.service import EVERY
 from sidecar.service.arguments import Confidence
 from sidecar.service.graph import graph_reads, graph_writes, pulse
 from sidecar.service.graph.graph_reads import Selection
 from sidecar.service.graph.graph_writes import NewNode, NodeFields
-from sidecar.workspace.registry import EVERY
 
 MOST_NODES = 200
 

@@ -11,8 +11,8 @@ from sidecar.model.query import Query
 from sidecar.model.records import Kind, Status
 from sidecar.present import decision_json
 from sidecar.present.shapes import Json
+from sidecar.service import Sidecar
 from sidecar.service.arguments import Filter
-from sidecar.workspace.sidecar import Sidecar
 
 _WHEN = {
     "high": "Mandatory: call this before any code change, however small.",

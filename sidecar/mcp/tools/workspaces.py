@@ -5,11 +5,9 @@ from typing import ClassVar
 from pydantic import Field
 
 from sidecar.mcp.tool import Call, ToolArguments, tool
-from sidecar.present import shapes, workspace_json
+from sidecar.present import history_json, shapes, workspace_json
 from sidecar.present.shapes import Json
-from sidecar.service import history, workspaces
-from sidecar.workspace.registry import EVERY
-from sidecar.present import history_json
+from sidecar.service import EVERY, history, workspaces
 
 
 class History(ToolArguments):

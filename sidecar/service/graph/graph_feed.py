@@ -12,7 +12,7 @@ from sidecar.formats import article
 from sidecar.model.errors import NotFoundError, RefusedError
 from sidecar.model.graph import Graph, ends
 from sidecar.model.records import Node
-from sidecar.present import decision_json, graph_json, shapes
+from sidecar.present import decision_json, graph_json, history_json, shapes
 from sidecar.present.shapes import Json
 from sidecar.relevance import pins
 from sidecar.service import history, reading
@@ -21,7 +21,6 @@ from sidecar.workspace import story
 from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
-from sidecar.present import history_json
 
 _SUMMARY = 240
 _HISTORY = 30
