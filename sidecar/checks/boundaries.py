@@ -43,6 +43,14 @@ class _Boundary(Kind):
                     yield Hit(check, one.start, one.end, file, detail=f"{source.path} imports {file}, {reason}.")
 
 
+def unmatched(check: Check, paths: Sequence[str]) -> list[str]:
+    """The globs of a check that name none of a repository's files, or for `independent`, fewer than two folders."""
+    if check.kind == "independent":
+        return [check.match] if len({part_of(check.match, path) for path in paths} - {""}) < 2 else []
+    named = check.layers or ((check.match,) if check.kind == "depends" else ())
+    return [glob for glob in named if not any(_is_in((glob,), path) for path in paths)]
+
+
 def _judge(check: Check, importer: str) -> _Judge | None:
     """None where the check says nothing of a file's imports."""
     if check.kind == "depends":

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from sidecar.checks import packages
+from sidecar.checks import member_uses, own_modules, packages
 from sidecar.checks.hits import Hit
 from sidecar.checks.imports import imports_in
 from sidecar.checks.manifests import manifest_of
+from sidecar.checks.reading import Tree
 from sidecar.checks.source import Source, blanked, words
 from sidecar.checks.statements import Import
 from sidecar.model.records import Check
@@ -27,7 +28,10 @@ def clues(ecosystem: str, match: str) -> tuple[frozenset[bytes], ...]:
     """A source file that imports the package holds all the words of one of these."""
     if start := packages.stem(match):
         return (words(re.sub(r"[a-z0-9]+$", "", start)),)  # its last word may be cut short
-    return tuple(words(" ".join(name)) for name in packages.modules(ecosystem, match))
+    names = packages.modules(ecosystem, match)
+    if ecosystem in ("python", "npm") or match.startswith(("crate::", "java.lang.")):
+        return tuple(words(name[-1]) for name in names)  # a relative import names only the end
+    return tuple(words(" ".join(name)) for name in names)
 
 
 def in_manifest(source: Source, checks: Sequence[Check]) -> Iterator[Hit]:
@@ -39,33 +43,48 @@ def in_manifest(source: Source, checks: Sequence[Check]) -> Iterator[Hit]:
             )
 
 
-def in_code(source: Source, ecosystem: str, checks: Sequence[Check]) -> Iterator[Hit]:
+def in_code(source: Source, tree: Tree, ecosystem: str, checks: Sequence[Check]) -> Iterator[Hit]:
     imports = imports_in(source)
     # After `mod time;`, `use time::Clock` is not from the crate of that name.
     own = set(re.findall(r"\bmod\s+(\w+);", source.code)) if ecosystem == "rust" else set()
     statements = defaultdict(list)
     for one in imports:
-        if one.module.partition("::")[0] not in own:
-            statements[one.start, one.end].append(one.module)
-    for (start, end), modules in statements.items():
-        for check in checks:
-            if any(fired := [packages.is_imported(ecosystem, check.match, module) for module in modules]):
+        statements[one.start, one.end].append(one)
+
+    def fires(check: Check, one: Import) -> bool:
+        if one.is_type and check.ignore_types:
+            return False
+        is_library = one.module.partition("::")[0] not in own
+        if is_library and packages.is_imported(ecosystem, check.match, one.module, is_member=one.is_member):
+            return True
+        return own_modules.reaches(source, tree, ecosystem, check.match, one)
+
+    qualified = list(_qualified(source, tree, ecosystem, checks, imports)) if ecosystem in _QUALIFIED else []
+    yield from qualified
+    for check in checks:
+        settled = {one.start for one in imports if one.is_type and check.ignore_types}
+        for (start, end), named in statements.items():
+            if any(fired := [fires(check, one) for one in named]):
+                settled.add(start)
                 yield Hit(check, start, end, fix=_fix(check, source.text[start:end], alone=all(fired)))
-    if ecosystem in _QUALIFIED:
-        yield from _qualified(source, ecosystem, checks, imports)
+        places = set(member_uses.uses(source, ecosystem, check.match, settled))
+        reported = {hit.start for hit in qualified if hit.check == check}
+        yield from (Hit(check, start, end, gist="member") for start, end in sorted(places) if start not in reported)
 
 
 def _fix(check: Check, statement: str, *, alone: bool) -> str | None:
     """A fix that is a name replaces the module's name. Any other replaces the statement, if that loses no import."""
     if check.fix is None or not re.fullmatch(r"[\w@./:\\-]+", check.fix):
         return check.fix if alone else None
-    names = list(re.finditer(rf"""(?<![\w-]){re.escape(check.match)}(?![\w-])""", statement))
+    names = list(re.finditer(rf"""(?<![\w-]){re.escape(check.match.removesuffix("$"))}(?![\w-])""", statement))
     quoted = [name for name in names if statement[name.start() - 1] in "\"'`<"]
     name = next(iter(quoted or names), None)
     return name and statement[: name.start()] + check.fix + statement[name.end() :]
 
 
-def _qualified(source: Source, ecosystem: str, checks: Sequence[Check], imports: list[Import]) -> Iterator[Hit]:
+def _qualified(
+    source: Source, tree: Tree, ecosystem: str, checks: Sequence[Check], imports: list[Import]
+) -> Iterator[Hit]:
     statements = {(one.start, one.end) for one in imports}
     code = blanked(source.code, statements)
     declarations = list(re.finditer(r"\b(?:package|namespace|mod)[ \t]+([\w.\\]+)", code))
@@ -79,6 +98,10 @@ def _qualified(source: Source, ecosystem: str, checks: Sequence[Check], imports:
     for found in re.finditer(_QUALIFIED[ecosystem], code):
         first = found[1].partition(separator)[0]
         is_absolute = found[0].startswith(separator)
+        if ecosystem == "rust" and first in ("self", "super"):
+            one = Import(found[1], 0, *found.span(1))
+            reached = (check for check in checks if own_modules.reaches(source, tree, ecosystem, check.match, one))
+            yield from (Hit(check, one.start, one.end, gist="qualified") for check in reached)
         if ecosystem in ("rust", "php") and not is_absolute and first in local:
             continue  # after `use std::time;`, `time::Instant` is not from the crate of that name
         if ecosystem == "php" and not is_absolute and declarations:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from sidecar.checks import import_checks
+from sidecar.checks import import_checks, packages
 from sidecar.checks.hits import Hit
 from sidecar.checks.kinds import ALWAYS, Clues, Kind
-from sidecar.checks.languages import LANGUAGES, Language, language_named
+from sidecar.checks.languages import LANGUAGES, Language, language_named, language_of
 from sidecar.checks.manifests import manifest_of
 from sidecar.checks.reading import Tree
 from sidecar.checks.source import Source
@@ -16,6 +16,7 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check
 
 _MANIFESTS = "pyproject.toml requirements.txt package.json go.mod Cargo.toml pom.xml build.gradle composer.json"
+_GLOBALS = r"console\.(?:log|warn|error|debug|info)$|process\.(?:env|exit)\b|(?:JSON|Math|Date|System)\.[a-z]"
 
 
 class _Import(Kind):
@@ -23,7 +24,9 @@ class _Import(Kind):
         return "match unless fix example allowed ignore_types"
 
     def validated(self, check: Check, files: tuple[str, ...]) -> Check:
-        match = check.match.strip()
+        match = re.sub(r"(?<=\w)/\.\.\.$", "/*", check.match.strip())  # Go's way to include subpackages
+        if problem := _foreign(match) or _wrong_joint(match, check.language, files):
+            raise InvalidError(f"`{match[:200]}` {problem}")
         if not re.fullmatch(r"[\w@#~$./:\\+-]+\*{0,2}", match) or not re.search(r"\w", match):
             raise InvalidError(
                 f"`{match[:200]}` is not a module or package. Give one name, such as requests, with no version."
@@ -45,7 +48,40 @@ class _Import(Kind):
     def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
         yield from import_checks.in_manifest(source, checks) if manifest_of(source.path) else ()
         if source.language:  # setup.py is both
-            yield from import_checks.in_code(source, source.language.ecosystem, checks)
+            yield from import_checks.in_code(source, tree, source.language.ecosystem, checks)
+
+
+def _foreign(match: str) -> str:
+    """What is wrong with a name that is spelt for another tool, or that no import can hold."""
+    if re.fullmatch(r"\.\.[\w.*]+\.\.|\w[\w.*]*\.\.[\w.*]*", match):
+        name = match.strip(".")
+        folder = name.replace("..", "/**/").replace(".", "/")
+        whole = name if ".." not in name and match[0] != "." else "com.shop." + name.rpartition(".")[2]
+        return (
+            f"is ArchUnit's spelling. Name the package in full, as in `{whole}`, which includes those within it. "
+            f"For every folder of that name, use the depends kind with `**/{folder}/`."
+        )
+    if match in ("$gostd", "$all", "$test"):
+        return "is one of depguard's variables. Name each package, and choose the files with `files` and `except`."
+    if re.search(r"^\^|\||\\\.|\.\+|\(", match):
+        name = re.split(r"[^\w@./:-]", re.sub(r"\\(?=[./])|^[(^]+(?:\?:)?", "", match))[0].rstrip("./")
+        return f"is not a name. Write `{name or 'requests'}`, which includes its submodules, with one check for each."
+    if re.search(r"\*.*[^*]", match):
+        folder = match if "/" in match else match.replace(".", "/")
+        return f"has a `*` before its end. For the project's own files, use the depends kind with `{folder}`."
+    if re.match(_GLOBALS, match):
+        return f"needs no import, so an import check would miss it. Use the pattern kind with `{match}`."
+    return ""
+
+
+def _wrong_joint(match: str, language: str, files: tuple[str, ...]) -> str:
+    """A path, where all the files are in a language whose imports have none."""
+    named = [language_named(language)] if language else [language_of(glob.partition("::")[0]) for glob in files]
+    ecosystems = {one.ecosystem if one else "" for one in named}
+    if "/" not in match or len(ecosystems) != 1 or not ecosystems <= {"python", "jvm", "dotnet", "rust"}:
+        return ""
+    name = match.removeprefix("src/").strip("/*").replace("/", packages.separator(ecosystems.pop()))
+    return f"is a path. Write the module's name, such as `{name}`, or use the depends kind."
 
 
 KIND = _Import()

@@ -30,8 +30,8 @@ def parts(ecosystem: str, module: str) -> Name:
 
 
 def _bare(match: str) -> str:
-    """Without a wildcard for submodules, which are always included."""
-    return match.strip().lower().rstrip("*").rstrip("/.:\\") or match
+    """Without the mark that includes submodules, or that leaves them out."""
+    return match.strip().lower().rstrip("*$").rstrip("/.:\\") or match
 
 
 def stem(match: str) -> str:
@@ -97,19 +97,36 @@ def _go_nicknames(path: str) -> list[str]:
     return [name for name in names if not re.fullmatch(GO_STANDARD, name.partition("/")[0])]
 
 
-def is_imported(ecosystem: str, match: str, module: str) -> bool:
+def _is_exact(ecosystem: str, match: str) -> bool:
+    """In Go's standard library, a package below another is no part of it, and often replaces it: `log/slog`."""
+    if ecosystem == "go" and not match.endswith(("*", "/")) and re.fullmatch(GO_STANDARD, match.partition("/")[0]):
+        return True
+    return match.endswith("$")
+
+
+def _ends_in_item(ecosystem: str, module: str) -> bool:
+    """Where an import names a class, and not a package."""
+    return ecosystem in ("jvm", "rust", "php") and module.rpartition(separator(ecosystem))[2][:1].isupper()
+
+
+def is_imported(ecosystem: str, match: str, module: str, *, is_member: bool = False) -> bool:
     """Whether importing `module` imports what a check names, or a part of it."""
     if start := stem(match):
         return _package(ecosystem, module).startswith(_package(ecosystem, start))
     written = [module, re.sub(_SUFFIXES[ecosystem], "", module)] if ecosystem in _SUFFIXES else [module]
     written += _go_nicknames(module) if ecosystem == "go" else []
+    if _is_exact(ecosystem, match):
+        written += [module.rpartition(separator(ecosystem))[0]] if is_member or _ends_in_item(ecosystem, module) else []
+        return any(parts(ecosystem, one) in modules(ecosystem, match) for one in written)
     return any(_within(parts(ecosystem, one), name) for one in written for name in modules(ecosystem, match))
 
 
 def is_listed(ecosystem: str, match: str, package: str) -> bool:
     """Whether depending on `package` breaks a check. A ban on one module of a package leaves the package allowed."""
-    if stem(match):
+    if stem(match) or (ecosystem == "go" and match.endswith("$")):
         return is_imported(ecosystem, match, package)
+    if match.endswith("$"):  # its submodules are allowed
+        return False
     if _package(ecosystem, package) == _package(ecosystem, _bare(match)):
         return True
     if ecosystem == "go":
