@@ -7,13 +7,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sidecar.formats.adr.lineage import Adr, settle
-from sidecar.formats.config import FOLDER
+from sidecar.formats.adr.lineage import Adr, settle, with_status
+from sidecar.formats.adr.names import Evidence, is_log
+from sidecar.formats.adr.notes import apart
+from sidecar.formats.config import FOLDER, PATH
 from sidecar.model import handles
-from sidecar.model.records import Node, Value
+from sidecar.model.records import STATUSES, Node, Value
 from sidecar.model.results import Problem
 
 OVERLAYS = f"{FOLDER}/overlays"
+_A_NOTE = (
+    "It is taken for a note about an ADR, and not for a decision.",
+    "Entries that repeat an ADR with a file of its own are left out.",
+)
 
 
 class Overlay(Value, frozen=True):
@@ -40,17 +46,35 @@ class Overlay(Value, frozen=True):
 class Parsed(Value, frozen=True):
     """What one file holds. All are empty for a file that turned out not to be a record."""
 
-    adr: Adr | None = None
+    adrs: tuple[Adr, ...] = ()
     decision: Node | None = None
     overlay: Overlay | None = None
     problem: Problem | None = None
+    notice: Problem | None = None
+
+
+def unreadable(fault: Problem, needed: Evidence) -> Parsed:
+    """A file that may well be no record at all is reported, but fails nothing."""
+    is_likely = needed < Evidence.BOTH or is_log(fault.path)
+    return Parsed(problem=fault) if is_likely else Parsed(notice=fault)
 
 
 class Assembly:
-    def __init__(self, files: Mapping[str, Parsed], oldest_first: Callable[[list[str]], list[str]]) -> None:
+    def __init__(
+        self,
+        files: Mapping[str, Parsed],
+        oldest_first: Callable[[list[str]], list[str]],
+        statuses: Mapping[str, str] | None = None,
+        dated: Callable[[list[Node]], list[Node]] = list,
+    ) -> None:
+        """`statuses` are the meanings of a repository's own status words. `dated` fills in missing dates."""
         self.problems = [file.problem for file in files.values() if file.problem]
-        self.adrs = {node.path: node for node in settle((f.adr for f in files.values() if f.adr), oldest_first)}
-        """By path, without their overlays."""
+        self.notices = [file.notice for file in files.values() if file.notice]
+        """What was left out or not understood, where that fails nothing."""
+        records, notes = apart([with_status(adr, statuses or {}) for file in files.values() for adr in file.adrs])
+        self.notices += dict.fromkeys(Problem(note.node.path, _A_NOTE[bool(note.node.entry)]) for note in notes)
+        self.adrs = {node.address: node for node in dated(settle(records, oldest_first))}
+        """By address, without their overlays."""
         self.overlays: dict[str, str] = {}
         """The path of each ADR's overlay."""
         self.nodes = {node.change_id: node for node in self.adrs.values()}
@@ -60,20 +84,25 @@ class Assembly:
             elif file.decision:
                 self._add_decision(file.decision)
         self._follow_handles()
+        for node in self.nodes.values():
+            if node.is_adr and node.status not in STATUSES:
+                message = f'The status "{node.status_text[:60]}" is not understood, so {node.id} is not in force. '
+                message += f"Say what it means under [adr.statuses] in {PATH}."
+                (self.problems if node.checks else self.notices).append(Problem(node.path, message, node.line or 1))
 
     def _add_overlay(self, path: str, overlay: Overlay, files: Mapping[str, Parsed]) -> None:
         adr = self.adrs.get(overlay.adr)
         if not adr and overlay.adr not in files:  # its folder may have been moved
-            namesakes = [node for node in self.adrs.values() if basename(node.path) == basename(overlay.adr)]
+            namesakes = [node for node in self.adrs.values() if basename(node.address) == basename(overlay.adr)]
             adr = namesakes[0] if len(namesakes) == 1 else None
         if not adr:
             self.problems.append(
                 Problem(path, f"There is no ADR at {overlay.adr}. Correct `adr`, or remove this file.")
             )
-        elif adr.path in self.overlays:
-            self.problems.append(Problem(path, f"{self.overlays[adr.path]} is for the same ADR. Keep one of them."))
+        elif adr.address in self.overlays:
+            self.problems.append(Problem(path, f"{self.overlays[adr.address]} is for the same ADR. Keep one."))
         else:
-            self.overlays[adr.path] = path
+            self.overlays[adr.address] = path
             self.nodes[adr.change_id] = overlay.over(adr)
 
     def _add_decision(self, node: Node) -> None:

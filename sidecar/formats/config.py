@@ -8,7 +8,7 @@ import msgspec
 from sidecar.disk.files import inside, write_atomic
 from sidecar.disk.repo_text import text_at
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Value
+from sidecar.model.records import STATUSES, Status, Value
 
 FOLDER = ".decisions"
 PATH = f"{FOLDER}/config.toml"
@@ -19,6 +19,8 @@ class AdrSettings(Value, frozen=True, forbid_unknown_fields=True):
     """Read as well as those that are found by themselves."""
     exclude: tuple[str, ...] = ()
     """Globs of files that are not ADRs."""
+    statuses: dict[str, Status] = {}
+    """What a repository's own status words mean."""
 
 
 class RemoteSettings(Value, frozen=True, forbid_unknown_fields=True):
@@ -60,5 +62,6 @@ def _parse(text: str) -> Config:
     try:
         return msgspec.toml.decode(text, type=Config) if text else Config()
     except (msgspec.DecodeError, RecursionError) as error:
-        known = "workspace, adr.folders, adr.exclude and remote.url"
+        known = "workspace, adr.folders, adr.exclude, remote.url and adr.statuses"
+        known += f", whose values are {', '.join(STATUSES)}" if "statuses" in str(error) else ""
         raise InvalidError(f"{PATH} can't be read: {error}. Its settings are {known}.") from None

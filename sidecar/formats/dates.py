@@ -51,6 +51,20 @@ def find(text: str) -> str:
     return ""
 
 
+def split_off(text: str) -> tuple[str, str]:
+    """The day that a heading starts or ends with, if it does, and the rest of the heading."""
+    found = _search(text.lower()) if len(text.lower()) == len(text) else None
+    if found and not text[: found.start()].strip("[( "):
+        return find(found[0]), re.sub(r"^(?:[T ]\d\d:\d\d[\d:.]*Z?(?: UTC)?)?[]) ]*", "", text[found.end() :])
+    if (
+        found
+        and not text[found.end() :].strip("]) ")
+        and (before := re.search(r" ?([(\[]|[—–|-] )$", text[: found.start()]))
+    ):
+        return find(found[0]), text[: before.start()]
+    return "", text
+
+
 def _search(text: str) -> re.Match[str] | None:
     found = filter(None, (re.search(spelling, text) for spelling in _SPELLINGS))
     return min(found, key=re.Match.start, default=None)

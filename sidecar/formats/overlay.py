@@ -12,11 +12,11 @@ from sidecar.model.records import STATUSES, Node
 
 _SET = ("id", "status", "scope", "kind", "applies_when", "symptom", "confidence", "reviewed")
 _ADDED = ("files", "checks", "muted", "dismissed", "pinned", "themes", "surface", "supersedes")
-_BOOKKEEPING = ("number", "updated_at")
+_BOOKKEEPING = ("number", "line", "updated_at")
 
 
 def path_for(adr: Node) -> str:
-    return f"{OVERLAYS}/{fields.file_name(names.stem(adr.path), adr.change_id)}.yaml"
+    return f"{OVERLAYS}/{fields.file_name(adr.entry or names.stem(adr.path), adr.change_id)}.yaml"
 
 
 def read(text: str) -> Overlay:
@@ -37,7 +37,7 @@ def write(adr: Node, wanted: Node, existing: str = "") -> str:
     allowed = _SET + _ADDED + _BOOKKEEPING
     if prose := [n for n in Node.__struct_fields__ if n not in allowed and getattr(adr, n) != getattr(wanted, n)]:
         raise RefusedError(
-            f"{wanted.id} is an ADR, so its {prose[0]} comes from {adr.path}. Edit that file, or record a decision "
+            f"{wanted.id} is an ADR, so its {prose[0]} comes from {adr.place}. Edit that file, or record a decision "
             "that supersedes it. Its status, files and checks can be changed here."
         )
     data: dict[str, Any] = {name: getattr(wanted, name) for name in _SET if getattr(wanted, name) != getattr(adr, name)}
@@ -48,7 +48,7 @@ def write(adr: Node, wanted: Node, existing: str = "") -> str:
         data["without"] = without
     if not data:
         return ""
-    return front_matter.rewrite(existing, front_matter.load(existing), {"adr": adr.path} | data, fields.field_name)
+    return front_matter.rewrite(existing, front_matter.load(existing), {"adr": adr.address} | data, fields.field_name)
 
 
 def _beyond(one: Node, other: Node) -> dict[str, Any]:

@@ -169,6 +169,11 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
         return self.source == "adr" and bool(self.path)
 
     @property
+    def address(self) -> str:
+        """What an overlay knows an ADR by: its file, as `DECISIONS.md#d-004` for an entry of a log."""
+        return f"{self.path}#{self.entry}" if self.entry else self.path
+
+    @property
     def place(self) -> str:
         """Its file, as `DECISIONS.md:12` for an entry of a log."""
         return f"{self.path}:{self.line}" if self.path and self.line else self.path

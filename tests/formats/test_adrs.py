@@ -8,11 +8,11 @@ from sidecar.workspace.files.record_text import read_elsewhere
 
 
 def read(text, path="docs/adr/0007-use-queues.md"):
-    return reading.read(path, textwrap.dedent(text).lstrip("\n")).node
+    return reading.read(path, textwrap.dedent(text).lstrip("\n")).adrs[0].node
 
 
 def settled(**texts):
-    adrs = [reading.read(f"docs/adr/000{n}-{name}.md", text) for n, (name, text) in enumerate(texts.items(), 1)]
+    adrs = [reading.read(f"docs/adr/000{n}-{name}.md", text).adrs[0] for n, (name, text) in enumerate(texts.items(), 1)]
     return settle(adrs)
 
 
@@ -58,7 +58,7 @@ def test_title_status_and_date_in_each_style(text):
         ("Superceded", "superseded"),
         ("Partially superseded", "active"),
         ("Obsolete", "deprecated"),
-        ("Something else", "active"),
+        ("Something else", "something else"),
         ("Proposed → Accepted", "active"),
         ("Accepted -> Deprecated (2024)", "deprecated"),
         ("Accepted -> nothing here is deprecated", "active"),
@@ -91,7 +91,7 @@ def test_a_folder_gives_the_status_that_the_text_does_not(folder, text, status):
 )
 def test_what_makes_a_record_of_a_file_outside_any_adr_folder(text, is_record):
     path = "content/ADR-8-queues.md"
-    assert bool(reading.read(path, text, names.evidence_needed(path))) == is_record
+    assert bool(reading.read(path, text, names.evidence_needed(path)).adrs) == is_record
 
 
 def test_a_template_gives_neither_the_title_nor_an_anchor_to_every_file():
@@ -222,7 +222,7 @@ def test_asciidoc():
         == Not a heading
         ----
         """
-    adr = reading.read("ADRs/ADR-007-queues.adoc", textwrap.dedent(text))
+    adr = reading.read("ADRs/ADR-007-queues.adoc", textwrap.dedent(text)).adrs[0]
     assert (adr.node.title, adr.node.status, adr.node.created_at[:10]) == ("Use queues", "superseded", "2021-03-04")
     assert [link.file for link in adr.links] == ["ADR-008-streams.adoc"]
     assert [option.option for option in adr.node.alternatives] == ["Cron"]
@@ -295,7 +295,7 @@ def test_handles(name, handle):
     ],
 )
 def test_which_paths_may_be_records(path, is_candidate):
-    assert (names.evidence_needed(path) is not None) == is_candidate
+    assert (names.evidence_needed(path) not in (None, names.Evidence.ENTRIES)) == is_candidate
 
 
 def test_a_folder_outside_any_repository_can_be_read(tmp_path):

@@ -40,10 +40,12 @@ def test_new_files_and_folders_are_noticed_without_a_commit(repo):
 def test_only_a_changed_file_is_parsed_again(repo, monkeypatch):
     repo.write(PATH, ADR)
     repo.write("docs/adr/0002-cards.md", "# Cards\n")
+    repo.commit()
     project = repo.project()
     view = project.snapshot()
     parsed, parse = [], record_text.parse
     monkeypatch.setattr(record_text, "parse", lambda path, *rest: parsed.append(path) or parse(path, *rest))
+    repo.write("app.py", "")
     repo.commit()
     assert project.snapshot() is view
     repo.write(PATH, ADR.replace("Accepted", "Rejected"))
@@ -58,7 +60,7 @@ def test_the_warm_path_loads_no_parser_and_runs_no_git(repo, tmp_path):
 import sys
 from pathlib import Path
 from sidecar.repo.checkout import Checkout
-from sidecar.service.files.repo_files import RepoFiles
+from sidecar.workspace.files.repo_files import RepoFiles
 records = RepoFiles(Path.cwd(), Checkout.containing(Path.cwd()), Path({str(tmp_path / "cache")!r})).refresh()
 print(len(records.nodes), sorted({{"yaml", "markdown_it", "pydantic", "subprocess"}} & sys.modules.keys()))
 """

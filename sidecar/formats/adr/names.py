@@ -2,16 +2,20 @@
 
 import re
 from enum import IntEnum
-from posixpath import splitext
+from posixpath import dirname, splitext
 
 from sidecar.model import handles
 
 MARKUPS = {".md": "md", ".markdown": "md", ".mdx": "md", ".rst": "rst", ".adoc": "adoc", ".asciidoc": "adoc"}
 _FOLDER = r"(.*[-_. ])?(m?adrs?|decisions?|decision[-_ ]?(records?|logs?))|adrs?[-_ ](docs?|records?|logs?)|adl"
+_LOG = r"decisions|decisions?[-_ ]?(records?|logs?|register|registry|journal)|adrs|adr[-_ ]log"
+_LOG_KINDS = r"architectur(e|al)|arch|design|tech(nical)?|key|product|project|engineering|team"
+_PROMPTS = r"commands|skills|prompts"
+_PROPOSALS = r"rfcs?|rfds?|proposals?|text|keps|peps|enhancements|design[-_]?docs|designs"
 _DESIGN_FOLDER = r"architecture|arch|design|designs|records|docs?"
 _SAMPLES = r"[_.]*(templates?|examples?|samples?|(.*[-_])?fixtures?|node_modules|i18n|locales?|translations)_*"
 _NOT_OURS = (
-    r"[_.]*((.*[-_])?tests?|test[-_]?(data|cases|resources|files|projects?)|e2e|snapshots|mocks|golden|vendor(ed)?"
+    r"[_.]*((.*[-_])?tests?|test[-_]?(data|cases|resources|files|projects?)|e2e|worktrees|snapshots|mocks|golden|vendor(ed)?"
     r"|third[-_]?party|site-packages|versioned_docs|\{\{.*)_*"
 )
 _INDEXES = {"readme", "index", "_index", "adr", "decision"}
@@ -24,17 +28,28 @@ _DATED = r"(?i)(?:adr[-_ ]?)?((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?:[-_.
 _NUMBERED = (
     r"(?:(?i:((?:[a-z]{1,10}-(?=adr-))?adr(?:-[a-z]{1,12}(?=-\d{3}))?))[-_ #]{0,2}"
     r"|((?:[A-Z]{1,10}[-_]){0,2}[A-Z]{1,10})[-_]?(?=\d\d)"
-    r"|([a-z]{1,10})[-_]?(?=0\d\d))?"
+    r"|([a-z]{1,10}(?=[-_]?0\d\d)|(?i:rfc|rfd|kep|pep))[-_]?)?"
     r"(\d{1,6})((?:\.\d{1,2})?[a-z]?)(?![^\W_])"
+)
+_LABELLED = (
+    r"\[?(?:(?:(?i:adr|decision|decisión|decisão|entscheidung|决策|決定)[-_ #]{0,2}|(?P<prefix>[A-Z][A-Z0-9]{0,9}"
+    r"(?:[-_][A-Z]{1,10})?)-(?=0|\d+(?:[-.]\d+)*[a-z]?(?:$|[]:：.)]| [—–|·(-]))|(?=#))#?(?P<number>\d{1,8}(?:[-.]\d{1,4}){0,3}[a-zA-Z]?)"
+    r"|(?P<letters>D|DD|DR|AD|DEC|TD)[- ]?(?P<joined>\d{1,4}(?:\.\d\d?)?[a-z]?)"
+    r"|(?P<bare>\d{1,3}(?:\.\d\d?)?[a-z]?(?=[.:)\]]\s|[：、]| [—–|·-] |\.?$)|0\d{1,3}|\d\d?\.\d\d?(?= )))(?![^\W_])"
 )
 
 
 class Evidence(IntEnum):
-    """How much of a status and a decision section a file must have to count as an ADR."""
+    """What a file's text must show for it to count as an ADR. Any file may also turn out to be a log of many."""
 
     NONE = 0
-    EITHER = 1
-    BOTH = 2
+    SOME = 1
+    """In an ADR folder: a status, or a section of a kind that records have."""
+    EITHER = 2
+    """A status or a decision section."""
+    BOTH = 3
+    ENTRIES = 4
+    """It is no record itself, and counts only as a log."""
 
 
 def is_adr_folder(name: str) -> bool:
@@ -62,6 +77,29 @@ def evidence_needed(path: str, named: tuple[str, ...] = ()) -> Evidence | None:
     """None if the file is not an ADR, whatever it holds. `named` are folders that are known to hold ADRs."""
     if splitext(path)[1].lower() not in MARKUPS:
         return None
+    needed = _needed_of_a_record(path, named)
+    return Evidence.ENTRIES if needed is None and _may_be_log(path, named) else needed
+
+
+def _may_be_log(path: str, named: tuple[str, ...]) -> bool:
+    *folders, file = path.lower().split("/")
+    name = splitext(file)[0]
+    if name in _INDEXES and folders and (is_adr_folder(folders[-1]) or dirname(path) in named):
+        name = "decisions"
+    is_named = ("decision" in name or "adr" in name) and re.fullmatch(rf"(.*[-_. ])?({_LOG}|adr)", name)
+    return bool(is_named) and not any(is_left_out(folder) or re.fullmatch(_PROMPTS, folder) for folder in folders)
+
+
+def is_log(path: str) -> bool:
+    """Whether a file's name says plainly that it is a log, as `DECISIONS.md` and `09-design-decisions.md` do."""
+    return bool(re.fullmatch(rf"(\d\d?[-_. ]+)?(({_LOG_KINDS})[-_ ]?){{0,2}}({_LOG})", stem(path).lower()))
+
+
+def is_among_proposals(path: str) -> bool:
+    return any(re.fullmatch(_PROPOSALS, folder) for folder in path.lower().split("/")[:-1])
+
+
+def _needed_of_a_record(path: str, named: tuple[str, ...]) -> Evidence | None:
     name, folders = stem(path), path.split("/")[:-1]
     handle = numbered(name)[0]
     if folders and folders[-1] == name and handle:
@@ -79,7 +117,7 @@ def evidence_needed(path: str, named: tuple[str, ...] = ()) -> Evidence | None:
         return None
     if known or found:
         direct = not below or is_adr_folder(below[-1])
-        return Evidence.NONE if handle and (direct or says_so) else Evidence.EITHER
+        return Evidence.NONE if handle and (direct or says_so) else Evidence.SOME
     if says_so:
         return Evidence.EITHER
     return Evidence.BOTH if handle and folders and re.fullmatch(_DESIGN_FOLDER, folders[-1].lower()) else None
@@ -118,6 +156,18 @@ def numbered(name: str) -> tuple[str, str]:
     else:
         return "", name
     return handle, name[found.end() :].lstrip("-_.:)]—–： \t")
+
+
+def labelled(heading: str) -> tuple[str, str]:
+    """The handle that an entry of a log starts with, such as `D12`, `Decision 3` or `4.`, and the rest."""
+    found = re.match(_LABELLED, heading)
+    if not found:
+        return "", heading
+    prefix = (found["prefix"] or "adr").lower().replace("_", "-")
+    number = found["number"] or found["bare"] or found["joined"]
+    prefix = (found["letters"] or prefix).lower()
+    first, more = re.split(r"(?<=\d)(?!\d)", number, maxsplit=1)
+    return handles.join(prefix, int(first)) + more.replace(".", "-").lower(), heading[found.end() :].lstrip("].:) ")
 
 
 def day_in(name: str) -> str:

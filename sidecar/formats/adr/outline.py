@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from sidecar.formats.adr.status import status_of
 from sidecar.formats.markdown import Block, plain, without_comments
 from sidecar.model.records import Role, Section
 
 # The first pattern to match the start of a heading names its topic.
 _TOPICS = {
-    "status": r"(current |decision |adr )?(status|state|estado|statut|stato|ステータス|状態|状态|狀態|상태|статус)$",
+    "status": r"(current |decision |adr )?(status|state|stage|estado|statut|stato|ステータス|状態|状态|狀態|상태|статус)$",
     "date": r"(decision |creation )?(date|datum|fecha|data|日付|日期|날짜|дата)$|(created|decided)( on| at)?$|決定日$"
     r"|date (accepted|decided|created|started|de (la )?décision)$|création$",
+    "started": r"start[- ]date$",
     "superseded_by": r"(super[sc]ee?ded|replaced|obsoleted) by$",
     "supersedes": r"(super[sc]ee?des|replaces|obsoletes)$",
     "rules": r"do'?s (and|&|/) don'?t'?s|(rules|guidelines|guardrails|invariants)$",
@@ -26,10 +28,10 @@ _TOPICS = {
     r"|betrachtete optionen|opciones|opções|options envisagées",
     "context": r"context|background|problem|motivation|(decision )?drivers|forces|issue$|kontext|背景|課題|コンテキスト"
     r"|文脈|上下文|배경|맥락|컨텍스트|контекст",
-    "rationale": r"(decision )?(rationale|reasons?|reasoning|justification)\b|why$|argument$|begründung|justificaci"
+    "rationale": r"(decision )?(rationale|reasons?|reasoning|justification)\b|why( this( \w+)?)?$|argument$|原因$|begründung|justificaci"
     r"|justificativa|理由|根拠|근거|이유|обоснование",
     "decision": r"(the |our |final |proposed |architectur\w+ )?(decisions?|solution|proposal|resolution)"
-    r"($|:| outcome| made| summary| record| and | \(| \d| [-—–])|outcome$|chosen |entscheidung|décision|decisión"
+    r"($|:| outcome| made| summary| record| and | \(| \d| [-—–])|outcome$|chosen\b|(choice|what|decided)$|entscheidung|décision|decisión"
     r"|recommendation$|(recommended|selected|preferred) (option|approach|solution)$"
     r"|decisão|decisione|決定|决策|决定|결정|решение",
     "consequences": r"(\w+ )?(consequences?|implications)|trade-?offs|konsequenzen|conséquences|consecuencias"
@@ -105,6 +107,14 @@ def parts(blocks: list[Block]) -> list[Part]:
     return found
 
 
+def with_opening_as_decision(outline: list[Part]) -> list[Part]:
+    """An entry of a log often states its decision first, under no label."""
+    lead, *rest = outline
+    if any(part.topic == "decision" for part in rest):
+        return outline
+    return [Part(lead.heading, "decision", blocks=[block for block in lead.blocks if not _is_metadata(block)]), *rest]
+
+
 def _as_heading(block: Block) -> tuple[Block | None, Block | None]:
     """`**Decision:** Use X` is a heading and a paragraph."""
     if block.kind == "paragraph" and not block.level:
@@ -128,7 +138,8 @@ def labelled(block: Block) -> list[tuple[str, str]]:
         across = len(header) > 2 or (len(rows) == 1 and all(map(topic_of, header[1:])))
         if across:
             return list(zip(header, rows[-1], strict=False)) if rows else []
-        return [(row[0], row[-1]) for row in block.rows]
+        is_legend = len(rows) > 1 and topic_of(header[0]) == "status" and not status_of(header[-1])
+        return [] if is_legend else [(row[0], row[-1]) for row in block.rows]
     pairs: list[tuple[str, list[str]]] = []
     for line in re.split(r"\n|<br ?/?>| [|·•] (?=\*\*|\w+:)| (?=\*\*\w+(?::\*\*|\*\*:))", without_comments(block.text)):
         if found := _label_and_value(line):

@@ -1,74 +1,179 @@
 """One ADR, as far as it can be known without the others."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import chain
 from posixpath import basename, dirname, splitext
 from typing import Any
 
 from msgspec.structs import replace
 
 from sidecar.formats import conflicts, dates, fields, front_matter, markdown
-from sidecar.formats.adr import names, outline, status, substance
+from sidecar.formats.adr import entries, links, logs, metadata, names, options, outline, status, substance, summary
+from sidecar.formats.adr.entries import Entry
 from sidecar.formats.adr.lineage import Adr, Link
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.adr.outline import Part, topic_of
 from sidecar.formats.errors import LineError
 from sidecar.formats.markdown import Block, plain
 from sidecar.model import handles, limits
+from sidecar.model.records import Node, Value
 
 _FILES_KEYS = ("files", "globs", "paths", "applies_to")
+_OPENING_SECTIONS = r"summary|abstract|meta|metadata|overview|introduction|(table of )?contents"
 _SCOPE_KEYS = ("scope", "domain", "topic", "category", "area")
 
 
-def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Adr | None:
-    """None if the text turns out not to be a record."""
-    header, body = front_matter.split(_as_markdown(path, text))
+class Reading(Value, frozen=True):
+    adrs: tuple[Adr, ...] = ()
+    notice: str = ""
+    """What was left out that someone may have expected."""
+
+
+def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Reading:
+    """The records in a file: one, the entries of a log, or none."""
+    converted = _as_markdown(path, text)
+    header, body = front_matter.split(converted)
     data = _header(header)
-    lines, blocks = body.split("\n"), markdown.blocks(body)
+    blocks = markdown.blocks(body)
     if conflicts.first_line(text):  # an example in a code block is no conflict
         code = {n for block in blocks if block.kind == "other" for n in range(block.start, block.end)}
-        if any(line.startswith("<<<<<<<") and n not in code for n, line in enumerate([*lines, *header.split("\n")])):
+        lines = [*body.split("\n"), *header.split("\n")]
+        if any(line.startswith("<<<<<<<") and n not in code for n, line in enumerate(lines)):
             raise LineError("It has merge conflict markers. Resolve them by hand.", conflicts.first_line(text))
-    heading = _title_block(blocks)
-    if heading:
-        blocks.remove(heading)
+    if log := _as_log(path, body, blocks, needed):
+        place = _placing(path, text, body)
+        passed = [f"{plain(block.text)[:40]} (line {place(block.start, block.text)})" for block in log.passed_over]
+        notice = (
+            f"These headings have no id, date or decision field, so they are not read as decisions: {_some(passed)}."
+        )
+        return Reading(tuple(_entries(path, log.entries, place)), notice if passed else "")
+    adr = _record(path, data, body, blocks, needed) if needed < Evidence.ENTRIES else None
+    if adr:
+        return Reading((adr,))
+    if names.is_log(path) and any(block.kind != "heading" for block in blocks):
+        return Reading(notice="No entry was found in it. Give each decision a heading with an id or a date.")
+    is_near = needed == Evidence.SOME or (needed == Evidence.EITHER and blocks)
+    return Reading(notice="It has no status and no decision section, so it is not read as an ADR." if is_near else "")
+
+
+def _some(items: list[str]) -> str:
+    return ", ".join(items[:5]) + (f" and {len(items) - 5} more" if len(items) > 5 else "")
+
+
+def _as_log(path: str, body: str, blocks: list[Block], needed: Evidence) -> logs.Log | None:
+    """The less that a file's name says, the more its entries must."""
+    is_numbered = bool(names.numbered(names.stem(path))[0])
+    if names.is_log(path) and not (is_numbered and needed == Evidence.NONE):
+        log = logs.read(body, blocks, unmarked=path.count("/") < 3)
+        is_one_record = (
+            needed < Evidence.ENTRIES and log.speaks_of_itself and not any(e.has_fields for e in log.entries)
+        )
+        return log if log.entries and not is_one_record else None
+    if is_numbered and sum(block.kind == "heading" and "adr" in block.text.lower() for block in blocks) < 3:
+        return None
+    log = logs.read(body, blocks, unmarked=False)
+    identified = [entry for entry in log.entries if entry.says_decision and entry.handle]
+    is_log = sum(entry.has_fields and entry.form == "heading" for entry in identified) > 1
+    is_one_record = needed < Evidence.ENTRIES and log.speaks_of_itself
+    return logs.Log(identified, [], speaks_of_itself=False) if is_log and not is_one_record else None
+
+
+def _placing(path: str, text: str, body: str) -> Callable[[int, str], int]:
+    """Gives the file's line for a line of the body. Other markups were converted, so there its words are looked for."""
+    if names.MARKUPS.get(splitext(path)[1].lower()) == "md":
+        return lambda line, _: line + 1 + text.count("\n") - body.count("\n")
+    written = "\n".join(" ".join(names.words(line)) for line in text.split("\n"))
+    return lambda _, title: written.count("\n", 0, max(written.rfind(" ".join(names.words(title)[:8])), 0)) + 1
+
+
+def _entries(path: str, found: list[Entry], place: Callable[[int, str], int]) -> Iterator[Adr]:
+    """An entry is known by its id, or else by its date and title, and never by its place."""
+    taken: Counter[str] = Counter()
+    for entry in found:
+        body = entries.as_record(entry.text)
+        parts = outline.parts(markdown.blocks(body))
+        decided = summary.opening(summary.about(outline.with_opening_as_decision(parts), "decision"))
+        title = entry.title or "".join(markdown.sentences(decided)[:1]).rstrip(".")
+        if not title:
+            continue
+        day, words = entry.date[:10].replace("-", ""), "-".join(names.words(title))[:80]
+        key = entry.handle or "-".join(filter(None, [day, words]))
+        key = f"{key}-{words}" if entry.handle and taken[key] else key
+        taken[key] += 1
+        key += f"-{taken[key]}" if taken[key] > 1 else ""
+        change_id = fields.change_id_for(f"{path}#{key}")
+        handle = entry.handle or "-".join(filter(None, ["adr", day, names.slug(title, 3) or f"x{change_id[:6]}"]))
+        node = Node(change_id=change_id, id=handle, title=title, path=path, entry=key, created_at=entry.date)
+        adr = _filled(replace(node, line=place(entry.line, title)), {}, body, parts, entry.status)
+        pointers = entry.opening if entry.form == "heading" and entry.has_fields else f"{entry.opening} {body[:300]}"
+        files = (link for link in links.mentions(pointers) if link.file)
+        own = [Link(one.file, "") for one in files if one.file in entry.opening or one.handle == handle]
+        yield replace(adr, in_adr_folder=False, summarises=tuple(own))
+
+
+def _record(path: str, data: dict[str, Any], body: str, blocks: list[Block], needed: Evidence) -> Adr | None:
+    lines = body.split("\n")
+    if heading := _title_block(blocks):
+        blocks = [block for block in blocks if block is not heading]
         lines[heading.start : heading.end] = [""] * (heading.end - heading.start)
     parts = outline.parts(blocks)
-    pairs = list(_metadata(data, parts))
-    said = plain(written := _status_text(pairs))
-    handle, title = _identity(path, data, plain(heading.text) if heading else "")
+    written = plain(heading.text) if heading else ""
+    handle, title = _identity(path, data, written or metadata.title(parts))
+    node = replace(fields.from_data(_anchors_and_checks(data)), id=handle, title=title, path=path)
+    node = replace(node, change_id=fields.change_id_for(path), created_at=dates.find(names.day_in(names.stem(path))))
+    adr = _filled(node, data, "\n".join(lines), parts, "")
 
-    standing = status.status_of(said)
+    said, topics = adr.node.status_text, {part.topic for part in parts}
     # A heading that repeats the file's `ADR-8` says what the file is as surely as a status does.
-    says_so = bool(heading and re.match(r"(?i)ADR\W*\d+(:| [-—–]) ", plain(heading.text)))
-    evidence = bool(standing or says_so) + any(part.topic == "decision" for part in parts)
+    has_status = bool(status.status_of(said) or re.match(r"(?i)ADR\W*\d+(:| [-—–]) ", written))
+    has_decision = "decision" in topics
+    is_enough = {
+        Evidence.SOME: has_status or has_decision or (bool(said) and "context" in topics) or _is_proposal(parts),
+        Evidence.EITHER: has_status or has_decision,
+        Evidence.BOTH: has_status and has_decision,
+    }.get(needed, True)
     is_template = status.is_placeholder(said) and (not handles.split(handle)[1] or title[:1] in "{[<")
-    if evidence < needed or is_template or not (blocks or heading or data):
+    if not is_enough or is_template or not (blocks or heading or data):
         return None
-    dated = [*(value for topic, value in pairs if topic == "date"), said[:40], names.day_in(names.stem(path))]
-    day = next(filter(None, map(dates.find, dated)), "")
+    return replace(adr, in_adr_folder=needed <= Evidence.SOME, is_complete=bool(said) and has_decision)
+
+
+def _is_proposal(parts: list[Part]) -> bool:
+    return {"summary", "motivation"} <= {plain(part.heading.text).lower() for part in parts}
+
+
+def _filled(node: Node, data: dict[str, Any], body: str, parts: list[Part], group_status: str) -> Adr:
+    """A record with all that its text says. What the text says of itself comes before what lies around it."""
+    pairs = list(metadata.pairs(data, parts))
+    written = metadata.status_text(pairs) or metadata.status_in_title(node.title) or group_status
+    said = plain(written)
+    stated = "proposed" if status.is_placeholder(said) else status.status_of(said)
+    unknown = status.own_words(said) if re.search(r"[^\W\d]", said) else ""
+    dated = [*(value for topic, value in pairs if topic == "date"), node.created_at if node.entry else "", said[:40]]
+    day = next(filter(None, map(dates.find, dated)), node.created_at)
     scope = next((data[key] for key in _SCOPE_KEYS if isinstance(data.get(key), str)), "")
+    claims = metadata.claims([*pairs, ("status", written)], parts, node)
+    told = outline.with_opening_as_decision(parts) if node.entry else parts
     node = replace(
-        fields.from_data(_anchors_and_checks(data)),
-        change_id=fields.change_id_for(path),
-        id=handle,
-        title=title[: limits.TITLE_CHARACTERS],
+        node,
+        title=node.title[: limits.TITLE_CHARACTERS],
         source="adr",
-        path=path,
         scope=handles.scope_name(scope if len(scope) < 40 else ""),
-        status="proposed" if status.is_placeholder(said) else standing or _status_by_folder(path) or "active",
+        status=stated or unknown or _status_by_folder(node.path) or "active",
         status_text=said[:300],
         created_at=day,
         updated_at=day,
-        sections=outline.sections(lines, parts),
-        rationale=substance.rationale(parts),
-        constraints=substance.constraints(parts),
-        alternatives=substance.alternatives(parts, title),
+        sections=outline.sections(body.split("\n"), parts),
+        rationale=substance.rationale(told),
+        constraints=substance.constraints(told),
+        alternatives=options.rejected(told, node.title),
     )
-    links = list(_links(pairs, parts))
-    if standing == "superseded" and not any(link.passive for link in links):
-        links += status.successors(written)
-    return Adr(node, tuple(dict.fromkeys(links)))
+    texts = (text for part in parts for block in part.blocks for text in (block.text, *chain(*block.rows)))
+    mentions = links.mentions("\n".join([*(value for _, value in pairs), *texts]))
+    started = next((dates.find(value) for topic, value in pairs if topic == "started"), "")
+    return Adr(node, tuple(dict.fromkeys(claims)), tuple(mentions), links.first_named(written), started=started)
 
 
 def _status_by_folder(path: str) -> str:
@@ -106,13 +211,9 @@ def _header(text: str) -> dict[str, Any]:
     return {front_matter.normal_key(key): value for key, value in data.items()}
 
 
-def _texts(value: object) -> list[str]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str) and item]
-
-
 def _anchors_and_checks(data: dict[str, Any]) -> dict[str, Any]:
     """Other tools use some of these keys for things that are not paths, or not our checks."""
-    named = [(key, glob) for key in _FILES_KEYS for glob in _texts(fields.globs(data.get(key)))]
+    named = [(key, glob) for key in _FILES_KEYS for glob in metadata.texts(fields.globs(data.get(key)))]
     checks = data.get("checks")
     return {
         "files": [glob for key, glob in named if key == "files" or re.search(r"/|\*\.", glob)],
@@ -127,6 +228,8 @@ def _title_block(blocks: list[Block]) -> Block | None:
     if not headings:
         return None
     first = headings[0]
+    if re.fullmatch(_OPENING_SECTIONS, plain(first.text).lower()):
+        return None
     above_the_rest = all(other.level > first.level for other in headings[1:])
     if topic_of(first.text) and len(plain(first.text).split()) < 5 and not names.numbered(plain(first.text))[0]:
         return first if above_the_rest and first.level == 1 and len(headings) > 1 else None
@@ -137,75 +240,19 @@ def _title_block(blocks: list[Block]) -> Block | None:
 def _identity(path: str, data: dict[str, Any], heading: str) -> tuple[str, str]:
     """The handle and the title. The number in a heading is often wrong, so the file's name comes first."""
     handle, rest = names.numbered(names.stem(path))
-    written = plain("".join(_texts(data.get("title"))[:1])) or heading
+    written = plain("".join(metadata.texts(data.get("title"))[:1])) or heading
     written = re.sub(
         r"(?i)^(architectur\w+ )?decision( record)?( \(adr\))?(:| -| —| (?=#?\d)|$) ?#?|^\[(?=\w+.?\d)", "", written
     )
     if re.search(r"(?i)[-—–:] architecture decision record( template)?$", written):  # the template's own heading
         written = ""
     in_title, title = names.numbered(written)
-    is_label = re.match(r"(?i)adr|0|\S*\d ?[-.:)\]—–：](\s|$)", written)
+    is_label = re.match(r"(?i)adr|rfc|0|\S*\d ?[-.:)\]—–：](\s|$)", written)
     if not in_title or not (is_label or in_title.partition("-")[2] == handle.partition("-")[2]):
-        in_title, title = "", re.sub(r"^ADR ?[-:—–] ", "", written)
-    in_header = names.numbered("".join(_texts(data.get("id"))[:1]))[0]
+        in_title, title = "", re.sub(r"^(ADR|RFC) ?[-:—–] ", "", written)
+    in_header = names.numbered("".join(metadata.texts(data.get("id"))[:1]))[0]
     handle = handle or in_header or in_title
     if not handle or re.fullmatch(r"adr-\d{8}", handle):  # many records may share a day
         handle = "-".join(filter(None, [handle or "adr", names.slug(rest, 2 if handle else 4)]))
     from_name = re.sub(r"[-_\s]+", " ", rest).strip()
     return handle, title or from_name[:1].upper() + from_name[1:] or handle.upper()
-
-
-def _metadata(data: dict[str, Any], parts: list[Part]) -> Iterator[tuple[str, str]]:
-    """Each labelled value and its topic, from the surest place to the least sure."""
-    for key, value in data.items():
-        yield from ((topic_of(key.replace("_", " ")), text) for text in _texts(value))
-    for part in _top(parts):
-        label, colon, value = part.heading.text.partition(":")
-        if colon and value.strip():
-            yield topic_of(label), value
-        for block in part.blocks:
-            pairs = [(topic_of(label), value) for label, value in outline.labelled(block)]
-            yield from pairs
-            if part.topic and block.text and not any(topic for topic, _ in pairs) and not _is_unticked(block):
-                yield part.topic, block.text
-    for block in parts[0].blocks[:3]:  # a bare line under the title
-        if len(block.text) < 30 and status.status_of(block.text) and len(block.text.split()) < 3:
-            yield "status", block.text
-
-
-def _is_unticked(block: Block) -> bool:
-    return block.text.startswith("[ ]")
-
-
-def _top(parts: list[Part]) -> Iterator[Part]:
-    """The parts in which a record speaks of itself."""
-    opening = True
-    for part in parts:
-        opening = opening and part.topic not in ("context", "decision", "options", "rejected")
-        about_itself = part.topic in ("status", "date", "supersedes", "superseded_by")
-        nested = part.parent and part.parent.topic not in ("", "status", "decision")
-        if (opening and not part.parent) or (about_itself and not nested and not part.is_in_options):
-            yield part
-
-
-def _status_text(pairs: list[tuple[str, str]]) -> str:
-    values = [value for topic, value in pairs if topic == "status" and plain(value)]
-    if len(values) > 1 and all(status.status_of(value) and dates.find(value) for value in values):  # a history
-        return max(reversed(values), key=dates.find)
-    return next(filter(status.status_of, values[:3]), values[0] if values else "")
-
-
-def _links(pairs: list[tuple[str, str]], parts: list[Part]) -> Iterator[Link]:
-    for topic, value in pairs:
-        if topic in ("supersedes", "superseded_by"):
-            yield from status.targets(value, passive=topic == "superseded_by")
-        elif topic == "status":
-            yield from status.stated_links(value, about_itself=True)
-    top = {id(part) for part in _top(parts)}
-    for part in parts:
-        if not part.is_in_options and part.subject not in ("options", "rejected"):
-            for block in part.blocks:
-                opens_item = part.subject == "links" and re.match(
-                    r"(?i)\W*(partial|partly|super|amend|repl)", block.text
-                )
-                yield from status.stated_links(block.text, about_itself=id(part) in top or bool(opens_item))

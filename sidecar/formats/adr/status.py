@@ -1,14 +1,9 @@
-"""What an ADR says of its own standing, and of the records that it replaces or is replaced by."""
+"""What an ADR says of its own standing."""
 
 import re
-from urllib.parse import unquote
 
-from sidecar.formats.adr import names
-from sidecar.formats.adr.lineage import Link
-from sidecar.formats.markdown import plain
-
-_SUPERSEDED = r"super[sc]ee?ded|replaced|obsoleted"
-_PARTLY = r"partial(?:ly)?|partly|in part|largely|mostly|partiellement|parcialmente|teilweise|частично|一部|部分|일부"
+SUPERSEDED = r"super[sc]ee?ded|replaced|obsoleted"
+PARTLY = r"partial(?:ly)?|partly|in part|largely|mostly|partiellement|parcialmente|teilweise|частично|一部|部分|일부"
 _NOT = r"(?:not|never|nicht|non?|não|не) "
 _ACCEPTED = (
     r"accepted|approved|adopted|akzeptiert|angenommen|acept\w+|aprobad\w|accepté\w*|aceit\w+|aprovad\w|принят\w*"
@@ -17,45 +12,27 @@ _ACCEPTED_CJK = "決定|承認|採用|採択|接受|采纳|批准|승인|채택"
 # Whichever comes first in the text is the status: "Proposed, see why this is not Accepted" is proposed.
 _STATUSES = {
     "proposed": r"propos\w+|draft|pending|provisional|on hold|open|review|discussion|consideration|rfc|wip|deferred"
-    r"|idea|postponed|suspended|parked|stagnant|tentative|undecided|tbd|awaiting|not (?:yet )?implemented"
+    r"|idea|planned|exploring|postponed|suspended|parked|stagnant|tentative|undecided|tbd|awaiting|not (?:yet )?implemented"
     rf"|(?:not yet|to be) (?:{_ACCEPTED}|decided)|vorgeschlagen|entwurf|brouillon|propuest\w|borrador|pendi?ente"
     rf"|rascunho|предлож\w+|черновик|[未待미](?:{_ACCEPTED_CJK})|承認待ち|提案|検討中|保留|提议|草案|草稿|제안",
     "rejected": rf"rejected|declined|denied|{_NOT}(?:{_ACCEPTED})|won'?t (?:do|fix)|abgelehnt|verworfen|rechazad\w"
     r"|rejeté\w*|refusé\w*|rejeitad\w|отклон\w+|却下|不採用|不采纳|見送り|拒绝|否决|거부|기각",
     "active": rf"{_ACCEPTED}|{_ACCEPTED_CJK}|active|implemented|shipped|decided|done|final|completed?|agreed|amended"
-    r"|in effect|living",
-    "abandoned": r"reverted|reversed|abandon\w+|withdrawn|cancell?ed|rolled back|revoked|dropped|zurückgezogen|撤回"
+    r"|in effect|in force|living|locked|settled|resolved|confirmed|ratified|binding|current|applied|released|live"
+    r"|recommended|implementable|ready for release|采用|merged|enforced|finali[sz]ed|standing|vigente|aktiv|действует|有效|生效|已实[施现]|確定|确定|확정",
+    "abandoned": r"reverted|reversed|abandon\w+|withdrawn|cancell?ed|rolled back|discontinued|revoked|dropped|zurückgezogen|撤回|撤销"
     r"|取り下げ",
-    "superseded": rf"{_SUPERSEDED}|ersetzt|abgelöst|reemplazad\w|sustituid\w|supersedid\w|superad\w|remplacé\w*"
-    r"|substituíd\w|замен\w+|置換|置き換え|取代|替代|대체",
-    "deprecated": r"deprecated|obsolete|retired|archived|outdated|inactive|no longer \w+|veraltet|überholt|obsol[eè]t\w"
+    "superseded": rf"{SUPERSEDED}|ersetzt|abgelöst|reemplazad\w|sustituid\w|supersedid\w|superad\w|remplacé\w*"
+    r"|zastąpion\w|substituíd\w|замен\w+|置換|置き換え|取代|替代|대체",
+    "deprecated": r"deprecated|obsolete|retired|archived|outdated|invalidated|inactive|no longer \w+|veraltet|überholt|obsol[eè]t\w"
     r"|deprec[ai]+d\w|déprécié\w*|устарел\w*|廃止|非推奨|弃用|废弃|폐기",
 }
 _STATUS = re.compile("|".join(f"(?<![a-z])(?P<{name}>{words})(?![a-z])" for name, words in _STATUSES.items()))
-_PARTLY_BEFORE = re.compile(rf"(?:{_PARTLY}|\bparts? of\b)[^.;,]{{0,40}}$")
-_PARTLY_AFTER = re.compile(rf"[ (]*(?:{_PARTLY})")
-_VERB = re.compile(
-    rf"(?P<lead>(?:{_PARTLY})[ -])?(?:(?P<passive>(?:{_SUPERSEDED}|amended)(?: (?:{_PARTLY}))?[*_]{{0,2}}"
-    r"(?: (?:on |in )?\(?[\d-]{10}\)?)?[ ,:(—–-]{1,3}(?:by|with|see)\b)"
-    r"|super[sc]ee?des?\b|replaces\b|obsoletes\b|amends\b)",
-    re.IGNORECASE,
-)
-_SUBJECT = re.compile(
-    r"(?:^|[.;,(—–|]|\n|\bthis (?:adr|decision|record|document|proposal)|\bit|\band|\bbut|status)"
-    r"(?:[\W_]|\b(?:is|was|has|been|now|also|fully|hereby|later|note|since)\b)*$",
-    re.IGNORECASE,
-)
-_TARGET = re.compile(
-    r"\[(?P<text>[^][]{0,300})]\(<?(?P<file>[^()\s>]{1,300})[^()]{0,200}\)"
-    r"|(?P<name>(?<![\w/.-])[\w/.-]{1,200}\.(?:md|rst|adoc)\b)"
-    r"|(?<![\w-])(?P<id>(?i:adr)[-_ #]{0,2}\d{1,8}(?:-\d\d\b)?|(?:[A-Z]{2,10}-){1,2}\d{2,6}|0\d{2,4}\b)"
-)
-_A_PART = re.compile(
-    rf"{_PARTLY}|amend|§|\b(?:parts?|portions?|sections?|clauses?|aspects?|only|except"
-    r"|(?:rule|decision|point|item)s? #?\d)\b",
-    re.IGNORECASE,
-)
-_JOINING = re.compile(r"(?:[\W_]|\b(?:and|both|the|adrs?|decisions?|earlier|previous|original|in|record)\b)*", re.I)
+_PARTLY_BEFORE = re.compile(rf"(?:{PARTLY}|\bparts? of\b)[^.;,]{{0,40}}$")
+_PARTLY_AFTER = re.compile(rf"[ (]*(?:{PARTLY})")
+_CLAUSE_END = re.compile(r"[;(—–]|[.,:] | - | (?:after|because|since|until|once|when|if|but|in favou?r|as)\b")
+_DENIED = re.compile(r"\b(?:not|never|no|non|un|nicht|não|не|needs?|requires?|nearly|almost)\b")
+_NO_STATEMENT = re.compile(r"\[x]|\d[\d./-]*|\b(?:status|current|currently|update[d]?|as of)\b(?=[^a-z]*[a-z])")
 
 
 def status_of(text: str) -> str:
@@ -68,64 +45,32 @@ def status_of(text: str) -> str:
 
 
 def _first_status(text: str) -> str:
-    found = _STATUS.search(text := re.sub(r"[-_\s]+", " ", text))
-    if not found or not found.lastgroup:
+    """Only the first clause that has words counts: `Shelved after it was implemented` is not active."""
+    clauses = _CLAUSE_END.split(text := re.sub(r"(?<=\w)-(?=\w)|[_\s]+", " ", text))
+    opening = next((clause for clause in clauses if re.search(r"[^\W\d]", _NO_STATEMENT.sub("", clause))), "")
+    text = text[text.index(opening) :]
+    found = _STATUS.search(text, 0, len(opening))
+    if not found or not found.lastgroup or _DENIED.search(text, 0, found.start()):
         return ""
     is_partial = _PARTLY_BEFORE.search(text, 0, found.start()) or _PARTLY_AFTER.match(text, found.end())
     return "active" if is_partial and found.lastgroup in ("superseded", "deprecated", "abandoned") else found.lastgroup
+
+
+def is_only_a_status(text: str) -> bool:
+    """`Superseded`, `Accepted on 2024-05-01` or `Open decisions`, but not `Open source the parser`."""
+    text = re.sub(r"^[\W_]+", "", text[:200].lower().removeprefix("status:"))
+    found = _STATUS.match(text := re.sub(rf"^(?:{PARTLY}) ", "", text))
+    return bool(found and re.match(r"\W*$| decisions\W*$| by | ?[.:;,(—–]| - | (on |in )?\d{4}", text[found.end() :]))
+
+
+def own_words(text: str) -> str:
+    """A status that isn't understood, short enough to show in its place."""
+    words = re.findall(r"[^\W\d_]+", _CLAUSE_END.split(text.lower())[0])
+    said = " ".join(words[:3])[:40]
+    return said if said and not status_of(said) else "unknown"
 
 
 def is_placeholder(text: str) -> bool:
     """`{proposed | accepted | rejected}`, as a template has it."""
     choices = [choice for choice in re.split(r"[|/,]|\bor\b", text[:300]) if len(choice.split()) < 5]
     return len(set(map(status_of, choices)) - {""}) > 2
-
-
-def stated_links(text: str, *, about_itself: bool) -> list[Link]:
-    """The links in sentences such as `Superseded by ADR-7`.
-
-    Away from the status, such words often describe something else, so there the sentence must start `This ADR`.
-    """
-    links = []
-    text = re.sub(r"(?<=[a-z,])\n(?![*_]*[A-Z][a-z]+\b)", " ", text[:5000])
-    verbs = list(_VERB.finditer(text))
-    for verb, end in zip(verbs, [*(later.start() for later in verbs[1:]), len(text)], strict=False):
-        subject = _SUBJECT.search(text[max(verb.start() - 60, 0) : verb.start()].rpartition("`")[2] or " ")
-        quoted = text.count("`", 0, verb.start()) % 2
-        if subject and not quoted and (about_itself or subject[0].lower().startswith("this")):
-            partly = bool(_A_PART.search(verb[0]))
-            links += targets(text[verb.end() : end], passive=bool(verb["passive"]), partly=partly)
-    return links
-
-
-def successors(status: str) -> list[Link]:
-    """The first record that a superseded status names, for languages whose sentences we can't follow."""
-    target = _TARGET.search(status[:500])
-    return [_link(target, passive=True, partly=False)] if target else []
-
-
-def targets(text: str, *, passive: bool, partly: bool = False) -> list[Link]:
-    """The records that a text starts by listing. Words that narrow the claim make it partial."""
-    text = text[:2000].strip()
-    if re.fullmatch(r"\d{1,6}", text):
-        text = f"ADR-{text}"
-    found: list[re.Match[str]] = []
-    position = 0
-    for target in _TARGET.finditer(text):
-        gap = re.sub(r"\([^()]*\)", "", text[position : target.start()])
-        if not _JOINING.fullmatch(gap):
-            if found or len(gap) > 100 or re.search(r"[.;]\s|\n|(?i:\b(?:none|nothing|n/a)\b)|^\W*[—–-] ", gap):
-                break
-            partly = True  # "the retry policy of ADR-3"
-        found.append(target)
-        position = target.end()
-    clause = re.split(r"[.;]\s|\n", text[position:])[0]
-    narrowed = re.match(r"['’]s\b|\W{0,3}(?:for|on(?! \d)|regarding|where|as to|with respect)\b", clause)
-    partly = partly or bool(narrowed or _A_PART.search(clause[:60]))
-    return [_link(target, passive, partly) for target in found]
-
-
-def _link(target: re.Match[str], passive: bool, partly: bool) -> Link:
-    file = unquote((target["file"] or target["name"] or "").partition("#")[0])
-    handle = names.numbered(plain(target["id"] or target["text"] or ""))[0]
-    return Link(file, handle, passive, partly)

@@ -64,7 +64,7 @@ class Discovery:
         for path in files:
             while (path := posixpath.dirname(path)) not in self._folders:
                 self._folders[path] = listing(self._root, path)[0]
-        return FoundFiles(files, tuple(self._problems), self._stamps, self._folders)
+        return FoundFiles(files, tuple(self._problems), self._stamps, self._folders, dict(self._settings.statuses))
 
     def _evidence(self, path: str) -> Evidence | None:
         if re.search("[\ud800-\udfff]", path):  # a name that no record could hold

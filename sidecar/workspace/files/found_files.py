@@ -32,6 +32,8 @@ class FoundFiles(Value, frozen=True):
     """Files whose change calls for a new search."""
     folders: dict[str, Listing]
     """Where a new record, or a new folder of them, would first show."""
+    statuses: dict[str, str] = {}
+    """From the configuration, which was read for the search."""
 
     def revised(self, root: Path) -> "FoundFiles | None":
         """Itself, with newer stamps if folders have changed in ways that don't matter. None if it no longer holds."""

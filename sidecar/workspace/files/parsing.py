@@ -9,14 +9,15 @@ from msgspec.structs import replace
 from sidecar.disk.files import Signature, inside, load_cached, read_text, save_cached
 from sidecar.formats import config
 from sidecar.formats.adr.names import Evidence
-from sidecar.formats.assembly import Assembly, Parsed
+from sidecar.formats.assembly import Assembly, Parsed, unreadable
 from sidecar.model.errors import DecideError, InvalidError
 from sidecar.model.limits import MB, RECORD_BYTES
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Problem
 from sidecar.repo.authorship import in_order_added
 from sidecar.repo.checkout import Checkout
-from sidecar.workspace.files.found_files import UNSETTLED, digest_of, stamp
+from sidecar.workspace.files.found_files import UNSETTLED, FoundFiles, digest_of, stamp
+from sidecar.workspace.files.git_dates import GitDates
 from sidecar.workspace.files.repo_files import FileRecords
 
 
@@ -34,10 +35,18 @@ class FileReader:
         self._cache = cache
         self._files, self._orders = load_cached(cache, tuple[dict[str, _File], dict[str, list[str]]]) or ({}, {})
         self._saved = dict(self._files), dict(self._orders)
+        self._statuses: dict[str, str] = {}
+        self._dates = GitDates(checkout, cache.with_name("dates")) if checkout else None
 
-    def read(self, paths: dict[str, Evidence]) -> dict[str, Signature]:
+    @property
+    def watched(self) -> dict[str, Signature]:
+        """Other files whose change calls for the records to be put together again."""
+        return self._dates.watched if self._dates else {}
+
+    def read(self, found: FoundFiles) -> dict[str, Signature]:
         """Parse those of the files that have changed. Returns the stamp of each."""
-        self._files = {path: self._file(path, needed) for path, needed in paths.items()}
+        self._statuses = found.statuses
+        self._files = {path: self._file(path, needed) for path, needed in found.files.items()}
         return {path: file.stamp for path, file in self._files.items()}
 
     def _file(self, path: str, needed: Evidence) -> _File:
@@ -51,7 +60,7 @@ class FileReader:
             text = read_text(file, RECORD_BYTES)
         except (DecideError, OSError) as error:
             message = f"It can't be read: {error.strerror}." if isinstance(error, OSError) else str(error)
-            return _File(now, needed, parsed=Parsed(problem=None if needed else Problem(path, message)))
+            return _File(now, needed, parsed=unreadable(Problem(path, message), needed))
         digest = digest_of(text.encode())
         if known and (known.digest, known.needed) == (digest, needed):
             return replace(known, stamp=now)
@@ -74,7 +83,8 @@ class FileReader:
         self._files[path] = _File(UNSETTLED, Evidence.NONE, digest_of(data), parsed)
 
     def assembly(self) -> Assembly:
-        return Assembly({path: file.parsed for path, file in self._files.items()}, self._oldest_first)
+        files = {path: file.parsed for path, file in self._files.items()}
+        return Assembly(files, self._oldest_first, self._statuses, self._dates.dated if self._dates else list)
 
     def _oldest_first(self, paths: list[str]) -> list[str]:
         key = "\0".join(paths)
@@ -90,13 +100,14 @@ class FileReader:
             save_cached(self._cache, self._saved)
         digests = {key: digest_of(msgspec.msgpack.encode(node)) for key, node in assembly.nodes.items()}
         problems += tuple(assembly.problems)
-        if previous and (previous.digests, previous.problems) == (digests, problems):
+        notices = tuple(assembly.notices)
+        if previous and (previous.digests, previous.problems, previous.notices) == (digests, problems, notices):
             return previous
         nodes = {
             key: previous.nodes[key] if previous and previous.digests.get(key) == digests[key] else _completed(node)
             for key, node in assembly.nodes.items()
         }
-        return FileRecords(nodes, digests, problems)
+        return FileRecords(nodes, digests, problems, notices)
 
 
 def _completed(node: Node) -> Node:

@@ -12,7 +12,7 @@ from sidecar.disk.repo_text import text_at
 from sidecar.formats import conflicts, decision_file, overlay
 from sidecar.formats.adr import names, reading
 from sidecar.formats.adr.names import Evidence
-from sidecar.formats.assembly import OVERLAYS, Assembly, Parsed
+from sidecar.formats.assembly import OVERLAYS, Assembly, Parsed, unreadable
 from sidecar.formats.config import FOLDER
 from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.limits import RECORD_BYTES
@@ -29,9 +29,10 @@ def parse(path: str, text: str, needed: Evidence) -> Parsed:
             return Parsed(overlay=overlay.read(text))
         if path.startswith(f"{FOLDER}/") and not _is_adr(path, text):
             return Parsed(decision=decision_file.read(path, text))
-        return Parsed(adr=reading.read(path, text, needed))
+        found = reading.read(path, text, needed)
+        return Parsed(found.adrs, notice=Problem(path, found.notice) if found.notice else None)
     except DecideError as error:
-        return Parsed(problem=Problem(path, str(error), getattr(error, "line", 1)))
+        return unreadable(Problem(path, str(error), getattr(error, "line", 1)), needed)
 
 
 def _is_adr(path: str, text: str) -> bool:
@@ -61,7 +62,7 @@ def read_elsewhere(target: Path, *, trust_folder: bool = True) -> tuple[list[Nod
         except (DecideError, OSError) as error:
             files.append(Parsed(problem=Problem(path, str(error))))
     assembly = Assembly({str(number): file for number, file in enumerate(files)}, list)
-    return list(assembly.nodes.values()), [file.problem for file in files if file.problem]
+    return list(assembly.nodes.values()), [file.problem for file in files if file.problem] + assembly.notices
 
 
 def _in_adr_folder(path: str) -> bool:
@@ -85,12 +86,13 @@ def settled(checkout: Checkout, path: str) -> tuple[str, merge.Contest] | None:
 def adr_change(root: Path, assembly: Assembly, node: Node) -> tuple[str, str]:
     """The path and the new text of an ADR's overlay. The text is empty where it needs none."""
     if node.deleted_at:
-        raise RefusedError(f"{node.id} is an ADR. Deprecate it, or remove {node.path} with `git rm`.")
-    if not (adr := assembly.adrs.get(node.path)):
-        raise RefusedError(f"{node.id} is an ADR, and {node.path} is not in this checkout. Bring it back with git.")
-    path = assembly.overlays.get(adr.path) or overlay.path_for(adr)
+        how = f"its entry at {node.place}" if node.entry else f"{node.path} with `git rm`"
+        raise RefusedError(f"{node.id} is an ADR. Deprecate it, or remove {how}.")
+    if not (adr := assembly.adrs.get(node.address)):
+        raise RefusedError(f"{node.id} is an ADR, and {node.address} is not in this checkout. Bring it back with git.")
+    path = assembly.overlays.get(adr.address) or overlay.path_for(adr)
     existing = text_at(root, path)
-    if existing and adr.path not in assembly.overlays:
+    if existing and adr.address not in assembly.overlays:
         raise RefusedError(f"{path} can't be used as it stands. `decide lint` says why; correct it first.")
     return path, overlay.write(adr, node, existing)
 

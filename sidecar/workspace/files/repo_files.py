@@ -35,6 +35,8 @@ class FileRecords(Value, frozen=True):
     digests: dict[str, str]
     """By change_id: changes whenever that node does."""
     problems: tuple[Problem, ...] = ()
+    notices: tuple[Problem, ...] = ()
+    """What was left out or not understood, where that fails nothing."""
 
 
 class _Reading(Value, frozen=True):
@@ -44,6 +46,7 @@ class _Reading(Value, frozen=True):
     files: dict[str, Evidence]
     stamps: dict[str, Signature]
     problems: tuple[Problem, ...]
+    statuses: dict[str, str]
 
 
 class RepoFiles:
@@ -81,7 +84,11 @@ class RepoFiles:
         started = time.monotonic()
         if len(reading.stamps) > _MANY_FILES and started < self._next_scan:
             return True
-        same_files = (reading.files, reading.problems) == (found.files, found.problems)
+        same_files = (reading.files, reading.problems, reading.statuses) == (
+            found.files,
+            found.problems,
+            found.statuses,
+        )
         if current := same_files and all_as_stamped(self._root, reading.stamps):
             self._next_scan = started + (time.monotonic() - started) * _REST_PER_SCAN
         return current
@@ -93,9 +100,9 @@ class RepoFiles:
         return FileReader(self._root, self._checkout, self._cache / "parsed")
 
     def _read(self, found: FoundFiles) -> FileRecords:
-        stamps = self._reader.read(found.files)
+        stamps = self._reader.read(found)
         records = self._reader.records(self._reading.records if self._reading else None, found.problems)
-        self._reading = _Reading(records, found.files, stamps, found.problems)
+        self._reading = _Reading(records, found.files, stamps | self._reader.watched, found.problems, found.statuses)
         save_cached(self._cache / "records", self._reading)
         return records
 
@@ -117,7 +124,7 @@ class RepoFiles:
         with self._guard:
             shown = (self._reading.records if self._reading else self.refresh()).nodes.get(node.change_id)
             if (shown or node).is_adr:
-                self._reader.read(self._found_files().files)
+                self._reader.read(self._found_files())
                 path, text = record_text.adr_change(self._root, self._reader.assembly(), node)
             else:
                 path, text = record_text.decision_change(self._root, node, shown)

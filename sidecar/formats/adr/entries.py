@@ -1,0 +1,164 @@
+"""One entry of a log, put into the form of an ADR so that one reader serves both."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sidecar.formats import dates, markdown
+from sidecar.formats.adr import names
+from sidecar.formats.adr.outline import topic_of
+from sidecar.formats.markdown import Block, plain
+
+TELLING_FIELDS = ("status", "decision", "rationale", "context")
+_OF_ITSELF = ("status", "date", "supersedes", "superseded_by")
+_SEPARATORS = " \t-—–:：|·.,"
+_LABEL = re.compile(
+    r"(?P<bullet>[-*+] +)?(?:\*\*(?P<bold>[^*\n]{1,40}?)(?:[:：.]\*\*|\*\*[:：]|\*\* *$)"
+    r"|(?P<bare>\w[\w '’/-]{0,30}?)[:：](?!//))(?P<rest>.*)"
+)
+_PLACEHOLDER = re.compile(
+    r"\b(?:[A-Z]{1,4}-?)?(?:N{3,}|X{3,}|0+[NX]+)\b|(?i:YYYY-MM)|(?i:\b0+\W+(?:short |decision )?title\W*$)|^<[^<>]*>$|^\[[^][]*title]$"
+)
+_TITLE_COLUMNS = (r"title|name", r"(the |key |design )?(decision|choice)( made| taken| summary)?|what( we decided)?")
+_ID_COLUMN = re.compile(r"(decision |adr )?(id|#|no\.?|nr\.?|number|ref)|adr|编号|番号")
+
+
+@dataclass(frozen=True)
+class Entry:
+    line: int
+    """From 0."""
+    title: str = ""
+    handle: str = ""
+    date: str = ""
+    status: str = ""
+    """What its row, its group or a line through it says."""
+    text: str = ""
+    form: Literal["heading", "item", "row"] = "heading"
+    opening: str = ""
+    """Its heading or first line, as written."""
+    says_decision: bool = False
+    """It starts with an id such as `ADR-4` or `D12`, or with `Decision:`."""
+    has_fields: bool = False
+    is_marked: bool = False
+    """Something about it shows that it is an entry, and not just any heading or item."""
+
+    @property
+    def is_placeholder(self) -> bool:
+        return bool(_PLACEHOLDER.search(plain(self.opening)))
+
+    @property
+    def is_own(self) -> bool:
+        """Whether a row or an item is a decision wherever it lies."""
+        return self.says_decision or (self.form == "row" and self.has_fields)
+
+
+def head(written: str, line: int) -> Entry:
+    """The id, date and title in a heading such as `D-12 — 2024-05-01 — Use queues`."""
+    text = re.sub(r"<[^<>]*>|\{#[^{}]*}|~~", "", plain(written[:2000])).strip()
+    day, text = dates.split_off(re.sub(r"^[^\w`\"“'.(\[]+", "", text))
+    handle, rest = names.labelled(text.strip(_SEPARATORS[:-2]))
+    says_decision = bool(handle and not text.lstrip(_SEPARATORS + "[")[:1].isdigit())
+    if labelled := re.match(r"(?i)(?:decision|adr) ?(?:[:：—–]|- ) *(?=\S)", rest):
+        says_decision, rest = True, rest[labelled.end() :]
+    if not day:
+        day, rest = dates.split_off(rest.lstrip(_SEPARATORS[:-2]))
+    title = rest.lstrip(_SEPARATORS[:-2]).rstrip(_SEPARATORS)
+    is_struck = title and plain("".join(written.split("~~")[1:2])).endswith(title[:200].split(" (")[0].split(" — ")[0])
+    status = "Retired" if is_struck else ""
+    return Entry(line, title, handle, day, status, opening=written, says_decision=says_decision)
+
+
+def has_fields(text: str) -> bool:
+    labels = (_LABEL.match(line.strip()) for line in text.split("\n")[:50])
+    return any(found and topic_of(found["bold"] or found["bare"]) in TELLING_FIELDS for found in labels)
+
+
+def item(block: Block, below: str) -> Entry | None:
+    """Its title is its first sentence, or its bold opening if that is a statement."""
+    entry = head(block.text, block.start)
+    if re.match(r"(?i)\W*(date|id)\W*:", block.text) and has_fields(block.text + "\n" + below):  # all in fields
+        text = re.sub(r"(?m)^ +", "", block.text) + "\n" + below
+        handle = names.labelled(plain(block.text).partition(":")[2].strip())[0]
+        return Entry(block.start, handle=handle, text=text, form="item", has_fields=True, is_marked=True)
+    bold = re.match(r"\*\*(.+?)\*\*(.*)", block.text, re.DOTALL)
+    named = head(bold[1], 0).title if bold else ""
+    title = named if len(named.split()) > 2 else "".join(markdown.sentences(entry.title)[:1])
+    label = _LABEL.match(block.text)
+    is_field = label and not entry.says_decision and topic_of(label["bold"] or label["bare"])
+    if is_field or not title or _PLACEHOLDER.search(title[:40]) or re.match(r"\[ ]", block.text):
+        return None
+    opens_with_date = dates.split_off(plain(block.text)[:24] + " x")[0]
+    statement = entry.title.removeprefix(title).lstrip(_SEPARATORS) if title != entry.title else ""
+    fields = re.sub(r"(?<=[.;]) (?=(?:Status|Why|Reason|Rationale|Rejected|Alternatives?): )", "\n\n", statement)
+    text = f"{fields}{'.' if fields and block.text.endswith('.') else ''}\n\n{below}"
+    is_marked = bool(entry.says_decision or opens_with_date or has_fields(below))
+    opening = block.text[:300] if len(plain(block.text)) < len(title) + 30 else ""
+    return replace(entry, title=title.rstrip("."), text=text, form="item", is_marked=is_marked, opening=opening)
+
+
+def rows(table: Block) -> Iterator[Entry]:
+    """The rows of a table that has a column of decisions."""
+    written, *body = table.rows
+    header = [plain(cell).lower() for cell in written]
+    topics = [topic_of(cell) for cell in header]
+    titled = [n for pattern in _TITLE_COLUMNS for n, cell in enumerate(header) if re.fullmatch(pattern, cell)]
+    titled += [n for n, topic in enumerate(topics) if topic == "decision"]
+    number = next((n for n, cell in enumerate(header) if _ID_COLUMN.fullmatch(cell)), None)
+    if not titled or not (number is not None or {"decision", "date", "status"} & set(topics)):
+        return
+    # In `Decision | Choice`, the first only names the question.
+    chosen = [n for n in titled if re.match("choice|chosen", header[n]) and n != titled[0]][:1]
+    for line, row in enumerate(body, table.start + 2):
+        first = row[number] if number is not None else ""
+        entry = head(row[titled[0]], line)
+        title = ": ".join([entry.title, *(plain(row[n]) for n in chosen)])
+        if not re.search(r"\w", title) or _PLACEHOLDER.search(plain(f"{first} {row[0]}")):
+            continue
+        cells = {n: cell.replace("<br>", " ") for n, cell in enumerate(row) if re.search(r"\w", cell) and n != number}
+        sentence, *more = markdown.sentences(title)
+        if titled[0] in cells and not more:
+            del cells[titled[0]]
+        yield replace(
+            entry,
+            title=sentence.rstrip("."),
+            handle=names.labelled(plain(first).replace("~~", ""))[0] or (entry.handle if entry.says_decision else ""),
+            status=next((cells[n] for n in cells if topics[n] == "status"), entry.status),
+            text="\n\n".join(f"**{plain(written[n])}:** {cell}" for n, cell in cells.items()),
+            form="row",
+            opening=f"{first} {row[titled[0]]}",
+            has_fields=bool({"rationale", "status", "date"} & set(topics)) or number is not None,
+            is_marked=True,
+        )
+
+
+def as_record(text: str) -> str:
+    """An entry's text with its status and date first, and a heading for each other labelled field.
+
+    Any label ends the field before it, if both are written alike: the items of a list under a label are not fields.
+    """
+    lines = text.split("\n")
+    code = {n for block in markdown.blocks(text) if block.kind == "other" for n in range(block.start, block.end)}
+    top: list[list[str]] = []
+    rest: list[list[str]] = [current := []]
+    style, under_heading = None, False
+    for number, line in enumerate(lines):
+        found = None if number in code else _LABEL.match(line)
+        topic = topic_of(label := found["bold"] or found["bare"]) if found else ""
+        own_style = (bool(found["bullet"]), bool(found["bold"])) if found else None
+        if found and topic in _OF_ITSELF and found["rest"].strip() and not under_heading:
+            top.append(current := [line.removeprefix(found["bullet"] or "")])
+        elif found and (own_style == style or (topic and not (style and found["bullet"] and not style[0]))):
+            style = own_style
+            rest += [["", f"###### {label}", "", found["rest"].strip()], current := []]
+        elif re.fullmatch(r"-{3,}|\*{3,}", line.strip()) and number not in code:
+            rest.append(current := [""])
+        else:
+            is_heading = number not in code and bool(re.match(r"#{1,6} ", line))
+            under_heading, style = under_heading or is_heading, None if is_heading else style
+            if top and current is top[-1] and (is_heading or not line.strip() or re.match(r"[-*+] |\*\*", line)):
+                rest.append(current := [])
+            current.append(line)
+    parts = (textwrap.dedent("\n".join(part)) for part in rest if part)
+    return "\n\n".join([*("\n".join(part) for part in top), "\n".join(parts)])

@@ -1,0 +1,191 @@
+"""Finding the entries of a file that logs many decisions, whether they are headings, list items or table rows."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+
+from sidecar.formats import markdown
+from sidecar.formats.adr import entries, names, status
+from sidecar.formats.adr.entries import Entry
+from sidecar.formats.adr.outline import topic_of
+from sidecar.formats.markdown import Block, plain
+
+_ABOUT_THE_LOG = re.compile(
+    r"(?:(?:\w+ ){0,2}(?:templates?|legend)|(?:entry |record |log |decision |adr )?(?:format|index|process|rules|status"
+    r"(?:es| key| values)?|conventions)|(?:table of )?contents|toc|schema|entries|purpose|overview|introduction|about\b.*|usage"
+    r"|summary|notes?|how to \w+.*|how this \w+.*|when to \w+.*|adding .*(?:decision|entr|adr).*|maintenance"
+    r"|(?:change ?|revision |document )(?:log|history)|references|related\b.*|see also|links|next steps|glossary"
+    r"|open (?:questions|items|issues)|end of .*)(?: \(.*\))?"
+)
+
+
+class _Mark(IntEnum):
+    """How surely a heading starts an entry."""
+
+    NONE = 0
+    NUMBER_OR_DATE = 1
+    ID_OR_FIELDS = 2
+
+
+@dataclass
+class _Section:
+    heading: Block
+    head: Entry
+    end: int = 0
+    blocks: list[Block] = field(default_factory=list)
+    children: "list[_Section]" = field(default_factory=list)
+    has_fields: bool = False
+    """It has a status, a decision or a reason of its own, under a label or a heading."""
+
+    @property
+    def mark(self) -> _Mark:
+        if self.has_fields or self.head.says_decision:
+            return _Mark.ID_OR_FIELDS
+        return _Mark.NUMBER_OR_DATE if self.head.handle or self.head.date else _Mark.NONE
+
+    def marks_below(self) -> _Mark:
+        return max((max(child.mark, child.marks_below()) for child in self.children), default=_Mark.NONE)
+
+
+@dataclass
+class Log:
+    entries: list[Entry]
+    """Oldest first, as far as their numbers or dates tell. Otherwise from the bottom up."""
+    passed_over: list[Block]
+    """Headings beside the entries that have nothing to mark them as one."""
+    speaks_of_itself: bool
+    """The file has a status or a decision of its own, as one record does."""
+
+
+def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
+    """With `unmarked`, plain headings or items count as entries, if nothing in the file is marked as one."""
+    lines = body.split("\n")
+    root = _tree(blocks, len(lines))
+    if len(root.children) == 1 and (title := root.children[0]).heading.level == 1 and not title.head.says_decision:
+        root = replace(title, head=Entry(0), blocks=root.blocks + title.blocks)
+    found = list(_entries(root, Entry(0), lines))
+    headed = [entry for entry in found if entry.form == "heading" and entry.is_marked]
+    numbers = {entry.handle for entry in headed}
+    # Beside headed entries, a table or a list is their index, apart from any ids that only it has.
+    indexed = {entry.handle: entry for entry in found if entry.handle and entry.form != "heading"}
+    listed = [entry for entry in found if entry.form != "heading" and entry.is_marked]
+    extra = [entry for entry in listed if not headed or (entry.handle and entry.handle not in numbers and entry.is_own)]
+    chosen = [replace(one, status=indexed.get(one.handle, one).status or one.status) for one in headed] + extra
+    plain_headings = [entry for entry in found if entry.form == "heading" and not entry.is_marked]
+    if unmarked and 2 * len(chosen) < len(plain_headings) and not any(entry.says_decision for entry in chosen):
+        chosen, plain_headings = (headed + plain_headings if headed or not chosen else chosen), []
+    elif unmarked and not chosen:
+        chosen = [entry for entry in found if entry.form == "item"]
+    chosen.sort(key=lambda entry: entry.line)
+    passed = [Block("heading", entry.line, entry.line, entry.title) for entry in plain_headings]
+    return Log(chosen if _runs_forward(chosen) else chosen[::-1], passed, root.has_fields)
+
+
+def _runs_forward(found: list[Entry]) -> bool:
+    for order in ([entry.date for entry in found if entry.date], [entry.handle for entry in found if entry.handle]):
+        if order and order[0] != order[-1]:
+            return order[0] < order[-1]
+    return False
+
+
+def _tree(blocks: list[Block], length: int) -> _Section:
+    """A heading such as `Context` makes no section: it is a field of the one that it is in."""
+    path = [_Section(Block("heading", 0, 0), Entry(0))]
+    field_level = 0
+    for block in blocks:
+        if block.kind != "heading":
+            path[-1].blocks += [] if field_level else [block]
+            path[-1].has_fields |= not field_level and block.level < 2 and entries.has_fields(block.text)
+            continue
+        head = entries.head(block.text, block.start)
+        if field_level and block.level > field_level and not head.says_decision:
+            continue
+        while path[-1].heading.level >= block.level:
+            path.pop().end = block.start
+        topic = topic_of(block.text) if len(plain(block.text).split()) < 4 and not head.says_decision else ""
+        is_group = re.search(r"(?i)decisions\b|^\W*rejected\W*$", block.text) and path[-1].mark == _Mark.NONE
+        field_level = block.level if topic and block.level > 1 and not (is_group or head.date) else 0
+        if field_level:
+            path[-1].has_fields |= topic in entries.TELLING_FIELDS
+        else:
+            path[-1].children.append(section := _Section(block, head))
+            path.append(section)
+    for section in path:
+        section.end = length
+    return path[0]
+
+
+def _entries(group: _Section, inherited: Entry, lines: list[str]) -> Iterator[Entry]:
+    """A group's heading, such as `2024-05-01` or `Superseded`, speaks for the entries that give no date or status."""
+    yield from (_under(inherited, entry) for entry in _listed(group.blocks, lines))
+    for section in group.children:
+        head = section.head
+        if head.is_placeholder or (not head.says_decision and _is_about_the_log(section)):
+            rows = (entry for entry in _listed(section.blocks, lines) if entry.form == "row")
+            yield from [] if head.is_placeholder or re.search("(?i)open|templ|format|change", head.title) else rows
+            below = [child for child in section.children if child.head.says_decision and child.head.handle]
+            if not re.search("(?i)templ|example|how to", head.title) or len(below) > 1:
+                yield from _entries(replace(section, blocks=[], children=below), inherited, lines)
+        elif _is_group(section, lines):
+            stated = head.title if status.is_only_a_status(head.title) else inherited.status
+            yield from _entries(section, Entry(0, date=head.date or inherited.date, status=stated), lines)
+        elif (text := "\n".join(lines[section.heading.end : section.end])).strip(" \n-") or head.says_decision:
+            is_marked = section.mark > _Mark.NONE or bool(inherited.date)
+            yield _under(inherited, replace(head, text=text, is_marked=is_marked, has_fields=section.has_fields))
+
+
+def _is_about_the_log(section: _Section) -> bool:
+    title = section.head.title.lower().strip(" :")
+    if section.head.date or not _ABOUT_THE_LOG.fullmatch(title):
+        return False
+    if re.search("template|format$", title):
+        return not (section.head.handle and section.has_fields)
+    is_entry = section.has_fields and section.head.handle
+    return not is_entry and section.marks_below() == _Mark.NONE and not (title == "entries" and section.blocks[1:])
+
+
+def _is_group(section: _Section, lines: list[str]) -> bool:
+    head = section.head
+    if head.says_decision:
+        return False
+    if section.has_fields and head.title.lower() != "decisions":
+        return sum(child.head.says_decision for child in section.children) > 1
+    if section.marks_below() > section.mark or any(entry.is_own for entry in _listed(section.blocks, lines)):
+        return True
+    if not head.title:  # a day, whose headings or items are what was decided on it
+        return bool(section.children) or any(block.kind == "item" for block in section.blocks[:1])
+    is_divided = any(re.match(r"\d+\.\d", plain(child.heading.text)) for child in section.children)
+    is_a_list = not head.date and (re.search(r"(?i)decisions$", head.title) or status.is_only_a_status(head.title))
+    only_introduces = section.heading.level == 1 or len(section.blocks) < min(len(section.children), 2)
+    return bool(is_divided or is_a_list or (section.children and only_introduces and not section.mark))
+
+
+def _under(group: Entry, entry: Entry) -> Entry:
+    is_marked = entry.is_marked or bool(group.date)
+    return replace(entry, date=entry.date or group.date, status=entry.status or group.status, is_marked=is_marked)
+
+
+def _listed(blocks: list[Block], lines: list[str]) -> Iterator[Entry]:
+    for index, block in enumerate(blocks):
+        if block.kind == "table" and not block.level:
+            yield from entries.rows(block)
+        elif block.kind == "item" and block.level == 1:
+            below = lines[block.start + block.text.count("\n") + 1 : block.end]
+            if entry := entries.item(block, textwrap.dedent("\n".join(below))):
+                yield entry
+        elif _opens_an_entry(block):
+            end = next((later.start for later in blocks[index + 1 : index + 200] if _opens_an_entry(later)), None)
+            below = lines[block.end : end or blocks[-1].end]
+            if entry := entries.item(block, "\n".join(below)):
+                yield entry
+
+
+def _opens_an_entry(block: Block) -> bool:
+    """A paragraph that starts with an id or a date, as `**D4 — Queues.** We use…` does."""
+    if block.kind != "paragraph" or block.level:
+        return False
+    start = markdown.plain(block.text[:200])
+    is_labelled = block.text.startswith("**") and names.labelled(start)[0]
+    return bool(is_labelled or re.match(r"\[?\d{4}-\d\d-\d\d]?( [—–|-]|:)", start))

@@ -1,0 +1,99 @@
+"""What a record says of itself: its status, its date, and what it replaces."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sidecar.formats import dates
+from sidecar.formats.adr import links, outline, status
+from sidecar.formats.adr.lineage import Link
+from sidecar.formats.adr.outline import Part, topic_of
+from sidecar.formats.markdown import Block, plain
+from sidecar.model.records import Node
+
+_RETIRED = ("superseded", "deprecated", "abandoned")
+
+
+def texts(value: object) -> list[str]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str) and item]
+
+
+def pairs(data: dict[str, Any], parts: list[Part]) -> Iterator[tuple[str, str]]:
+    """Each labelled value and its topic, from the surest place to the least sure."""
+    for key, value in data.items():
+        yield from ((topic_of(key.replace("_", " ")), text) for text in texts(value))
+    for part in _top(parts):
+        label, colon, value = part.heading.text.partition(":")
+        if colon and value.strip():
+            yield topic_of(label), value
+        for block in part.blocks:
+            found = [(topic_of(label), value) for label, value in outline.labelled(block)]
+            yield from found
+            if part.topic and block.text and not any(topic for topic, _ in found) and not _is_unticked(block):
+                yield part.topic, block.text
+    for block in parts[0].blocks[:3]:  # a bare line under the title
+        is_banner = status.status_of(block.text) in _RETIRED and status.is_only_a_status(plain(block.text))
+        is_label = any(topic_of(label) for label, _ in outline.labelled(block)[:1])
+        if (is_banner and not is_label) or (len(block.text.split()) < 3 and status.is_only_a_status(block.text)):
+            yield "status", block.text
+
+
+def _is_unticked(block: Block) -> bool:
+    return block.text.startswith("[ ]")
+
+
+def _top(parts: list[Part]) -> Iterator[Part]:
+    """The parts in which a record speaks of itself."""
+    opening = True
+    for part in parts:
+        opening = opening and part.topic not in ("context", "decision", "options", "rejected")
+        about_itself = part.topic in ("status", "date", "supersedes", "superseded_by")
+        nested = part.parent and part.parent.topic not in ("", "status", "decision")
+        if (opening and not part.parent) or (about_itself and not nested and not part.is_in_options):
+            yield part
+
+
+def status_text(pairs: list[tuple[str, str]]) -> str:
+    values = [value for topic, value in pairs if topic == "status" and plain(value)]
+    if len(values) > 1 and all(status.status_of(value) and dates.find(value) for value in values):  # a history
+        return max(reversed(values), key=dates.find)
+    first = values[0] if values else ""
+    # A status section may open with a remark, but a short statement stands even if we don't know its words.
+    return (
+        first
+        if 0 < len(plain(first).split()) < 3 and not dates.find(first)
+        else next(filter(status.status_of, values[:3]), first)
+    )
+
+
+def status_in_title(title: str) -> str:
+    """As in `Use CSV (superseded by ADR-2)`, or `[Rejected] Use CSV`."""
+    asides = [*re.findall(r"[(\[]([^][()]+)[])]", title), *re.split(r" [—–-] ", title)[1:]]
+    return next((aside for aside in asides if status.is_only_a_status(aside)), "")
+
+
+def title(parts: list[Part]) -> str:
+    """The title of a proposal that gives it as a field."""
+    found = (pair for part in parts[:2] for block in part.blocks for pair in outline.labelled(block))
+    return next((plain(value) for label, value in found if plain(label).lower() in ("title", "name")), "")
+
+
+def claims(stated: list[tuple[str, str]], parts: list[Part], node: Node) -> Iterator[Link]:
+    in_log = bool(node.entry)
+    for topic, value in stated:
+        if topic in ("supersedes", "superseded_by"):
+            yield from links.targets(value, passive=topic == "superseded_by", in_log=in_log)
+        elif topic == "status":
+            yield from links.claims(value, about_itself=True, in_log=in_log) or links.amendments(value)
+    yield from links.claims(node.title, about_itself=bool(re.search("[(—–]", node.title)), in_log=in_log)
+    top = {id(part) for part in _top(parts) if part.topic or part is parts[0] or _is_short(part)}
+    for part in parts:
+        if not part.is_in_options and part.subject not in ("options", "rejected"):
+            for block in part.blocks:
+                opens_with_claim = re.match(r"(?i)\W*(partial|partly|super|amend|repl)", block.text)
+                is_own = id(part) in top or (opens_with_claim and (part.subject == "links" or in_log))
+                yield from links.claims(block.text, about_itself=bool(is_own), in_log=in_log)
+
+
+def _is_short(part: Part) -> bool:
+    return sum(len(block.text) for block in part.blocks) < 1000

@@ -1,0 +1,43 @@
+"""When a file or a line was committed."""
+
+import os
+import re
+from datetime import UTC, datetime
+from posixpath import dirname
+
+from sidecar.model import clock
+from sidecar.repo.checkout import Checkout
+
+_MOST_PATHS = 100
+
+
+def are_known(checkout: Checkout) -> bool:
+    """A shallow clone would date everything to its first commit."""
+    return not (checkout.common_dir / "shallow").exists()
+
+
+def of_files(checkout: Checkout, paths: set[str]) -> dict[str, str]:
+    """When each was first added under its present name. Those that are not committed are left out."""
+    if not paths:
+        return {}
+    places = paths if len(paths) <= _MOST_PATHS else {dirname(path) or "." for path in paths}
+    options = ("--no-renames", "--no-show-signature", "--diff-filter=A", "-z", "--name-only", "--format=%x01%at")
+    found = {}
+    for commit in os.fsdecode(checkout.run("log", *options, "--", *sorted(places))).split("\x01")[1:]:
+        seconds, *added = commit.split("\0")
+        found |= {path.lstrip("\n"): _stamp(seconds) for path in added}
+    return found
+
+
+def of_lines(checkout: Checkout, path: str) -> dict[int, str]:
+    """When each line was last changed, by its number. Empty in a partial clone, where git would fetch old versions."""
+    if any((checkout.common_dir / "objects" / "pack").glob("*.promisor")):
+        return {}
+    blame = checkout.text("blame", "--line-porcelain", "--no-textconv", "--ignore-revs-file=", "-w", "--", path)
+    found = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+).*\nauthor .*\n.*\nauthor-time (\d+)", blame, re.MULTILINE)
+    return {int(line): _stamp(seconds) for commit, line, seconds in found if commit.strip("0")}
+
+
+def _stamp(seconds: str) -> str:
+    is_a_time = seconds.isdecimal() and len(seconds) < 12
+    return clock.stamp(datetime.fromtimestamp(int(seconds), UTC)) if is_a_time else ""
