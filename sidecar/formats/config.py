@@ -19,7 +19,7 @@ class AdrSettings(Value, frozen=True, forbid_unknown_fields=True):
     """Read as well as those that are found by themselves."""
     exclude: tuple[str, ...] = ()
     """Globs of files that are not ADRs."""
-    statuses: dict[str, Status] = {}
+    statuses: dict[str, Status] = msgspec.field(default_factory=dict)
     """What a repository's own status words mean."""
 
 

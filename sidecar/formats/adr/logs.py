@@ -14,7 +14,8 @@ from sidecar.formats.markdown import Block, plain
 
 _ABOUT_THE_LOG = re.compile(
     r"(?:(?:\w+ ){0,2}(?:templates?|legend)|(?:entry |record |log |decision |adr )?(?:format|index|process|rules|status"
-    r"(?:es| key| values)?|conventions)|(?:table of )?contents|toc|schema|entries|purpose|overview|introduction|about\b.*|usage"
+    r"(?:es| key| values)?|conventions)|(?:table of )?contents|toc|schema|entries|purpose|overview|introduction"
+    r"|about\b.*|usage"
     r"|summary|notes?|how to \w+.*|how this \w+.*|when to \w+.*|adding .*(?:decision|entr|adr).*|maintenance"
     r"|(?:change ?|revision |document )(?:log|history)|references|related\b.*|see also|links|next steps|glossary"
     r"|open (?:questions|items|issues)|end of .*)(?: \(.*\))?"

@@ -15,7 +15,8 @@ _PROPOSALS = r"rfcs?|rfds?|proposals?|text|keps|peps|enhancements|design[-_]?doc
 _DESIGN_FOLDER = r"architecture|arch|design|designs|records|docs?"
 _SAMPLES = r"[_.]*(templates?|examples?|samples?|(.*[-_])?fixtures?|node_modules|i18n|locales?|translations)_*"
 _NOT_OURS = (
-    r"[_.]*((.*[-_])?tests?|test[-_]?(data|cases|resources|files|projects?)|e2e|worktrees|snapshots|mocks|golden|vendor(ed)?"
+    r"[_.]*((.*[-_])?tests?|test[-_]?(data|cases|resources|files|projects?)|e2e|worktrees|snapshots|mocks|golden"
+    r"|vendor(ed)?"
     r"|third[-_]?party|site-packages|versioned_docs|\{\{.*)_*"
 )
 _INDEXES = {"readme", "index", "_index", "adr", "decision"}
@@ -33,7 +34,8 @@ _NUMBERED = (
 )
 _LABELLED = (
     r"\[?(?:(?:(?i:adr|decision|decisión|decisão|entscheidung|决策|決定)[-_ #]{0,2}|(?P<prefix>[A-Z][A-Z0-9]{0,9}"
-    r"(?:[-_][A-Z]{1,10})?)-(?=0|\d+(?:[-.]\d+)*[a-z]?(?:$|[]:：.)]| [—–|·(-]))|(?=#))#?(?P<number>\d{1,8}(?:[-.]\d{1,4}){0,3}[a-zA-Z]?)"
+    r"(?:[-_][A-Z]{1,10})?)-(?=0|\d+(?:[-.]\d+)*[a-z]?(?:$|[]:：.)]| [—–|·(-]))"
+    r"|(?=#))#?(?P<number>\d{1,8}(?:[-.]\d{1,4}){0,3}[a-zA-Z]?)"
     r"|(?P<letters>D|DD|DR|AD|DEC|TD)[- ]?(?P<joined>\d{1,4}(?:\.\d\d?)?[a-z]?)"
     r"|(?P<bare>\d{1,3}(?:\.\d\d?)?[a-z]?(?=[.:)\]]\s|[：、]| [—–|·-] |\.?$)|0\d{1,3}|\d\d?\.\d\d?(?= )))(?![^\W_])"
 )

@@ -17,7 +17,8 @@ _LABEL = re.compile(
 _CHOSEN = re.compile(
     r"(?:[(（\[—–:.-] ?|^)(chosen|selected|accepted|adopted|preferred|recommended|this (adr|decision)|採用)"
     r"( option| approach)?( ?[)）\].:,]|$)|\((chosen|selected|recommended) [^()]*\)|[✅✓✔]"
-    r"|\bthis (adr|rfc|proposal|decision) (proposes|chooses|adopts)|\((current |our |the )?(proposal|proposed|choice)\)",
+    r"|\bthis (adr|rfc|proposal|decision) (proposes|chooses|adopts)|\((current |our |the )?(proposal|proposed"
+    r"|choice)\)",
     re.IGNORECASE,
 )
 _SAYS_CHOSEN = re.compile(r"[.—] (Chosen|Selected|Adopted|This is the chosen \w+)[.:,]")

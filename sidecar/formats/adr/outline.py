@@ -10,7 +10,8 @@ from sidecar.model.records import Role, Section
 
 # The first pattern to match the start of a heading names its topic.
 _TOPICS = {
-    "status": r"(current |decision |adr )?(status|state|stage|estado|statut|stato|ステータス|状態|状态|狀態|상태|статус)$",
+    "status": r"(current |decision |adr )?(status|state|stage|estado|statut|stato|ステータス|状態|状态|狀態|상태"
+    r"|статус)$",
     "date": r"(decision |creation )?(date|datum|fecha|data|日付|日期|날짜|дата)$|(created|decided)( on| at)?$|決定日$"
     r"|date (accepted|decided|created|started|de (la )?décision)$|création$",
     "started": r"start[- ]date$",
@@ -28,10 +29,12 @@ _TOPICS = {
     r"|betrachtete optionen|opciones|opções|options envisagées",
     "context": r"context|background|problem|motivation|(decision )?drivers|forces|issue$|kontext|背景|課題|コンテキスト"
     r"|文脈|上下文|배경|맥락|컨텍스트|контекст",
-    "rationale": r"(decision )?(rationale|reasons?|reasoning|justification)\b|why( this( \w+)?)?$|argument$|原因$|begründung|justificaci"
+    "rationale": r"(decision )?(rationale|reasons?|reasoning|justification)\b|why( this( \w+)?)?$|argument$|原因$"
+    r"|begründung|justificaci"
     r"|justificativa|理由|根拠|근거|이유|обоснование",
     "decision": r"(the |our |final |proposed |architectur\w+ )?(decisions?|solution|proposal|resolution)"
-    r"($|:| outcome| made| summary| record| and | \(| \d| [-—–])|outcome$|chosen\b|(choice|what|decided)$|entscheidung|décision|decisión"
+    r"($|:| outcome| made| summary| record| and | \(| \d| [-—–])|outcome$|chosen\b|(choice|what|decided)$|entscheidung"
+    r"|décision|decisión"
     r"|recommendation$|(recommended|selected|preferred) (option|approach|solution)$"
     r"|decisão|decisione|決定|决策|决定|결정|решение",
     "consequences": r"(\w+ )?(consequences?|implications)|trade-?offs|konsequenzen|conséquences|consecuencias"

@@ -12,19 +12,23 @@ _ACCEPTED_CJK = "決定|承認|採用|採択|接受|采纳|批准|승인|채택"
 # Whichever comes first in the text is the status: "Proposed, see why this is not Accepted" is proposed.
 _STATUSES = {
     "proposed": r"propos\w+|draft|pending|provisional|on hold|open|review|discussion|consideration|rfc|wip|deferred"
-    r"|idea|planned|exploring|postponed|suspended|parked|stagnant|tentative|undecided|tbd|awaiting|not (?:yet )?implemented"
+    r"|idea|planned|exploring|postponed|suspended|parked|stagnant|tentative|undecided|tbd|awaiting"
+    r"|not (?:yet )?implemented"
     rf"|(?:not yet|to be) (?:{_ACCEPTED}|decided)|vorgeschlagen|entwurf|brouillon|propuest\w|borrador|pendi?ente"
     rf"|rascunho|предлож\w+|черновик|[未待미](?:{_ACCEPTED_CJK})|承認待ち|提案|検討中|保留|提议|草案|草稿|제안",
     "rejected": rf"rejected|declined|denied|{_NOT}(?:{_ACCEPTED})|won'?t (?:do|fix)|abgelehnt|verworfen|rechazad\w"
     r"|rejeté\w*|refusé\w*|rejeitad\w|отклон\w+|却下|不採用|不采纳|見送り|拒绝|否决|거부|기각",
     "active": rf"{_ACCEPTED}|{_ACCEPTED_CJK}|active|implemented|shipped|decided|done|final|completed?|agreed|amended"
     r"|in effect|in force|living|locked|settled|resolved|confirmed|ratified|binding|current|applied|released|live"
-    r"|recommended|implementable|ready for release|采用|merged|enforced|finali[sz]ed|standing|vigente|aktiv|действует|有效|生效|已实[施现]|確定|确定|확정",
-    "abandoned": r"reverted|reversed|abandon\w+|withdrawn|cancell?ed|rolled back|discontinued|revoked|dropped|zurückgezogen|撤回|撤销"
+    r"|recommended|implementable|ready for release|采用|merged|enforced|finali[sz]ed|standing|vigente|aktiv|действует"
+    r"|有效|生效|已实[施现]|確定|确定|확정",
+    "abandoned": r"reverted|reversed|abandon\w+|withdrawn|cancell?ed|rolled back|discontinued|revoked|dropped"
+    r"|zurückgezogen|撤回|撤销"
     r"|取り下げ",
     "superseded": rf"{SUPERSEDED}|ersetzt|abgelöst|reemplazad\w|sustituid\w|supersedid\w|superad\w|remplacé\w*"
     r"|zastąpion\w|substituíd\w|замен\w+|置換|置き換え|取代|替代|대체",
-    "deprecated": r"deprecated|obsolete|retired|archived|outdated|invalidated|inactive|no longer \w+|veraltet|überholt|obsol[eè]t\w"
+    "deprecated": r"deprecated|obsolete|retired|archived|outdated|invalidated|inactive|no longer \w+|veraltet|überholt"
+    r"|obsol[eè]t\w"
     r"|deprec[ai]+d\w|déprécié\w*|устарел\w*|廃止|非推奨|弃用|废弃|폐기",
 }
 _STATUS = re.compile("|".join(f"(?<![a-z])(?P<{name}>{words})(?![a-z])" for name, words in _STATUSES.items()))

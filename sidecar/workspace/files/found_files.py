@@ -32,7 +32,7 @@ class FoundFiles(Value, frozen=True):
     """Files whose change calls for a new search."""
     folders: dict[str, Listing]
     """Where a new record, or a new folder of them, would first show."""
-    statuses: dict[str, str] = {}
+    statuses: dict[str, str]
     """From the configuration, which was read for the search."""
 
     def revised(self, root: Path) -> "FoundFiles | None":
