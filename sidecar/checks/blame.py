@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
+from sidecar.checks.reading import Tree
 from sidecar.checks.rulebook import Rulebook, Violation
 from sidecar.checks.source import Source
 from sidecar.model.records import Value
@@ -38,14 +39,20 @@ _LIKENESSES: tuple[Callable[[_Seen], Hashable], ...] = (
 """Ways in which two violations of a check are the same one, surest first. A false value is like nothing."""
 
 
-def brought_in(book: Rulebook, changes: Iterable[tuple[Source | None, Source | None]]) -> list[Violation]:
-    """Each change is a file before and after; None where it doesn't exist. `frozen` is left to the caller."""
+def brought_in(
+    book: Rulebook, changes: Iterable[tuple[Source | None, Source | None]], trees: tuple[Tree, Tree] | None = None
+) -> list[Violation]:
+    """Each change is a file before and after; None where it doesn't exist. `frozen` is left to the caller.
+
+    `trees` are the repository before and after.
+    """
+    trees = trees or (Tree(book.root),) * 2
     old: list[_Seen] = []
     new: list[_Seen] = []
     for number, (before, after) in enumerate(changes):
-        for seen, source in ((old, before), (new, after)):
+        for seen, source, tree in zip((old, new), (before, after), trees, strict=True):
             if source:
-                found = book.violations(source)
+                found = book.violations(source, tree)
                 lines = [line.strip() for line in source.lines] if found else []
                 seen += [_seen(one, lines, number, not (before and after)) for one in found]
     for likeness in _LIKENESSES:
@@ -62,6 +69,8 @@ def _claim(alike: list[_Seen] | None) -> bool:
 
 
 def _seen(violation: Violation, lines: list[str], change: int, whole: bool) -> _Seen:
+    if violation.rule.check.kind == "path":  # only its name tells
+        return _Seen(violation, change, violation.gist, "", "", whole)
     at = violation.start[0] - 1
     above = reversed(lines[max(at - _FARTHEST_NEIGHBOUR, 0) : at])
     below = lines[at + 1 : at + 1 + _FARTHEST_NEIGHBOUR]

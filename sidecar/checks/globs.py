@@ -12,6 +12,8 @@ from sidecar.model.records import Value
 
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*)}")
 _SPECIAL = re.compile(r"[*?[\\]")
+CAPTURE = r"\$(\$\$)?([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)(?![a-z])"
+"""In `$NAMETest.java`, the name ends before `Test`."""
 _MOST_EXPANSIONS = 256
 
 
@@ -34,6 +36,11 @@ def symbols_for(patterns: tuple[str, ...], path: str) -> tuple[str, ...]:
     """The symbols that the patterns name in a file. Empty if they name none, or the whole file as well."""
     named = tuple(pattern.partition("::")[2] for pattern in patterns if matches((pattern,), path))
     return named if all(named) else ()
+
+
+@lru_cache(maxsize=4096)
+def without_captures(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(re.sub(CAPTURE, lambda found: "**" if found[1] else "?*", pattern) for pattern in patterns)
 
 
 def expanded(pattern: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The kinds of check. Each is a module with a `KIND`, which validates its checks and finds what they fire on."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import import_module
@@ -8,7 +9,9 @@ from typing import TypeAlias
 from sidecar.checks.hits import Hit
 from sidecar.checks.languages import Language, language_named
 from sidecar.checks.reading import Tree
+from sidecar.checks.rule import Rule
 from sidecar.checks.source import Source
+from sidecar.checks.symbol_spans import in_symbols
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check
 
@@ -24,6 +27,9 @@ _MODULES = {
     "regex": "regexes",
     "require": "required",
     "frozen": "frozen",
+    "path": "path_kind",
+    "companion": "across",
+    "cochange": "across",
 }
 """Loaded on first use, so that the hook pays only for the kinds that a project has. Kinds may share a module."""
 
@@ -55,6 +61,14 @@ class Kind:
     def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
         """Where some checks, which all cover the file, fire. `tree` is the rest of the repository."""
         return iter(())
+
+    def found(self, source: Source, rules: Sequence[Rule], tree: Tree) -> Iterator[tuple[Rule, Hit]]:
+        """`hits`, for each rule that has the check. A kind that concerns no line replaces this instead."""
+        by_check = defaultdict(list)
+        for rule in rules:
+            by_check[rule.check].append(rule)
+        for hit in self.hits(source, list(by_check), tree):
+            yield from ((rule, hit) for rule in by_check[hit.check] if in_symbols(source, rule, hit))
 
     def complaint(self, check: Check) -> str:
         """What is wrong, for a hit that has no `detail`."""

@@ -1,5 +1,7 @@
 """Languages as data. The kinds are those of the tree-sitter grammars that ast-grep ships."""
 
+import re
+
 from msgspec import field
 from msgspec.structs import replace
 
@@ -203,6 +205,12 @@ LANGUAGES = (
     ),
 )  # fmt: skip
 
+_INTERPRETERS = {
+    **dict.fromkeys(("pypy", "uv", "pipx"), "python"),
+    **dict.fromkeys(("deno", "bun", "tsx", "ts-node"), "typescript"),
+    **dict.fromkeys(("nodejs", "zx"), "javascript"),
+    **dict.fromkeys(("dash", "ksh", "ash"), "bash"),
+}
 _BY_FILE = {name: language for language in LANGUAGES for name in language.files.split()}
 _BY_NAME = {name: language for language in LANGUAGES for name in (language.name, *language.aliases.split())}
 
@@ -214,3 +222,21 @@ def language_of(path: str) -> Language | None:
 
 def language_named(name: str) -> Language | None:
     return _BY_NAME.get(name.strip().lower())
+
+
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
+
+
+def may_hide_language(path: str) -> bool:
+    """Whether only a file's text can tell its language, as with a script or a notebook."""
+    name = path.rpartition("/")[2].lower()
+    return is_notebook(name) or (not language_of(name) and ("." not in name or name.endswith((".cgi", ".command"))))
+
+
+def language_of_script(path: str, text: str) -> Language | None:
+    """By the first word of its `#!` line that names an interpreter, so `env -S uv run --script` is Python."""
+    if not text.startswith("#!") or not may_hide_language(path):
+        return None
+    programs = (re.sub(r"[\d.]+$", "", word.rpartition("/")[2]) for word in text[2:200].partition("\n")[0].split())
+    return next(filter(None, (language_named(_INTERPRETERS.get(name, name)) for name in programs)), None)

@@ -37,6 +37,24 @@ def compiled(expression: str) -> Any:
         raise InvalidError(f"The expression is not valid RE2: {reason}.{hint}") from None
 
 
+def matches_anything(expression: str) -> bool:
+    return all(compiled(expression).search(text) for text in ("", "\x01", "a"))
+
+
+def refuse_dead(check: Check) -> None:
+    """Spellings of other tools that are valid RE2 and mean something else. An example shows that one is meant."""
+    if check.example:
+        return
+    literal = re.fullmatch(r"/(.*[\\[(|^$*+].*)/([gimsu]*)|/([^/]+)/(g?i|i?gm?)", check.match)
+    if literal and (literal[3] or literal[2] or re.match(r"\^|\\[bsw]|.*\$$", literal[1])):
+        flags = "(?i)" if "i" in (literal[2] or literal[4] or "") else ""
+        raise InvalidError(f"RE2 has no slashes round it. Write `{flags}{(literal[1] or literal[3])[:200]}`.")
+    if "\b" in check.match:
+        raise InvalidError(r"The expression holds a backspace. In JSON and in YAML's double quotes, write \\b.")
+    if re.fullmatch(r"[^|[]*(?<!\\)(?:\\r|\r)(?![?*]|\)[?*])[^|\]]*", check.match):
+        raise InvalidError(r"Checks see every line end as \n, so \r never matches. `.gitattributes` sets line ends.")
+
+
 class Screen:
     """Tells in one pass over a text which of many expressions match in it."""
 
@@ -59,7 +77,7 @@ class Screen:
 
 
 def _hits(source: Source, check: Check) -> Iterator[Hit]:
-    for found in islice(compiled(check.match).finditer(source.text), min(source.most_matches, _MOST_MATCHES)):
+    for found in islice(compiled(check.match).finditer(source.text), _MOST_MATCHES):
         if found.end() > found.start():
             yield Hit(check, found.start(), found.end(), found.group(), check.fix and _filled(check.fix, found))
 
@@ -77,6 +95,9 @@ class _Regex(Kind):
 
     def validated(self, check: Check, files: tuple[str, ...]) -> Check:
         compiled(check.match)
+        refuse_dead(check)
+        if not re.sub(r"\\[bBAz]|[$^()]", "", check.match):
+            raise InvalidError(f"`{check.match[:200]}` matches no text, so it can't fire. `^.*$` matches a whole line.")
         return check
 
     def examples(self, check: Check, files: tuple[str, ...]) -> list[str]:

@@ -1,144 +1,172 @@
-"""The verdict on a file. Every interface gets its findings from `Rulebook.violations`."""
+"""The verdict on a file. Every interface gets its findings from `Rulebook.judged`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sidecar.checks import globs
+from msgspec.structs import replace
+
 from sidecar.checks.hits import Hit
-from sidecar.checks.kinds import kind_of
-from sidecar.checks.languages import Language, language_of
+from sidecar.checks.indexes import PathIndex, WordIndex
+from sidecar.checks.kinds import ALWAYS, Kind, kind_of
+from sidecar.checks.languages import Language, is_notebook, language_of, may_hide_language
 from sidecar.checks.manifests import manifest_of
 from sidecar.checks.reading import Tree, is_binary
-from sidecar.checks.source import Source, Span
-from sidecar.checks.syntax import symbols_in
-from sidecar.checks.waivers import Waiver, WaiverIndex, waivers_in
+from sidecar.checks.rule import ACROSS_FILES, OWN_FOLDER, WHOLE_FILE, Entry, Rule, Violation
+from sidecar.checks.source import Source
+from sidecar.checks.waivers import Waiver, WaiverIndex, new_waivers, waivers_in
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Check, Node, Value
 
 if TYPE_CHECKING:
+    from sidecar.checks.baseline import Baseline
     from sidecar.checks.regexes import Screen
 
-WHOLE_FILE = ("require", "frozen")
-IMPORT_KINDS = ("import", "depends", "layers", "independent")
-OWN_FOLDER = ".decisions/"
-
-
-class Rule(Value, frozen=True):
-    """A check of a decision, with the files that it covers."""
-
-    node: Node
-    check: Check
-    files: tuple[str, ...]
-    exclude: tuple[str, ...]
-    folder: str | None = None
-    """Outside git, the folder of the files being checked, as the decision's globs see it."""
-
-    def seen(self, path: str) -> str:
-        return path if self.folder is None else self.folder + path.rpartition("/")[2]
-
-    def covers(self, path: str) -> bool:
-        if not self.files and self.check.kind == "frozen":  # reported as broken, and must not stop every edit meanwhile
-            return False
-        path = self.seen(path)
-        if self.files and not globs.matches(self.files, path):
-            return False
-        return not (self.exclude and globs.matches(self.exclude, path) and not globs.symbols_for(self.exclude, path))
-
-
-class Violation(Value, frozen=True):
-    rule: Rule
-    path: str
-    start: tuple[int, int]
-    end: tuple[int, int]
-    """Line and column."""
-    gist: str = ""
-    fix: str | None = None
-    unreasoned: bool = False
-    """A waiver is there, but gives no reason."""
-    detail: str = ""
+__all__ = ["Rule", "Rulebook", "Violation"]
 
 
 class _Plan:
-    """The rules for one type of file, arranged so that most can be ruled out with no parse."""
+    """The rules that judge a text of one type by itself, arranged so that most can be ruled out with no parse."""
 
     def __init__(self, rules: Iterable[Rule], language: Language | None, ecosystem: str) -> None:
-        self.rules: list[Rule] = []
-        self.by_kind: dict[str, list[Rule]] = defaultdict(list)
-        self.clues: list[tuple[frozenset[bytes], Rule]] = []
+        self.suited: set[int] = set()
+        self.by_expression: dict[str, list[Rule]] = defaultdict(list)
+        clues, unscreened = [], []
         for rule in rules:
             with suppress(InvalidError):  # reported once, against its decision
-                kind = kind_of(rule.check.kind)
-                if kind.suits(rule.check, language, ecosystem):
-                    self.rules.append(rule)
-                    self.by_kind[rule.check.kind].append(rule)
-                    if rule.check.kind not in ("regex", *WHOLE_FILE):
-                        self.clues += [(clue, rule) for clue in kind.clues(rule.check, language, ecosystem)]
+                if not (kind := kind_of(rule.check.kind)).suits(rule.check, language, ecosystem):
+                    continue
+                self.suited.add(id(rule))
+                if rule.check.kind == "regex":
+                    self.by_expression[rule.check.match].append(rule)
+                elif (needs := kind.clues(rule.check, language, ecosystem)) == ALWAYS:
+                    unscreened.append(rule)
+                else:
+                    clues += [(needed, rule) for needed in needs]
+        self.by_words, self.by_path = WordIndex(clues), PathIndex(unscreened)
 
 
 class Rulebook:
+    """Any list of rules will do, saved or not. With no `baseline`, that of the tree being judged is used."""
+
     def __init__(
-        self, rules: Iterable[Rule], decision_files: frozenset[str] = frozenset(), root: Path | None = None
+        self,
+        rules: Iterable[Rule],
+        decision_files: Container[str] = frozenset(),
+        root: Path | None = None,
+        baseline: "Baseline | None" = None,
     ) -> None:
-        self.root = root
         self.rules = list(rules)
         self.decision_files = decision_files
-        """These quote what they forbid."""
+        self.root = root
+        self.baseline = baseline
         self._plans: dict[tuple[str, str], _Plan] = {}
+        self._indexes: dict[str, PathIndex] = {}
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Rulebook, (self.rules, self.decision_files, self.root)
+        return Rulebook, (self.rules, self.decision_files, self.root, self.baseline)
 
-    def _plan(self, path: str) -> _Plan:
-        language, manifest = language_of(path), manifest_of(path)
+    def _plan(self, path: str, language: Language | None) -> _Plan:
+        manifest = manifest_of(path)
         key = (language.name if language else "", manifest[0] if manifest else "")
         if key not in self._plans:
             self._plans[key] = _Plan(self.rules, language, key[1])
         return self._plans[key]
 
+    def _reaching(self, path: str, rules: Iterable[Rule]) -> Iterator[Rule]:
+        quotes = path.startswith(OWN_FOLDER) or path in self.decision_files
+        seen = set()
+        for rule in rules:
+            if id(rule) not in seen and (not quotes or rule.reaches_decision_file(path)):
+                seen.add(id(rule))
+                yield rule
+
+    def covering(self, path: str, kind: str = "", source: Source | None = None) -> Iterator[Rule]:
+        """The rules, or those of a kind, that could fire on a file. A script's language is known only by `source`."""
+        if kind not in self._indexes:
+            self._indexes[kind] = PathIndex(rule for rule in self.rules if kind in ("", rule.check.kind))
+        rules = self._reaching(path, self._indexes[kind].covering(path))
+        if not source and may_hide_language(path):
+            return rules
+        languages = [one.language for one in _readings(source)] if source else [language_of(path)]
+        plans = [self._plan(path, language) for language in languages]
+        return (rule for rule in rules if any(id(rule) in plan.suited for plan in plans))
+
     def covers(self, path: str, kind: str = "") -> bool:
-        """Whether any check, or any of a kind, could fire on a file."""
-        if path.startswith(OWN_FOLDER) or not self.rules:
-            return False
-        plan = self._plan(path)
-        return any(rule.covers(path) for rule in (plan.by_kind.get(kind, ()) if kind else plan.rules))
+        return any(self.covering(path, kind))
 
     def violations(self, source: Source, tree: Tree | None = None) -> list[Violation]:
-        """What fires on a text by itself, which is all but `frozen`."""
-        path = source.path
-        if is_binary(source.text) or not self.covers(path):
-            return []
-        plan = self._plan(path)
-        found = [pair for rule in plan.by_kind.get("require", ()) if rule.covers(path) for pair in _lacks(source, rule)]
-        if path not in self.decision_files:
-            rules = self._suspects(source, plan)
-            found += [
-                (rule, hit)
-                for hit in _hits(source, list(rules), tree or Tree(self.root))
-                for rule in rules[hit.check]
-                if _in_symbols(source, rule, hit)
-            ]
-        return _unwaived(source, found, waivers_in(source)) if found else []
+        """Those of `judged` that nothing excuses."""
+        return [one for one in self.judged(source, tree) if not one.excuse]
 
-    def changes(self, old: Source, new: Source | None) -> list[Violation]:
-        """What `frozen` says of a file that was `old`, and is `new` or gone."""
-        path = old.path
-        if new and new.path != path:
-            new = None
-        if (new and new.text == old.text) or not self.covers(path, "frozen"):
-            return []
-        source = new or Source(path, "")
+    def judged(self, source: Source, tree: Tree | None = None) -> list[Violation]:
+        """What fires on a text by itself, excused or not. That leaves out the kinds that judge a change."""
+        tree = tree or Tree(self.root)
+        return self.aged(self._fired(source, tree), source, tree, lambda other: self._fired(other, tree))
+
+    def aged(
+        self, found: list[Violation], source: Source, tree: Tree, fired: Callable[[Source], list[Violation]]
+    ) -> list[Violation]:
+        """One file's violations, held against the baseline. `fired` finds the same sort in another file."""
+        if not found:
+            return found
+        from sidecar.checks.baseline import Baseline, entry_for
+
+        def standing(path: str) -> list[Entry] | None:
+            if (text := tree.text(path)) is None:
+                return [] if tree.is_file(path) else None
+            other = Source(path, text)
+            return [entry for one in fired(other) if not one.excuse and (entry := entry_for(one, other))]
+
+        found = [one if one.excuse else replace(one, entry=entry_for(one, source)) for one in found]
+        return (self.baseline or Baseline.of(tree)).applied(found, standing)
+
+    def _fired(self, source: Source, tree: Tree) -> list[Violation]:
+        found = self._in_text(source, tree)
+        if not is_notebook(source.path):
+            return found
+        from sidecar.checks.notebooks import cells_of
+
+        if not (cells := cells_of(source)):
+            return found
+        inner = self._in_text(cells.code, tree)
+        lacking = {id(one.rule) for one in inner}
         found = [
-            (rule, Hit(rule.check, *place, "changed" if new else "deleted"))
-            for rule in self._plan(path).by_kind["frozen"]
-            if rule.covers(path) and (place := _first_change(rule, old, source) if new else (0, 0))
+            one
+            for one in found
+            if (id(one.rule) in lacking if one.rule.check.kind in WHOLE_FILE else not cells.holds(one.start))
         ]
-        # A waiver excuses the change that brings it. Once committed, it must not leave the file open for good.
-        spent = {(waiver.id, waiver.reason) for waiver in waivers_in(old)}
-        return _unwaived(source, found, [one for one in waivers_in(source) if (one.id, one.reason) not in spent])
+        return found + [
+            replace(
+                one,
+                start=cells.in_file(one.start),
+                end=cells.in_file(one.end),
+                fix=None,  # it would have to be JSON
+                waiver_line=one.waiver_line and cells.in_file((one.waiver_line, 1))[0],
+            )
+            for one in inner
+            if one.rule.check.kind not in WHOLE_FILE or one.rule.check.language
+        ]
+
+    def _in_text(self, source: Source, tree: Tree) -> list[Violation]:
+        by_kind: dict[Kind, list[Rule]] = defaultdict(list)
+        for rule in self._reaching(source.path, self._suspects(source)):
+            if rule.check.kind not in ACROSS_FILES:
+                by_kind[kind_of(rule.check.kind)].append(rule)
+        found = [pair for kind, rules in by_kind.items() for pair in kind.found(source, rules, tree)]
+        return placed(source, found, waivers_in(source)) if found else []
+
+    def _suspects(self, source: Source) -> Iterator[Rule]:
+        plan, path = self._plan(source.path, source.language), source.path
+        if is_binary(source.text):
+            yield from self.covering(path, "path")
+            return
+        yield from plan.by_path.covering(path)
+        yield from (rule for rule in plan.by_words.candidates(lambda: source.words) if rule.covers(path))
+        for expression in sorted(self._screen.candidates(source)) if plan.by_expression else ():
+            yield from (rule for rule in plan.by_expression.get(expression, ()) if rule.covers(path))
 
     @cached_property
     def _screen(self) -> "Screen":
@@ -146,82 +174,61 @@ class Rulebook:
 
         return Screen({rule.check.match for rule in self.rules if rule.check.kind == "regex"})
 
-    def _suspects(self, source: Source, plan: _Plan) -> dict[Check, list[Rule]]:
-        path = source.path
-        suspects = [rule for clue, rule in plan.clues if clue <= source.words]
-        if self.covers(path, "regex"):
-            matching = self._screen.candidates(source)
-            suspects += [rule for rule in plan.by_kind["regex"] if rule.check.match in matching]
-        found = defaultdict(list)
-        for rule in {id(rule): rule for rule in suspects}.values():
-            if rule.covers(path):
-                found[rule.check].append(rule)
-        return found
+    def changes(self, old: Source, new: Source | None) -> list[Violation]:
+        """What `frozen` says of a file that was `old`, and is `new` or gone. Waived changes are left out."""
+        return [one for one in self.judged_change(old, new) if not one.excuse]
+
+    def judged_change(self, old: Source, new: Source | None) -> list[Violation]:
+        if new and new.path != old.path:
+            new = None
+        if (new and new.text == old.text) or not (rules := list(self.covering(old.path, "frozen", old))):
+            return []
+        from sidecar.checks.frozen import first_change
+
+        source = new or Source(old.path, "")
+        found = [
+            (rule, Hit(rule.check, *place, "changed" if new else "deleted"))
+            for rule in rules
+            if (place := first_change(rule, old, source) if new else (0, 0))
+        ]
+        return placed(source, found, new_waivers(old, source))
 
 
-def _hits(source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
-    by_kind = defaultdict(list)
-    for check in checks:
-        by_kind[kind_of(check.kind)].append(check)
-    for kind, some in by_kind.items():
-        yield from kind.hits(source, some, tree)
+def _readings(source: Source) -> list[Source]:
+    if is_notebook(source.path):
+        from sidecar.checks.notebooks import cells_of
+
+        if cells := cells_of(source):
+            return [source, cells.code]
+    return [source]
 
 
-def _symbol_spans(source: Source, rule: Rule, anchors: tuple[str, ...]) -> list[Span] | None:
-    """Where the symbols that anchors name are. None if the anchors are not limited to symbols."""
-    names = globs.symbols_for(anchors, rule.seen(source.path))
-    if not names or not (source.language and source.language.definitions):
-        return None
-    return [source.line_span(s.line, s.end_line) for s in symbols_in(source) if any(map(s.answers_to, names))]
-
-
-def _in_symbols(source: Source, rule: Rule, hit: Hit) -> bool:
-    """A symbol uses the imports of its whole file."""
-    within = None if rule.check.kind in IMPORT_KINDS else _symbol_spans(source, rule, rule.files)
-    spared = _symbol_spans(source, rule, rule.exclude) or ()
-    return (within is None or any(start <= hit.start <= end for start, end in within)) and not any(
-        start <= hit.start <= end for start, end in spared
-    )
-
-
-def _governed(source: Source, rule: Rule) -> list[Span]:
-    spans = _symbol_spans(source, rule, rule.files)
-    return [(0, len(source.text))] if spans is None else spans
-
-
-def _line_at(source: Source, offset: int) -> Span:
-    line = source.position(offset)[0]
-    return source.line_span(line, line)
-
-
-def _lacks(source: Source, rule: Rule) -> Iterator[tuple[Rule, Hit]]:
-    from sidecar.checks import regexes
-
-    with suppress(InvalidError):
-        for start, end in _governed(source, rule):
-            if not regexes.compiled(rule.check.match).search(source.text[start:end]):
-                yield rule, Hit(rule.check, *_line_at(source, start))
-
-
-def _first_change(rule: Rule, old: Source, new: Source) -> Span | None:
-    before, after = ([source.text[start:end] for start, end in _governed(source, rule)] for source in (old, new))
-    if not before or before == after:
-        return None
-    for (start, _), was, now in zip(_governed(new, rule), before, after, strict=False):
-        if was != now:
-            same = next((n for n, (a, b) in enumerate(zip(was, now, strict=False)) if a != b), min(len(was), len(now)))
-            return _line_at(new, start + same)
-    return _line_at(new, 0)
-
-
-def _unwaived(source: Source, found: list[tuple[Rule, Hit]], waivers: list[Waiver]) -> list[Violation]:
+def placed(source: Source, found: Iterable[tuple[Rule, Hit]], waivers: list[Waiver]) -> list[Violation]:
+    """Hits as violations: less those that `unless` drops, and with their waivers."""
     index = WaiverIndex(waivers)
+    spared: dict[tuple[str, int, int], bool] = {}
     violations = []
     for rule, hit in found:
-        start, end = source.position(hit.start), source.position(hit.end)
-        reasoned = index.reasoned(rule.node, None if rule.check.kind in WHOLE_FILE else (start[0], end[0]))
-        if not reasoned:
-            violations.append(
-                Violation(rule, source.path, start, end, hit.gist, hit.fix, reasoned is False, hit.detail)
-            )
+        check, start, end = rule.check, source.position(hit.start), source.position(hit.end)
+        if check.unless and check.kind not in WHOLE_FILE:
+            lines = check.unless, start[0], source.position(max(hit.start, hit.end - 1))[0]
+            if lines not in spared:
+                spared[lines] = _is_spared(source, *lines)
+            if spared[lines]:
+                continue
+        one = Violation(rule, source.path, start, end, hit.gist, hit.fix, detail=hit.detail)
+        waiver = index.waiver(rule.node, None if check.kind in WHOLE_FILE else (start[0], end[0]))
+        if waiver and not (check.waivable and waiver.reason):
+            one = replace(one, unreasoned=True)
+        elif waiver:
+            one = replace(one, excuse="waived", reason=waiver.reason, waiver_line=waiver.line)
+        violations.append(one)
     return violations
+
+
+def _is_spared(source: Source, unless: str, first: int, last: int) -> bool:
+    from sidecar.checks.regexes import compiled
+
+    with suppress(InvalidError):
+        return bool(compiled(unless).search("\n".join(source.lines[first - 1 : last])))
+    return False

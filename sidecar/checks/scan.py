@@ -6,14 +6,19 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from sidecar.checks.languages import is_notebook, may_hide_language
 from sidecar.checks.reading import Tree, is_binary, text_of
+from sidecar.checks.rule import ACROSS_FILES
 from sidecar.checks.rulebook import Rulebook, Violation
 from sidecar.checks.source import Source
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
 
 _FILES_PER_PROCESS = 400
 _FILES_PER_TASK = 100
-_worker: tuple[Rulebook, Tree]
+_NAME_ONLY = ("path", *ACROSS_FILES)
+_worker: tuple[Rulebook, Tree, dict[int, int]]
 
 
 class Scan:
@@ -21,8 +26,14 @@ class Scan:
 
     def __init__(self) -> None:
         self.violations: list[Violation] = []
+        self.excused: list[Violation] = []
+        """Those that are waived or baselined."""
         self.notices: list[str] = []
         self.files = 0
+
+    def add(self, found: Iterable[Violation]) -> None:
+        for one in found:
+            (self.excused if one.excuse else self.violations).append(one)
 
     def skip_large(self, path: str) -> None:
         self.notices.append(f"{path} was skipped: it is over {CHECKED_FILE_BYTES // MB} MB.")
@@ -37,6 +48,11 @@ class Scan:
         source = Source(path, text_of(data))
         if source.language and is_binary(source.text):
             self.notices.append(f"{path} was skipped: it is not UTF-8 text.")
+        elif is_notebook(path):
+            from sidecar.checks.notebooks import cells_of
+
+            if not cells_of(source):
+                self.notices.append(f"The cells of {path} were skipped: it is not a notebook's JSON.")
         return source
 
     def read(self, tree: Tree, path: str) -> Source | None:
@@ -49,9 +65,15 @@ class Scan:
     def check(self, book_for: Callable[[str], Rulebook], tree: Tree, paths: Iterable[str]) -> None:
         for path in paths:
             book = book_for(path)
-            if book.covers(path) and (source := self.read(tree, path)):
+            kinds = (rule.check.kind for rule in book.covering(path))
+            if any(kind not in _NAME_ONLY for kind in kinds) and (source := self.read(tree, path)):
+                self.files += not may_hide_language(path) or any(book.covering(path, source=source))
+                self.add(book.judged(source, tree))
+            elif book.covers(path) and tree.is_file(path):
                 self.files += 1
-                self.violations += book.violations(source, tree)
+                if book.covers(path, "path"):  # the text is only for its waivers
+                    judged = book.judged(Source(path, tree.text(path) or ""), tree)
+                    self.add(one for one in judged if one.rule.check.kind == "path")
 
     def check_in_parallel(self, book: Rulebook, tree: Tree, paths: Sequence[str]) -> None:
         """Parsing holds the interpreter's lock, so threads would gain nothing."""
@@ -66,20 +88,34 @@ class Scan:
         os.environ["PYTHONSAFEPATH"] = "1"  # a spawned Python would otherwise import from the repository
         tasks = [paths[n : n + _FILES_PER_TASK] for n in range(0, len(paths), _FILES_PER_TASK)]
         context = get_context("fork" if can_fork else "spawn")
-        with ProcessPoolExecutor(processes, context, _start_worker, (book, tree.root)) as pool:
-            for part in pool.map(_work, tasks):
-                self.violations += part.violations
+        listed = tree.paths()
+        with ProcessPoolExecutor(processes, context, _start_worker, (book, tree.root, listed)) as pool:
+            for found, part in pool.map(_work, tasks):
+                self.add(replace(one, rule=book.rules[number]) for number, one in found)
                 self.notices += part.notices
                 self.files += part.files
 
 
-def _start_worker(book: Rulebook, root: Path | None) -> None:
+def _start_worker(book: Rulebook, root: Path | None, paths: list[str]) -> None:
     global _worker
-    _worker = book, Tree(root)
+    _worker = book, Tree(root, lambda: paths), {id(rule): number for number, rule in enumerate(book.rules)}
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def _work(paths: Sequence[str]) -> Scan:
-    book, tree = _worker
+def _end_with_parent() -> None:
+    """A pool's workers would otherwise wait for ever once `lint` is killed."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(paths: Sequence[str]) -> tuple[list[tuple[int, Violation]], Scan]:
+    """Violations go back with the number of their rule, so that they share the parent's own."""
+    book, tree, numbers = _worker
     scan = Scan()
     scan.check(lambda _: book, tree, paths)
-    return scan
+    found = [(numbers[id(one.rule)], one) for one in (*scan.violations, *scan.excused)]
+    scan.violations, scan.excused = [], []
+    return found, scan

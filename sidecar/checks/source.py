@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from sidecar.checks.languages import language_of
+from sidecar.checks.languages import Language, language_of, language_of_script
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -18,7 +18,6 @@ Selector: TypeAlias = dict[str, Any]
 """An ast-grep rule."""
 
 _TO_WORDS = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalnum() else 32 for n in range(256))
-_PLACING_BUDGET = 200_000_000
 
 
 def words(text: str) -> frozenset[bytes]:
@@ -27,8 +26,9 @@ def words(text: str) -> frozenset[bytes]:
 
 
 def span(node: "SgNode") -> Span:
-    found = node.range()
-    return found.start.index, found.end.index
+    """`range()` walks the node's line to count columns, which would take minutes over a minified file."""
+    edit = node.replace("")
+    return edit.start_pos, edit.end_pos
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:
@@ -44,13 +44,13 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 class Source:
     """Any BOM is dropped and line ends become `\\n`, so that how a file was saved changes no verdict."""
 
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, language: Language | None = None) -> None:
         self.path = path
-        self.language = language_of(path)
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         self.data = text.removeprefix("\ufeff").encode(errors="replace")  # half of a surrogate pair stops the parser
         self.text = self.data.decode()
+        self.language = language or language_of(path) or language_of_script(path, self.text)
 
     @cached_property
     def words(self) -> frozenset[bytes]:
@@ -68,6 +68,13 @@ class Source:
         """The line and column, from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
+
+    def offset(self, position: tuple[int, int]) -> int:
+        return self._line_starts[position[0] - 1] + position[1] - 1
+
+    def line_at(self, offset: int) -> Span:
+        line = self.position(offset)[0]
+        return self.line_span(line, line)
 
     def line_span(self, first: int, last: int) -> Span:
         return self._line_starts[first - 1], self._line_starts[last] - 1
@@ -92,14 +99,9 @@ class Source:
 
         return SgRoot(self._parsed_text, self.language.grammar).root()
 
-    @cached_property
-    def most_matches(self) -> int:
-        """Each match may cost a walk along its line, so all those of a minified file could take minutes."""
-        return _PLACING_BUDGET // (max(map(len, self._parsed_text.split("\n"))) + 1)
-
     def find(self, selector: Selector) -> list["SgNode"]:
         """The nodes that a selector matches, in the order of the text."""
-        return self.tree.find_all(**selector)[: self.most_matches] if self.tree else []
+        return self.tree.find_all(**selector) if self.tree else []
 
     def nodes(self, kinds: Iterable[str]) -> list["SgNode"]:
         rules = [{"kind": kind} for kind in kinds]
@@ -109,9 +111,7 @@ class Source:
     def code(self) -> str:
         """The text with its comments and literal text blanked."""
         kinds = f"{self.language.comment_kinds} {self.language.text_kinds}" if self.language else ""
-        spans = [span(node) for node in self.nodes(kinds.split())]
-        unread = [(spans[-1][1], len(self.text))] if len(spans) == self.most_matches else []
-        return blanked(self._parsed_text, spans + unread)
+        return blanked(self._parsed_text, map(span, self.nodes(kinds.split())))
 
 
 @lru_cache(maxsize=4)

@@ -1,15 +1,20 @@
 """Refusing a check that could never do what its author means."""
 
+import re
+
 from msgspec.structs import replace
 
+from sidecar.checks import globs
 from sidecar.checks.kinds import kind_of
 from sidecar.checks.languages import LANGUAGES, Language, language_named, language_of
-from sidecar.checks.rulebook import Rule, Rulebook
+from sidecar.checks.rule import IMPORT_KINDS, Rule
+from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check, Node
 
 MATCH_CHARACTERS = 10_000
+_OTHER_TOOLS = {"$all": "**", "$test": "*_test.go", "./...": "**"}
 _NEWER_FIELDS = ("rule", "layers", "allow", "contains", "unless", "ignore_types", "allowed")
 """A kind that has no use for one of these refuses it. Stored checks may hold an idle `fix` or `example`."""
 
@@ -22,15 +27,45 @@ def validate(check: Check, files: tuple[str, ...]) -> Check:
         raise InvalidError(f"`{idle[0]}` means nothing to the {check.kind} check, which takes: {', '.join(takes)}.")
     if "match" in takes and (not (check.match or check.rule) or len(check.match) > MATCH_CHARACTERS):
         raise InvalidError(f"The {check.kind} check needs a `match` of 1 to {MATCH_CHARACTERS:,} characters.")
-    for expression in filter(None, [check.unless]):
-        from sidecar.checks.regexes import compiled
+    if check.unless:
+        from sidecar.checks.regexes import matches_anything
 
-        compiled(expression)
+        if matches_anything(check.unless):
+            raise InvalidError(f"Every line matches `unless: {check.unless[:200]}`, so the check could never fire.")
     files = check.files or files
     check = kind.validated(replace(check, language=check.language.strip() and _language(check).name), files)
+    _refuse_empty_scope(check, files)
     if "example" in takes and (check.example or check.allowed) and (paths := kind.examples(check, files)):
         _try_examples(check, paths)
     return check
+
+
+def _refuse_empty_scope(check: Check, files: tuple[str, ...]) -> None:
+    """Only the check's own globs are held to a spelling, since a decision's may be there for other ends."""
+    for glob in (*check.files, *check.exclude):
+        path = glob.partition("::")[0].removeprefix("!")
+        if re.search(r"^\^|\$$|\\\.|(?:^|/)\.[*+](?:\\|/.*\$)|\(.+\|.+\)", path):
+            raise InvalidError(
+                f"`{glob[:200]}` is not a glob. Write `/src/` for `^src/`, and `*.{{ts,js}}` for a choice."
+            )
+        if path in _OTHER_TOOLS:
+            raise InvalidError(f"`{path}` is not a glob. Write `{_OTHER_TOOLS[path]}`.")
+        if package := re.fullmatch(r"\.\.([\w.]+?)\.\.|([\w.]+?)\.\.", path):
+            folder = (package[1] or package[2]).replace(".", "/")
+            raise InvalidError(f"`files` holds paths, not packages. Write `**/{folder}/` for `{path[:200]}`.")
+        if path.endswith("/..."):
+            raise InvalidError(f"`{path[:200]}` is not a glob. Write `{path[:-3][:200]}`.")
+    if files and all(glob.startswith("!") for glob in files):
+        raise InvalidError(
+            "`files` only leaves files out, so it covers none. Put those globs in `except`, with no `!`."
+        )
+    spared = set() if any(glob.startswith("!") for glob in check.exclude) else set(check.exclude)
+    if spared & {"*", "**", "**/*"} or (files and set(files) <= spared):
+        raise InvalidError("`except` leaves out all of `files`, so the check could never fire.")
+    named = [language_of(one) for glob in check.files for one in globs.expanded(glob.partition("::")[0])]
+    suited = (not one or kind_of(check.kind).suits(check, one, "") for one in named)
+    if check.language and named and check.kind not in IMPORT_KINDS and not any(suited):
+        raise InvalidError(f"`language` is {check.language}, but `files` names only files of other languages.")
 
 
 def _language(check: Check) -> Language:

@@ -36,14 +36,14 @@ class WaiverIndex:
 
     def __init__(self, waivers: list[Waiver]) -> None:
         self._alone = {line for waiver in waivers if waiver.alone for line in waiver.lines}
-        self._reasoned: dict[tuple[str, int], bool] = {}
+        self._waivers: dict[tuple[str, int], Waiver] = {}
         for waiver in sorted(waivers, key=lambda waiver: bool(waiver.reason)):
             for line in (*waiver.lines, _ANYWHERE):
-                self._reasoned[handles.normalise(waiver.id), line] = bool(waiver.reason)
+                self._waivers[handles.normalise(waiver.id), line] = waiver
 
-    def reasoned(self, node: Node, lines: tuple[int, int] | None) -> bool | None:
-        """Whether the waiver for a span of lines, or for the whole file, gives a reason. None if there is no waiver."""
-        if not self._reasoned:
+    def waiver(self, node: Node, lines: tuple[int, int] | None) -> Waiver | None:
+        """The waiver for a span of lines, or for the whole file. One that gives a reason comes first."""
+        if not self._waivers:
             return None
         near = [_ANYWHERE]
         if lines:
@@ -52,7 +52,8 @@ class WaiverIndex:
             while near[-1] in self._alone and near[-1] - 1 in self._alone and len(near) < _MOST_STACKED:
                 near.append(near[-1] - 1)  # each decision may have a comment of its own
         keys = ((handles.normalise(name), line) for name in (node.id, node.change_id) for line in near)
-        return max((self._reasoned[key] for key in keys if key in self._reasoned), default=None)
+        found = (self._waivers[key] for key in keys if key in self._waivers)
+        return max(found, key=lambda waiver: bool(waiver.reason), default=None)
 
 
 def waivers(path: str, text: str) -> list[Waiver]:
@@ -76,6 +77,12 @@ def waivers_in(source: Source) -> list[Waiver]:
         end = _end_of_comment(source, line, column) if alone else line
         read += [Waiver(name.strip(), _reason(found[2]), line, column, alone, end) for name in found[1].split(",")]
     return read
+
+
+def new_waivers(old: Source, new: Source) -> list[Waiver]:
+    """A waiver excuses the change that brings it. Once committed, it must not leave the file open for good."""
+    spent = {(waiver.id, waiver.reason) for waiver in waivers_in(old)}
+    return [one for one in waivers_in(new) if (one.id, one.reason) not in spent]
 
 
 def _end_of_comment(source: Source, line: int, column: int) -> int:

@@ -1,0 +1,194 @@
+"""Violations that were there before their rule. They stop failing, even once moved or reformatted.
+
+Each run of `decide baseline` writes a new file, named by its content, and pruning only deletes lines that have a
+numbered line between them. So git merges what two branches did without a conflict.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from hashlib import blake2b
+
+import msgspec
+from msgspec.structs import replace
+
+from sidecar.checks.reading import Tree
+from sidecar.checks.rule import OWN_FOLDER, WHOLE_FILE, Entry, Violation
+from sidecar.checks.source import Source
+from sidecar.model.results import Problem
+
+FOLDER = OWN_FOLDER + "baseline"
+NEVER_OLD = ("frozen", "cochange")
+"""These fire on a change, so there is nothing standing to record."""
+_HEADING = "# Old violations, recorded by `decide baseline`. The numbered lines let branches merge; leave them.\n"
+_ENTRIES_PER_FILE = 2000
+_REACH = 400
+_NEIGHBOURHOOD = 30
+_GIST = 200
+_LAYOUT = re.compile(r"""[\s,;'"`()\\]+""")
+"""What a formatter adds and removes."""
+_DECODER = msgspec.json.Decoder(Entry)
+_LIKENESSES: tuple[Callable[[Entry], Hashable], ...] = (
+    lambda entry: (entry.before, entry.after),
+    lambda entry: entry.before or None,
+    lambda entry: entry.after or None,
+)
+
+
+class Baseline:
+    def __init__(self, files: Mapping[str, str] = {}) -> None:
+        """`files` holds the text of each baseline file, by path."""
+        self.files = files
+        self.problems: list[Problem] = []
+        self.entries = list({one.key: one for path in sorted(files) for one in self._read(path)}.values())
+        self._alike: dict[tuple[str, str, str], dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+        self._neighbours: dict[Hashable, set[str]] = defaultdict(set)
+        for one in self.entries:
+            self._alike[_what(one)][one.path].append(one)
+            for key in _neighbour_keys(one):
+                self._neighbours[key].add(one.path)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Baseline, (self.files,)
+
+    @classmethod
+    def of(cls, tree: Tree) -> "Baseline":
+        def read() -> Baseline:
+            paths = [f"{FOLDER}/{name}" for name, is_folder in tree.entries(FOLDER).items() if not is_folder]
+            return cls({path: tree.text(path) or "" for path in paths if path.endswith(".txt")})
+
+        return tree.kept("baseline", read)
+
+    def _read(self, path: str) -> Iterator[Entry]:
+        for number, line in enumerate(self.files[path].split("\n"), 1):
+            if entry := _entry(line):
+                yield entry
+            elif line.strip() and not line.startswith("#"):
+                message = "This line is not a baseline entry. Delete it, then run `decide baseline` if need be."
+                self.problems.append(Problem(path, message, number))
+
+    def applied(self, found: Sequence[Violation], standing: Callable[[str], list[Entry] | None]) -> list[Violation]:
+        """One file's violations, with those that are old excused.
+
+        `standing` gives the violations of another file, or None if it is gone. An entry follows its code to this
+        file only if that one no longer needs it.
+        """
+        fresh = {n: one.entry for n, one in enumerate(found) if one.entry and _what(one.entry) in self._alike}
+        if not fresh:
+            return list(found)
+        claimed = _paired(fresh, self._filed(found[0].path, fresh.values()), by_count=True)
+        for path in sorted(
+            {
+                path
+                for n in fresh.keys() - claimed.keys()
+                for key in _neighbour_keys(fresh[n])
+                for path in self._neighbours.get(key, ())
+            }
+            - {found[0].path}
+        ):
+            if not (left := {n: entry for n, entry in fresh.items() if n not in claimed}):
+                break
+            theirs, there = self._filed(path, left.values()), standing(path)
+            needed = set(_paired(dict(enumerate(there or ())), theirs, by_count=True).values())
+            spare = [one for one in theirs if one not in needed and (there is None or one.before or one.after)]
+            moved = _paired(left, spare, by_count=False)
+            claimed |= moved
+            if moved and there is None:  # the file was renamed, so the rest is judged as if it had stayed
+                rest = {n: entry for n, entry in left.items() if n not in moved}
+                claimed |= _paired(rest, sorted(set(spare) - set(moved.values()), key=_order), by_count=True)
+        return [replace(v, excuse="baselined", entry=claimed[n]) if n in claimed else v for n, v in enumerate(found)]
+
+    def _filed(self, path: str, like: Iterable[Entry]) -> list[Entry]:
+        return [one for what in dict.fromkeys(map(_what, like)) for one in self._alike[what].get(path, ())]
+
+    def additions(self, violations: Iterable[Violation]) -> dict[str, str]:
+        """New files, by path, that record some violations."""
+        taken = {one.key for one in self.entries}
+        last: dict[Hashable, int] = {}
+        entries = []
+        for entry in (one.entry for one in sorted(violations, key=lambda one: (one.path, one.start)) if one.entry):
+            numbered = replace(entry, nth=last.get(entry.key, -1) + 1)
+            while numbered.key in taken:
+                numbered = replace(entry, nth=numbered.nth + 1)
+            last[entry.key] = numbered.nth
+            entries.append(numbered)
+        lines = [msgspec.json.encode(one).decode() for one in sorted(entries, key=_order)]
+        texts = (
+            _HEADING + "".join(f"#{n}\n{line}\n" for n, line in enumerate(lines[at : at + _ENTRIES_PER_FILE], 1))
+            for at in range(0, len(lines), _ENTRIES_PER_FILE)
+        )
+        return {f"{FOLDER}/{_digest(text)}.txt": text for text in texts}
+
+    def without(self, entries: Iterable[Entry]) -> dict[str, str]:
+        """The new text of each file that holds any of some entries."""
+        gone = {one.key for one in entries}
+        texts = {
+            path: "\n".join(line for line in text.split("\n") if not ((one := _entry(line)) and one.key in gone))
+            for path, text in self.files.items()
+        }
+        return {path: text for path, text in texts.items() if text != self.files[path]}
+
+
+def claimed_once(violations: Iterable[Violation]) -> list[Violation]:
+    """Code that was moved and then copied has one entry for two places, which only a look at all files can see."""
+    seen: set[Entry | None] = set()
+    found = []
+    for one in violations:
+        found.append(replace(one, excuse="") if one.excuse == "baselined" and one.entry in seen else one)
+        if one.excuse == "baselined":
+            seen.add(one.entry)
+    return found
+
+
+def entry_for(violation: Violation, source: Source) -> Entry | None:
+    """How a violation is known after its code is moved or reformatted."""
+    node, check = violation.rule.node, violation.rule.check
+    if check.kind in NEVER_OLD:
+        return None
+    start, end = source.offset(violation.start), source.offset(violation.end)
+    if check.kind in WHOLE_FILE:  # its file is known by how it starts and ends
+        code, sides = check.match + check.contains, (source.text[-_REACH:], source.text[:_REACH])
+    else:
+        code = f"{check.match}\0{_LAYOUT.sub('', violation.gist)[:_GIST]}"
+        sides = source.text[max(start - _REACH, 0) : start], source.text[end : end + _REACH]
+    before, after = (_LAYOUT.sub("", side) for side in sides)
+    path = violation.path.encode(errors="replace").decode()
+    neighbours = (text and _digest(text) for text in (before[-_NEIGHBOURHOOD:], after[:_NEIGHBOURHOOD]))
+    return Entry(node.id, path, check.kind, _digest(code), *neighbours)
+
+
+def _entry(line: str) -> Entry | None:
+    try:
+        return _DECODER.decode(line) if line.lstrip().startswith("{") else None
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=5).hexdigest()
+
+
+def _what(entry: Entry) -> tuple[str, str, str]:
+    return entry.id, entry.kind, entry.code
+
+
+def _order(entry: Entry) -> tuple[str, str, str, str, int]:
+    return entry.key
+
+
+def _neighbour_keys(entry: Entry) -> list[Hashable]:
+    return [(n, _what(entry), key) for n, likeness in enumerate(_LIKENESSES) if (key := likeness(entry))]
+
+
+def _paired(fresh: Mapping[int, Entry], old: Sequence[Entry], *, by_count: bool) -> dict[int, Entry]:
+    """Old entries for fresh ones, surest first. `by_count` pairs those with the same code whatever surrounds it."""
+    pairs: dict[int, Entry] = {}
+    for likeness in (*_LIKENESSES, *([lambda _: True] if by_count else [])):
+        taken, waiting = set(pairs.values()), defaultdict(list)
+        for one in reversed(old):
+            if one not in taken and (key := likeness(one)):
+                waiting[_what(one), key].append(one)
+        for n, entry in fresh.items():
+            if n not in pairs and (alike := waiting.get((_what(entry), likeness(entry)))):
+                pairs[n] = alike.pop()
+    return pairs
