@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from sidecar.checks import globs, patterns
+from sidecar.checks import globs, patterns, rule_objects
 from sidecar.checks.hits import Hit
 from sidecar.checks.kinds import Clues, Kind
 from sidecar.checks.languages import LANGUAGES, Language, language_of
@@ -20,8 +20,15 @@ class _Pattern(Kind):
         return "match unless fix example allowed rule"
 
     def validated(self, check: Check, files: tuple[str, ...]) -> Check:
-        check = replace(check, match=check.match.strip())
-        _refuse_faults(check, _languages(check, files))
+        check = replace(check, match=check.match.strip(), rule=check.rule and rule_objects.vetted(check.rule))
+        languages = _languages(check, files)
+        in_rule = (part.get("pattern") for part in rule_objects.parts_of(check.rule))
+        for pattern in (check.match, *in_rule):
+            if pattern and isinstance(pattern, str):
+                _refuse_pattern(check, pattern, languages)
+        if check.rule:
+            _refuse_rule(check, languages)
+        _refuse_fix(check)
         return check
 
     def examples(self, check: Check, files: tuple[str, ...]) -> list[str]:
@@ -32,10 +39,13 @@ class _Pattern(Kind):
         return bool(parsed) and super().suits(check, language, ecosystem)
 
     def clues(self, check: Check, language: Language | None, ecosystem: str) -> Clues:
-        return [patterns.clue(check.match)]
+        return patterns.clues(check)
 
     def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
         return patterns.hits(source, source.language, checks) if source.language else iter(())
+
+    def complaint(self, check: Check) -> str:
+        return super().complaint(check) if check.match else "This code is not allowed here."
 
 
 KIND = _Pattern()
@@ -54,21 +64,66 @@ def _languages(check: Check, files: tuple[str, ...]) -> list[Language]:
     return languages
 
 
-def _refuse_faults(check: Check, languages: list[Language]) -> None:
-    if not patterns.is_name(check.match) and not any(patterns.selector(check.match, one) for one in languages):
+def _refuse_pattern(check: Check, pattern: str, languages: list[Language]) -> None:
+    """An example that matches shows that an odd spelling is meant."""
+    shown, bare = f"The pattern `{pattern[:200]}`", re.sub(patterns.QUOTED, "", pattern)
+    if many := re.search(r"\$\.\.\.(\w+)", bare):
+        raise InvalidError(f"`{many[0]}` is Semgrep's. Write $$${many[1].upper()}.")
+    if "<..." in bare:
+        raise InvalidError("`<... x ...>` is Semgrep's. Write $_, with `rule: {has: {pattern: x, stopBy: end}}`.")
+    if not check.example and re.search(r"""["'](?:\.\.\.["']|=~/)""", pattern):
+        raise InvalidError(
+            "A string in a pattern matches only itself. Write $_ for any argument, and narrow it in `rule`."
+        )
+    if not patterns.is_name(pattern) and not any(patterns.selector(pattern, one) for one in languages):
         where = f"valid {languages[0].name}" if check.language or len(languages) == 1 else "code"
-        raise InvalidError(f"The pattern `{check.match[:200]}` is not one expression or statement of {where}.")
-    if re.fullmatch(patterns.METAVARIABLE, check.match) and not patterns.is_name(check.match):
-        raise InvalidError(f"The pattern `{check.match[:200]}` is only a metavariable, so it would match all code.")
-    if not check.example and not _balanced(check.match):
-        raise InvalidError(f"The pattern `{check.match[:200]}` has unmatched brackets. Write whole code, as in f($$$).")
-    if (
-        not check.example
-        and (lower := re.search(r"\$[a-z]\w*", re.sub(patterns.QUOTED, "", check.match)))
-        and not any(one.ecosystem in ("npm", "php", "") for one in languages)
+        raise InvalidError(f"{shown} is not one expression or statement of {where}.")
+    if re.fullmatch(patterns.METAVARIABLE, pattern) and not patterns.is_name(pattern) and not check.rule:
+        raise InvalidError(f"{shown} is only a metavariable, so it would match all code.")
+    if check.example:
+        return
+    if not _balanced(pattern):
+        raise InvalidError(f"{shown} has unmatched brackets. Write whole code, as in f($$$).")
+    if re.search(r"\\[.(bsw]|\.\*(?![\w$(])|\(\s*(?:\*|\.\.)\s*\)|^\^|\)\$$", bare) and not re.match(
+        r"import|use|\\", bare
     ):
-        raise InvalidError(f"A metavariable is written in capitals: use {lower[0].upper()}, not {lower[0]}.")
-    unbound = set(re.findall(patterns.METAVARIABLE, check.fix or "")) - set(re.findall(r"\w+", check.match))
+        raise InvalidError(
+            f"{shown} is not code. Write $_ for any name and $$$ for any arguments, or use a regex check."
+        )
+    # In JavaScript `$http` is a name, and in PHP and shell every variable is spelt so.
+    lower = r"\$[a-z]\w*"
+    if any(one.ecosystem in ("npm", "php", "") for one in languages):
+        lower = r"\$\$\$[a-z]\w*|\$[a-z]\b|(?<=[(,])\s*\$[a-z]\w*(?=\s*[,)])"
+    if all(one.name in ("php", "bash") for one in languages):
+        lower = r"\$\$\$[a-z]\w*"
+    if found := re.search(lower, bare):
+        name = found[0].strip()
+        raise InvalidError(
+            f"A metavariable is written in capitals: use {name.upper()}, not {name}. "
+            "If that very name is meant, give an `example`."
+        )
+
+
+def _refuse_rule(check: Check, languages: list[Language]) -> None:
+    if not rule_objects.is_positive(check.rule) and (
+        not check.match or re.fullmatch(patterns.METAVARIABLE, check.match)
+    ):
+        raise InvalidError("The `rule` doesn't say what to find. Give a `match`, or a `kind` or `pattern` in the rule.")
+    if any(patterns.searches(check, one) for one in languages):
+        return
+    where = languages[0].name if check.language else "any one language"
+    for kind in (part["kind"] for part in rule_objects.parts_of(check.rule) if "kind" in part):
+        if not any(rule_objects.knows(one.grammar, kind) for one in languages):
+            raise InvalidError(
+                f"`{kind[:60]}` is not a kind of node in {where}. Use a name from its tree-sitter grammar."
+            )
+    cause = rule_objects.error_in(check.rule, languages[0].grammar) if check.language else ""
+    raise InvalidError(f"The `rule` is not valid in {where}. {cause}".strip())
+
+
+def _refuse_fix(check: Check) -> None:
+    captured = set(re.findall(r"\w+", f"{check.match} {check.rule}"))
+    unbound = set(re.findall(patterns.METAVARIABLE, check.fix or "")) - captured
     if unbound and check.language not in ("php", "bash"):
         raise InvalidError(f"The fix uses ${min(unbound)}, which the pattern doesn't capture.")
     if re.search(r"\$\$\$(?![A-Z_])", check.fix or ""):

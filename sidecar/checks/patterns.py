@@ -1,9 +1,10 @@
-"""The `pattern` check."""
+"""Finding the code that a `pattern` check matches."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.checks.hits import Hit
 from sidecar.checks.languages import Language
@@ -13,19 +14,80 @@ from sidecar.model.records import Check
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from sidecar.checks.spellings import Shape
+
 METAVARIABLE = r"\$(?:\$\$)?([A-Z_][A-Z0-9_]*)\b"
 _SHORT = 2000
 _SUPERGLOBAL = r"\$(?:_(?:GET|POST|REQUEST|SERVER|SESSION|COOKIE|FILES|ENV)|GLOBALS)\b"
 """PHP's own variables, which ast-grep would take for metavariables that match anything."""
 NAME = r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*(?:\.\$)?"
 QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
-_ELLIPSIS = rf"({QUOTED})|(?<=[(,])\s*+(?:\.\.\.|…)(?=\s*+[,)])"
+_ELLIPSIS = rf"({QUOTED})|(?<=[(,{{])\s*+(?:\.\.\.|…)(?=\s*+[,)}}])"
+_NO_COMMA = rf"""({QUOTED})|(?<=[(,])(\s*\$\$\$\w*+)(?=\s+[\w"'])|(?<=[\w"')])(?=\s+\$\$\$\w*+\s*[,)])"""
+_CALL_AFTER = re.compile(r"\s*\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)")
 
 
 @lru_cache(maxsize=4096)
 def clue(pattern: str) -> frozenset[bytes]:
     """Code that matches holds all of these words."""
     return words(" ".join([re.sub(r"\$\w*", " ", pattern), *re.findall(_SUPERGLOBAL, pattern)]))
+
+
+def clues(check: Check) -> list[frozenset[bytes]]:
+    return [clue(pattern) for pattern, _ in _alternatives(check)]
+
+
+def _alternatives(check: Check) -> list[tuple[str, Selector]]:
+    """A check's patterns, each with the rule that narrows it. A pattern is empty where there is only a rule."""
+    rule = check.rule
+    if check.match:
+        return [(check.match, rule)]
+    if isinstance(rule.get("pattern"), str):
+        return [(rule["pattern"], {key: value for key, value in rule.items() if key != "pattern"})]
+    if "any" in rule and all(one.keys() == {"pattern"} and isinstance(one["pattern"], str) for one in rule["any"]):
+        return [(one["pattern"], {key: value for key, value in rule.items() if key != "any"}) for one in rule["any"]]
+    return [("", rule)]
+
+
+def _tidied(pattern: str) -> str:
+    """`f(...)` is how people write any arguments, and some leave out the commas round `$$$`."""
+    pattern = re.sub(_ELLIPSIS, lambda one: one[1] or "$$$", pattern)
+    return re.sub(_NO_COMMA, lambda one: one[1] or (one[2] or "") + ",", pattern)
+
+
+class _Search(NamedTuple):
+    check: Check
+    pattern: str
+    narrowing: Selector
+    selector: Selector | None
+    """None for a name that is found as text."""
+    shape: "Shape | None"
+
+
+def searches(check: Check, language: Language) -> list[_Search]:
+    """Empty if the check isn't code in that language."""
+    return _searches(check, language.grammar, language.body)
+
+
+@lru_cache(maxsize=4096)
+def _searches(check: Check, grammar: str, body: str) -> list[_Search]:
+    from sidecar.checks import rule_objects, spellings
+
+    found = []
+    for pattern, rule in _alternatives(check):
+        narrowing = rule and rule_objects.for_grammar(rule, grammar, lambda text: _selector(text, grammar, body))
+        own = _selector(pattern, grammar, body) if pattern and (rule or not is_name(pattern)) else {}
+        if narrowing is None or own is None:
+            continue
+        whole = {"all": [own, narrowing]} if own and narrowing else own or narrowing or None
+        # Only ast-grep can hold a rule to what the pattern captured.
+        shares = {name for name in re.findall(METAVARIABLE, pattern) if name[0] != "_"} & set(
+            re.findall(METAVARIABLE, str(rule))
+        )
+        plain = pattern and not shares and not re.search(_SUPERGLOBAL, pattern)
+        shape = spellings.shape_of(_tidied(pattern), grammar, body) if plain else None
+        found.append(_Search(check, pattern, narrowing, whole, shape))
+    return found
 
 
 def is_name(pattern: str) -> bool:
@@ -41,8 +103,7 @@ def selector(pattern: str, language: Language) -> Selector | None:
 def _selector(pattern: str, grammar: str, body: str) -> Selector | None:
     from ast_grep_py import SgRoot
 
-    pattern = re.sub(_ELLIPSIS, lambda one: one[1] or "$$$", pattern)  # `f(...)` is how people write any arguments
-    pattern = re.sub(_SUPERGLOBAL, lambda one: "$" + _stand_in(one[0]), pattern)
+    pattern = re.sub(_SUPERGLOBAL, lambda one: "$" + _stand_in(one[0]), _tidied(pattern))
     found = (body and _in_body(pattern, grammar, body)) or {"pattern": pattern}
     if other := _other_form(pattern, grammar):
         found = {"any": [found, other]}
@@ -85,51 +146,89 @@ def _stand_in(superglobal: str) -> str:
 
 
 def hits(source: Source, language: Language, checks: Sequence[Check]) -> Iterator[Hit]:
+    wanted = [one for check in checks for one in searches(check, language) if clue(one.pattern) <= source.words]
+    named = (hit for one in wanted if not one.selector for hit in _mentions(source, one.check, one.pattern))
+    seen = set()
+    for hit in chain(named, _as_written(source, wanted), _respelt(source, wanted)):
+        if (key := (id(hit.check), hit.start, not is_name(hit.check.match) and hit.end)) not in seen:
+            seen.add(key)
+            yield hit
+
+
+def _as_written(source: Source, wanted: Sequence[_Search]) -> Iterator[Hit]:
     """One walk of the tree serves all the patterns."""
-    selectors = {}
-    for check in checks:
-        if is_name(check.match):
-            yield from _mentions(source, check)
-        elif found := selector(check.match, language):
-            selectors[check] = found
-    for node in source.find({"any": list(selectors.values())}) if selectors else ():
+    selectors = [(one, one.selector) for one in wanted if one.selector]
+    for node in source.find({"any": [found for _, found in selectors]}) if selectors else ():
         text = node.text()
         present = words(text) if len(text) < _SHORT else source.words
-        suspects = {check: found for check, found in selectors.items() if clue(check.match) <= present}
-        for check, found in suspects.items():
-            if (len(suspects) == 1 or node.matches(**found)) and _is_literal(check, node, found):
-                fix = check.fix and _filled(check, node.find(**found) or node, source)
-                yield Hit(check, *span(node), re.sub(r"[\s,;]+", "", text[:_SHORT]).replace("'", '"'), fix)
+        suspects = [(one, found) for one, found in selectors if clue(one.pattern) <= present]
+        for one, found in suspects:
+            if (len(suspects) == 1 or node.matches(**found)) and _is_literal(one.pattern, node, found):
+                fix = one.check.fix and _filled(one.check, _captures(one.check, node.find(**found) or node, source))
+                yield Hit(one.check, *span(node), _gist(text), fix)
 
 
-def _is_literal(check: Check, node: "SgNode", found: Selector) -> bool:
+def _respelt(source: Source, wanted: Sequence[_Search]) -> Iterator[Hit]:
+    if not (shaped := [(one, one.shape) for one in wanted if one.shape]):
+        return
+    from sidecar.checks import spellings
+
+    if source.language and source.language.name == "rust" and not any(one.narrowing for one, _ in shaped):
+        # A macro's arguments are only tokens to the parser. Without the `!` they are a call's.
+        source = Source(source.path, re.sub(r"(?<=\w)!(?=[(\[])", " ", source.text))
+    for number, node, (start, end), captures in spellings.matches(source, [shape for _, shape in shaped]):
+        one, shape = shaped[number]
+        if not one.narrowing or node.matches(**one.narrowing):
+            text = source.text[start:end]
+            loses_code = spellings.DECORATED.search(text.partition("(")[0])
+            fix = None if loses_code else one.check.fix and _filled(one.check, captures)
+            yield Hit(one.check, start, end, _gist(text + _call_after(source, end) * shape.is_name), fix)
+
+
+def _gist(text: str) -> str:
+    return re.sub(r"[\s,;]+", "", text[:_SHORT]).replace("'", '"')
+
+
+def _call_after(source: Source, end: int) -> str:
+    """The arguments after a name, which tell one use of it from another."""
+    found = _CALL_AFTER.match(source.text, end, end + _SHORT)
+    return found[0] if found else ""
+
+
+def _is_literal(pattern: str, node: "SgNode", found: Selector) -> bool:
     """Whether each superglobal in a pattern matched only itself."""
     return all(
         (captured := (node.find(**found) or node).get_match(_stand_in(name))) and captured.text() == name
-        for name in re.findall(_SUPERGLOBAL, check.match)
+        for name in re.findall(_SUPERGLOBAL, pattern)
     )
 
 
-def _mentions(source: Source, check: Check) -> Iterator[Hit]:
+def _mentions(source: Source, check: Check, pattern: str) -> Iterator[Hit]:
     """Grammars split `System.out.println` or `any` in ways that no one pattern fits, so a name is found as a name."""
-    first, *rest = re.split(r"(\.|::)", check.match)
+    first, *rest = re.split(r"(\.|::)", pattern)
     first = re.escape(first)
     # The look-behind follows the first word, so that the search can skip ahead to that word.
     name = rf"{first}(?<![\w$#@]{first})"
     # `model.eval` isn't `eval`, but `el.innerHTML` is distinctive.
-    if not re.search(r"[a-z0-9][A-Z_]|[.:]", check.match):
+    if not re.search(r"[a-z0-9][A-Z_]|[.:]", pattern):
         name += rf"(?<![^.]\.{first})(?<!->{first})(?<!::{first})"
     name += "".join(r"\s*\??\.\s*" if part == "." else re.escape(part) for part in rest)
     for found in re.finditer(rf"{name}(?![\w$])", source.code):
-        yield Hit(check, *found.span(), fix=check.fix)
+        yield Hit(check, *found.span(), _gist(found[0] + _call_after(source, found.end())), check.fix)
 
 
-def _filled(check: Check, node: "SgNode", source: Source) -> str:
+def _captures(check: Check, node: "SgNode", source: Source) -> dict[str, str]:
+    found = {}
+    for name in re.findall(METAVARIABLE, check.fix or ""):
+        if one := node.get_match(name):
+            found[name] = one.text()
+        elif many := node.get_multiple_matches(name):
+            found[name] = source.text[span(many[0])[0] : span(many[-1])[1]]
+    return found
+
+
+def _filled(check: Check, captures: dict[str, str]) -> str:
     def value(variable: re.Match[str]) -> str:
-        if one := node.get_match(variable[1]):
-            return one.text()
-        if many := node.get_multiple_matches(variable[1]):
-            return source.text[span(many[0])[0] : span(many[-1])[1]]
-        return "" if f"$$${variable[1]}" in check.match else variable[0]
+        return captures.get(variable[1], "" if f"$$${variable[1]}" in f"{check.match}{check.rule}" else variable[0])
 
     return re.sub(METAVARIABLE, value, check.fix or "")

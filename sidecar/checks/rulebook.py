@@ -63,10 +63,14 @@ class Rulebook:
         self.root = root
         self.baseline = baseline
         self._plans: dict[tuple[str, str], _Plan] = {}
+        self._numbers = {id(rule): number for number, rule in enumerate(self.rules)}
         self._indexes: dict[str, PathIndex] = {}
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Rulebook, (self.rules, self.decision_files, self.root, self.baseline)
+
+    def number_of(self, rule: Rule) -> int:
+        return self._numbers[id(rule)]
 
     def _plan(self, path: str, language: Language | None) -> _Plan:
         manifest = manifest_of(path)
@@ -152,7 +156,7 @@ class Rulebook:
 
     def _in_text(self, source: Source, tree: Tree) -> list[Violation]:
         by_kind: dict[Kind, list[Rule]] = defaultdict(list)
-        for rule in self._reaching(source.path, self._suspects(source)):
+        for rule in sorted(self._reaching(source.path, self._suspects(source)), key=self.number_of):
             if rule.check.kind not in ACROSS_FILES:
                 by_kind[kind_of(rule.check.kind)].append(rule)
         found = [pair for kind, rules in by_kind.items() for pair in kind.found(source, rules, tree)]

@@ -18,7 +18,7 @@ from sidecar.model.limits import CHECKED_FILE_BYTES, MB
 _FILES_PER_PROCESS = 400
 _FILES_PER_TASK = 100
 _NAME_ONLY = ("path", *ACROSS_FILES)
-_worker: tuple[Rulebook, Tree, dict[int, int]]
+_worker: tuple[Rulebook, Tree]
 
 
 class Scan:
@@ -98,7 +98,7 @@ class Scan:
 
 def _start_worker(book: Rulebook, root: Path | None, paths: list[str]) -> None:
     global _worker
-    _worker = book, Tree(root, lambda: paths), {id(rule): number for number, rule in enumerate(book.rules)}
+    _worker = book, Tree(root, lambda: paths)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
@@ -113,9 +113,9 @@ def _end_with_parent() -> None:
 
 def _work(paths: Sequence[str]) -> tuple[list[tuple[int, Violation]], Scan]:
     """Violations go back with the number of their rule, so that they share the parent's own."""
-    book, tree, numbers = _worker
+    book, tree = _worker
     scan = Scan()
     scan.check(lambda _: book, tree, paths)
-    found = [(numbers[id(one.rule)], one) for one in (*scan.violations, *scan.excused)]
+    found = [(book.number_of(one.rule), one) for one in (*scan.violations, *scan.excused)]
     scan.violations, scan.excused = [], []
     return found, scan

@@ -1,0 +1,127 @@
+"""What a dotted name in a file may stand for, through its imports and aliases."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from sidecar.checks import chains
+from sidecar.checks.bindings import bindings
+from sidecar.checks.source import Source, Span, span
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_IMPLIED = {
+    "python": (("builtins",), ("__builtins__",)),
+    "npm": (("window",), ("globalThis",), ("global",)),
+    "jvm": (("java", "lang"),),
+    "c": (("std",),),
+    "ruby": (("Kernel",),),
+    "dotnet": (("global",),),
+}
+"""Prefixes that code may spell out or leave off."""
+_PACKAGE_ROOTS = ("java", "javax", "jakarta", "kotlin", "org", "com", "System", "Microsoft", "std", "core")
+_ASSIGNMENTS = {"python": "assignment", "npm": "variable_declarator"}
+
+
+class _Alias(NamedTuple):
+    full: tuple[str, ...]
+    scope: Span
+    copied: bool = False
+    """By an assignment that spells the whole name out."""
+
+
+def _split(name: str) -> tuple[str, ...]:
+    return tuple(re.split(r"[./:\\]+", re.sub(r"[./]v\d+$", "", name)))
+
+
+class FullNames:
+    def __init__(self, source: Source, sought: Collection[str]) -> None:
+        """Only assignments that end in one of the `sought` names, or in an alias of one, are followed."""
+        self._source = source
+        self._ecosystem = source.language.ecosystem if source.language else ""
+        imported, whole = bindings(source), (0, len(source.text))
+        self.statements = {(one.start, one.end) for one in imported}
+        self._opened = [_split(one.name) for one in imported if one.local in ("*", ".")]
+        self._aliases: dict[str, list[_Alias]] = defaultdict(list)
+        for one in imported:
+            self._aliases[one.local].append(_Alias(_split(one.name), whole))
+        self._follow_assignments(self.spellings(sought))
+
+    def spellings(self, names: Collection[str]) -> set[str]:
+        """Some names, and the local names that stand for any of them."""
+        aliased = (local for local, some in self._aliases.items() for one in some if any(n in names for n in one.full))
+        return {*names, *aliased} - {"*", ".", "_"}
+
+    def _follow_assignments(self, names: set[str]) -> None:
+        ending = rf"=\s*[\w.]*\b(?:{'|'.join(map(re.escape, names))})\s*(?:[;,}}#]|//|$)"
+        if self._ecosystem not in _ASSIGNMENTS or not re.search(ending, self._source.text, re.MULTILINE):
+            return
+        for node in self._source.nodes([_ASSIGNMENTS[self._ecosystem]]):
+            target, value = node.child(0), node.field("right") or node.field("value")
+            path = chains.steps(value) if value else []
+            if not (target and path and path[-1].name in names and all(step.kind == "name" for step in path)):
+                continue
+            outer = next((one for one in node.ancestors() if one.field("body") and one.field("parameters")), None)
+            scope = span(outer) if outer else (0, len(self._source.text))
+            written = tuple(step.name for step in path)
+            head = self._alias(written[0], node)
+            for local, member in _targets(target):
+                assigned = re.compile(rf"(?<![\w.]){re.escape(local)}\s*=(?![=>])").findall(self._source.text, *scope)
+                if len(assigned) < 2:  # one that is assigned again may be anything
+                    full = (*(head.full if head else written[:1]), *written[1:], *member)
+                    self._aliases[local].append(_Alias(full, scope, copied=not member))
+
+    def _alias(self, name: str, node: "SgNode") -> _Alias | None:
+        if name not in self._aliases:
+            return None
+        at = span(node)[0]
+        alias = next((one for one in reversed(self._aliases[name]) if one.scope[0] <= at <= one.scope[1]), None)
+        return None if not alias or _is_parameter(name, node) else alias
+
+    def readings(self, names: tuple[str, ...], node: "SgNode", *, whole: bool) -> Iterator[tuple[str, ...]]:
+        """Other ways to write the names that start a chain. `whole` leaves out a copy, whose source is a hit itself."""
+        alias = self._alias(names[0], node)
+        if alias and not (whole and alias.copied and len(names) == 1):
+            fulls = [(*alias.full, *names[1:])]
+        else:
+            fulls = [names]
+            if self._opened and not alias and not self._defines(names[0], node):
+                fulls += [(*module, *names) for module in self._opened]
+        for full in fulls:
+            yield full
+            for prefix in _IMPLIED.get(self._ecosystem, ()):
+                if full[: len(prefix)] == prefix and full != prefix:
+                    yield full[len(prefix) :]
+            yield from self._shorter(full, len(full) - len(names) if alias else 0)
+
+    def _shorter(self, full: tuple[str, ...], imported: int) -> Iterator[tuple[str, ...]]:
+        """A pattern may leave off a package. In Python and JavaScript it may not: `numpy.random` isn't `random`."""
+        if self._ecosystem not in _ASSIGNMENTS:
+            reach = len(full) if full[0] in _PACKAGE_ROOTS else imported + 1
+            yield from (full[n:] for n in range(1, min(reach, len(full) - 1)))
+        if imported and (full[imported][:1].isupper() or imported == len(full) - 1):
+            yield full[imported:]
+        if full[1:2] == full[:1]:  # `datetime.datetime`
+            yield full[1:]
+
+    def _defines(self, name: str, node: "SgNode") -> bool:
+        defined = re.search(rf"\b(?:def|class|func|fn|fun|void)\s+{re.escape(name)}\b", self._source.text)
+        return bool(defined) or _is_parameter(name, node)
+
+
+def _targets(target: "SgNode") -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The names that an assignment binds, each with the member that it takes, as in `const { log } = console`."""
+    if target.kind() == "identifier":
+        yield target.text(), ()
+    for part in target.named_children() if target.kind() == "object_pattern" else ():
+        key, value = part.field("key") or part, part.field("value") or part
+        if chains.is_word(key) and chains.is_word(value):
+            yield value.text(), (key.text(),)
+
+
+def _is_parameter(name: str, node: "SgNode") -> bool:
+    lists = (one.field("parameters") or one.field("parameter") for one in node.ancestors())
+    declared = rf"(?:^|[(,{{*|])\s*{re.escape(name)}\s*(?:[,:=)}}|]|$)"
+    return any(listed and re.search(declared, listed.text()) for listed in lists)

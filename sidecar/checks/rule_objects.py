@@ -1,0 +1,139 @@
+"""The `rule` of a pattern check: an ast-grep rule object, made safe to run."""
+
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+from sidecar.checks.source import Selector
+from sidecar.model.errors import InvalidError
+
+_RELATIONS = ("inside", "has", "follows", "precedes")
+_KEYS = ("pattern", "kind", "regex", "nthChild", "all", "any", "not", *_RELATIONS)
+_SEMGREP = {
+    "patterns": "all: [...]",
+    "pattern-either": "any: [...]",
+    "pattern-not": "not: {pattern: ...}",
+    "pattern-inside": "inside: {pattern: ..., stopBy: end}",
+    "pattern-not-inside": "not: {inside: {pattern: ..., stopBy: end}}",
+    "pattern-regex": "regex: ...",
+}
+_FAMILIES = (("javascript", "typescript", "tsx"), ("c", "cpp"))
+_NOTHING: Selector = {"regex": r"\A\z", "not": {"regex": ""}}
+_MOST_PARTS = 200
+_DEEPEST = 7
+_MOST_COST = 5
+_COSTS = {"inside": 2, "has": 2, "follows": 3, "precedes": 3}
+"""Of a search with `stopBy`. Searches that nest multiply, so their costs are added as exponents are."""
+
+
+def vetted(rule: object) -> Selector:
+    """A rule as it should be stored, or InvalidError."""
+    checked = _vetted(rule, 0, 0, "", related=False)
+    if sum(1 for _ in parts_of(checked)) > _MOST_PARTS:
+        raise InvalidError(f"A `rule` may have {_MOST_PARTS} parts at most. Split it among several checks.")
+    return checked
+
+
+def _vetted(rule: object, depth: int, cost: int, last: str, *, related: bool) -> Selector:
+    if not isinstance(rule, dict) or not rule.keys() - {"stopBy", "field"}:
+        raise InvalidError("Each part of a `rule` is an object, such as {inside: {kind: for_statement, stopBy: end}}.")
+    if depth > _DEEPEST or cost > _MOST_COST:
+        raise InvalidError(
+            "The `rule` nests too many searches, and could take hours on one file. "
+            "Nest at most two that have `stopBy`, of which one may be `follows` or `precedes`."
+        )
+    checked: Selector = {}
+    for key, value in rule.items():
+        if key in ("all", "any") and isinstance(value, list) and value:
+            checked[key] = [_vetted(one, depth + 1, cost, last, related=False) for one in value]
+        elif key in _RELATIONS and isinstance(value, dict):
+            is_far = value.get("stopBy", "neighbor") != "neighbor"
+            turns = key == "has" and last not in ("", "has") and "field" not in value  # it visits all the siblings
+            more = _COSTS[key] if is_far else (1 + cost // 3 + (depth > 2)) * turns
+            checked[key] = _vetted(value, depth + 1, cost + more, key, related=True)
+        elif key == "not" or (key == "stopBy" and related and isinstance(value, dict)):
+            checked[key] = _vetted(value, depth + 1, cost, last, related=False)
+        elif key == "nthChild":
+            checked[key] = _position(value)
+        elif (key == "pattern" and isinstance(value, dict) and all(isinstance(one, str) for one in value.values())) or (
+            key in ("pattern", "kind", "regex", *(("stopBy", "field") if related else ())) and isinstance(value, str)
+        ):
+            checked[key] = value
+        else:
+            raise InvalidError(_wrong_key(str(key)[:40]))
+    return checked
+
+
+def _position(value: object) -> object:
+    """YAML is read as text, and `ofRule` would be one more search."""
+    if isinstance(value, dict) and value.keys() <= {"position", "reverse"} and "position" in value:
+        return {"position": _position(str(value["position"])), "reverse": str(value.get("reverse")).lower() == "true"}
+    if not isinstance(value, str | int):
+        raise InvalidError("`nthChild` is a number, a formula such as 2n+1, or {position, reverse}.")
+    return int(value) if str(value).isdecimal() and len(str(value)) < 6 else str(value)
+
+
+def _wrong_key(key: str) -> str:
+    if key in _SEMGREP:
+        return f"`{key}` is Semgrep's. In a `rule`, write {_SEMGREP[key]}"
+    if key in ("stopBy", "field"):
+        return f"`{key}` belongs within `inside`, `has`, `follows` or `precedes`, and is a word."
+    if key in _KEYS:
+        return f"`{key}` in the `rule` has the wrong kind of value. `all` and `any` take lists, and relations a rule."
+    close = get_close_matches(key, [*_KEYS, "stopBy"], 1)
+    return f"`{key}` is not a key of a `rule`. " + (
+        f"Did you mean `{close[0]}`?" if close else f"Use: {', '.join(_KEYS)}."
+    )
+
+
+def parts_of(rule: Selector) -> Iterator[Selector]:
+    yield rule
+    for key, value in rule.items():
+        for one in value if isinstance(value, list) else [value]:
+            if isinstance(one, dict) and key not in ("pattern", "nthChild"):
+                yield from parts_of(one)
+
+
+def is_positive(rule: Selector) -> bool:
+    """Whether it says what a node is, and not only where it is."""
+    either = "any" in rule and all(map(is_positive, rule["any"]))
+    return bool(rule.keys() & {"pattern", "kind", "regex"} or either or any(map(is_positive, rule.get("all", ()))))
+
+
+@lru_cache(maxsize=4096)
+def knows(grammar: str, kind: str) -> bool:
+    return not error_in({"kind": kind}, grammar)
+
+
+def error_in(rule: Selector, grammar: str) -> str:
+    from ast_grep_py import SgRoot
+
+    try:
+        SgRoot("", grammar).root().find(**rule)
+    except Exception as error:  # ast-grep raises the base class too
+        return " ".join(str(error).partition("Stack backtrace")[0].split())[-200:]
+    return ""
+
+
+def for_grammar(rule: Selector, grammar: str, pattern: Callable[[str], Selector | None]) -> Selector | None:
+    """None where it isn't for that grammar. A kind that only a related grammar has just never matches."""
+    family = next((family for family in _FAMILIES if grammar in family), (grammar,))
+    if not all(any(knows(one, part["kind"]) for one in family) for part in parts_of(rule) if "kind" in part):
+        return None
+
+    def adapted(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(adapted, value))
+        if not isinstance(value, dict):
+            return value
+        if "kind" in value and not knows(grammar, value["kind"]):
+            return _NOTHING
+        part = {key: one if key in ("pattern", "nthChild") else adapted(one) for key, one in value.items()}
+        if isinstance(text := part.get("pattern"), str) and (found := pattern(text)):
+            del part["pattern"]
+            part["all"] = [found, *part.get("all", ())]
+        return part
+
+    ready: Selector = adapted(rule)
+    return None if error_in({"all": [{"regex": ""}, ready]}, grammar) else ready
