@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from typing import TypeAlias
 
 from sidecar.checks import globs
+from sidecar.checks.boundary_globs import is_allow_list, validated
 from sidecar.checks.hits import Hit
 from sidecar.checks.kinds import Kind
 from sidecar.checks.languages import Language
@@ -23,8 +24,6 @@ class _Boundary(Kind):
         return f"{'layers' if check.kind == 'layers' else 'match'} allow unless ignore_types"
 
     def validated(self, check: Check, files: tuple[str, ...]) -> Check:
-        from sidecar.checks.boundary_globs import validated
-
         return validated(check, files)
 
     def suits(self, check: Check, language: Language | None, ecosystem: str) -> bool:
@@ -53,6 +52,8 @@ def unmatched(check: Check, paths: Sequence[str]) -> list[str]:
 
 def _judge(check: Check, importer: str) -> _Judge | None:
     """None where the check says nothing of a file's imports."""
+    if check.kind == "depends" and is_allow_list(check.match, check.files, check.allow):
+        return partial(_unlisted, check)
     if check.kind == "depends":
         return None if _is_in((check.match,), importer) else partial(_forbidden, check.match)
     if check.kind == "layers":
@@ -64,6 +65,12 @@ def _judge(check: Check, importer: str) -> _Judge | None:
 
 def _forbidden(match: str, file: str) -> str:
     return f"which is in `{match}`" if _is_in((match,), file) else ""
+
+
+def _unlisted(check: Check, file: str) -> str:
+    if not _is_in((check.match,), file) or _is_in(check.files, file):
+        return ""
+    return "which is not in " + " or ".join(f"`{glob}`" for glob in check.allow)
 
 
 def _higher(layers: tuple[str, ...], own: int, file: str) -> str:

@@ -1,6 +1,7 @@
 """Refusing a `depends`, `layers` or `independent` check that can't fire, with the spelling that would."""
 
 import re
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -23,12 +24,22 @@ def validated(check: Check, files: tuple[str, ...]) -> Check:
         raise InvalidError(f"`allow` holds all of `{match}`, so the check could never fire.")
     if check.kind == "independent":
         match = _folders(match)
-    elif all(_holds(match, one) for one in files or ("**",)):
+    elif all(_holds(match, one) for one in files or ("**",) if not one.startswith("!")) and not is_allow_list(
+        match, check.files, check.allow
+    ):
         raise InvalidError(
             f"Files in `{match}` may import each other, and the check covers no others. Put the importing files in "
-            "`files` and the forbidden ones in `match`, or use the independent kind to keep folders apart."
+            "the check's `files`, and either the forbidden ones in `match` or the only permitted ones in `allow`. "
+            "To keep folders apart, use the independent kind."
         )
     return replace(check, match=match)
+
+
+@lru_cache(maxsize=1024)
+def is_allow_list(match: str, files: tuple[str, ...], allow: tuple[str, ...]) -> bool:
+    """Whether a `depends` check says that one part of `match` may import only `allow` from the rest of it."""
+    importers = [one for one in files if not one.startswith("!")]
+    return bool(allow and importers) and all(_holds(match, one) and _same(one) != _same(match) for one in importers)
 
 
 def _same(glob: str) -> str:

@@ -95,6 +95,8 @@ def _call(text: str, keyword: re.Match[str]) -> tuple[int, int, list[tuple[str, 
             if module.startswith(".") and (anchor := re.search(r"""["']([\w.]+)["']""", call[3] or "")):
                 name = module.lstrip(".")
                 module = ".".join(filter(None, [anchor[1].rsplit(".", len(module) - len(name) - 1)[0], name]))
+            elif module.startswith(".") and "__package__" not in (call[3] or ""):
+                break  # it is relative to a package that is computed
             return call.start(), call.end(), [(module, "_", False)]
     return at, at, []
 

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/"
-_GAP = rf"(?:\s++|{_COMMENT})*+"
 _OPENING = re.compile(
     rf"""(?:[\s;]++|{_COMMENT}|\A#![^\n]*+|["']use [\w ]++["'](?=[;\n]))*+"""
     rf"""(?P<statement>(?:import\s*+|(?:import\b|export(?=\s*+(?:type\s*+)?[{{*]))"""
@@ -23,9 +22,14 @@ _OPENING = re.compile(
     r"""from\s*+)(?P<quote>["'])(?P<module>[^"'\\\n]++)(?P=quote)(?:\s*+(?:with|assert)\s*+\{[^{}]*+})?(?:[ \t]*+;)?)"""
 )
 _LOOKALIKES = [
-    re.compile(rf"""{start}{_GAP}["'`]([^"'`\n]++)""")
-    for start in ("from", rf"import{_GAP}\(?", rf"require(?:\.resolve)?{_GAP}\(")
+    re.compile(rf"""{start}(?:["'`](?=([^"'`\n]++))|{hidden})""")
+    for start, hidden in (
+        (r"from\s*+", r"/\*"),
+        (r"import[\s(]*+", "/[/*]"),
+        (r"require(?:\.resolve)?[\s(]*+", "/[/*]"),
+    )
 ]
+"""A module's name, or else a comment that may stand before one. Each starts with plain text, which is quick to find."""
 _IMPORTING_CALL: Selector = {
     "kind": "call_expression",
     "has": {"field": "function", "regex": r"^(import|(module\.)?require(\.resolve)?)$"},
@@ -44,7 +48,7 @@ def imports(source: Source, matters: Callable[[str], object] = bool) -> list[Imp
         line, counted = line + text.count("\n", counted, start), start
         is_type = _is_declaration(source) or _only_types(opening["clause"] or "")
         found.append(Import(opening["module"], line, start, done, is_type=is_type))
-    if any(matters(later[1]) for lookalike in _LOOKALIKES for later in lookalike.finditer(text, done)):
+    if any(not later[1] or matters(later[1]) for lookalike in _LOOKALIKES for later in lookalike.finditer(text, done)):
         return list(parsed(source))
     return found
 

@@ -12,6 +12,7 @@ from tests.checks.test_resolving import write
 LAYERS = Check("layers", layers=("app/", "pages/", "features/", "shared/"))
 NESTED = Check("layers", layers=("src/", "src/core/**"))
 FEATURES = Check("independent", "src/features/*", allow=("**/index.ts",))
+ONLY = Check("depends", "src/", files=("src/domain/",), allow=("src/types/",))
 DEPENDS = Check("depends", "src/db/", allow=("src/db/api.ts",))
 
 
@@ -26,6 +27,9 @@ def details(root, check, path, text):
         (DEPENDS, "src/ui/a.ts", "src/db/api.ts", None),
         (DEPENDS, "src/db/a.ts", "src/db/pool.ts", None),
         (DEPENDS, "src/ui/a.ts", "src/dbx/pool.ts", None),
+        (ONLY, "src/domain/a.ts", "src/db/pool.ts", "which is not in `src/types/`"),
+        (ONLY, "src/domain/a.ts", "src/domain/b.ts", None),
+        (ONLY, "src/domain/a.ts", "src/types/b.ts", None),
         (LAYERS, "src/shared/a.ts", "src/pages/b.ts", "but the layer `shared/` is below `pages/`"),
         (LAYERS, "src/app/a.ts", "src/shared/b.ts", None),
         (LAYERS, "src/features/a/a.ts", "src/features/a/pages/b.ts", None),

@@ -23,6 +23,7 @@ REPOSITORIES = {
         import billing.tax  -> libs/billing/code/billing/tax.py
         from acme.one import a  -> libs/one/src/acme/one/__init__.py
         from acme import two  -> libs/two/src/acme/two.py
+        importlib.import_module(".pool", app.name)
         from ...... import far
         import json, db, requests
         from alembic import op
@@ -36,6 +37,17 @@ REPOSITORIES = {
         -- libs/billing/code/billing/__init__.py libs/billing/code/billing/tax.py alembic/env.py tests/helper.py
         -- libs/one/setup.py libs/one/src/acme/one/__init__.py libs/two/setup.py libs/two/src/acme/two.py
         -- tests/logging.py
+    """,
+    "a python namespace package": """
+        -- src/tool/tool.py src/tool/toml/__init__.py src/tool/json/__init__.py src/tool/config/__init__.py
+        -- src/tool/config/file.py
+        from tool.toml import load  -> src/tool/toml/__init__.py
+        from tool.tool import Tool  -> src/tool/tool.py
+        import toml, json
+        -- site/backend/backend/__init__.py site/backend/shop/__init__.py
+        -- site/backend/backend/urls.py
+        import backend  -> site/backend/backend/__init__.py
+        import shop  -> site/backend/shop/__init__.py
     """,
     "relative scripts": """
         -- db/index.ts db/pool.ts db/old.js db/view.vue db/a.css db/types.d.ts ui.ts ui/index.ts
@@ -193,7 +205,7 @@ REPOSITORIES = {
         package com.shop.db;
         -- util/Strings.kt
         package com.shop.util
-        internal fun <T> List<T>.shout() = 1
+        internal fun <T : Any> List<T>.shout() = 1
         data class Name(val a: Int)
         -- web/src/main/java/com/shop/web/Page.java
         package com.shop.web;

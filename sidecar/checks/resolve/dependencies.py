@@ -28,8 +28,7 @@ def dependencies(source: Source, tree: Tree, matters: Callable[[str], object] = 
     elif ecosystem == "python":
         from sidecar.checks.resolve import python
 
-        folder = parent(source.path)
-        found = ((one, python.resolve(tree, folder, one.module, one.is_member)) for one in imports_in(source))
+        found = python.resolved(tree, source.path, imports_in(source))
     elif ecosystem == "go":
         from sidecar.checks.resolve import go
 

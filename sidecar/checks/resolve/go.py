@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sidecar.checks.reading import Tree
-from sidecar.checks.resolve.places import OUTSIDE, child, is_under, joined, per_tree, upwards
+from sidecar.checks.resolve.places import OUTSIDE, child, is_under, joined, nearest, per_tree, upwards
 
 
 @per_tree
@@ -13,8 +13,8 @@ def resolve(tree: Tree, folder: str, package: str) -> tuple[str, ...]:
     if package.startswith("."):
         place = joined(folder, package)
     else:
-        modules = _modules(tree, folder)
-        if not (module := max((one for one in modules if is_under(package, one)), key=len, default="")):
+        modules = _modules(tree, nearest(tree, folder, "go.mod") or "")
+        if not (module := next(filter(modules.__contains__, upwards(joined("", package))), "")):
             return ()
         place = joined(modules[module], "." + package[len(module) :])
     if place == OUTSIDE:

@@ -21,12 +21,13 @@ _NOT_CODE = re.compile(
 _PACKAGE = re.compile(r"(?m)^[ \t]*+(?:package|namespace)[ \t]++([\w.`]++)")
 _TYPES = r"\b(?:class|interface|enum|struct|record|object|typealias)\s++(?:(?:class|struct)\s++)?(\w++)"
 _DECLARED = {
-    ".kt": _TYPES + r"|^(?:[\w@]++[ \t]++)*?(?:fun|va[lr])\b(?:[^=(:\n]*[ .>])?(\w++)",
-    ".cs": _TYPES + r"|\b(\w++)(?:<[^<>()]*+>)?\(\s*+this\s|\bdelegate\s[^(;{]*?(\w++)(?:<[^<>()]*+>)?\(",
+    ".kt": _TYPES + r"|^(?:[\w@]++[ \t]++){0,8}?(?:fun\b[^(\n]*?\b(\w++)\(|va[lr]\b(?:[^=:\n]*\.| )(\w++))",
+    ".cs": _TYPES + r"|\b(\w++)(?:<[^<>()]*+>)?\(\s*+this\s|\bdelegate\s[^(;{]{0,200}?(\w++)(?:<[^<>()]*+>)?\(",
 }
 """Types, and what else another file can name: Kotlin's top-level members, and C#'s extension methods and delegates."""
 _FRAMEWORK = ("System", "Microsoft", "java", "javax", "kotlin", "android", "androidx")
 """A project may add to these, so importing one says nothing unless a name of the project's is used."""
+_MOST_PARTS = 32
 _MOST_REMEMBERED = 200_000
 _packages_by_stamp: dict[Hashable, tuple[str, ...]] = {}
 
@@ -35,9 +36,9 @@ def resolve(tree: Tree, source: Source, name: str, is_whole: bool) -> tuple[str,
     """The files that declare a name. For a whole package, those whose names the source uses, or else its folder."""
     ecosystem = source.language.ecosystem if source.language else ""
     # In C#, a name may start from any namespace that surrounds it.
-    around = _own_package(source).split(".") if ecosystem == "dotnet" else []
+    around = _own_package(source).split(".")[:_MOST_PARTS] if ecosystem == "dotnet" else []
     for depth in range(len(around), -1, -1):
-        parts = [*filter(None, around[:depth]), *name.split(".")]
+        parts = [*filter(None, around[:depth]), *name.split(".")[:_MOST_PARTS]]
         if is_whole and (files := _files_in(tree, ecosystem, ".".join(parts))):
             declared = _declared_in(tree, ecosystem, ".".join(parts))
             if used := sorted({file for one in _identifiers(source) & declared.keys() for file in declared[one]}):
@@ -47,17 +48,17 @@ def resolve(tree: Tree, source: Source, name: str, is_whole: bool) -> tuple[str,
         for cut in range(len(parts) - 1, depth, -1):
             if found := _declared_in(tree, ecosystem, ".".join(parts[:cut])).get(parts[cut]):
                 return tuple(found)
-    return _unwritten(tree, ecosystem, name)
+    return () if is_whole else _unwritten(tree, ecosystem, name)
 
 
 def _unwritten(tree: Tree, ecosystem: str, name: str) -> tuple[str, ...]:
     """A class that is generated, or yet to be written, belongs beside the rest of its package."""
     package, _, last = name.rpartition(".")
-    if ecosystem != "jvm" or not last[:1].isupper() or name.partition(".")[0] in _FRAMEWORK:
-        return ()
-    files = _files_in(tree, ecosystem, package)
-    folders = {parent(file) for file in files}
-    return (child(folders.pop(), last + posixpath.splitext(files[0])[1]),) if len(folders) == 1 else ()
+    files = (
+        _files_in(tree, ecosystem, package) if ecosystem == "jvm" and name.partition(".")[0] not in _FRAMEWORK else []
+    )
+    beside = sorted(files, key=lambda file: "test" in file.lower())[:1]
+    return tuple(child(parent(file), last + posixpath.splitext(file)[1]) for file in beside)
 
 
 @lru_cache(maxsize=2)
@@ -70,7 +71,8 @@ def _own_package(source: Source) -> str:
 def _identifiers(source: Source) -> set[str]:
     names = set(
         re.findall(
-            r"\w+", re.sub(r"(?m)^\s*+(?:global )?(?:using|import|package|namespace) [\w. *]++[;\n]", "", source.code)
+            r"\w+",
+            re.sub(r"(?m)^[ \t]*+(?:global )?(?:using|import|package|namespace) [\w. *]++[;\n]", "", source.code),
         )
     )
     return names | {f"{name}Attribute" for name in names}

@@ -66,13 +66,18 @@ def subfolders(tree: Tree, folder: str) -> list[str]:
     return [child(folder, name) for name in sorted(names) if name[0] != "." and name not in _INSTALLED]
 
 
+def _may_hold_packages(tree: Tree, folder: str) -> list[str]:
+    is_package = "package.json" in tree.entries(folder)
+    return [one for one in subfolders(tree, folder) if not (is_package and one.endswith(("/src", "/dist")))]
+
+
 def folders_like(tree: Tree, glob: str) -> list[str]:
     """The folders that a workspace's glob names."""
     reached = [""]
     for segment in filter(None, glob.split("/")):
         if segment == "**":
             seen, waiting = dict.fromkeys(reached), reached
-            while waiting := [one for folder in waiting for one in subfolders(tree, folder) if one not in seen]:
+            while waiting := [one for folder in waiting for one in _may_hold_packages(tree, folder) if one not in seen]:
                 seen |= dict.fromkeys(waiting)
             reached = list(seen)
         else:

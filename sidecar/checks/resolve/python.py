@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from sidecar.checks.reading import Tree
 from sidecar.checks.resolve.places import OUTSIDE, child, joined, parent, per_tree, subfolders, upwards
+from sidecar.checks.statements import Import
 
 _SUFFIXES = (".py", ".pyi", ".pyx")
 _MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "pytest.ini")
@@ -17,34 +18,59 @@ _ROOT_SETTING = (
 _DEEPEST_PROJECT = 4
 
 
+def resolved(tree: Tree, path: str, imports: list[Import]) -> Iterator[tuple[Import, str | None]]:
+    """Each import of a file, with the file that it means. That may be yet to be written, if its package is there."""
+    folder = parent(path)
+    named = {one.module.partition(".")[0] for one in imports}.intersection(folder.split("/"))
+    start = _outside_namespaces(tree, folder, frozenset(named))
+    for one in imports:
+        if one.module.startswith("."):
+            yield one, _relative(tree, folder, one.module, one.is_member)
+        else:
+            yield one, _absolute(tree, start, one.module, one.is_member)
+
+
 @per_tree
-def resolve(tree: Tree, folder: str, module: str, is_member: bool) -> str | None:
-    """The file that a module in `folder` means. It may be yet to be written, if its package is there."""
+def _outside_namespaces(tree: Tree, folder: str, imported: frozenset[str]) -> str:
+    """A folder with no `__init__.py` may be on the path, unless the code within it imports it as a package."""
+    for above in reversed(list(upwards(folder))):
+        name = above.rpartition("/")[2]
+        if name in imported and name != "src" and not (_is_project(tree, above) or tree.entries(above).get(name)):
+            return parent(above)
+    return folder
+
+
+def _base(folder: str, module: str) -> tuple[str, str]:
+    """The folder that a relative import starts from, and the name within it."""
     name = module.lstrip(".")
-    parts = name.split(".") if name else []
-    if dots := len(module) - len(name):
-        base = joined(folder, "../" * (dots - 1) + ".")
-        return None if base == OUTSIDE else _file(tree, *_descend(tree, base, parts), is_member)
-    if not parts:
-        return None
-    is_standard = parts[0] in sys.stdlib_module_names
+    return joined(folder, "../" * (len(module) - len(name) - 1) + "."), name
+
+
+def _relative(tree: Tree, folder: str, module: str, is_member: bool) -> str | None:
+    base, name = _base(folder, module)
+    return None if base == OUTSIDE else _file(tree, *_descend(tree, base, name.split(".") if name else []), is_member)
+
+
+@per_tree
+def _absolute(tree: Tree, folder: str, module: str, is_member: bool) -> str | None:
+    parts = module.split(".")
     portions = []
-    for root in _roots(tree, folder, parts[0], is_standard):
+    for root in _roots(tree, folder, parts[0]):
         reached, rest = _descend(tree, root, parts)
         top = child(root, parts[0])
-        if _initializer(tree, top) or (not is_standard and _module_file(tree, top)):
-            if len(rest) + 1 < len(parts) or len(parts) == 1 or root in upwards(folder):
-                return _file(tree, reached, rest, is_member)
-            portions.append((reached, rest))
-        elif not is_standard and len(rest) + 1 < len(parts):  # a bare folder such as alembic/ hides no library
+        goes_within = len(rest) + 1 < len(parts)
+        is_whole = len(rest) <= is_member
+        if _initializer(tree, top) and (goes_within or is_whole):
+            return _file(tree, reached, rest, is_member)
+        # A bare folder, such as alembic/, hides no library.
+        if goes_within or _initializer(tree, top) or (is_whole and tree.is_file(reached)):
             portions.append((reached, rest))
     return _file(tree, *min(portions, key=lambda one: len(one[1])), is_member) if portions else None
 
 
 def full_names(tree: Tree, folder: str, module: str) -> Iterator[tuple[str, str]]:
     """What a relative import and the importing package are called, from each folder that may be on the path."""
-    name = module.lstrip(".")
-    base = joined(folder, "../" * (len(module) - len(name) - 1) + ".")
+    base, name = _base(folder, module)
     for root in upwards(parent(base)) if base not in ("", OUTSIDE) else ():
         if not root or not _initializer(tree, root):
             package, importer = (one[len(root) :].strip("/").replace("/", ".") for one in (base, folder))
@@ -85,13 +111,17 @@ def _file(tree: Tree, reached: str, rest: list[str], is_member: bool) -> str:
     return _initializer(tree, reached) or child(reached, "__init__.py")
 
 
-def _roots(tree: Tree, folder: str, top: str, is_standard: bool) -> Iterator[str]:
+def _roots(tree: Tree, folder: str, top: str) -> Iterator[str]:
     """The folders that may be on the path and that hold a top-level name, nearest first."""
+    if top in sys.stdlib_module_names:  # only a package at the top of a project is meant to hide one of these
+        projects = (above for above in upwards(folder) if _is_project(tree, above))
+        roots = (root for project in projects for root in _roots_of(tree, project))
+        yield from (root for root in roots if tree.entries(root).get(top) and _initializer(tree, child(root, top)))
+        return
     for root in _roots_above(tree, folder):
         if tree.entries(root).get(top) or _module_file(tree, child(root, top)):
             yield root
-    if not is_standard:
-        yield from (root for root in _project_roots(tree) if tree.entries(root).get(top))
+    yield from (root for root in _project_roots(tree) if tree.entries(root).get(top))
 
 
 @per_tree

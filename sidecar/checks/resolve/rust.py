@@ -54,10 +54,12 @@ def _modules(source: Source) -> list[tuple[int, int, str, bool]]:
     return [(*span(node), name.text(), bool(node.field("body"))) for node, name in named if name]
 
 
+@lru_cache(maxsize=2)
 def _inline(source: Source) -> list[tuple[int, int, str]]:
     return [(start, end, name) for start, end, name, has_body in _modules(source) if has_body]
 
 
+@lru_cache(maxsize=2)
 def _declared(source: Source) -> set[str]:
     return {name for _, _, name, _ in _modules(source)}
 
