@@ -2,51 +2,51 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cache
 
 import click
 
 from sidecar.cli.output import faint, handle, label, note, one_line, table
-from sidecar.model.graph import DERIVED, Graph
-from sidecar.model.records import Edge
-from sidecar.present.graph_json import number
-from sidecar.present.shapes import Json
-from sidecar.service import Project
-from sidecar.service.graph.graph_reads import awaits_sync
+from sidecar.model.graph import DERIVED, Graph, local_number
+from sidecar.model.records import Edge, Node
+from sidecar.model.results import Arrow, Neighbours
+from sidecar.model.wording import shorten
+from sidecar.service.graph.reads import Group, Part
 
 EMPTY = "The graph is empty. `decide add goal TITLE` starts one."
+AWAITS_SYNC = "The shared graph is in .decisions/graph.json. `decide sync` takes it in."
 _DEEPEST = 16
 
 
-def short(shape: Json, end: str = "") -> str:
-    """The number of a node, or of the `from_` or `to_` end of an edge. One that has none goes by its handle."""
-    return str(shape[f"{end}number"] or one_line(shape[f"{end}id"]))
+def short(node: Node) -> str:
+    """The number of a node. One that has none goes by its handle."""
+    return str(local_number(node) or one_line(node.id))
 
 
-def rows(found: list[Json], cells: list[list[str]], header: list[str], stretch: int) -> list[str]:
-    """A table, with a last column for the workspace when the results come from several."""
-    if not found:
-        return []
-    if "workspace" in found[0]:
-        cells = [[*row, one["workspace"]] for row, one in zip(cells, found, strict=True)]
-        header = [*header, "Workspace"]
-    return table(cells, header, stretch)
+def rows(cells: list[list[str]], header: list[str], stretch: int) -> list[str]:
+    """A table. The last cell of each row is its workspace, which is shown when the results come from several."""
+    if cells and cells[0][-1]:
+        return table(cells, [*header, "Workspace"], stretch)
+    return table([row[:-1] for row in cells], header, stretch) if cells else []
 
 
-def nodes(found: list[Json]) -> list[str]:
-    cells = [[short(n), n["node_type"], n["title"], n["status"], _percent(n["confidence"]), n["id"]] for n in found]
-    return rows(found, cells, ["ID", "Type", "Title", "Status", "Confidence", "Handle"], stretch=2)
+def nodes(found: Iterable[tuple[str, Node]]) -> list[str]:
+    cells = [[short(n), n.node_type, n.title, n.status, _percent(n.confidence), n.id, name] for name, n in found]
+    return rows(cells, ["ID", "Type", "Title", "Status", "Confidence", "Handle"], stretch=2)
 
 
 def _percent(confidence: int | None) -> str:
     return "" if confidence is None else f"{confidence}%"
 
 
-def groups(found: list[Json]) -> list[str]:
-    cells = [[g["id"], g["title"], str(g["size"]), _local(g["started_at"]), _local(g["ended_at"])] for g in found]
-    return rows(found, cells, ["ID", "Title", "Nodes", "From", "To"], stretch=1)
+def groups(found: list[Group]) -> list[str]:
+    cells = [
+        [g.headline.id, g.headline.title, str(len(g.nodes)), _local(g.started_at), _local(g.ended_at), g.workspace]
+        for g in found
+    ]
+    return rows(cells, ["ID", "Title", "Nodes", "From", "To"], stretch=1)
 
 
 def _local(timestamp: str) -> str:
@@ -57,30 +57,33 @@ def _local(timestamp: str) -> str:
         return timestamp
 
 
-def created(node: Json, *, retry: bool) -> str:
+def created(node: Node, *, retry: bool) -> str:
     verb = "Already created" if retry else "Created"
-    confidence = "" if node["confidence"] is None else f" [confidence: {node['confidence']}%]"
-    branch = f" [branch: {one_line(node['branch'])}]" if node["branch"] else ""
-    about = f"(type: {node['node_type']}){confidence}{branch} [handle: {one_line(node['id'])}]"
+    confidence = "" if node.confidence is None else f" [confidence: {node.confidence}%]"
+    branch = f" [branch: {one_line(node.branch)}]" if node.branch else ""
+    about = f"(type: {node.node_type}){confidence}{branch} [handle: {one_line(node.id)}]"
     return f"{verb} node {handle(short(node))} {about}"
 
 
-def arrow(edge: Json) -> str:
-    rationale = f' "{one_line(edge["rationale"])}"' if edge["rationale"] else ""
-    return f"{handle(short(edge, 'from_'))} → {handle(short(edge, 'to_'))} ({one_line(edge['edge_type'])}){rationale}"
+def arrow(of: Arrow) -> str:
+    rationale = f' "{one_line(of.edge.rationale)}"' if of.edge.rationale else ""
+    return f"{handle(short(of.source))} → {handle(short(of.target))} ({one_line(of.edge.edge_type)}){rationale}"
 
 
-def remarks(reply: Json) -> None:
-    if "advice" in reply:
-        note(f"Note: {reply['advice']}")
-    for kind in ("similar", "related"):
-        for other in reply.get(kind, ()):
-            note(one_line(f"{kind.capitalize()}: {other['id']} {other['decision']}"))
+def remarks(advice: str, neighbours: Neighbours | None = None) -> None:
+    if advice:
+        note(f"Note: {advice}")
+    near = (
+        {"Similar": [match.node for match in neighbours.similar], "Related": neighbours.related} if neighbours else {}
+    )
+    for kind, others in near.items():
+        for other in others:
+            note(one_line(f"{kind}: {other.id} {shorten(other.title)}"))
 
 
-def mention_sync(projects: list[Project]) -> None:
-    if any(map(awaits_sync, projects)):
-        note("The shared graph is in .decisions/graph.json. `decide sync` takes it in.")
+def mention_sync(parts: list[Part]) -> None:
+    if any(part.awaits_sync for part in parts):
+        note(AWAITS_SYNC)
 
 
 def outline(graph: Graph) -> Iterator[str]:
@@ -95,7 +98,7 @@ def outline(graph: Graph) -> Iterator[str]:
         while waiting:
             edge, depth = waiting.pop()
             node, kind = graph.nodes[edge.target], edge.edge_type
-            name = number(node) or one_line(node.id)
+            name = short(node)
             lead = "  " * min(depth, _DEEPEST) + ("" if kind == "leads_to" else faint(f"{one_line(kind)} → "))
             why = f' — "{one_line(edge.rationale)}"' if edge.rationale else ""
             if edge.target in seen or kind in DERIVED:

@@ -13,11 +13,11 @@ from pydantic import Field
 
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Caller
-from sidecar.present import decision_json, history_json, lint_json
+from sidecar.present import decision_json, history_json, import_report, lint_json, viewer_json, viewer_page
 from sidecar.present.shapes import Json
 from sidecar.service import Home, Project, Sidecar, configuring, decisions, history, lint, pinning, receipts, search
 from sidecar.service.arguments import Arguments, DecisionFields
-from sidecar.service.graph import graph_export, graph_feed
+from sidecar.service.graph import feed
 from sidecar.service.transfer import importing
 from sidecar.service.warm_up import warm_up
 from sidecar.sharing import git_sync
@@ -95,11 +95,11 @@ def _lint(project: Project, arguments: Arguments) -> Json:
 
 
 def _graph(project: Project, arguments: About) -> Json:
-    return {"html": graph_export.page(arguments.id)}
+    return {"html": viewer_page.empty(arguments.id)}
 
 
 def _graph_data(project: Project, arguments: GraphQuestion) -> Json:
-    return {"result": graph_feed.answer(project, arguments.resource, arguments.params)}
+    return {"result": viewer_json.answer(feed.answer(project, arguments.resource, arguments.params))}
 
 
 def _sync(project: Project, arguments: Arguments) -> Json:
@@ -108,7 +108,8 @@ def _sync(project: Project, arguments: Arguments) -> Json:
 
 def _import(project: Project, arguments: Import) -> Json:
     path, dry_run = arguments.path, arguments.dry_run
-    return importing.import_path(project, Caller("import"), path, overwrite=False, globally=False, dry_run=dry_run)
+    report = importing.import_path(project, Caller("import"), path, overwrite=False, globally=False, dry_run=dry_run)
+    return import_report.as_json(report)
 
 
 def _set_up(project: Project, arguments: Key) -> Json:

@@ -159,3 +159,8 @@ def advice(source: Node, target: Node, edge_type: str) -> str:
     if types == ("goal", "decision"):
         return "A goal usually leads to options first. Add those that were weighed, and link them to the decision."
     return f"The usual flow is goal → option → decision → action → outcome; this edge runs {types[0]} → {types[1]}."
+
+
+def local_number(of: Node) -> int | None:
+    """A node's local number. A global decision has none here, nor has a file that the table has never seen."""
+    return None if of.is_global else of.number or None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sidecar.model.records import Node, Severity, Value
+from sidecar.model.records import Edge, Node, Severity, Value
 
 
 class Match(Value, frozen=True):
@@ -89,3 +89,12 @@ def distinct(matches: Iterable[Match]) -> list[Match]:
     for match in matches:
         first.setdefault(match.node.change_id, match)
     return list(first.values())
+
+
+class Arrow(Value, frozen=True):
+    """An edge with the nodes at its ends."""
+
+    edge: Edge
+    source: Node
+    target: Node
+    workspace: str = ""

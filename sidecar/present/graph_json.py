@@ -1,24 +1,25 @@
-"""The JSON shapes of nodes and edges. Their names are snake_case, as the graph tools' arguments are."""
+"""The graph as JSON. Its names are snake_case, as the graph tools' arguments are."""
 
-from sidecar.model.graph import Graph
-from sidecar.model.records import Edge, Node
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from sidecar.model.graph import local_number
+from sidecar.model.records import Node, Theme
+from sidecar.model.results import Arrow
 from sidecar.model.wording import shorten
-from sidecar.present.shapes import Json, filled
+from sidecar.present import decision_json
+from sidecar.present.shapes import Json, fields, filled
+from sidecar.service.graph import reads
+from sidecar.service.graph.pulse import Activity, Pulse
 
-
-def number(of: Node) -> int | None:
-    """A node's local number. A global decision has none here, nor has a file that the table has never seen."""
-    return None if of.is_global else of.number or None
-
-
-def name(of: Node) -> str:
-    return f"{of.number} ({of.id})" if number(of) else of.id
+if TYPE_CHECKING:  # writes load pydantic, which a read doesn't need
+    from sidecar.service.graph.writes import Created, Linked, Pivoted
 
 
 def node(of: Node) -> Json:
     return {
         "id": of.id,
-        "number": number(of),
+        "number": local_number(of),
         "change_id": of.change_id,
         "node_type": of.node_type,
         "title": of.title,
@@ -33,17 +34,17 @@ def node(of: Node) -> Json:
     }
 
 
-def edge(of: Edge, nodes: dict[str, Node]) -> Json:
-    source, target = nodes[of.source], nodes[of.target]
+def arrow(of: Arrow) -> Json:
     return {
-        "from_id": source.id,
-        "to_id": target.id,
-        "from_number": number(source),
-        "to_number": number(target),
-        "from_change_id": of.source,
-        "to_change_id": of.target,
-        "edge_type": of.edge_type,
-        "rationale": of.rationale,
+        "from_id": of.source.id,
+        "to_id": of.target.id,
+        "from_number": local_number(of.source),
+        "to_number": local_number(of.target),
+        "from_change_id": of.edge.source,
+        "to_change_id": of.edge.target,
+        "edge_type": of.edge.edge_type,
+        "rationale": of.edge.rationale,
+        **filled(workspace=of.workspace),
     }
 
 
@@ -56,16 +57,79 @@ def brief(shape: Json) -> Json:
     return filled(**cut, truncated=cut != shape)
 
 
-def group(graph: Graph, nodes: list[Node]) -> Json:
-    """A chain or a session."""
-    first = graph.headline(nodes)
-    times = [member.created_at for member in nodes if member.created_at] or [""]
+def group(of: reads.Group) -> Json:
     return {
-        "id": first.id,
-        "number": number(first),
-        "title": first.title,
-        "size": len(nodes),
-        "started_at": min(times),
-        "ended_at": max(times),
-        "nodes": [member.id for member in nodes],
+        "id": of.headline.id,
+        "number": local_number(of.headline),
+        "title": of.headline.title,
+        "size": len(of.nodes),
+        "started_at": of.started_at,
+        "ended_at": of.ended_at,
+        "nodes": [member.id for member in of.nodes],
+        **filled(workspace=of.workspace),
     }
+
+
+def one(of: Node) -> Json:
+    return {"node": node(of)}
+
+
+def nodes(rows: Iterable[tuple[str, Node]]) -> list[Json]:
+    return [node(of) | {"workspace": workspace} if workspace else node(of) for workspace, of in rows]
+
+
+def parts(found: list[reads.Part]) -> Json:
+    edges = [arrow(edge) for part in found for edge in reads.arrows(part.graph, part.workspace)]
+    return {"nodes": nodes(row for part in found for row in part.rows), "edges": edges}
+
+
+def page(found: reads.Page) -> Json:
+    notices = [
+        f"{found.more_nodes:,} more nodes match: pass nextCursor, or narrow the query." if found.more_nodes else "",
+        f"{found.more_edges:,} edges between these nodes are left out." if found.more_edges else "",
+    ]
+    return {
+        "nodes": list(map(brief, nodes(found.nodes))),
+        "edges": [brief(arrow(edge)) for edge in found.arrows],
+        "total": found.total,
+        "truncated": any(notices),
+        **filled(nextCursor=found.next_cursor, notice=" ".join(notices).strip()),
+    }
+
+
+def pulse(found: Pulse) -> Json:
+    return {
+        "types": dict(found.types),
+        **{name: nodes(rows) for name, rows in found.concerns.items()},
+        "totals": dict(found.totals),
+    }
+
+
+def activity(found: Activity) -> Json:
+    return {
+        "locks": [fields(lease) | {"workspace": name} for name, lease in found.leases],
+        "branches": [{"workspace": name, "branch": of.branch, "node": brief(node(of))} for name, of in found.newest],
+        **filled(truncated=found.truncated),
+    }
+
+
+def theme(of: Theme) -> Json:
+    return {"name": of.name, "color": of.color, "description": of.description}
+
+
+def linked(link: "Linked") -> Json:
+    return {"edge": arrow(link.arrow), "added": link.added, **filled(advice=link.advice)}
+
+
+def created(found: "Created") -> Json:
+    edges = [arrow(link.arrow) for link in found.links]
+    return (
+        one(found.node)
+        | filled(edges=edges, advice=found.advice, retry=found.retry)
+        | decision_json.neighbours(found.neighbours)
+    )
+
+
+def pivoted(found: "Pivoted") -> Json:
+    steps = {step.node_type: node(step) for step in found.steps}
+    return {"superseded": node(found.superseded), **steps, **one(found.node), **filled(retry=found.retry)}

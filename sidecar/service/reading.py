@@ -75,3 +75,7 @@ def lookup(sidecar: Sidecar, reference: str, name: str) -> Whole:
     snapshot = holder([project.snapshot() for project in sidecar.projects(reference)], name)
     node = snapshot.get(name)
     return whole(snapshot, node, snapshot.project.owner_of(node).name if reference == EVERY else "")
+
+
+def node(project: Project, name: str) -> Node:
+    return project.snapshot().get(name)

@@ -8,11 +8,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from sidecar.formats import viewer_page
 from sidecar.model.errors import DecideError, InvalidError, NotFoundError, RefusedError
 from sidecar.model.records import Document
+from sidecar.present import viewer_json, viewer_page
 from sidecar.service import Project
-from sidecar.service.graph import documents, graph_export, graph_feed
+from sidecar.service.graph import documents
 
 _PRIVATE = {
     "Cache-Control": "no-store",
@@ -33,7 +33,7 @@ def page_route() -> Route:
 
     def page(request: Request) -> Response:
         policy = f"{viewer_page.policy()}; frame-ancestors 'none'"
-        return HTMLResponse(graph_export.page(), headers=_PRIVATE | {"Content-Security-Policy": policy})
+        return HTMLResponse(viewer_page.empty(), headers=_PRIVATE | {"Content-Security-Policy": policy})
 
     return Route("/", page)
 
@@ -52,7 +52,9 @@ def api_routes(open_project: Callable[[Request], Project]) -> list[Route]:
         return download(*documents.content(project, request.path_params["hash"]))
 
     def feed(project: Project, request: Request) -> Response:
-        return json_response(graph_feed.answer(project, request.path_params["resource"], request.query_params))
+        return json_response(
+            viewer_json.answer(feed.answer(project, request.path_params["resource"], request.query_params))
+        )
 
     return [route("/api/documents/{hash}", document), route("/api/{resource}", feed)]
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from sidecar.formats import diagrams
 from sidecar.model.graph import Graph
-from sidecar.service.graph.graph_export import render
+from sidecar.service.transfer.exporting import as_text
 from tests.graphs import edge, load, node, tangle
 
 SYNTAX = st.lists(st.sampled_from([*'"\\\n\r<>[]|`#;%&{}$* ', "fa:fa-car", "-->", "end", "é"])).map("".join)
@@ -30,8 +30,8 @@ def test_no_text_gets_out_of_a_mermaid_label(text):
 def test_a_root_narrows_a_diagram_to_its_chain(repo):
     tangle(repo)
     load(repo, node("elsewhere"))
-    assert "elsewhere" in render(repo.project(), "dot")
-    assert render(repo.project(), "mermaid", root="a").splitlines()[:6] == [
+    assert "elsewhere" in as_text(repo.project(), "dot")
+    assert as_text(repo.project(), "mermaid", root="a").splitlines()[:6] == [
         "flowchart LR",
         '  n1["general-001<br>a"]:::decision',
         '  n2["feedback-001 #40;done#41;<br>b"]:::observation',

@@ -10,7 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from sidecar.formats import article
 from sidecar.model.records import Document
-from sidecar.service.graph import graph_export, graph_feed
+from sidecar.present import viewer_json, viewer_page
+from sidecar.service.graph import feed
 from tests.graphs import edge, load, node, tangle
 from tests.support import program
 
@@ -183,7 +184,7 @@ def test_markup_stays_text_in_a_saved_page(repo, page, tmp_path):
         Document(node="x", content_hash=MARKUP, name=MARKUP),
     )
     saved = tmp_path / "graph.html"
-    saved.write_text(graph_export.render(repo.project(), "html", root="x"), encoding="utf-8")
+    saved.write_text(viewer_page.render(viewer_json.saved(feed.saved(repo.project(), root="x"))), encoding="utf-8")
     page.goto(saved.as_uri())
 
     expect(page.locator("#detail h2")).to_have_text(MARKUP)
@@ -198,7 +199,7 @@ def test_markup_stays_text_in_a_saved_page(repo, page, tmp_path):
 def test_a_saved_page_holds_no_text_that_was_edited_out_and_no_local_path(repo):
     repo.add("Use the key hunter2", alternatives=["Ask each time"], files=["README.md"])
     repo.cli("edit", 1, "--decision", "Use the key from the vault")
-    saved = graph_export.render(repo.project(), "html")
+    saved = viewer_page.render(viewer_json.saved(feed.saved(repo.project())))
     assert "from the vault" in saved
     assert "hunter2" not in saved
     assert str(repo.root) not in saved
@@ -207,7 +208,7 @@ def test_a_saved_page_holds_no_text_that_was_edited_out_and_no_local_path(repo):
 def test_a_large_graph_is_drawn_a_part_at_a_time(repo, address, page):
     keys = [f"step{n}" for n in range(2500)]
     load(repo, *map(node, keys), *(edge(*pair) for pair in pairwise(keys)))
-    assert len(graph_feed.answer(repo.project(), "opening", {"node": "7"})["nodes"]) == 1003
+    assert len(viewer_json.answer(feed.answer(repo.project(), "opening", {"node": "7"}))["nodes"]) == 1003
 
     page.goto(address + "#node=7")
     expect(page.locator("#caption")).to_contain_text("nearest 9 of 2,500 nodes")
@@ -218,14 +219,16 @@ def test_a_large_graph_is_drawn_a_part_at_a_time(repo, address, page):
 
 def test_in_an_editor_it_asks_its_host_and_files_open(repo, shop, page, tmp_path):
     project = repo.project()
-    page.expose_function("answer", lambda asked: graph_feed.answer(project, asked["resource"], asked["params"]))
+    page.expose_function(
+        "answer", lambda asked: viewer_json.answer(feed.answer(project, asked["resource"], asked["params"]))
+    )
     page.add_init_script(
         """window.acquireVsCodeApi = () => ({ async postMessage(message) {
              if (message.type === "open") document.body.dataset.opened = message.path;
              else postMessage({ type: "answer", id: message.id, result: await answer(message) }, "*");
            }})"""
     )
-    (tmp_path / "panel.html").write_text(graph_export.page("action-001"), encoding="utf-8")
+    (tmp_path / "panel.html").write_text(viewer_page.empty("action-001"), encoding="utf-8")
     page.goto((tmp_path / "panel.html").as_uri())
 
     page.locator("#detail button.file").click()  # the glob beside it is no link
@@ -238,7 +241,7 @@ def test_only_files_inside_the_repository_are_links(repo, tmp_path):
     (tmp_path / "outside").write_text("")
     (repo.root / "link").symlink_to(tmp_path / "outside")
     load(repo, node("a", files=("README.md::Intro", "link", "../outside", ".git/config", "bad\0name")))
-    files = graph_feed.answer(repo.project(), "node", {"id": "a"})["files"]
+    files = viewer_json.answer(feed.answer(repo.project(), "node", {"id": "a"}))["files"]
     assert [file.get("path") for file in files] == ["README.md", None, None, None, None]
 
 

@@ -19,7 +19,7 @@ from sidecar.cli.options import (
 )
 from sidecar.cli.output import emit, note
 from sidecar.model.records import DEFAULT_SCOPE, KINDS, NODE_TYPES, STATUSES, Caller
-from sidecar.present import decision_json, shapes
+from sidecar.present import decision_json, graph_json, shapes
 from sidecar.present.shapes import Json
 from sidecar.service import Project, receipts
 
@@ -114,13 +114,14 @@ def _fields(**options: Any) -> Json:
 
 
 def _add_node(project: Project, caller: Caller, given: Json, as_json: bool) -> None:
-    from sidecar.service.graph.graph_writes import NewNode, add_node
+    from sidecar.service.graph.writes import NewNode, add_node
 
-    reply = add_node(project, caller, NewNode.parse(given))
-    lines = [graph_text.created(reply["node"], retry="retry" in reply)]
-    emit(reply, as_json, lambda reply: lines + [f"Linked {graph_text.arrow(edge)}" for edge in reply.get("edges", ())])
+    created = add_node(project, caller, NewNode.parse(given))
+    lines = [graph_text.created(created.node, retry=created.retry)]
+    lines += [f"Linked {graph_text.arrow(link.arrow)}" for link in created.links]
+    emit(created, as_json, lambda _: lines, graph_json.created)
     if not as_json:
-        graph_text.remarks(reply)
+        graph_text.remarks(created.advice, created.neighbours)
 
 
 def _add_decision(project: Project, caller: Caller, given: Json, as_json: bool, *, force: bool, globally: bool) -> None:

@@ -4,9 +4,9 @@ from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, faint
 from sidecar.model.wording import counted
-from sidecar.present.shapes import Json
-from sidecar.service import EVERY, Sidecar
-from sidecar.service.graph import graph_reads
+from sidecar.present import graph_json
+from sidecar.service import Sidecar
+from sidecar.service.graph import reads
 
 
 @click.command("chains")
@@ -15,14 +15,14 @@ from sidecar.service.graph import graph_reads
 @json_option
 def command(min_size: int, reference: str, as_json: bool) -> None:
     """List the connected parts of the graph, latest first. `decide graph ID` opens one."""
-    reply = graph_reads.chains(Sidecar.here().projects(reference), min_size, across=reference == EVERY)
-    emit(reply, as_json, _lines)
+    chains = reads.chains(Sidecar.here(), reference, min_size)
+    emit(chains, as_json, _lines, lambda found: {"chains": list(map(graph_json.group, found))})
 
 
-def _lines(reply: Json) -> list[str]:
+def _lines(chains: list[reads.Group]) -> list[str]:
     """A node with no edge is a chain of one. A repository of ADRs has hundreds, so they are only counted."""
-    linked = [chain for chain in reply["chains"] if chain["size"] > 1]
+    linked = [chain for chain in chains if len(chain.nodes) > 1]
     lines = graph_text.groups(linked) or [faint("No chains found. `decide link FROM TO` joins two nodes.")]
-    if alone := len(reply["chains"]) - len(linked):
+    if alone := len(chains) - len(linked):
         lines.append(faint(f"{counted(alone, 'node')} with no edge. `decide nodes` lists every node."))
     return lines

@@ -3,7 +3,7 @@ import click
 from sidecar.cli import cards
 from sidecar.cli.options import CALLER, confirm, id_argument, json_option, open_project, project_option, yes_option
 from sidecar.cli.output import emit, one_line
-from sidecar.service import receipts
+from sidecar.service import reading, receipts
 
 
 @click.command("delete")
@@ -16,6 +16,6 @@ def command(id: str, yes: bool, reference: str, as_json: bool) -> None:
     from sidecar.service import decisions
 
     project = open_project(reference)
-    node = project.snapshot().get(id)
+    node = reading.node(project, id)
     confirm(one_line(f"Delete {node.id}, {node.title[:80]!r}?"), yes=yes)
     emit(receipts.deleted(project, [decisions.delete(project, CALLER, node.change_id)]), as_json, cards.deleted)

@@ -5,8 +5,6 @@ import click
 
 from sidecar.cli.options import CALLER, json_option, open_project, project_option
 from sidecar.cli.output import emit, one_line, table
-from sidecar.disk.files import write_atomic
-from sidecar.present.shapes import Json
 from sidecar.service.graph import documents
 
 
@@ -23,8 +21,8 @@ def command() -> None:
 @json_option
 def attach(id: str, file: Path, description: str, reference: str, as_json: bool) -> None:
     """Attach a copy of a file to a node. The same content is stored once."""
-    reply = documents.attach(open_project(reference), CALLER, id, file, description)
-    emit(reply, as_json, lambda reply: [one_line("Attached {name} ({id}) to {node}".format_map(reply["document"]))])
+    doc = documents.attach(open_project(reference), CALLER, id, file, description)
+    emit({"document": doc}, as_json, lambda _: [one_line(f"Attached {doc.name} ({doc.id}) to {doc.node}")])
 
 
 @command.command("list")
@@ -33,13 +31,12 @@ def attach(id: str, file: Path, description: str, reference: str, as_json: bool)
 @json_option
 def list_(id: str, reference: str, as_json: bool) -> None:
     """List the documents of a node, or of every node."""
-    emit(documents.listing(open_project(reference), id), as_json, _lines)
+    emit(documents.listing(open_project(reference), id), as_json, _lines, lambda found: {"documents": found})
 
 
-def _lines(reply: Json) -> list[str]:
+def _lines(found: list[documents.Attachment]) -> list[str]:
     rows = [
-        [doc["id"], doc["node"], doc["name"], f"{doc['size']:,}" if doc["available"] else "gone", doc["description"]]
-        for doc in reply["documents"]
+        [doc.id, doc.node, doc.name, f"{doc.size:,}" if doc.available else "gone", doc.description] for doc in found
     ]
     return table(rows, ["ID", "Node", "Name", "Bytes", "Description"])
 
@@ -54,7 +51,8 @@ def get(document: str, output: Path | None, reference: str) -> None:
         raise click.UsageError("A document may hold anything, so it isn't sent to a terminal. Use -o FILE or a pipe.")
     _, data = documents.content(open_project(reference), document)
     if output:
-        write_atomic(output, data)
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(data)
     else:
         click.echo(data, nl=False)
 
@@ -66,5 +64,5 @@ def get(document: str, output: Path | None, reference: str) -> None:
 @json_option
 def detach(id: str, document: str, reference: str, as_json: bool) -> None:
     """Take a document off a node."""
-    reply = documents.detach(open_project(reference), CALLER, id, document)
-    emit(reply, as_json, lambda reply: [one_line("Detached {name} from {node}".format_map(reply["detached"]))])
+    doc = documents.detach(open_project(reference), CALLER, id, document)
+    emit({"detached": doc}, as_json, lambda _: [one_line(f"Detached {doc.name} from {doc.node}")])

@@ -3,9 +3,10 @@ import click
 from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, note
-from sidecar.present.shapes import Json
-from sidecar.service import EVERY, Sidecar
-from sidecar.service.graph import graph_reads
+from sidecar.model.results import Arrow
+from sidecar.present import graph_json
+from sidecar.service import Sidecar
+from sidecar.service.graph import reads
 
 
 @click.command("edges")
@@ -14,12 +15,14 @@ from sidecar.service.graph import graph_reads
 @json_option
 def command(edge_type: str, reference: str, as_json: bool) -> None:
     """List the edges of the graph."""
-    reply = graph_reads.edge_listing(Sidecar.here().projects(reference), edge_type, across=reference == EVERY)
-    emit(reply, as_json, _lines)
+    arrows = reads.edges(Sidecar.here(), reference, edge_type)
+    emit(arrows, as_json, _lines, lambda found: {"edges": list(map(graph_json.arrow, found))})
 
 
-def _lines(reply: Json) -> list[str]:
-    if not (edges := reply["edges"]):
+def _lines(arrows: list[Arrow]) -> list[str]:
+    if not arrows:
         note("No edges found. `decide link FROM TO` adds one.")
-    cells = [[graph_text.short(e, "from_"), graph_text.short(e, "to_"), e["edge_type"], e["rationale"]] for e in edges]
-    return graph_text.rows(edges, cells, ["From", "To", "Type", "Rationale"], stretch=3)
+    cells = [
+        [*map(graph_text.short, (a.source, a.target)), a.edge.edge_type, a.edge.rationale, a.workspace] for a in arrows
+    ]
+    return graph_text.rows(cells, ["From", "To", "Type", "Rationale"], stretch=3)

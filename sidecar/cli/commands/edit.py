@@ -18,7 +18,7 @@ from sidecar.cli.options import (
 )
 from sidecar.cli.output import note, plain
 from sidecar.model.records import KINDS, Node
-from sidecar.service import receipts
+from sidecar.service import reading, receipts
 
 _LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
     "constraints": constraints_in,
@@ -63,7 +63,7 @@ def command(id: str, append: bool, reference: str, as_json: bool, **options: Any
     if not given:
         if not interactive():
             raise click.UsageError("Say what to change, with an option such as -d, -r, -c, -s or -f.")
-        if not (given := _ask(project.snapshot().get(id))):
+        if not (given := _ask(reading.node(project, id))):
             note("Nothing changed.")
             return
     node = decisions.update(project, CALLER, id, DecisionFields.parse(given), extending=extending)

@@ -19,6 +19,8 @@ FORMATS = ("md", "markdown", "json", "csv", "madr", "html", "dot", "mermaid")
 @json_option
 def command(format: str, output: Path | None, root: str, globally: bool, reference: str, as_json: bool) -> None:
     """Print the decisions or the graph. Only json holds everything."""
+    from sidecar.present import viewer_json, viewer_page
+    from sidecar.service.graph import feed
     from sidecar.service.transfer import exporting
 
     project = open_project(reference, globally=globally)
@@ -26,7 +28,10 @@ def command(format: str, output: Path | None, root: str, globally: bool, referen
     if format == "madr" and output:
         note(f"Wrote {counted(exporting.write_madr(project, output), 'decision')} to {output}.")
         return
-    text = exporting.as_text(project, format, root)
+    if format == "html":
+        text = viewer_page.render(viewer_json.saved(feed.saved(project, root)))
+    else:
+        text = exporting.as_text(project, format, root)
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(text.encode())  # in place, because it may be a link, a pipe or a device

@@ -1,10 +1,13 @@
+from collections.abc import Iterator
+
 import click
 
 from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, note, one_line
-from sidecar.service import EVERY, Sidecar
-from sidecar.service.graph import graph_reads
+from sidecar.present import graph_json
+from sidecar.service import Sidecar
+from sidecar.service.graph import reads
 
 
 @click.command("graph")
@@ -13,16 +16,15 @@ from sidecar.service.graph import graph_reads
 @json_option
 def command(id: str, reference: str, as_json: bool) -> None:
     """Show the graph as an outline: all of it, or the chain that a node is in."""
-    selection, across = graph_reads.Selection(start=id), reference == EVERY
-    projects = graph_reads.holding(Sidecar.here().projects(reference), selection)
-    graph_text.mention_sync(projects)
-    if as_json:
-        emit(graph_reads.listing(projects, selection, across=across), as_json, list)
-        return
-    for project in projects:
-        if across:
-            click.secho(f"Workspace {one_line(project.name)}", underline=True)
-        if lines := "\n".join(graph_text.outline(graph_reads.part(project, selection))):
-            click.echo(lines)
-        else:
+    parts = reads.parts(Sidecar.here(), reference, reads.Selection(start=id))
+    graph_text.mention_sync(parts)
+    emit(parts, as_json, _lines, graph_json.parts)
+
+
+def _lines(parts: list[reads.Part]) -> Iterator[str]:
+    for part in parts:
+        if part.workspace:
+            yield click.style(f"Workspace {one_line(part.workspace)}", underline=True)
+        if not part.graph.nodes:
             note(graph_text.EMPTY)
+        yield from graph_text.outline(part.graph)

@@ -7,7 +7,8 @@ from sidecar.cli.options import global_option, json_option, open_project, projec
 from sidecar.cli.output import emit, faint, note, one_line
 from sidecar.model.errors import UnavailableError
 from sidecar.model.records import Caller
-from sidecar.present.shapes import Json
+from sidecar.present import import_report
+from sidecar.service.transfer.importing import Report, import_path
 
 _MOST_SHOWN = 20
 
@@ -29,11 +30,9 @@ def command(
     patch, database or .deciduous folder; an export of ours; CLAUDE.md, AGENTS.md or a Cursor rule file or folder,
     whose rules are proposed; or another repository's ADRs or .decisions folder.
     """
-    from sidecar.service.transfer.importing import import_path
-
     project = open_project(reference, create=True)
     report = import_path(project, Caller("import"), path, overwrite=overwrite, globally=globally, dry_run=dry_run)
-    emit(report, as_json, _lines)
+    emit(report, as_json, _lines, import_report.as_json)
     if embed and not dry_run:
         from sidecar.cli.progress import embed_with_progress
 
@@ -43,10 +42,10 @@ def command(
             note(f"The records are saved, but have no vectors yet. {error}")
 
 
-def _lines(report: Json) -> Iterator[str]:
-    yield one_line(report["summary"])
-    remarks = [f"{old} was taken, so it is {new} here" for old, new in report["renumbered"].items()]
-    remarks += [f"Skipped {reason}" for reason in report["skipped"]]
+def _lines(report: Report) -> Iterator[str]:
+    yield one_line(import_report.summary(report))
+    remarks = [f"{old} was taken, so it is {new} here" for old, new in report.renumbered.items()]
+    remarks += [f"Skipped {reason}" for reason in report.skipped]
     yield from (f"  {one_line(remark)}" for remark in remarks[:_MOST_SHOWN])
     if len(remarks) > _MOST_SHOWN:
         yield faint(f"  …and {len(remarks) - _MOST_SHOWN} more. --json lists them all.")

@@ -4,9 +4,9 @@ import click
 
 from sidecar.cli.options import CALLER, confirm, json_option, open_project, project_option, yes_option
 from sidecar.cli.output import emit, faint, handle, note, one_line, wrapped
+from sidecar.model.records import Node
 from sidecar.model.wording import shorten
 from sidecar.present import decision_json
-from sidecar.present.shapes import Json
 from sidecar.service import reading
 
 
@@ -34,19 +34,16 @@ def command(commits: int, limit: int, gemini: bool, dry_run: bool, yes: bool, re
             guesses = infer.refined(project, guesses)
     nodes = [guess.node for guess in guesses] if dry_run else infer.propose(project, CALLER, guesses)
     snapshot = project.snapshot()
-    emit(
-        {"results": [decision_json.whole(reading.whole(snapshot, node)) for node in nodes], "dryRun": dry_run},
-        as_json,
-        _lines,
-    )
+    results = [decision_json.whole(reading.whole(snapshot, node)) for node in nodes]
+    emit({"results": results, "dryRun": dry_run}, as_json, lambda _: _lines(nodes, dry_run))
 
 
-def _lines(reply: Json) -> Iterator[str]:
-    for found in reply["results"]:
-        about = faint(f"({found['confidence']}%, {found['commit'][:8]})")
-        yield f"{handle(found['id'] or found['kind'])}  {one_line(found['decision'])} {about}"
-        yield from [wrapped(shorten(found["rationale"], 240), 2)] if found["rationale"] else []
-    if not reply["results"]:
+def _lines(nodes: list[Node], dry_run: bool) -> Iterator[str]:
+    for node in nodes:
+        about = faint(f"({node.confidence}%, {node.commit[:8]})")
+        yield f"{handle(node.id or node.kind)}  {one_line(node.title)} {about}"
+        yield from [wrapped(shorten(node.rationale, 240), 2)] if node.rationale else []
+    if not nodes:
         yield "No new decisions were found in the history."
-    elif not reply["dryRun"]:
-        yield f"\nProposed {len(reply['results'])}. None is in force until you accept it with `decide review`."
+    elif not dry_run:
+        yield f"\nProposed {len(nodes)}. None is in force until you accept it with `decide review`."

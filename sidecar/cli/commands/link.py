@@ -4,6 +4,7 @@ from sidecar.cli import graph_text
 from sidecar.cli.options import CALLER, json_option, open_project, project_option
 from sidecar.cli.output import emit
 from sidecar.model.records import EDGE_TYPES
+from sidecar.present import graph_json
 
 
 @click.command("link")
@@ -15,9 +16,9 @@ from sidecar.model.records import EDGE_TYPES
 @json_option
 def command(source: str, target: str, rationale: str, edge_type: str, reference: str, as_json: bool) -> None:
     """Add an edge between two nodes. One that would close a cycle is refused."""
-    from sidecar.service.graph import graph_writes
+    from sidecar.service.graph import writes
 
-    reply = graph_writes.link(open_project(reference), CALLER, source, target, edge_type, rationale)
-    emit(reply, as_json, lambda reply: [f"Linked {graph_text.arrow(reply['edge'])}"])
+    link = writes.link(open_project(reference), CALLER, source, target, edge_type, rationale)
+    emit(link, as_json, lambda link: [f"Linked {graph_text.arrow(link.arrow)}"], graph_json.linked)
     if not as_json:
-        graph_text.remarks(reply)
+        graph_text.remarks(link.advice)

@@ -6,8 +6,9 @@ from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, note
 from sidecar.model.graph import Direction
-from sidecar.service import EVERY, Sidecar
-from sidecar.service.graph import graph_reads
+from sidecar.present import graph_json
+from sidecar.service import Sidecar
+from sidecar.service.graph import reads
 
 _PERCENT = click.IntRange(0, 100)
 
@@ -29,10 +30,10 @@ def command(ancestors: str, descendants: str, reference: str, as_json: bool, **f
     if ancestors and descendants:
         raise click.UsageError("Give either --ancestors or --descendants. `decide graph ID` shows a whole chain.")
     direction: Direction = "up" if ancestors else "down" if descendants else "both"
-    selection = graph_reads.Selection(**filters, start=ancestors or descendants, direction=direction)
-    projects = Sidecar.here().projects(reference)
-    graph_text.mention_sync(projects)
-    reply = graph_reads.listing(projects, selection, across=reference == EVERY, edges=False)
-    if not (reply["nodes"] or as_json):
-        note(graph_text.EMPTY if selection == graph_reads.Selection() else "No node matches.")
-    emit(reply, as_json, lambda reply: graph_text.nodes(reply["nodes"]))
+    selection = reads.Selection(**filters, start=ancestors or descendants, direction=direction)
+    parts = reads.parts(Sidecar.here(), reference, selection)
+    graph_text.mention_sync(parts)
+    rows = [row for part in parts for row in part.rows]
+    if not (rows or as_json):
+        note(graph_text.EMPTY if selection == reads.Selection() else "No node matches.")
+    emit(rows, as_json, graph_text.nodes, lambda found: {"nodes": graph_json.nodes(found)})

@@ -1,11 +1,9 @@
-from collections.abc import Iterator
-
 import click
 
 from sidecar.cli import graph_text
 from sidecar.cli.options import CALLER, id_argument, json_option, open_project, project_option
 from sidecar.cli.output import emit
-from sidecar.present.shapes import Json
+from sidecar.present import graph_json
 
 
 @click.command("pivot")
@@ -23,14 +21,10 @@ def command(
 
     One commit adds the observation, a revisit and the new decision, and marks the old one superseded.
     """
-    from sidecar.service.graph.graph_writes import NodeFields, pivot
+    from sidecar.service.graph.writes import NodeFields, pivot
 
     fields = NodeFields.parse({"decision": decision, "rationale": rationale, "confidence": confidence})
-    emit(pivot(open_project(reference), CALLER, id, observation, fields), as_json, _lines)
-
-
-def _lines(reply: Json) -> Iterator[str]:
-    for name in ("observation", "revisit", "node"):
-        if name in reply:
-            yield graph_text.created(reply[name], retry="retry" in reply)
-    yield f"Node {graph_text.short(reply['superseded'])} is superseded by node {graph_text.short(reply['node'])}"
+    done = pivot(open_project(reference), CALLER, id, observation, fields)
+    lines = [graph_text.created(node, retry=done.retry) for node in (*done.steps, done.node)]
+    lines.append(f"Node {graph_text.short(done.superseded)} is superseded by node {graph_text.short(done.node)}")
+    emit(done, as_json, lambda _: lines, graph_json.pivoted)

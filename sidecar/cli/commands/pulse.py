@@ -5,8 +5,8 @@ import click
 from sidecar.cli import graph_text
 from sidecar.cli.options import json_option, project_option
 from sidecar.cli.output import emit, faint, one_line
-from sidecar.present.shapes import Json
-from sidecar.service import EVERY, Sidecar
+from sidecar.present import graph_json
+from sidecar.service import Sidecar
 from sidecar.service.graph import pulse
 
 _HEADINGS = {
@@ -24,14 +24,14 @@ _HEADINGS = {
 @json_option
 def command(branch: str, limit: int, reference: str, as_json: bool) -> None:
     """Show what is open, low in confidence, orphaned or stale."""
-    emit(pulse.pulse(Sidecar.here().projects(reference), branch, limit, across=reference == EVERY), as_json, _lines)
+    emit(pulse.pulse(Sidecar.here(), reference, branch, limit), as_json, _lines, graph_json.pulse)
 
 
-def _lines(reply: Json) -> Iterator[str]:
-    counts = ", ".join(f"{name} {count:,}" for name, count in reply["types"].items())
-    yield one_line(f"Nodes: {sum(reply['types'].values()):,}") + (faint(f" ({one_line(counts)})") if counts else "")
+def _lines(result: pulse.Pulse) -> Iterator[str]:
+    counts = ", ".join(f"{name} {count:,}" for name, count in result.types.items())
+    yield one_line(f"Nodes: {result.types.total():,}") + (faint(f" ({one_line(counts)})") if counts else "")
     for name, (heading, meaning) in _HEADINGS.items():
-        found, total = reply[name], reply["totals"][name]
+        found, total = result.concerns[name], result.totals[name]
         yield ""
         yield click.style(f"{heading}: {total:,}", bold=True) + faint(f" ({meaning})")
         yield from graph_text.nodes(found)[1:]

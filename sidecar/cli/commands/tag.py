@@ -3,8 +3,9 @@ import click
 from sidecar.cli import graph_text
 from sidecar.cli.options import CALLER, json_option, open_project, project_option
 from sidecar.cli.output import emit, one_line
+from sidecar.model.records import Node
 from sidecar.present import graph_json
-from sidecar.present.shapes import Json
+from sidecar.service import reading
 from sidecar.service.graph import themes
 
 
@@ -20,7 +21,7 @@ def command() -> None:
 @json_option
 def add(id: str, names: tuple[str, ...], reference: str, as_json: bool) -> None:
     """Put a node in themes. They need not exist yet."""
-    emit(themes.tag(open_project(reference), CALLER, id, names), as_json, _lines)
+    emit(themes.tag(open_project(reference), CALLER, id, names), as_json, _lines, graph_json.one)
 
 
 @command.command()
@@ -30,7 +31,7 @@ def add(id: str, names: tuple[str, ...], reference: str, as_json: bool) -> None:
 @json_option
 def remove(id: str, names: tuple[str, ...], reference: str, as_json: bool) -> None:
     """Take a node out of themes."""
-    emit(themes.tag(open_project(reference), CALLER, id, names, remove=True), as_json, _lines)
+    emit(themes.tag(open_project(reference), CALLER, id, names, remove=True), as_json, _lines, graph_json.one)
 
 
 @command.command("list")
@@ -39,9 +40,8 @@ def remove(id: str, names: tuple[str, ...], reference: str, as_json: bool) -> No
 @json_option
 def list_(id: str, reference: str, as_json: bool) -> None:
     """Show the themes of a node."""
-    emit({"node": graph_json.node(open_project(reference).snapshot().get(id))}, as_json, _lines)
+    emit(reading.node(open_project(reference), id), as_json, _lines, graph_json.one)
 
 
-def _lines(reply: Json) -> list[str]:
-    node = reply["node"]
-    return [one_line(f"Themes of node {graph_text.short(node)}: {', '.join(node['themes']) or 'none'}")]
+def _lines(node: Node) -> list[str]:
+    return [one_line(f"Themes of node {graph_text.short(node)}: {', '.join(node.themes) or 'none'}")]

@@ -2,6 +2,7 @@ import click
 
 from sidecar.cli.options import CALLER, json_option, open_project, project_option
 from sidecar.cli.output import emit, one_line, table
+from sidecar.present import graph_json
 from sidecar.service.graph import themes
 
 
@@ -22,12 +23,10 @@ def command(context: click.Context, reference: str, as_json: bool) -> None:
 @json_option
 def list_(reference: str, as_json: bool) -> None:
     """List themes, with the number of nodes in each."""
-    names = ("name", "nodes", "color", "description")
-    emit(
-        themes.listing(open_project(reference)),
-        as_json,
-        lambda reply: table([[theme[name] for name in names] for theme in reply["themes"]], [n.title() for n in names]),
-    )
+    found = themes.listing(open_project(reference))
+    rows = [[theme.name, size, theme.color, theme.description] for theme, size in found]
+    shape = {"themes": [graph_json.theme(theme) | {"nodes": size} for theme, size in found]}
+    emit(shape, as_json, lambda _: table(rows, ["Name", "Nodes", "Color", "Description"]))
 
 
 @command.command()
@@ -38,8 +37,8 @@ def list_(reference: str, as_json: bool) -> None:
 @json_option
 def create(name: str, color: str, description: str, reference: str, as_json: bool) -> None:
     """Create a theme, or change its colour or description."""
-    reply = themes.define(open_project(reference, create=True), CALLER, name, color, description)
-    emit(reply, as_json, lambda reply: [one_line(f"Saved theme {reply['theme']['name']}")])
+    theme = themes.define(open_project(reference, create=True), CALLER, name, color, description)
+    emit({"theme": graph_json.theme(theme)}, as_json, lambda _: [one_line(f"Saved theme {theme.name}")])
 
 
 @command.command()
@@ -48,5 +47,5 @@ def create(name: str, color: str, description: str, reference: str, as_json: boo
 @json_option
 def delete(name: str, reference: str, as_json: bool) -> None:
     """Delete a theme, and take it off its nodes."""
-    reply = themes.delete(open_project(reference), CALLER, name)
-    emit(reply, as_json, lambda reply: [one_line(f"Deleted theme {name}. Nodes untagged: {reply['untagged']}")])
+    result = themes.delete(open_project(reference), CALLER, name)
+    emit(result, as_json, lambda result: [one_line(f"Deleted theme {name}. Nodes untagged: {result.untagged}")])

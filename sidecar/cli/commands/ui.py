@@ -6,6 +6,7 @@ import click
 from sidecar.cli import graph_text
 from sidecar.cli.options import interactive, json_option, open_project, project_option
 from sidecar.cli.output import emit, note
+from sidecar.service.graph.reads import awaits_sync
 
 
 @click.command("ui")
@@ -22,10 +23,12 @@ def command(id: str, port: int, no_open: bool, reference: str, as_json: bool) ->
     from sidecar.viewer.local import serve
 
     project = open_project(reference)
-    graph_text.mention_sync([project])
+    snapshot = project.snapshot()
+    if awaits_sync(snapshot):
+        note(graph_text.AWAITS_SYNC)
     fragment = ""
     if id:
-        node = project.snapshot().get(id)
+        node = snapshot.get(id)
         project, fragment = project.owner_of(node), f"#node={quote(node.change_id, safe='')}"
 
     def announce(address: str) -> None:

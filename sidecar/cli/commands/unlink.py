@@ -3,6 +3,7 @@ import click
 from sidecar.cli import graph_text
 from sidecar.cli.options import CALLER, json_option, open_project, project_option
 from sidecar.cli.output import emit
+from sidecar.present import graph_json
 
 
 @click.command("unlink")
@@ -13,7 +14,8 @@ from sidecar.cli.output import emit
 @json_option
 def command(source: str, target: str, edge_type: str, reference: str, as_json: bool) -> None:
     """Remove the edges from one node to another."""
-    from sidecar.service.graph import graph_writes
+    from sidecar.service.graph import writes
 
-    reply = graph_writes.unlink(open_project(reference), CALLER, source, target, edge_type)
-    emit(reply, as_json, lambda reply: [f"Unlinked {graph_text.arrow(e)}" for e in reply["removed"]])
+    arrows = writes.unlink(open_project(reference), CALLER, source, target, edge_type)
+    lines = [f"Unlinked {graph_text.arrow(arrow)}" for arrow in arrows]
+    emit(arrows, as_json, lambda _: lines, lambda found: {"removed": list(map(graph_json.arrow, found))})

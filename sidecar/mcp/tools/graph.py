@@ -8,12 +8,12 @@ from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
 from sidecar.model.errors import InvalidError
 from sidecar.model.graph import Direction
 from sidecar.model.records import EDGE_TYPES
+from sidecar.present import graph_json
 from sidecar.present.shapes import Json
-from sidecar.service import EVERY
 from sidecar.service.arguments import Confidence
-from sidecar.service.graph import graph_reads, graph_writes, pulse
-from sidecar.service.graph.graph_reads import Selection
-from sidecar.service.graph.graph_writes import NewNode, NodeFields
+from sidecar.service.graph import pulse, reads, writes
+from sidecar.service.graph.reads import Selection
+from sidecar.service.graph.writes import NewNode, NodeFields
 
 MOST_NODES = 200
 
@@ -107,7 +107,7 @@ class Activity(ToolArguments):
     "Add a step to the decision graph. Give an action its files, and the decision above it shows on them.",
 )
 def add_node(call: Call, arguments: AddNode) -> Json:
-    return graph_writes.add_node(call.project, call.caller, arguments)
+    return graph_json.created(writes.add_node(call.project, call.caller, arguments))
 
 
 @tool(
@@ -115,23 +115,23 @@ def add_node(call: Call, arguments: AddNode) -> Json:
     "Add an observation to the graph. Search won't find it: for what others must know, use record_decision.",
 )
 def log_observation(call: Call, arguments: Observation) -> Json:
-    return graph_writes.add_node(call.project, call.caller, arguments)
+    return graph_json.created(writes.add_node(call.project, call.caller, arguments))
 
 
 @tool(AddEdge, "Link two nodes, from the earlier to the later.")
 def add_edge(call: Call, arguments: AddEdge) -> Json:
     ends = (arguments.from_id, arguments.to_id)
-    return graph_writes.link(call.project, call.caller, *ends, arguments.edge_type, arguments.rationale)
+    return graph_json.linked(writes.link(call.project, call.caller, *ends, arguments.edge_type, arguments.rationale))
 
 
 @tool(UpdateNode, "Change a node. Only the fields given change.")
 def update_node(call: Call, arguments: UpdateNode) -> Json:
-    return graph_writes.update_node(call.project, call.caller, arguments.id, arguments)
+    return graph_json.one(writes.update_node(call.project, call.caller, arguments.id, arguments))
 
 
 @tool(Pivot, "Change direction: record an observation, a revisit, and a new decision that supersedes the old one.")
 def pivot(call: Call, arguments: Pivot) -> Json:
-    return graph_writes.pivot(call.project, call.caller, arguments.id, arguments.observation, arguments)
+    return graph_json.pivoted(writes.pivot(call.project, call.caller, arguments.id, arguments.observation, arguments))
 
 
 @tool(
@@ -139,10 +139,10 @@ def pivot(call: Call, arguments: Pivot) -> Json:
     "Find graph nodes and their edges, or walk from the id in ancestors_of, descendants_of or chain_of.",
 )
 def query_nodes(call: Call, arguments: QueryNodes) -> Json:
-    limit, across = min(arguments.limit, MOST_NODES), call.reference == EVERY
-    return graph_reads.page(call.projects, arguments.selection(), limit, arguments.cursor, across=across)
+    limit = min(arguments.limit, MOST_NODES)
+    return graph_json.page(reads.page(call.sidecar, call.reference, arguments.selection(), limit, arguments.cursor))
 
 
 @tool(Activity, "See what other agents are doing on each branch.")
 def check_activity(call: Call, arguments: Activity) -> Json:
-    return pulse.activity(call.projects)
+    return graph_json.activity(pulse.activity(call.projects))

@@ -7,9 +7,9 @@ from pathlib import Path
 from sidecar.disk.files import inside
 from sidecar.model import limits
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.model.records import Caller, Document, Node
-from sidecar.present.shapes import Json
+from sidecar.model.records import Caller, Document, Node, Value
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.upsert import upsert
 from sidecar.workspace.writing import writing
 
@@ -21,34 +21,37 @@ class GoneError(NotFoundError):
     """The attachment is on record, but its bytes are not here."""
 
 
-def shape(project: Project, document: Document, node: Node) -> Json:
-    return {
-        "id": document.content_hash[:ID_LENGTH],
-        "node": node.id,
-        "name": document.name,
-        "mime_type": document.mime_type,
-        "size": document.size,
-        "description": document.description,
-        "content_hash": document.content_hash,
-        "available": project.sidecar.blobs.has(document.content_hash),
-    }
+class Attachment(Value, frozen=True):
+    id: str
+    node: str
+    name: str
+    mime_type: str
+    size: int
+    description: str
+    content_hash: str
+    available: bool
 
 
-def attached(project: Project, node: Node | None = None) -> list[tuple[Document, Node]]:
+def described(project: Project, document: Document, node: Node) -> Attachment:
+    digest = document.content_hash
+    facts = document.name, document.mime_type, document.size, document.description
+    return Attachment(digest[:ID_LENGTH], node.id, *facts, digest, project.sidecar.blobs.has(digest))
+
+
+def attached(snapshot: Snapshot, node: Node | None = None) -> list[tuple[Document, Node]]:
     """The documents of a node, or of every node that the project can see."""
-    snapshot = project.snapshot()
     stores = filter(None, [snapshot.stored, snapshot.global_store])
     documents = [document for store in stores for document in store.documents(node.change_id if node else None)]
     nodes = snapshot.by_keys({document.node for document in documents})
     return [(document, nodes[document.node]) for document in documents if document.node in nodes]
 
 
-def listing(project: Project, reference: str = "") -> Json:
-    node = project.snapshot().get(reference) if reference else None
-    return {"documents": [shape(project, *pair) for pair in attached(project, node)]}
+def listing(project: Project, reference: str = "") -> list[Attachment]:
+    snapshot = project.snapshot()
+    return [described(project, *pair) for pair in attached(snapshot, snapshot.get(reference) if reference else None)]
 
 
-def attach(project: Project, caller: Caller, reference: str, path: Path, description: str = "") -> Json:
+def attach(project: Project, caller: Caller, reference: str, path: Path, description: str = "") -> Attachment:
     """Attach a file of this machine. Only the command line offers this: no tool reads a file for its caller."""
     node = project.snapshot().get(reference)
     data = _read(project, path)
@@ -62,7 +65,7 @@ def attach(project: Project, caller: Caller, reference: str, path: Path, descrip
     )
     with writing(project.owner_of(node), caller) as change:
         document = upsert(change, document)
-    return {"document": shape(project, document, node)}
+    return described(project, document, node)
 
 
 def _read(project: Project, path: Path) -> bytes:
@@ -76,11 +79,11 @@ def _read(project: Project, path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _named(project: Project, name: str, node: Node | None = None) -> tuple[Document, Node]:
+def _named(snapshot: Snapshot, name: str, node: Node | None = None) -> tuple[Document, Node]:
     """The document with a file name, or with a hash that starts so."""
     found = {
         document.content_hash: (document, holder)
-        for document, holder in attached(project, node)
+        for document, holder in attached(snapshot, node)
         if document.name == name or (len(name) >= _SHORTEST_ID and document.content_hash.startswith(name))
     }
     if len(found) > 1:
@@ -92,15 +95,16 @@ def _named(project: Project, name: str, node: Node | None = None) -> tuple[Docum
 
 def content(project: Project, name: str) -> tuple[Document, bytes]:
     """Every workspace shares the bytes, so they are given only to one that has the document."""
-    document, _ = _named(project, name)
+    document, _ = _named(project.snapshot(), name)
     data = project.sidecar.blobs.get(document.content_hash)
     if data is None:
         raise GoneError(f"{document.name} was attached, but its content is not here. Attach the file again.")
     return document, data
 
 
-def detach(project: Project, caller: Caller, reference: str, name: str) -> Json:
-    document, node = _named(project, name, project.snapshot().get(reference))
+def detach(project: Project, caller: Caller, reference: str, name: str) -> Attachment:
+    snapshot = project.snapshot()
+    document, node = _named(snapshot, name, snapshot.get(reference))
     with writing(project.owner_of(node), caller) as change:
         change.delete(document)
-    return {"detached": shape(project, document, node)}
+    return described(project, document, node)

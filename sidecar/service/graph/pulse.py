@@ -3,33 +3,46 @@
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-import msgspec
-
 from sidecar.model import clock
 from sidecar.model.graph import CROSS_REFERENCES, Graph, ends
-from sidecar.model.records import Node
-from sidecar.present import graph_json
-from sidecar.present.shapes import Json, filled
-from sidecar.service.graph.graph_reads import Selection, labelled, select, whole
+from sidecar.model.records import Node, Value
+from sidecar.model.results import Lease
+from sidecar.service import paging
+from sidecar.service.graph.reads import Selection, opened, select, whole
 from sidecar.workspace.project import Project
+from sidecar.workspace.sidecar import Sidecar
+from sidecar.workspace.snapshot import Snapshot
 
 LOW_CONFIDENCE = 70
 STALE_DAYS = 30
 _MOST_BRANCHES = 100
 
 
-def pulse(projects: list[Project], branch: str, limit: int, *, across: bool) -> Json:
-    """What needs attention. Each list gives its length, and its first nodes: the newest, or the least certain."""
-    types: Counter[str] = Counter()
-    totals: Counter[str] = Counter()
-    lists: dict[str, list[Json]] = {}
-    for project in projects:
-        nodes = select(project, Selection(branch=branch))
-        types.update(node.node_type for node in nodes)
-        for name, found in _concerns(whole(project.snapshot()), nodes).items():
-            totals[name] += len(found)
-            lists.setdefault(name, []).extend(labelled(project, list(map(graph_json.node, found[:limit])), across))
-    return {"types": dict(types), **{name: found[:limit] for name, found in lists.items()}, "totals": dict(totals)}
+class Pulse(Value, frozen=True):
+    types: Counter[str]
+    concerns: dict[str, list[tuple[str, Node]]]
+    """The first nodes of each: the newest, or the least certain."""
+    totals: Counter[str]
+
+
+class Activity(Value, frozen=True):
+    leases: list[tuple[str, Lease]]
+    newest: paging.Rows
+    """The last node on each branch."""
+    truncated: bool
+
+
+def pulse(sidecar: Sidecar, reference: str, branch: str, limit: int) -> Pulse:
+    """What needs attention."""
+    found = Pulse(Counter(), {}, Counter())
+    for workspace, snapshot in opened(sidecar, reference).items():
+        nodes = select(snapshot, Selection(branch=branch))
+        found.types.update(node.node_type for node in nodes)
+        for name, concerned in _concerns(whole(snapshot), nodes).items():
+            found.totals[name] += len(concerned)
+            shown = found.concerns.setdefault(name, [])
+            shown += [(workspace, node) for node in concerned[: limit - len(shown)]]
+    return found
 
 
 def _concerns(graph: Graph, nodes: list[Node]) -> dict[str, list[Node]]:
@@ -68,23 +81,19 @@ def _concerns(graph: Graph, nodes: list[Node]) -> dict[str, list[Node]]:
     }
 
 
-def activity(projects: list[Project]) -> Json:
-    """Who is writing now, and the last node on each branch. Only a team server has leases."""
-    locks: list[Json] = []
-    newest: list[tuple[Project, Node]] = []
-    for project in projects:
-        locks += labelled(project, msgspec.to_builtins(project.sidecar.leases_on(project.name)), across=True)
-        newest += [(project, _served(project, node)) for node in project.snapshot().stored.newest_by_branch()]
-    newest.sort(key=lambda pair: pair[1].created_at, reverse=True)
-    branches = [
-        {"workspace": project.name, "branch": node.branch, "node": graph_json.brief(graph_json.node(node))}
-        for project, node in newest[:_MOST_BRANCHES]
+def activity(projects: list[Project]) -> Activity:
+    """Who is writing now, and what was written last. Only a team server has leases."""
+    leases = [(project.name, lease) for project in projects for lease in project.sidecar.leases_on(project.name)]
+    newest = [
+        (snapshot.project.name, _served(snapshot, node))
+        for snapshot in map(Project.snapshot, projects)
+        for node in snapshot.stored.newest_by_branch()
     ]
-    return {"locks": locks, "branches": branches, **filled(truncated=len(newest) > _MOST_BRANCHES)}
+    newest.sort(key=lambda pair: pair[1].created_at, reverse=True)
+    return Activity(leases, newest[:_MOST_BRANCHES], len(newest) > _MOST_BRANCHES)
 
 
-def _served(project: Project, node: Node) -> Node:
+def _served(snapshot: Snapshot, node: Node) -> Node:
     """In place of a helper, the decision that it was written for."""
-    snapshot = project.snapshot()
     below = snapshot.by_keys(ends(snapshot.edges([node.change_id]))).values() if node.helper else ()
     return max((other for other in below if other.is_decision), key=lambda other: other.number, default=node)

@@ -7,25 +7,20 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.model.records import Caller, Node, Theme
-from sidecar.present import graph_json
-from sidecar.present.shapes import Json
+from sidecar.model.records import Caller, Node, Theme, Value
 from sidecar.workspace.project import Project
 from sidecar.workspace.upsert import existing, upsert
 from sidecar.workspace.writing import writing
 
 
-def listing(project: Project) -> Json:
+def listing(project: Project) -> list[tuple[Theme, int]]:
+    """Each theme, with the number of nodes in it."""
     snapshot = project.snapshot()
     used = [name for node in snapshot.nodes() for name in node.themes]
     counts = Counter(name.casefold() for name in used)
     themes = {name.casefold(): Theme(name=name) for name in reversed(dict.fromkeys(used))}
     themes |= {theme.name.casefold(): theme for theme in snapshot.stored.themes()}
-    return {"themes": [_shape(themes[key]) | {"nodes": counts[key]} for key in sorted(themes)]}
-
-
-def _shape(theme: Theme) -> Json:
-    return {"name": theme.name, "color": theme.color, "description": theme.description}
+    return [(themes[key], counts[key]) for key in sorted(themes)]
 
 
 def _name(text: str) -> str:
@@ -34,17 +29,21 @@ def _name(text: str) -> str:
     return " ".join(text.split())
 
 
-def define(project: Project, caller: Caller, name: str, color: str = "", description: str = "") -> Json:
+def define(project: Project, caller: Caller, name: str, color: str = "", description: str = "") -> Theme:
     """Create a theme, or change the colour or description of one."""
     if color and not re.fullmatch("#(?:[0-9a-fA-F]{3}){1,2}", color):
         raise InvalidError("Give the colour in hex, such as #3b82f6.")
     theme = Theme(name=_name(name), color=color, description=description)
     with writing(project, caller) as change:
-        theme = upsert(change, theme)
-    return {"theme": _shape(theme)}
+        return upsert(change, theme)
 
 
-def delete(project: Project, caller: Caller, name: str) -> Json:
+class Deleted(Value, frozen=True):
+    deleted: str
+    untagged: int
+
+
+def delete(project: Project, caller: Caller, name: str) -> Deleted:
     """Remove a theme, and take it off every node."""
     name = _name(name)
     with writing(project, caller) as change:
@@ -56,10 +55,10 @@ def delete(project: Project, caller: Caller, name: str) -> Json:
             raise NotFoundError(f"There is no theme {name!r}. `decide themes` lists them.")
         for node in tagged:
             change.update(replace(node, themes=_without(node, [name])))
-    return {"deleted": name, "untagged": len(tagged)}
+    return Deleted(name, len(tagged))
 
 
-def tag(project: Project, caller: Caller, reference: str, names: Sequence[str], *, remove: bool = False) -> Json:
+def tag(project: Project, caller: Caller, reference: str, names: Sequence[str], *, remove: bool = False) -> Node:
     from sidecar.service import decisions  # it loads pydantic, which listing themes doesn't need
 
     wanted = list(map(_name, names))
@@ -72,7 +71,7 @@ def tag(project: Project, caller: Caller, reference: str, names: Sequence[str], 
             themes.setdefault(name.casefold(), name)
         return replace(node, themes=tuple(themes.values()))
 
-    return {"node": graph_json.node(decisions.revise(project, caller, reference, edit))}
+    return decisions.revise(project, caller, reference, edit)
 
 
 def _without(node: Node, names: Sequence[str]) -> tuple[str, ...]:

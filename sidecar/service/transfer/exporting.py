@@ -5,35 +5,38 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sidecar.disk.files import write_atomic
-from sidecar.formats import decision_csv, exports
+from sidecar.formats import decision_csv, diagrams, exports
 from sidecar.formats.adr.names import slug
 from sidecar.formats.madr import as_madr
 from sidecar.model.errors import RefusedError
 from sidecar.model.handles import folded
 from sidecar.model.query import DECISIONS
-from sidecar.service.graph import graph_export
+from sidecar.service.graph import reads
 from sidecar.sharing import merge
 from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
 
 
 def as_text(project: Project, format: str, root: str = "") -> str:
+    """As md, csv, json or madr. Or, as dot or mermaid, the graph or the chain that the node `root` is in."""
+    snapshot = project.snapshot()
     match format:
         case "md":
             title = "Global Decisions" if project.is_global else "Project Decisions"
-            return exports.as_markdown(project.own(project.snapshot().nodes(DECISIONS)), title)
+            return exports.as_markdown(project.own(snapshot.nodes(DECISIONS)), title)
         case "csv":
-            return decision_csv.write(project.own(project.snapshot().nodes(DECISIONS)))
+            return decision_csv.write(project.own(snapshot.nodes(DECISIONS)))
         case "json":
-            return _everything(project)
+            return _everything(snapshot)
         case "madr":
-            return "\n".join(madr_files(project).values())
-    return graph_export.render(project, format, root)
+            return "\n".join(madr_files(snapshot).values())
+    graph = reads.part(snapshot, reads.Selection(start=root))
+    return {"dot": diagrams.dot, "mermaid": diagrams.mermaid}[format](graph)
 
 
-def madr_files(project: Project) -> dict[str, str]:
+def madr_files(snapshot: Snapshot) -> dict[str, str]:
     """One document for each decision, by file name, numbered from the oldest."""
-    snapshot = project.snapshot()
-    nodes = sorted(project.own(snapshot.nodes(DECISIONS)), key=lambda node: node.created_at)
+    nodes = sorted(snapshot.project.own(snapshot.nodes(DECISIONS)), key=lambda node: node.created_at)
     numbers = {node.key: number for number, node in enumerate(nodes, 1)}
     return {
         f"{numbers[node.key]:04d}-{slug(folded(node.title), 8) or 'decision'}.md": as_madr(
@@ -46,16 +49,15 @@ def madr_files(project: Project) -> dict[str, str]:
 def write_madr(project: Project, folder: Path) -> int:
     if folder.exists() and any(folder.iterdir()):
         raise RefusedError(f"{folder} is not empty. Name a new folder, so that no ADR is overwritten.")
-    files = madr_files(project)
+    files = madr_files(project.snapshot())
     for name, text in files.items():
         write_atomic(folder / name, text.encode(), durable=False)
     return len(files)
 
 
-def _everything(project: Project) -> str:
-    snapshot = project.snapshot()
-    stored, blobs = snapshot.stored, project.sidecar.blobs
-    nodes = [replace(merge.portable(node), number=node.number) for node in project.own(snapshot.nodes())]
+def _everything(snapshot: Snapshot) -> str:
+    stored, blobs = snapshot.stored, snapshot.project.sidecar.blobs
+    nodes = [replace(merge.portable(node), number=node.number) for node in snapshot.project.own(snapshot.nodes())]
     nodes.sort(key=lambda node: (not node.number, node.number))  # wherever each is kept
     attached = stored.documents()
     found = {document.content_hash: data for document in attached if (data := blobs.get(document.content_hash))}

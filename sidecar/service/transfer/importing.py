@@ -9,13 +9,12 @@ from msgspec.structs import replace
 
 from sidecar.checks.validate import validate
 from sidecar.disk.home import digest
-from sidecar.formats import identity, recognise, rule_files
+from sidecar.formats import identity, recognise
 from sidecar.formats.bundle import Bundle, naming
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.model.records import Caller, Edge, Entity, Node
+from sidecar.model.records import Caller, Edge, Entity, Node, Value
 from sidecar.model.wording import counted, shorten
-from sidecar.present.shapes import Json
 from sidecar.service.drafts import anchor
 from sidecar.service.transfer.import_matching import Known
 from sidecar.sharing import merge, merging
@@ -29,9 +28,22 @@ _ADR_FIELDS = ("title", "status", "status_text", "rationale", "constraints", "al
 _HANDLE = re.compile(r"[^\W\d][\w.-]{0,79}")
 
 
+class Report(Value, frozen=True, rename="camel"):
+    format: str
+    workspace: str
+    added: dict[str, int]
+    updated: dict[str, int]
+    unchanged: dict[str, int]
+    waiting: int
+    """Links to nodes that aren't here yet."""
+    renumbered: dict[str, str]
+    skipped: list[str]
+    dry_run: bool
+
+
 def import_path(
     project: Project, caller: Caller, path: Path, *, overwrite: bool, globally: bool, dry_run: bool
-) -> Json:
+) -> Report:
     bundles = _read(project, path, globally)
     target = project.sidecar.global_project if globally else project
     adrs = {key for key, node in target.snapshot().filed.items() if node.is_adr}
@@ -44,19 +56,7 @@ def import_path(
             report = _take(change, bundles, overwrite)
             for data in (data for bundle in bundles for data in bundle.attachments):
                 project.sidecar.blobs.put(data)
-    return {**report, "dryRun": dry_run, "summary": _summary(report, dry_run)}
-
-
-def _summary(report: Json, dry_run: bool) -> str:
-    sentences = [f"{'Would import' if dry_run else 'Imported'} {report['format']} into {report['workspace']}."]
-    for name in ("added", "updated", "unchanged"):
-        if counts := [counted(count, kind.removesuffix("s")) for kind, count in report[name].items()]:
-            sentences.append(f"{name.capitalize()}: {', '.join(counts)}.")
-    if report["waiting"]:
-        sentences.append(f"{counted(report['waiting'], 'link')} to missing nodes will show when those come.")
-    if rule_files.FORMAT in report["format"] and report["added"]:
-        sentences.append("Rules are proposed: none is in force until you accept it with `decide review`.")
-    return " ".join(sentences)
+    return replace(report, dry_run=dry_run)
 
 
 def _read(project: Project, path: Path, globally: bool) -> list[Bundle]:
@@ -139,7 +139,7 @@ def _in_repository(project: Project, glob: str) -> str:
         return ""
 
 
-def _take(change: Change, bundles: list[Bundle], overwrite: bool) -> Json:
+def _take(change: Change, bundles: list[Bundle], overwrite: bool) -> Report:
     known = Known(change, overwrite)
     records, tied = [], []
     retired: dict[str, Entity] = {}
@@ -169,16 +169,17 @@ def _take(change: Change, bundles: list[Bundle], overwrite: bool) -> Json:
     if edges := len(lost) - len(kept):
         skipped.append(f"{counted(edges, 'edge')}: not newer than here; --overwrite replaces those")
     new = {record.key for record in absorbed.added}
-    return {
-        "format": ", ".join(dict.fromkeys(bundle.format for bundle in bundles)),
-        "workspace": change.project.name,
-        "added": _counts(absorbed.added),
-        "updated": _counts(absorbed.updated),
-        "unchanged": _counts(absorbed.unchanged),
-        "waiting": len(absorbed.waiting),
-        "renumbered": {old: node.id for old, node in absorbed.renumbered if node.key in new},
-        "skipped": skipped,
-    }
+    return Report(
+        format=", ".join(dict.fromkeys(bundle.format for bundle in bundles)),
+        workspace=change.project.name,
+        added=_counts(absorbed.added),
+        updated=_counts(absorbed.updated),
+        unchanged=_counts(absorbed.unchanged),
+        waiting=len(absorbed.waiting),
+        renumbered={old: node.id for old, node in absorbed.renumbered if node.key in new},
+        skipped=skipped,
+        dry_run=False,
+    )
 
 
 def _differs(record: Entity, here: Entity) -> bool:

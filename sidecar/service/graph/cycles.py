@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from sidecar.model.errors import RefusedError
-from sidecar.model.graph import Graph, ends
+from sidecar.model.graph import Graph, ends, local_number
 from sidecar.model.records import Node
-from sidecar.present import graph_json
 from sidecar.workspace.cache import cached
 from sidecar.workspace.snapshot import Snapshot
 
@@ -54,7 +53,10 @@ def _stored_graph(snapshot: Snapshot) -> Graph:
 
 def _explain(snapshot: Snapshot, path: list[str]) -> str:
     shown = path if len(path) <= 2 * _SHOWN else [*path[:_SHOWN], "", *path[-_SHOWN:]]
-    names = {key: graph_json.name(node) for key, node in snapshot.by_keys(shown).items()}
+    names = {
+        key: f"{node.number} ({node.id})" if local_number(node) else node.id
+        for key, node in snapshot.by_keys(shown).items()
+    }
     steps = " → ".join(names.get(key, f"… {len(path) - 2 * _SHOWN:,} more …") for key in shown)
     if len(path) == 2:
         return f"A node can't be linked to itself, as that self-loop is a cycle: {steps}."

@@ -2,6 +2,7 @@
 
 import re
 import uuid
+from collections.abc import Sequence
 from itertools import chain
 from typing import ClassVar
 
@@ -11,15 +12,13 @@ from pydantic import Field
 from sidecar.indexes import similar, vectors
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.model.graph import SUPERSEDES, advice, edge_type_named
-from sidecar.model.records import EDGE_TYPES, Caller, Edge, Node, NodeType
-from sidecar.model.results import Neighbours
+from sidecar.model.records import EDGE_TYPES, Caller, Edge, Node, NodeType, Value
+from sidecar.model.results import Arrow, Neighbours
 from sidecar.model.wording import shorten
-from sidecar.present import decision_json, graph_json, shapes
-from sidecar.present.shapes import Json
 from sidecar.service import decisions
 from sidecar.service.arguments import DecisionFields, Word
 from sidecar.service.drafts import with_fields
-from sidecar.service.graph.graph_cycles import refuse_cycle
+from sidecar.service.graph.cycles import refuse_cycle
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.story import IMPLIED_COMMIT
@@ -47,7 +46,32 @@ class NewNode(NodeFields):
     why: str = Field("", description="Rationale of that edge")
 
 
-def add_node(project: Project, caller: Caller, fields: NewNode) -> Json:
+class Linked(Value, frozen=True):
+    arrow: Arrow
+    added: bool
+    advice: str
+
+
+class Created(Value, frozen=True):
+    node: Node
+    links: Sequence[Linked] = ()
+    neighbours: Neighbours = Neighbours()
+    retry: bool = False
+
+    @property
+    def advice(self) -> str:
+        return next((link.advice for link in self.links if link.advice), "")
+
+
+class Pivoted(Value, frozen=True):
+    superseded: Node
+    steps: list[Node]
+    """The observation and the revisit."""
+    node: Node
+    retry: bool
+
+
+def add_node(project: Project, caller: Caller, fields: NewNode) -> Created:
     """Add a node, and the edges from its parent and from what it borrows, in one commit."""
     if not fields.decision:
         raise InvalidError("Give the node a title.")
@@ -66,18 +90,11 @@ def add_node(project: Project, caller: Caller, fields: NewNode) -> Json:
     neighbours = similar.around(snapshot, draft, embedded) if draft.is_decision else Neighbours()
     with writing(project, caller) as change:
         if earlier := retried(change.project, call):
-            return {"node": graph_json.node(earlier), "retry": True}
+            return Created(earlier, retry=True)
         node = decisions.create(change, draft, call) if draft.is_decision else change.create(draft, call=call)
         edges = [_put_edge(change, change.snapshot.get(key), node, kind, why) for key, kind, why in links]
         change.add_vectors(embedded)
-    return {
-        "node": graph_json.node(node),
-        **shapes.filled(
-            edges=[reply["edge"] for reply in edges],
-            advice=next((reply["advice"] for reply in edges if "advice" in reply), ""),
-        ),
-        **decision_json.neighbours(neighbours),
-    }
+    return Created(node, edges, neighbours)
 
 
 def _step(caller: Caller, node_type: str) -> Node:
@@ -108,12 +125,11 @@ def _commit(project: Project, revision: str) -> str:
     return revision.lower()
 
 
-def update_node(project: Project, caller: Caller, reference: str, fields: NodeFields) -> Json:
+def update_node(project: Project, caller: Caller, reference: str, fields: NodeFields) -> Node:
     if not fields.model_fields_set & NodeFields.model_fields.keys():
         raise InvalidError("Give at least one field to change, such as title, status or confidence.")
     snapshot = project.snapshot()
-    node = decisions.revise(project, caller, reference, lambda old: _with_fields(snapshot, old, fields))
-    return {"node": graph_json.node(node)}
+    return decisions.revise(project, caller, reference, lambda old: _with_fields(snapshot, old, fields))
 
 
 def _edge_type(text: str) -> str:
@@ -125,10 +141,10 @@ def _edge_type(text: str) -> str:
     return edge_type
 
 
-def link(project: Project, caller: Caller, source: str, target: str, edge_type: str, rationale: str = "") -> Json:
+def link(project: Project, caller: Caller, source: str, target: str, edge_type: str, rationale: str = "") -> Linked:
     """Add an edge. One that is there already only takes the new rationale."""
     edge_type = _edge_type(edge_type)
-    keys = [project.snapshot().get(name).change_id for name in (source, target)]
+    keys = [node.change_id for node in map(project.snapshot().get, (source, target))]
     with writing(project, caller) as change:
         above, below = map(change.snapshot.get, keys)
         if not existing(change, Edge(source=above.change_id, target=below.change_id, edge_type=edge_type)):
@@ -136,18 +152,13 @@ def link(project: Project, caller: Caller, source: str, target: str, edge_type: 
         return _put_edge(change, above, below, edge_type, rationale.strip())
 
 
-def _put_edge(change: Change, source: Node, target: Node, edge_type: str = "leads_to", rationale: str = "") -> Json:
+def _put_edge(change: Change, source: Node, target: Node, edge_type: str = "leads_to", rationale: str = "") -> Linked:
     edge = Edge(source=source.change_id, target=target.change_id, edge_type=edge_type, rationale=rationale)
     added = not existing(change, edge)
-    edge = upsert(change, edge)
-    return {
-        "edge": graph_json.edge(edge, {source.change_id: source, target.change_id: target}),
-        "added": added,
-        **shapes.filled(advice=advice(source, target, edge_type)),
-    }
+    return Linked(Arrow(upsert(change, edge), source, target), added, advice(source, target, edge_type))
 
 
-def unlink(project: Project, caller: Caller, source: str, target: str, edge_type: str = "") -> Json:
+def unlink(project: Project, caller: Caller, source: str, target: str, edge_type: str = "") -> list[Arrow]:
     """Remove the edges from one node to another: all, or those of a type."""
     above, below = map(project.snapshot().get, (source, target))
     edge_type = edge_type_named(edge_type)
@@ -161,11 +172,10 @@ def unlink(project: Project, caller: Caller, source: str, target: str, edge_type
         raise RefusedError(f"{above.id} supersedes {below.id}. That is a field of the decision: edit its `supersedes`.")
     if not edges:
         raise NotFoundError(f"There is no such edge from {above.id} to {below.id}.")
-    nodes = {above.change_id: above, below.change_id: below}
-    return {"removed": [graph_json.edge(edge, nodes) for edge in edges]}
+    return [Arrow(edge, above, below) for edge in edges]
 
 
-def pivot(project: Project, caller: Caller, reference: str, observation: str, fields: NodeFields) -> Json:
+def pivot(project: Project, caller: Caller, reference: str, observation: str, fields: NodeFields) -> Pivoted:
     """Replace an approach in one commit: old → observation → revisit → new decision, which supersedes the old.
 
     The new decision keeps the old one's scope, files and themes. Its checks and constraints are its own.
@@ -187,10 +197,10 @@ def pivot(project: Project, caller: Caller, reference: str, observation: str, fi
             _stage_pivot(change, change.snapshot.get(old.change_id), observation, draft, call)
             change.add_vectors(embedded)
     new = (earlier or draft).change_id
-    keys = {"superseded": old.change_id, **_step_ids(new), "node": new}
-    nodes = change.project.snapshot().by_keys(keys.values())
-    reply = {name: graph_json.node(nodes[key]) for name, key in keys.items() if key in nodes}
-    return reply | shapes.filled(retry=bool(earlier))
+    step_keys = _step_ids(new).values()
+    nodes = change.project.snapshot().by_keys([old.change_id, *step_keys, new])
+    steps = [nodes[key] for key in step_keys if key in nodes]
+    return Pivoted(nodes.get(old.change_id, old), steps, nodes.get(new, earlier or draft), retry=bool(earlier))
 
 
 def _step_ids(decision: str) -> dict[str, str]:

@@ -44,3 +44,8 @@ def render(data: dict[str, object]) -> str:
     embedded = msgspec.json.encode(data).decode().replace("<", "\\u003c")
     values = _parts() | {"policy": policy(connects="graph" not in data), "data": embedded}
     return re.sub(r"\{\{(\w+)}}", lambda found: values[found[1]], _asset("index.html"))
+
+
+def empty(focus: str = "") -> str:
+    """The viewer with no data in it. It asks its host, which passes each question to `feed.answer`."""
+    return render({"focus": focus} if focus else {})
