@@ -12,7 +12,7 @@ from sidecar.model.errors import DecideError, InvalidError, NotFoundError, Refus
 from sidecar.model.records import Document
 from sidecar.present import viewer_json, viewer_page
 from sidecar.service import Project
-from sidecar.service.graph import documents
+from sidecar.service.graph import documents, feed
 
 _PRIVATE = {
     "Cache-Control": "no-store",
@@ -51,12 +51,12 @@ def api_routes(open_project: Callable[[Request], Project]) -> list[Route]:
     def document(project: Project, request: Request) -> Response:
         return download(*documents.content(project, request.path_params["hash"]))
 
-    def feed(project: Project, request: Request) -> Response:
+    def answer(project: Project, request: Request) -> Response:
         return json_response(
             viewer_json.answer(feed.answer(project, request.path_params["resource"], request.query_params))
         )
 
-    return [route("/api/documents/{hash}", document), route("/api/{resource}", feed)]
+    return [route("/api/documents/{hash}", document), route("/api/{resource}", answer)]
 
 
 def json_response(reply: object, status: int = 200) -> Response:
