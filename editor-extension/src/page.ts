@@ -48,7 +48,7 @@ export class DecisionPage implements vscode.Disposable {
 
   async openFile({ uri, id }: Target): Promise<void> {
     const { root, decision } = await this.sidecar.ask<Page>("page", { uri, id });
-    if (decision.path) await openInProject(root, decision.path);
+    if (decision.path) await openInProject(root, decision.path, decision.line);
   }
 
   private create(): vscode.WebviewPanel {

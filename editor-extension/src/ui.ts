@@ -54,9 +54,10 @@ export async function currentProject(): Promise<string> {
 }
 
 /** Opens a file that the sidecar named by its path from a project's root. */
-export async function openInProject(root: string, path: string): Promise<void> {
+export async function openInProject(root: string, path: string, line?: number): Promise<void> {
   if (path.split(/[\\/]/).includes("..")) return;
   await vscode.window.showTextDocument(vscode.Uri.joinPath(vscode.Uri.parse(root), path), {
     viewColumn: vscode.ViewColumn.One,
+    ...(line ? { selection: new vscode.Range(line - 1, 0, line - 1, 0) } : {}),
   });
 }

@@ -23,8 +23,9 @@ def heading(node: Node, title: str = "") -> str:
 def card(match: Match, *, every_constraint: bool = False) -> Iterator[str]:
     """A ranked result. An ADR may have dozens of constraints, which would push the best result off the screen."""
     node = match.node
-    about = [match.workspace, match.reason or (f"{match.score:.0%}" if match.score else ""), node.path]
+    about = [match.workspace, match.reason or (f"{match.score:.0%}" if match.score else ""), node.place]
     about += [f"replaces {old.id}" for old in match.replaces]
+    about += [f"partly replaced by {new}" for new in node.partly_superseded_by]
     yield heading(node)
     if any(about):
         yield "  " + faint(one_line(" · ".join(filter(None, about))))
@@ -71,11 +72,12 @@ def page(whole: Whole) -> Iterator[str]:
         "Surface": node.surface,
         "Supersedes": whole.supersedes,
         "Amends": whole.partly_supersedes,
+        "Amended by": node.partly_superseded_by,
         "Replaced by": whole.superseded_by,
         "Collision": node.resolved_collision or None,
         "Themes": node.themes,
         "Confidence": node.confidence,
-        "File": node.path,
+        "File": node.place,
     }
     for title, field in fields.items():
         for n, item in enumerate(_items(field)):

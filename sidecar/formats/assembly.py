@@ -84,11 +84,18 @@ class Assembly:
             elif file.decision:
                 self._add_decision(file.decision)
         self._follow_handles()
+        self._note_amendments()
         for node in self.nodes.values():
             if node.is_adr and node.status not in STATUSES:
                 message = f'The status "{node.status_text[:60]}" is not understood, so {node.id} is not in force. '
                 message += f"Say what it means under [adr.statuses] in {PATH}."
                 (self.problems if node.checks else self.notices).append(Problem(node.path, message, node.line or 1))
+
+    def _note_amendments(self) -> None:
+        for new in [node for node in self.nodes.values() if node.partly_supersedes and node.in_force]:
+            for old in filter(None, map(self.nodes.get, new.partly_supersedes)):
+                if old.is_adr:
+                    self.nodes[old.key] = replace(old, partly_superseded_by=(*old.partly_superseded_by, new.id))
 
     def _add_overlay(self, path: str, overlay: Overlay, files: Mapping[str, Parsed]) -> None:
         adr = self.adrs.get(overlay.adr)

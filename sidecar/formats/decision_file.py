@@ -16,7 +16,7 @@ from sidecar.model import handles, limits
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import STATUSES, Node
 
-_LOCAL = ("number", "path", "entry", "line", "folder", "deleted_at", "node_type")
+_LOCAL = ("number", "path", "entry", "line", "partly_superseded_by", "folder", "deleted_at", "node_type")
 _FIRST = ("id", "status", "scope", "kind", "files", "checks", "supersedes")
 _LAST = ("source", "author", "branch", "commit", "created_at", "updated_at", "change_id")
 _KEYS = (*_FIRST, *(name for name in Node.__struct_fields__ if name not in _FIRST + _LAST + _LOCAL), *_LAST)

@@ -25,7 +25,7 @@ def vet(node: Node) -> None:
 
 def as_copy(node: Node) -> Node:
     """A decision that is kept anywhere but in its ADR is no ADR: it can be edited, deleted and given a file."""
-    return replace(node, source="import", entry="", line=0) if node.source == "adr" else node
+    return replace(node, source="import", entry="", line=0, partly_superseded_by=()) if node.source == "adr" else node
 
 
 def handles_in(text: str) -> list[str]:

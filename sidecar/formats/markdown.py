@@ -11,6 +11,7 @@ _CODE_SPAN = re.compile(r"(``[^\n]{1,300}?``|`[^`]+`)")
 _LINK = re.compile(r"!?\[([^][]*)](?:\([^()]*\)|\[[^][]*])")
 _EMPHASIS = re.compile(r"\*\*|(?<![\w*\\])(?:__?|\*)(?=[^\s.*/_,)])|(?<=[^\s/*_\\(])(?:__?|\*)(?![\w*/])")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\d\.) (?=[A-Z`\"“])|(?<=。)")
+_LONGEST_ASIDE = 400
 _CJK_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n *(?=[\u3000-\u9fff\uff00-\uffef])")
 
 
@@ -68,7 +69,15 @@ def plain(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return list(filter(None, _SENTENCE_END.split(text)))
+    """A full stop inside code or brackets ends nothing."""
+    found: list[str] = []
+    for piece in filter(None, _SENTENCE_END.split(text)):
+        last = found[-1] if found and len(found[-1]) < _LONGEST_ASIDE else ""
+        if last.count("`") % 2 or last.count("(") > last.count(")"):
+            found[-1] += piece if last.endswith("。") else f" {piece}"
+        else:
+            found.append(piece)
+    return found
 
 
 def table(rows: list[list[str]]) -> str:

@@ -12,7 +12,7 @@ from sidecar.model.records import STATUSES, Node
 
 _SET = ("id", "status", "scope", "kind", "applies_when", "symptom", "confidence", "reviewed")
 _ADDED = ("files", "checks", "muted", "dismissed", "pinned", "themes", "surface", "supersedes")
-_BOOKKEEPING = ("number", "line", "updated_at")
+_BOOKKEEPING = ("number", "line", "partly_superseded_by", "updated_at")
 
 
 def path_for(adr: Node) -> str:

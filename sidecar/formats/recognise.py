@@ -16,8 +16,8 @@ _STORE_GLOBAL = "_global"
 _UNWANTED = {"node_modules", "vendor", ".git", ".venv"}
 
 
-def read_file(path: Path, shown_as: str) -> Bundle | None:
-    """None for prose that is no export and no rule file, which may yet be an ADR."""
+def read_file(path: Path, shown_as: str, root: Path | None = None) -> Bundle | None:
+    """None for prose that is no export and no rule file, which may yet be an ADR. Includes must be under `root`."""
     if path.stat().st_size > limits.IMPORT_BYTES:
         raise InvalidError(f"{path.name} is over the import limit of {limits.IMPORT_BYTES // limits.MB} MB.")
     with path.open("rb") as file:
@@ -28,7 +28,7 @@ def read_file(path: Path, shown_as: str) -> Bundle | None:
     if not text.strip():
         raise InvalidError(f"{path.name} is empty.")
     if rule_files.is_rule_file(shown_as):
-        return rule_files.read_rules(shown_as, text)
+        return rule_files.read(root or path.parent, {shown_as: text})
     if suffix == ".json" or (suffix not in (".md", ".csv") and text.lstrip()[0] in "[{"):
         return _from_json(_json(text, path), path)
     if suffix not in (".csv", ".tsv") and decisionnode.is_markdown_export(text):
@@ -41,14 +41,23 @@ def read_file(path: Path, shown_as: str) -> Bundle | None:
 def read_folder(folder: Path, root: Path, workspace: str, *, globally: bool) -> list[Bundle]:
     """What other tools keep in a folder. Rule files are named from `root`. Empty if there is nothing."""
     bundles = [*_graphs(folder), *_store(folder, workspace, globally)]
+    texts, skipped = {}, []
     for up, folders, files in os.walk(folder):
         # A worktree or another repository below this one would give its rules again, under the wrong globs.
         folders[:] = sorted(name for name in set(folders) - _UNWANTED if not os.path.exists(Path(up, name, ".git")))
         for file in (Path(up, name) for name in sorted(files)):
             name = file.relative_to(root).as_posix()
             is_a_page = file.name in ("agents.md", "claude.md", "gemini.md") and file.parent != folder  # docs/agents.md
-            if rule_files.is_rule_file(name) and not file.is_symlink() and not is_a_page:
-                bundles.append(rule_files.read_rules(name, read_text(file, limits.IMPORT_BYTES)))
+            if not rule_files.is_rule_file(name):
+                continue
+            if file.is_symlink() or is_a_page or not file.is_file():
+                why = "a page about agents, by its lower-case name" if is_a_page else "a link, or not a plain file"
+                skipped.append(f"{name}: it is {why}; import it by name to take it")
+            else:
+                texts[name] = read_text(file, limits.IMPORT_BYTES)
+    if texts:
+        bundles.append(rule_files.read(root, texts))
+        bundles[-1].skipped += skipped
     return bundles
 
 
@@ -81,7 +90,7 @@ def _graphs(folder: Path) -> list[Bundle]:
     home = folder if (folder / "deciduous.db").exists() or folder.name == ".deciduous" else folder / ".deciduous"
     patches = sorted((folder if folder.name == "patches" else home / "patches").glob("*.json"))
     files = [file for file in (home / "deciduous.db", home / "graph.json", *patches) if file.is_file()]
-    return [bundle for file in files if (bundle := read_file(inside(folder, str(file)), file.name))]
+    return [bundle for file in files if (bundle := read_file(inside(folder, str(file)), file.name, folder))]
 
 
 def _store(folder: Path, workspace: str, globally: bool) -> list[Bundle]:

@@ -1,33 +1,34 @@
-"""The rules in files written for coding agents: CLAUDE.md, AGENTS.md and Cursor's rule files."""
+"""The files that are written for coding agents: which they are, what they govern, and what they include."""
 
+import posixpath
 import re
-from pathlib import PurePosixPath
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 
-from sidecar.formats import front_matter, markdown
+from msgspec.structs import replace
+
+from sidecar.disk.files import inside, read_text
+from sidecar.formats import front_matter, markdown, rules
 from sidecar.formats.bundle import Bundle, stable_id
-from sidecar.model import handles
+from sidecar.model import handles, limits
+from sidecar.model.errors import DecideError
 from sidecar.model.records import Node
 from sidecar.model.wording import counted
 
 FORMAT = "agent rules"
-_LONGEST_SENTENCE = 400
-"""A longer one is a table or an index that happens to hold a word like `must`."""
 _NAMES = {"claude.md", "claude.local.md", "agents.md", "gemini.md", ".cursorrules", ".windsurfrules"}
-_IMPERATIVE = re.compile(
-    r"(?i)(?:\w+: )?(?:always|never|avoid|prefer|use|keep|only|no|do not|don['’]t|ensure|make sure|follow|put"
-    r"|place|write|name|run|add|import|return|throw|raise|log|validate|treat|require|document|test|commit|define"
-    r"|wrap|store) "
-)
-_OBLIGING = re.compile(r"(?i)\b(?:must|never|always|should|shall|forbidden|prohibited|not allowed|do not|don['’]t)\b")
-_RULES_HEADING = re.compile(r"(?i)\b(?:rule|convention|style|guideline|standard|constraint|gotcha)s?\b|\balways\b")
-_FILLER = re.compile(r"(?i)for|the|general|important|critical|key|rules?|conventions?|guidelines?|do|dos|\d+")
-_GLOB_KEY = re.compile(r"(?im)^(?:globs|paths)[ \t]*:(.*(?:\n[ \t]*-.*)*)")
+_COPILOT = "copilot-instructions.md"
+_DEEPEST_INCLUDE = 5
+"""As deep as Claude Code follows them."""
+_INCLUDE = re.compile(r"(?<![^\s(])@((?:~|\.{1,2})?/?[\w./-]*[\w-]\.(?i:mdc?|markdown|txt))(?![\w/-])")
+_GLOB_KEY = re.compile(r"(?im)^(?:globs|paths|applyTo)[ \t]*:(.*(?:\n[ \t]*-.*)*)")
 _GLOB = re.compile(r"""(?:\{[^{}]*}|[^\s,"'{}])+""")
 
 
 def is_rule_file(path: str) -> bool:
     file = PurePosixPath(path.lower())
-    return file.name in _NAMES or file.suffix == ".mdc" or (file.suffix == ".md" and _rules_folder(file) is not None)
+    is_named = file.name in (*_NAMES, _COPILOT) or file.name.endswith((".mdc", ".instructions.md"))
+    return is_named or (file.suffix == ".md" and _rules_folder(file) is not None)
 
 
 def _rules_folder(file: PurePosixPath) -> PurePosixPath | None:
@@ -36,88 +37,84 @@ def _rules_folder(file: PurePosixPath) -> PurePosixPath | None:
     )
 
 
-def read_rules(path: str, text: str) -> Bundle:
-    """A file's rules as proposed decisions. `path` is from the root, because a nested file rules only its folder."""
+def read(root: Path, texts: dict[str, str]) -> Bundle:
+    """The rules of some files, and of those that they include, as proposed decisions. Paths are from the root."""
     bundle = Bundle(FORMAT, carried=())
-    head, body = front_matter.split(text)
-    files = _governed(PurePosixPath(path), head)
-    scope, lead_in, passed = "", "", 0
-    topics: dict[int, str] = {}
-    parts = markdown.blocks(body)
-    listed = any(part.kind == "item" for part in parts)
-    for part in parts:
-        if part.kind == "heading":
-            lead_in = markdown.plain(part.text).strip(" :") if part.level > 1 else ""
-            topics = {level: topic for level, topic in topics.items() if level < part.level}
-            topics[part.level] = _topic(lead_in)
-            scope = next(filter(None, reversed(topics.values())), "")
-        elif part.kind in ("item", "paragraph"):
-            # A file with no list often has one rule to a line.
-            lines = part.text.split("\n")
-            for words in map(markdown.plain, lines if not listed and all(map(_is_rule, lines)) else [part.text]):
-                if words.endswith(":"):
-                    lead_in = words
-                    continue
-                rule = _as_rule(words, lead_in if part.kind == "item" else "", bool(files and head))
-                if rule and len((node := _node(rule, scope, files, path)).title) <= _LONGEST_SENTENCE:
-                    bundle.records.append(node)
-                else:
-                    passed += 1
-    if passed:
-        bundle.skipped.append(f"{path}: {counted(passed, 'passage')} with no rule")
-    if included := re.findall(r"(?m)^@(\S+\.md)\s*$", body):
-        bundle.skipped.append(f"{path}: the files that it includes ({', '.join(included[:5])})")
+    found: dict[str, list[tuple[rules.Rule, str, tuple[str, ...]]]] = {}
+    for path, text in texts.items():
+        head = front_matter.split(text)[0]
+        files = _governed(PurePosixPath(path), head)
+        for source, its_text in _with_includes(root, path, text, bundle.skipped):
+            body = front_matter.split(its_text)[1]
+            first_line = 1 + its_text.count("\n") - body.count("\n")
+            stated, passed = rules.read(body, first_line, all_rules=source == path and bool(files and head))
+            for rule in stated:
+                found.setdefault(rule.text.casefold().rstrip("."), []).append((rule, source, files))
+            if passed:
+                lines = ", ".join(map(str, passed[:20])) + (" and more" if passed[20:] else "")
+                where = f"at line{'s' if passed[1:] else ''} {lines}"
+                bundle.skipped.append(f"{source}: {counted(len(passed), 'passage')} with no rule, {where}")
+    bundle.records += map(_node, found.values())
+    bundle.skipped = list(dict.fromkeys(bundle.skipped))
     return bundle
 
 
-def _topic(heading: str) -> str:
-    """A scope, which also makes the handle. "Testing rules (summary)" gives Testing, and "Never do these" nothing."""
-    words = re.sub(r"\([^()]*\)|[^\w&/-]", " ", heading[:200]).split()
-    return "" if _is_rule(f"{heading} ") else " ".join(word for word in words if not _FILLER.fullmatch(word))[:40]
+def _with_includes(root: Path, path: str, text: str, skipped: list[str]) -> Iterator[tuple[str, str]]:
+    seen = {path}
+    waiting = [(path, text, 0)]
+    for source, its_text, depth in waiting:
+        yield source, its_text
+        prose = (re.sub(r"`[^`]*`", "", block.text) for block in markdown.blocks(its_text))
+        for written in _INCLUDE.findall("\n".join(prose)):
+            included = posixpath.normpath(posixpath.join(posixpath.dirname(source), written))
+            if included in seen:
+                continue
+            seen.add(included)
+            try:
+                waiting.append((included, _included_text(root, written, included, depth), depth + 1))
+            except DecideError as error:
+                skipped.append(f"{source}: @{written}, which it includes. {error}")
 
 
-def _is_rule(words: str) -> bool:
-    is_how_to = re.match(r"(?i)run [^:`]*: `", words)  # "Run jobs: `make jobs`"
-    return bool((_IMPERATIVE.match(words) and not is_how_to) or _OBLIGING.search(words))
-
-
-def _as_rule(words: str, lead_in: str, in_rule_file: bool) -> str:
-    """An item under "Never:" or "Don't" would say the opposite of what it means without that word."""
-    negation = re.fullmatch(r"(?i)\W*(never|avoid|do not|don['’]t)s?( use| do)?\W*", lead_in)
-    if negation and not re.match(r"(?i)(never|avoid|do not|don['’]t|no) ", words):
-        verb = negation[1].capitalize() + (" use" if negation[2] == " use" else "")
-        return f"{verb} {words[:1].lower()}{words[1:]}" if words[1:2].islower() else f"{verb} {words}"
-    under_rules = in_rule_file or _RULES_HEADING.search(lead_in)
-    return words if _is_rule(words) or (lead_in and under_rules and words.count(" ") > 1) else ""
+def _included_text(root: Path, written: str, path: str, depth: int) -> str:
+    if written.startswith("~") or path.startswith(("/", "../")):
+        raise DecideError("It is outside the repository.")
+    if depth >= _DEEPEST_INCLUDE:
+        raise DecideError(f"Includes are followed only {_DEEPEST_INCLUDE} deep.")
+    if not (file := inside(root, path)).is_file():
+        raise DecideError("There is no such file.")
+    return read_text(file, limits.IMPORT_BYTES)
 
 
 def _governed(file: PurePosixPath, head: str) -> tuple[str, ...]:
     """Cursor writes `globs: *.ts,*.tsx`, which is not YAML, so the line is read as Cursor reads it."""
     folder = (_rules_folder(file) or file).parent
+    if file.name.lower().endswith((_COPILOT, ".instructions.md")):  # wherever it is kept, it speaks of its project
+        folder = next((up.parent for up in file.parents if up.name == ".github"), PurePosixPath())
     folder = folder.parent if folder.name == ".claude" else folder
     prefix = f"{folder}/" if folder.parts else ""
     found = None if re.search(r"(?im)^alwaysApply[ \t]*:[ \t]*true", head) else _GLOB_KEY.search(head)
-    globs = (
-        [glob for glob in _GLOB.findall(found[1].strip().removeprefix("[").removesuffix("]")) if glob != "-"]
-        if found
-        else []
-    )
+    globs = _GLOB.findall(found[1].strip().removeprefix("[").removesuffix("]")) if found else []
+    globs = [] if {"**", "**/*"} & set(globs) else [glob for glob in globs if glob != "-"]
     return tuple(prefix + (glob if "/" in glob or not prefix else f"**/{glob}") for glob in globs) or (
         (f"{prefix}**",) if prefix else ()
     )
 
 
-def _node(rule: str, scope: str, files: tuple[str, ...], path: str) -> Node:
-    sentences = markdown.sentences(rule)
-    title = next(filter(_is_rule, sentences), sentences[0])
-    return Node(
-        change_id=stable_id("rule", rule.casefold(), files),
-        title=title,
-        scope=handles.scope_name(scope),
+def _node(places: list[tuple[rules.Rule, str, tuple[str, ...]]]) -> Node:
+    """One record for a rule, however many files state it. It governs all that any of them does."""
+    rule, _, files = min(places, key=lambda place: bool(place[2]))
+    sources = dict.fromkeys(f"{path}:{one.line}" for one, path, _ in places)
+    node = Node(
+        change_id=stable_id("rule", rule.text.casefold(), files),
+        title=rule.title,
+        scope=handles.scope_name(rule.topic),
         status="proposed",
         source="extractor",
         kind="constraint",
-        constraints=() if title == rule else (rule,),
-        files=files,
-        description=f"From {path}.",
+        constraints=() if rule.title == rule.text else (rule.text,),
+        description=f"From {', '.join(list(sources)[:20])}.",
+    )
+    return (
+        replace(node, files=tuple(dict.fromkeys(glob for _, _, globs in places for glob in globs))) if files else node
     )

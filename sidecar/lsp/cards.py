@@ -31,6 +31,7 @@ def _rejection(alternative: Alternative, *, whole: bool) -> str:
 def _parts(snapshot: Snapshot, node: Node, *, whole: bool) -> Iterator[tuple[str, str | list[str]]]:
     told = story(snapshot, node)
     yield "Replaced by", [headline(new) for new in told.replaced_by]
+    yield "Partly replaced by", ", ".join(node.partly_superseded_by)
     yield "Why", node.rationale or ("" if whole else node.description)
     yield "Constraints", list(node.constraints)
     yield "Applies when", node.applies_when
@@ -59,7 +60,7 @@ def hover(snapshot: Snapshot, node: Node, reason: str = "", *, markdown: bool = 
             more = [f"and {len(content) - HOVER_ITEMS} more"] if len(content) > HOVER_ITEMS else []
             items = (f"- {brief(item)}" for item in [*content[:HOVER_ITEMS], *more])
             blocks.append("\n".join([f"{bold}{name}:{bold}", *items]))
-    blocks.append(text(" · ".join(filter(None, [reason, node.path]))))
+    blocks.append(text(" · ".join(filter(None, [reason, node.place]))))
     return "\n\n".join(filter(None, blocks))
 
 

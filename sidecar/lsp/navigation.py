@@ -12,7 +12,7 @@ from sidecar.formats.inline import one_line
 from sidecar.indexes import lookup
 from sidecar.lsp import cards, pages
 from sidecar.lsp.analysis import Flag, Result
-from sidecar.lsp.buffer import START, Buffer
+from sidecar.lsp.buffer import Buffer
 from sidecar.lsp.projects import State
 from sidecar.lsp.server import Server
 from sidecar.model import limits
@@ -36,7 +36,8 @@ def citation_at(file: Result[Flag], position: types.Position) -> tuple[Node, typ
 
 def location(state: State, node: Node) -> types.Location:
     pages.write(state, [node])
-    return types.Location(pages.address(state.project, node), START)
+    start = types.Position(max(node.line - 1, 0), 0)
+    return types.Location(pages.address(state.project, node), types.Range(start, start))
 
 
 async def definition(server: Server, params: types.DefinitionParams) -> types.Location | None:
@@ -60,7 +61,8 @@ def _references(
 ) -> list[types.Location] | None:
     project, snapshot = file.state.project, file.state.snapshot
     cited = citation_at(file, params.position)
-    node = cited[0] if cited else next((own for own in snapshot.filed.values() if own.path == file.path), None)
+    above = (own for own in snapshot.filed.values() if own.path == file.path and own.line <= params.position.line + 1)
+    node = cited[0] if cited else max(above, key=lambda own: own.line, default=None)
     if not node:
         return None
     found = [location(file.state, node)] if params.context.include_declaration else []

@@ -140,6 +140,8 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
     constraints_checked: tuple[str, ...] = ()
     supersedes: tuple[str, ...] = ()
     partly_supersedes: tuple[str, ...] = ()
+    partly_superseded_by: tuple[str, ...] = ()
+    """The handles of the records in force that replace a part of it. Worked out when the files are read."""
     related: tuple[str, ...] = ()
     """The other ADRs that an ADR links to or names."""
     resolved_collision: Any = None

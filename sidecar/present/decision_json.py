@@ -32,7 +32,8 @@ def decision(node: Node) -> Json:
         "rationale": shorten(node.rationale or node.description),
         "constraints": node.constraints,
         "status": node.status,
-        **filled(path=node.path, kind=node.kind, files=node.files, appliesWhen=node.applies_when),
+        **filled(path=node.path, line=node.line or None, partlySupersededBy=node.partly_superseded_by),
+        **filled(kind=node.kind, files=node.files, appliesWhen=node.applies_when),
     }
 
 
@@ -95,8 +96,9 @@ def whole(found: Whole) -> Json:
 
 
 def match(found: Match) -> Json:
+    """Here `line` is a line of the code that was asked about, so that of a log's entry is `pathLine`."""
     return {
-        **decision(found.node),
+        **{"pathLine" if name == "line" else name: value for name, value in decision(found.node).items()},
         "score": round(found.score, 3),
         "replaces": [pointer(old) for old in found.replaces],
         **filled(

@@ -44,7 +44,7 @@ class Resolver:
         for node in sorted((node for node in snapshot.filed.values() if node.is_adr), key=lambda node: node.id):
             number = re.sub(r"(?<=\d)-[a-z].*", "", node.id)
             self._adr_shapes.add(_shape(number))
-            for name in (node.path.rpartition("/")[2].lower(), handles.normalise(number)):
+            for name in filter(None, (_file_name(node).lower(), handles.normalise(number))):
                 self._adrs.setdefault(name, []).append(node)
 
     def _highest_number(self, prefix: str) -> int:
@@ -187,10 +187,15 @@ def problems(snapshot: Snapshot, path: str, text: str) -> list[Finding]:
     return findings
 
 
+def _file_name(node: Node) -> str:
+    """The name by which an ADR's file is cited. That of a log stands for none of its entries."""
+    return node.path.rpartition("/")[2] if node.is_adr and not node.entry else ""
+
+
 def _respelled(old: str, node: Node) -> str | None:
     """A citation of a node, in the manner of another."""
     if "." in old:
-        return node.path.rpartition("/")[2] if node.is_adr else None
+        return _file_name(node) or None
     prefix, number = handles.split(node.id)
     if (parts := re.fullmatch(r"(\D+)(\d+)", old)) and handles.split(_handle(old))[0] == prefix:
         return f"{parts[1]}{number:0{len(parts[2])}d}"
@@ -204,7 +209,7 @@ def references(snapshot: Snapshot, node: Node) -> dict[str, list[Citation]]:
     letters = re.findall("[a-z]+", node.id.removeprefix(handles.GLOBAL_PREFIX))[:1]
     number = re.findall(r"0*(\d+)", node.id)[:1]
     likely = ["s?[-_ #:]{0,3}0*".join(letters + number)]
-    likely += [re.sub(r"[^A-Za-z0-9_-]", ".", node.path.rpartition("/")[2])] if node.is_adr else []
+    likely += [re.sub(r"[^A-Za-z0-9_-]", ".", _file_name(node))] if _file_name(node) else []
     found = {}
     for path in history.files_matching(checkout, "|".join(likely))[:MOST_REFERRING_FILES]:
         if path != node.path and not path.startswith(".decisions/"):

@@ -37,6 +37,8 @@ _CHOICE_LAST = re.compile(
     re.I,
 )
 _COPULAS = {"is", "are", "be"}
+_SYMMETRIC = {"and", "or", "nor", *_COPULAS}
+_LONGEST_NAME = 4
 _MEANS = {"in", "on", "with", "via", "using", "through", "use", "uses", "as", "by", *_COPULAS}
 _FILLER = frozenset(
     words.terms(
@@ -109,12 +111,43 @@ class Claim(Value, frozen=True):
         """Whether it may name something only to move away from it."""
         return bool(_LEAVING.search(self.text))
 
+    def reverses(self, other: "Claim") -> bool:
+        """Whether two things trade places around the same words, as in `A calls B` and `B calls A`."""
+        mine, theirs = _in_order(self.text), _in_order(other.text)
+        one, two = _shared(mine, theirs), _shared(theirs, mine)
+        moved = [n for n, pair in enumerate(zip(one, two, strict=False)) if pair[0] != pair[1]]
+        if not moved or len(one) != len(two):
+            return False
+        one, two = (side[moved[0] : moved[-1] + 1] for side in (one, two))
+        return any(
+            two == one[end:] + one[start:end] + one[:start] and not _SYMMETRIC.issuperset(one[start:end])
+            for start in range(1, _LONGEST_NAME + 1)
+            for end in range(max(start + 1, len(one) - _LONGEST_NAME), len(one))
+        )
+
     @property
     def aspect(self) -> str:
         """`after 5 minutes` and `with RS256` settle different things; `with`, `in` and `is` settle the same one."""
         if self.link in _COPULAS and self.choice.is_plain:  # "invoices are immutable" describes; it picks nothing
             return str(self.choice)
         return "use" if self.link in _MEANS else self.link
+
+
+def _shared(own: list[str], other: list[str]) -> list[str]:
+    """The words that both have. Nothing, if they are joined by other small words, as a passive or a paraphrase is."""
+    places = [n for n, word in enumerate(own) if word in other and words.terms_of(word)]
+    span = own[places[0] : places[-1] + 1] if places else []
+    return [word for word in span if word in other] if all(w in other or words.terms_of(w) for w in span) else []
+
+
+@lru_cache(maxsize=2_000)
+def _in_order(text: str) -> list[str]:
+    """Each word's stem. Small words stay, as they give the direction."""
+    tokens = re.findall(
+        r"\w+",
+        re.sub(r"(?i)\b(?:the|an?|must|may|should|can|cannot|does|do|not|never|always|only)\b", "", text).lower(),
+    )
+    return ["".join(words.terms_of(token)[-1:]) or token for token in tokens]
 
 
 @lru_cache(maxsize=2_000)

@@ -52,21 +52,21 @@ def compare(new: Node, old: Node, cosine: float, likeness: Likeness | None) -> V
     pair = _Pair(claim_of(new.title), claim_of(old.title), cosine, likeness)
     if new.title.casefold() == old.title.casefold():
         return DUPLICATE
-    if option := pair.ruled_out(pair.new, _ruled_out(old, pair.old), pair.old):
+    if option := pair.ruled_out(pair.new, _ruled_out(old, pair.old, pair.new), pair.old):
         return Verdict("contradiction", f"Looks like a contradiction: it rules out {option}")
-    if option := pair.ruled_out(pair.old, _ruled_out(new, pair.new), pair.new):
+    if option := pair.ruled_out(pair.old, _ruled_out(new, pair.new, pair.old), pair.new):
         return Verdict("contradiction", f"Looks like a contradiction: the new decision rules out {option}")
     return pair.verdict()
 
 
-def _ruled_out(node: Node, claim: Claim) -> Iterator[tuple[Phrase, bool]]:
+def _ruled_out(node: Node, claim: Claim, other: Claim) -> Iterator[tuple[Phrase, bool]]:
     """What a decision is against, and whether that holds everywhere or only for the decision's subject."""
     yield from ((option, False) for option in claim.rejects)
     for alternative in node.rejected[:_MOST_RULES]:
         option = claim_of(alternative.option)
         yield from [] if option.negative else [(option.whole, False)]
     for rule in (claim, *map(claim_of, node.constraints[:_MOST_RULES])):
-        yield from [(rule.whole, True)] if rule.negative else []
+        yield from [(rule.whole, True)] if rule.negative and not rule.reverses(other) else []
     if not node.files:
         banned = (check for check in node.checks if check.kind == "import" and not (check.derived or check.files))
         yield from ((Phrase.of(check.match), True) for check in banned)
@@ -108,7 +108,7 @@ class _Pair:
 
     def verdict(self) -> Verdict | None:
         new, old = self.new, self.old
-        if not new.whole.terms & old.whole.terms and self._cosine < RELATED:
+        if (not new.whole.terms & old.whole.terms and self._cosine < RELATED) or new.reverses(old):
             return None
         agreeing = NEGATION if new.negative != old.negative else DUPLICATE
         rest = new.whole.beyond(old.whole), old.whole.beyond(new.whole)

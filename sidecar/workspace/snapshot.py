@@ -55,6 +55,11 @@ class Snapshot(Cache):
     def problems(self) -> tuple[Problem, ...]:
         return self._files.problems if self._files else ()
 
+    @property
+    def notices(self) -> tuple[Problem, ...]:
+        """What the readers of ADRs left out or didn't understand. Unlike a problem, none fails anything."""
+        return self._files.notices if self._files else ()
+
     @cached_property
     def filed(self) -> dict[str, Node]:
         """The nodes that live in the checkout's files, by change_id."""

@@ -59,6 +59,8 @@ def test_title_status_and_date_in_each_style(text):
         ("Partially superseded", "active"),
         ("Obsolete", "deprecated"),
         ("Something else", "something else"),
+        ("Shelved after it was implemented", "shelved"),
+        ("Needs to be confirmed", "needs to be"),
         ("Proposed → Accepted", "active"),
         ("Accepted -> Deprecated (2024)", "deprecated"),
         ("Accepted -> nothing here is deprecated", "active"),
@@ -162,6 +164,24 @@ def test_options_are_not_called_rejected_when_the_choice_is_unclear():
     assert read("# Mail\n\n## Options\n\n- Cron\n- Queue\n\n## Decision\n\nThe second.\n").alternatives == ()
 
 
+@pytest.mark.parametrize(
+    ("text", "rejected"),
+    [
+        ("## Alternatives\n\n### Cron\n\nIt drifts.\n\n### A queue, as this ADR proposes\n\nMore files.", ["Cron"]),
+        ("## Alternative approaches\n\n### Cost of upkeep\n\nIt needs an owner.", []),
+        ("## Alternatives\n\n### Cron\n\nRejected, as it drifts.\n\n### Cost\n\nIt is low.", ["Cron"]),
+        ("## Alternatives considered\n\n- **Cron**: it drifts\n- **Kafka**: deferred until we grow", ["Cron"]),
+    ],
+)
+def test_an_option_is_rejected_only_where_the_text_says_so(text, rejected):
+    assert [one.option for one in read(f"# Mail\n\n{text}\n\n## Decision\n\nWe wait.\n").alternatives] == rejected
+
+
+def test_the_why_never_joins_an_introduction_to_what_it_does_not_introduce():
+    node = read("# Mail\n\n## Context\n\nWe use cron.\n\n## Decision\n\nSend so:\n\n```\nx\n```\n\nNever so.\n")
+    assert node.rationale == "Send so … Context: We use cron."
+
+
 def test_restructured_text(tmp_path):
     (secret := tmp_path / "secret").write_text("hunter2")
     node = read(
@@ -245,6 +265,13 @@ def test_asciidoc():
         ("", "Supersedes: the retry policy of ADR-1", "part"),
         ("", "Supersedes: ADR-1 (section 3 only)", "part"),
         ("", "**Amends:** ADR-1", "part"),
+        ("Status: Accepted (the rule on names is superseded by ADR-2; the rest stands)", "", "part"),
+        ("", "Supersedes ADR-7 and the retry part of ADR-1.", "part"),
+        ("", "## Decision\n\nWe queue, unlike ADR-9. Supersedes ADR-1.", "whole"),
+        ("", "- Related: ADR-9 (queues, supersedes ADR-8), ADR-1 (retries)", "none"),
+        ("", "- Related: ADR-9, supersedes ADR-1", "none"),
+        ("", "Supersedes: ADR-9 (which builds on ADR-1)", "none"),
+        ("## Status\n\nAccepted\n\nADR-9 built on this. Superseded by ADR-2, that work moved on.", "", "none"),
         ("", "Supersedes: none. See ADR-1", "none"),
         ("", "Status: Accepted. It never supersedes ADR-1", "none"),
         ("", "## Context\n\nThe old cache, which supersedes ADR-1, is slow.", "none"),

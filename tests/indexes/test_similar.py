@@ -36,6 +36,21 @@ def test_verdicts(repo, either_way, new, expected):
     assert signals(repo, new) == expected
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("Shipping depends on catalogue", "Catalogue depends on shipping", []),
+        ("The order service calls the billing service", "The billing service calls the order service", []),
+        ("The core must never import the UI", "The UI imports the core", []),
+        ("Redis and Postgres run in Docker", "Postgres and Redis run in Docker", ["duplicate"]),
+        ("Prefer tabs over spaces", "Prefer spaces over tabs", ["contradiction"]),
+    ],
+)
+def test_two_things_that_trade_places_make_another_statement(repo, either_way, old, new, expected):
+    repo.add(old)
+    assert signals(repo, new) == expected
+
+
 def test_a_model_catches_a_paraphrase(repo, model):
     repo.add("Use httpx for outgoing HTTP requests")
     assert signals(repo, "Make HTTP calls with httpx") == ["duplicate"]

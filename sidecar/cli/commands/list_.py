@@ -5,7 +5,7 @@ import click
 from sidecar.cli.options import global_option, json_option, project_option
 from sidecar.cli.output import emit, note, table
 from sidecar.model.query import Query
-from sidecar.model.records import KINDS, STATUSES
+from sidecar.model.records import KINDS, STATUSES, Node
 from sidecar.model.wording import shorten
 from sidecar.present import decision_json
 from sidecar.service import GLOBAL, Sidecar, reading
@@ -32,5 +32,9 @@ def _lines(page: reading.Page) -> Iterable[str]:
         note("No decisions found. `decide add` records one.")
         return []
     across = bool(page.rows[0][0])
-    rows = [[node.id, *[name] * across, node.scope, node.status, shorten(node.title)] for name, node in page.rows]
+    rows = [[node.id, *[name] * across, node.scope, _status(node), shorten(node.title)] for name, node in page.rows]
     return table(rows, ["ID", *["WORKSPACE"] * across, "SCOPE", "STATUS", "DECISION"])
+
+
+def _status(node: Node) -> str:
+    return f"{node.status}, partly replaced" if node.in_force and node.partly_superseded_by else node.status

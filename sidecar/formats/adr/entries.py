@@ -42,6 +42,8 @@ class Entry:
     says_decision: bool = False
     """It starts with an id such as `ADR-4` or `D12`, or with `Decision:`."""
     has_fields: bool = False
+    is_of_a_day: bool = False
+    """It lies under a dated heading, so it is no line of an index."""
     is_marked: bool = False
     """Something about it shows that it is an entry, and not just any heading or item."""
 

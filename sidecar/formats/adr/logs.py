@@ -68,11 +68,11 @@ def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
         root = replace(title, head=Entry(0), blocks=root.blocks + title.blocks)
     found = list(_entries(root, Entry(0), lines))
     headed = [entry for entry in found if entry.form == "heading" and entry.is_marked]
-    numbers = {entry.handle for entry in headed}
+    numbers = {"", *(entry.handle for entry in headed)}
     # Beside headed entries, a table or a list is their index, apart from any ids that only it has.
     indexed = {entry.handle: entry for entry in found if entry.handle and entry.form != "heading"}
     listed = [entry for entry in found if entry.form != "heading" and entry.is_marked]
-    extra = [entry for entry in listed if not headed or (entry.handle and entry.handle not in numbers and entry.is_own)]
+    extra = [one for one in listed if not headed or one.is_of_a_day or (one.handle not in numbers and one.is_own)]
     chosen = [replace(one, status=indexed.get(one.handle, one).status or one.status) for one in headed] + extra
     plain_headings = [entry for entry in found if entry.form == "heading" and not entry.is_marked]
     if unmarked and 2 * len(chosen) < len(plain_headings) and not any(entry.says_decision for entry in chosen):
@@ -165,6 +165,7 @@ def _is_group(section: _Section, lines: list[str]) -> bool:
 
 def _under(group: Entry, entry: Entry) -> Entry:
     is_marked = entry.is_marked or bool(group.date)
+    entry = replace(entry, is_of_a_day=bool(group.date))
     return replace(entry, date=entry.date or group.date, status=entry.status or group.status, is_marked=is_marked)
 
 

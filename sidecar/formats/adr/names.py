@@ -1,6 +1,8 @@
 """What a path says: whether it may be an ADR, and its number. Quick to import."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from enum import IntEnum
 from posixpath import dirname, splitext
 
@@ -99,6 +101,19 @@ def is_log(path: str) -> bool:
 
 def is_among_proposals(path: str) -> bool:
     return any(re.fullmatch(_PROPOSALS, folder) for folder in path.lower().split("/")[:-1])
+
+
+def proposal_folders(paths: Iterable[str]) -> list[str]:
+    """The folders such as `rfcs` and `text` that hold several documents, or folders of one each."""
+    found: Counter[str] = Counter()
+    for path in paths:
+        if splitext(path)[1].lower() in MARKUPS and is_among_proposals(path) and is_record(path):
+            folders = path.split("/")[:-1]
+            depth = next(n for n, folder in enumerate(folders, 1) if re.fullmatch(_PROPOSALS, folder.lower()))
+            is_numbered = bool(numbered(stem(path))[0])
+            if (is_numbered or folders[depth - 1].lower() != "text") and not any(map(is_left_out, folders)):
+                found["/".join(folders[:depth])] += 1
+    return sorted(folder for folder, count in found.items() if count > 1)
 
 
 def _needed_of_a_record(path: str, named: tuple[str, ...]) -> Evidence | None:

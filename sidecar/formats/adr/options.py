@@ -70,7 +70,7 @@ def rejected(outline: list[Part], title: str) -> tuple[Alternative, ...]:
             name = _label_and_name(option.option)[1]
             name = re.sub(r"(?i) ?([(（]|[—–-] )(rejected|却下|不採用)[)）]?$", "", name).rstrip(".:： ")
             key = " ".join(words(name))
-            is_said = _TURNED_DOWN.search(option.option + option.reason)
+            is_said = _TURNED_DOWN.search(f"{option.option} {option.reason}")
             if option in chosen:
                 taken.add(key)
             elif (only_explains and key not in found) or (not is_said and _PUT_OFF.search(f"{name}\n{option.reason}")):

@@ -13,6 +13,7 @@ from sidecar.model.records import Value
 from sidecar.model.wording import counted
 from sidecar.relevance import anchors, lint
 from sidecar.service import remote_status
+from sidecar.service.upkeep import unread
 from sidecar.store import repair
 from sidecar.store.location import Folder
 from sidecar.workspace.registry import GLOBAL
@@ -91,6 +92,7 @@ def _storage(sidecar: Sidecar, name: str, mend: bool) -> Iterator[Diagnosis]:
 def _project(snapshot: Snapshot, client_faults: ClientFaults) -> Iterator[Diagnosis]:
     yield _model(snapshot)
     yield from _each("decision files", "fault", [f"{p.path}:{p.line}: {p.message}" for p in snapshot.problems])
+    yield from _each("ADRs", "advice", [*unread.notices(snapshot), *unread.proposals(snapshot)])
     yield from _each("clients", "advice", client_faults(snapshot.project.root if snapshot.project.checkout else None))
     for one in remote_status.background_failures(snapshot.project):
         yield Diagnosis("remote", "advice", f"The background {one['job']} failed: {one['failure']} See {one['log']}.")

@@ -57,6 +57,10 @@ export class Detail {
       Description: paragraph(detail.description),
       "Comes from": linked("Comes from"),
       "Leads to": linked("Leads to"),
+      "Partly replaces": linked("Partly replaces"),
+      "Partly replaced by": linked("Partly replaced by"),
+      "Refers to": linked("Refers to"),
+      "Referred to by": linked("Referred to by"),
       "Recorded in": detail.source_file && fileLine(detail.source_file),
       "Full text": detail.article && article(detail.article),
       Record: facts(node, detail),
@@ -72,7 +76,7 @@ export class Detail {
   #links(node, edges) {
     const rows = edges.slice(0, MOST_LINKS).map((edge) => {
       const other = otherEnd(edge, node);
-      const stated = !["leads_to", "supersedes"].includes(edge.type) && relation(edge, node) !== "Rejected";
+      const stated = !["leads_to", "supersedes", "partly_supersedes", "refers_to"].includes(edge.type) && relation(edge, node) !== "Rejected";
       const why = [stated && edge.type.replaceAll("_", " "), edge.rationale].filter(Boolean).join(": ");
       return h(
         "button.neighbour",
@@ -107,6 +111,8 @@ function relation(edge, node) {
     if (edge.from === node) return happened ? "Replaces" : "Would replace";
     return happened ? "Replaced by" : "Would be replaced by";
   }
+  if (edge.type === "partly_supersedes") return edge.from === node ? "Partly replaces" : "Partly replaced by";
+  if (edge.type === "refers_to") return edge.from === node ? "Refers to" : "Referred to by";
   if (edge.type === "rejected" && otherEnd(edge, node).type === "option") return "Rejected";
   return edge.from === node ? "Leads to" : "Comes from";
 }
@@ -183,7 +189,6 @@ function facts(node, detail) {
   const rows = {
     Number: node.number,
     Kind: detail.kind,
-    "Partly replaces": detail.partlySupersedes?.join(", "),
     Recorded: moment(node.created),
     By: [detail.author, detail.source].filter(Boolean).join(" · "),
     Branch: node.branch,

@@ -43,14 +43,17 @@ def _is_adr(path: str, text: str) -> bool:
 def read_elsewhere(target: Path, *, trust_folder: bool = True) -> tuple[list[Node], list[Problem]]:
     """The ADRs and decision files in any folder, or one such file. Each `path` starts with the folder's name.
 
-    With `trust_folder`, a folder that has no ADR folder in it is taken to be one, whatever its name.
+    With `trust_folder`, a folder that has no folder of ADRs or proposals in it is taken to be one.
     """
     target = target.resolve()
     folder = target if target.is_dir() else target.parent
     listed = [Path(up, name) for up, _, files in os.walk(target) for name in files] if target.is_dir() else [target]
     paths = {file.relative_to(folder.parent).as_posix(): file for file in sorted(listed)}
+    trust_folder = trust_folder and not names.proposal_folders(path.partition("/")[2] for path in paths)
     is_named = names.is_adr_folder(folder.name) or (trust_folder and not any(map(_in_adr_folder, paths)))
     files = []
+    for inner in () if is_named else names.proposal_folders(path.partition("/")[2] for path in paths):
+        files.append(Parsed(notice=Problem(inner, "It looks like a folder of proposals. Name it to import them.")))
     for path, file in paths.items():
         needed = names.evidence_needed(path, (folder.name,) * is_named) if target.is_dir() else Evidence.EITHER
         own = path.removeprefix(f"{folder.name}/")
