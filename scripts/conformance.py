@@ -16,8 +16,8 @@ from pathlib import Path
 import uvicorn
 
 from sidecar.disk.home import Home
-from sidecar.server.access import Team
 from sidecar.server.app import create_app
+from sidecar.service.team.workspaces import Team
 from sidecar.store.coordination import Embedded
 
 PACKAGES = (

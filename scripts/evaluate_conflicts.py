@@ -13,9 +13,8 @@ from sidecar.disk.home import Home
 from sidecar.embed import choice
 from sidecar.indexes import vectors
 from sidecar.model.records import Caller
-from sidecar.service import decisions
+from sidecar.service import Sidecar, decisions
 from sidecar.service.arguments import DecisionFields
-from sidecar.workspace.sidecar import Sidecar
 
 PAIRS = Path(__file__).parent / "data" / "conflict_pairs.txt"
 FIELDS = {"why": "rationale", "rejected": "alternatives", "constraint": "constraints"}

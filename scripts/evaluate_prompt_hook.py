@@ -15,8 +15,8 @@ from collections import Counter
 from pathlib import Path
 
 from sidecar.disk.home import Home
+from sidecar.service import Sidecar
 from sidecar.service.agents.context import worth_volunteering
-from sidecar.workspace.sidecar import Sidecar
 
 
 def main() -> None:

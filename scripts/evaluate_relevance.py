@@ -23,8 +23,8 @@ from statistics import mean
 from sidecar.disk.home import Home
 from sidecar.model.results import Match
 from sidecar.relevance import on_file
+from sidecar.service import Sidecar
 from sidecar.workspace.project import Project
-from sidecar.workspace.sidecar import Sidecar
 
 CITING = re.compile(r"(?i)\badrs?\b|adr[-_ ]?\d|\b(ARCH|GEN|CI|LEGAL)-\d")
 SOURCE = re.compile(r"\.(py|rs|go|java|kt|rb|ex|cs|[cm]?[jt]sx?)$")

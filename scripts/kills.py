@@ -20,12 +20,11 @@ from pathlib import Path
 from sidecar.disk.home import Home
 from sidecar.model.query import DECISIONS
 from sidecar.model.records import Caller
-from sidecar.service import decisions
+from sidecar.service import Sidecar, decisions
 from sidecar.service.arguments import DecisionFields
 from sidecar.service.transfer import importing
 from sidecar.sharing import git_sync
 from sidecar.store import location
-from sidecar.workspace.sidecar import Sidecar
 
 PHASES = ("write", "compaction", "import", "sync")
 BATCH = 20

@@ -13,7 +13,7 @@ import pytest
 
 from sidecar.disk.home import Home
 from sidecar.model.records import Caller
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar
 
 CALLER = Caller("cli")
 MACHINE_ENVIRONMENT = dict(os.environ)

@@ -15,8 +15,8 @@ from sidecar.disk.home import Home
 from sidecar.embed.embedder import normalised
 from sidecar.indexes import vectors
 from sidecar.model.records import Caller, Check, Node, Vector
+from sidecar.service import Sidecar
 from sidecar.workspace.project import Project
-from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.writing import writing
 
 REALLY_EMBEDDED = 10_000

@@ -27,7 +27,7 @@ def lines(findings: Iterable[Finding]) -> Iterator[str]:
 
 
 def summary(findings: Iterable[Finding], files: int) -> str:
-    counts = Counter(found.severity for found in findings)
+    counts = Counter[str](found.severity for found in findings)
     names = {"error": "error", "warning": "warning", "info": "note"}
     found = ", ".join(counted(counts[severity], name) for severity, name in names.items() if counts[severity])
     return f"{f'Found {found}' if found else 'No findings'} ({counted(files, 'file')} checked)."

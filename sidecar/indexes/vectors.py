@@ -41,11 +41,6 @@ def is_remote(sidecar: Sidecar) -> bool:
     return settings.load(sidecar.home).embedder in choice.GEMINI_MODELS
 
 
-def holders(sidecar: Sidecar, reference: str) -> list[Project]:
-    """The projects whose vectors a search uses: those named, and the global one."""
-    return list(dict.fromkeys([*sidecar.projects(reference), sidecar.global_project]))
-
-
 @cached
 def pool(project: Project) -> Pool:
     return Pool(project.sidecar.home.workspace_cache(project.name) / "vectors.sqlite")

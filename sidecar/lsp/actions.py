@@ -14,8 +14,8 @@ from sidecar.lsp.server import Server
 from sidecar.model.records import Node
 from sidecar.model.results import Match
 from sidecar.model.wording import shorten
-from sidecar.relevance.on_file import INFERRED
 from sidecar.service import editing
+from sidecar.service.open_files import INFERRED
 
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
 MOST_FINDINGS = 10

@@ -14,9 +14,7 @@ from sidecar.lsp.buffer import Buffer
 from sidecar.lsp.projects import Projects, State
 from sidecar.model.records import Node
 from sidecar.model.results import Finding, Match
-from sidecar.relevance import anchors, citations, lint, on_file
-from sidecar.service import Snapshot
-from sidecar.workspace.cache import cached
+from sidecar.service import open_files
 
 T = TypeVar("T")
 MOST_DECISIONS = 20
@@ -79,28 +77,22 @@ class Lane(Generic[T]):
             return known
         path = state.project.relative(document.file)
         if document.ignored is None:
-            document.ignored = lint.is_ignored(state.project, path)
+            document.ignored = open_files.is_ignored(state.project, path)
         items = [] if document.ignored or buffer.too_large else self._work(state, path, buffer.text)
         result = document.results[self] = Result(items, buffer, state, path)
         return result
 
 
 def flags(state: State, path: str, text: str) -> list[Flag]:
-    file = state.snapshot, path, text
-    findings = [*_checked(state, path, text), *citations.problems(*file), *anchors.problems(*file)]
-    return [Flag(finding, _flagged(state.snapshot, finding.id)) for finding in findings]
-
-
-@cached
-def _flagged(snapshot: Snapshot, name: str) -> Node | None:
-    return next(iter(snapshot.named(name)), None)
+    findings = [*_checked(state, path, text), *open_files.problems(state.snapshot, path, text)]
+    return [Flag(finding, open_files.named(state.snapshot, finding.id)) for finding in findings]
 
 
 def decisions(state: State, path: str, text: str, *, weak: bool = False) -> list[Match]:
     findings = _checked(state, path, text)
-    return on_file.for_file(state.snapshot, path, text, limit=MOST_DECISIONS, findings=findings, weak=weak)
+    return open_files.for_file(state.snapshot, path, text, limit=MOST_DECISIONS, findings=findings, weak=weak)
 
 
 @lru_cache(maxsize=4)
 def _checked(state: State, path: str, text: str) -> list[Finding]:
-    return lint.check_text(state.snapshot, path, text)
+    return open_files.check_text(state.snapshot, path, text)

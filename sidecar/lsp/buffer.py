@@ -5,8 +5,8 @@ from functools import cached_property
 
 from lsprotocol import types
 
-from sidecar.checks.reading import is_too_large
 from sidecar.model.results import Finding
+from sidecar.service.open_files import is_too_large
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _HALF_PAIR = re.compile(r"[\ud800-\udfff]")

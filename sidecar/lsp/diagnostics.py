@@ -7,7 +7,6 @@ from urllib.parse import quote
 
 from lsprotocol import types
 
-from sidecar.disk.files import read_text
 from sidecar.lsp import pages
 from sidecar.lsp.analysis import Document, Flag, Result
 from sidecar.lsp.buffer import Buffer
@@ -16,6 +15,7 @@ from sidecar.model import limits
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Node
 from sidecar.model.results import Finding
+from sidecar.service import editor_files
 
 SOURCE = "decide"
 MOST_DIAGNOSTICS = 1000
@@ -65,7 +65,7 @@ def _from_disk(server: Server, uri: str) -> Document | None:
     """An editor may ask about a file that it hasn't opened."""
     with suppress(DecideError, OSError):
         if (file := server.source_file(uri)) and file.is_file():
-            return Document(uri, file, Buffer(read_text(file, limits.CHECKED_FILE_BYTES), server.client.encoding))
+            return Document(uri, file, Buffer(editor_files.read_source(file), server.client.encoding))
     return None
 
 

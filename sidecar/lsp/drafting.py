@@ -7,12 +7,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from sidecar.disk.files import read_text, signature, write_atomic
 from sidecar.lsp.server import Server
-from sidecar.model import limits
 from sidecar.model.errors import DecideError, InvalidError
 from sidecar.present.shapes import Json
-from sidecar.service import Project
+from sidecar.service import Project, editor_files
 
 POLL_SECONDS = 0.2
 ABANDONED_AFTER_SECONDS = 8 * 3600
@@ -40,14 +38,14 @@ _TAIL = """# force = true  # record it although it resembles another
 async def start(server: Server, project: Project, fields: Json) -> None:
     file = project.cache / "drafts" / f"decision-{os.urandom(4).hex()}.toml"
     await asyncio.to_thread(_write, file, fields)
-    server.start(_follow(server, project, file, signature(file)))
+    server.start(_follow(server, project, file, editor_files.signature(file)))
     await server.show(file.as_uri())
 
 
 def _write(file: Path, fields: Json) -> None:
     import tomlkit
 
-    write_atomic(file, (_HEAD + tomlkit.dumps(_BLANK | fields) + _TAIL).encode(), mode=0o600, durable=False)
+    editor_files.write(file, _HEAD + tomlkit.dumps(_BLANK | fields) + _TAIL)
 
 
 async def _follow(server: Server, project: Project, file: Path, seen: object) -> None:
@@ -55,7 +53,7 @@ async def _follow(server: Server, project: Project, file: Path, seen: object) ->
     recorded, saved_at = "", time.monotonic()
     while time.monotonic() - saved_at < ABANDONED_AFTER_SECONDS:
         await asyncio.sleep(POLL_SECONDS)
-        if (now := signature(file)) and now != seen:
+        if (now := editor_files.signature(file)) and now != seen:
             seen, saved_at = now, time.monotonic()
             try:
                 recorded = await _record(server, project, _read(file), recorded)
@@ -65,7 +63,7 @@ async def _follow(server: Server, project: Project, file: Path, seen: object) ->
 
 def _read(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(file, limits.RECORD_BYTES))
+        return tomllib.loads(editor_files.read_draft(file))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InvalidError(f"the draft is not valid TOML. {error}.") from None
 

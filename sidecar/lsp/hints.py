@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from sidecar.lsp import cards, panels
+from sidecar.lsp import cards
 from sidecar.lsp.analysis import Document, Flag, Result
 from sidecar.lsp.buffer import START
 from sidecar.lsp.navigation import citation_at
@@ -15,8 +15,8 @@ from sidecar.lsp.server import Server
 from sidecar.model.records import Node
 from sidecar.model.results import Match
 from sidecar.model.wording import counted
-from sidecar.relevance.on_file import INFERRED
-from sidecar.service import Snapshot
+from sidecar.service import Snapshot, browsing
+from sidecar.service.open_files import INFERRED
 
 HINT_CHARACTERS = 80
 HINTS_ON_A_LINE = 5
@@ -90,7 +90,7 @@ def _unshared(state: State, matches: list[Match]) -> int:
     keys = {match.node.change_id for match in matches if not match.node.path}
     if not keys or all(node.is_adr for node in state.snapshot.filed.values()):
         return 0
-    return len(keys & panels.unshared(state))
+    return len(keys & browsing.unshared(state.project))
 
 
 async def hover(server: Server, params: types.HoverParams) -> types.Hover | None:

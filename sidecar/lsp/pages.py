@@ -5,12 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from sidecar.disk.files import write_atomic
 from sidecar.lsp import cards
 from sidecar.lsp.projects import State
 from sidecar.model.records import Node
-from sidecar.service import Project, Snapshot
-from sidecar.workspace.cache import cached
+from sidecar.service import Project, Snapshot, cached, editor_files
 
 _FOOT = "\n---\n\nThis page is generated, and edits to it are lost. `decide edit` changes the decision.\n"
 
@@ -30,10 +28,8 @@ def write(state: State, nodes: Iterable[Node]) -> None:
 def _write(snapshot: Snapshot, key: str) -> None:
     if not (node := snapshot.by_key(key)):
         return
-    file, content = _page(snapshot.project, node), (cards.page(snapshot, node) + _FOOT).encode()
     with suppress(OSError):  # with a read-only home, the hover still says it all
-        if not file.exists() or file.read_bytes() != content:
-            write_atomic(file, content, mode=0o600, durable=False)
+        editor_files.write(_page(snapshot.project, node), cards.page(snapshot, node) + _FOOT)
 
 
 def _page(project: Project, node: Node) -> Path:

@@ -1,18 +1,14 @@
 """What the extension's sidebar, pick lists and pages read."""
 
-from collections import Counter
 from collections.abc import Callable
 
-from sidecar.indexes import lookup
 from sidecar.lsp import cards
 from sidecar.lsp.projects import State
-from sidecar.model.query import DECISIONS, Query
+from sidecar.model.query import Query
 from sidecar.model.records import Value
 from sidecar.present import decision_json
 from sidecar.present.shapes import Json
-from sidecar.service import Snapshot, reading
-from sidecar.sharing import link
-from sidecar.workspace.cache import cached
+from sidecar.service import browsing, reading
 
 MOST_ROWS = 500
 
@@ -32,26 +28,8 @@ class Asked(Value, frozen=True):
     column: int = 1
 
 
-def unshared(state: State) -> set[str]:
-    """The change_ids of what teammates can't see yet. With a team server, they see it all."""
-    from sidecar.sharing import git_sync
-
-    if link.file(state.project.sidecar.home, state.project.name).exists():
-        return set()
-    return git_sync.unshared(state.project)
-
-
-@cached
-def _scopes(snapshot: Snapshot) -> dict[str, int]:
-    scopes = Counter[str]()
-    for (node_type, _, scope), size in snapshot.tally().items():
-        scopes[scope] += size * (node_type == "decision")
-    scopes.update(node.scope for node in (snapshot.global_store.nodes(DECISIONS) if snapshot.global_store else ()))
-    return dict(sorted((+scopes).items()))
-
-
 def _overview(state: State, asked: Asked) -> Json:
-    return {"scopes": _scopes(state.snapshot), "unshared": len(unshared(state))}
+    return {"scopes": browsing.scope_sizes(state.snapshot), "unshared": len(browsing.unshared(state.project))}
 
 
 def _in_scope(state: State, asked: Asked) -> Json:
@@ -63,7 +41,7 @@ def _in_scope(state: State, asked: Asked) -> Json:
 def _list(state: State, asked: Asked) -> Json:
     return {
         "results": list(
-            map(decision_json.decision, lookup.by_words(state.snapshot, asked.words, MOST_ROWS, asked.statuses))
+            map(decision_json.decision, browsing.by_words(state.snapshot, asked.words, MOST_ROWS, asked.statuses))
         )
     }
 

@@ -10,13 +10,10 @@ from urllib.parse import urlsplit
 
 from pygls.uris import to_fs_path
 
-from sidecar.disk.files import Signature
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Node
-from sidecar.relevance import on_file
-from sidecar.repo import history
 from sidecar.service import Project, Sidecar, Snapshot
-from sidecar.sharing.background import follow
+from sidecar.service.open_files import GitState, git_state, prepare
 
 RESOLVE_SECONDS = 1.0
 """How soon `git init`, or a move to another workspace, is noticed. Asking costs more than the rest of a poll."""
@@ -27,8 +24,7 @@ class State(NamedTuple):
 
     project: Project
     snapshot: Snapshot
-    head: tuple[Signature, ...]
-    """Moves with a commit, a change of branch, or a change of what is staged."""
+    head: GitState
     indexed: int
     """How many times the slow part of relevance has been done."""
 
@@ -93,9 +89,7 @@ class Projects:
         return moved
 
     def index(self, project: Project) -> None:
-        """Do the slow part of relevance, which is all of it that runs git, and listen to any team server."""
-        follow(self._sidecar.home, project.name)
-        on_file.prepare(project.snapshot())
+        prepare(project)
         self._indexed[project] += 1
 
     def _project_at(self, path: Path) -> Project:
@@ -105,6 +99,5 @@ class Projects:
         return project
 
     def _state(self, project: Project) -> State:
-        on_file.detach(project)
-        head = history.state(project.checkout) if project.checkout else ()
+        head = git_state(project)
         return State(project, project.snapshot(), head, self._indexed[project])

@@ -20,13 +20,13 @@ from starlette.routing import Mount, Route, WebSocketRoute
 
 from sidecar.model.errors import DecideError, UnavailableError
 from sidecar.server import sync_routes
-from sidecar.server.access import Team
 from sidecar.server.events import CHECK_SECONDS, Events
 from sidecar.server.guard import VIEWER, Guard, failure
 from sidecar.server.mcp_route import McpRoute
 from sidecar.server.metrics import Metrics
+from sidecar.service.team import BODY_BYTES
+from sidecar.service.team.workspaces import Team
 from sidecar.service.warm_up import warm_up
-from sidecar.sharing.wire import BODY_BYTES
 from sidecar.viewer.routes import api_routes, page_route
 
 CHECKS_PER_SWEEP = 30

@@ -10,11 +10,13 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from sidecar.model import clock
 from sidecar.model.errors import DecideError
-from sidecar.server.access import Access, Team
-from sidecar.server.frames import Feed
+from sidecar.present import frame_json
+from sidecar.server.access import Access
 from sidecar.server.guard import failure
 from sidecar.service import EVERY, GLOBAL
-from sidecar.sharing.wire import CURSOR_HEADER
+from sidecar.service.team import CURSOR_HEADER
+from sidecar.service.team.feed import Feed
+from sidecar.service.team.workspaces import Team
 
 CHECK_SECONDS = 2
 """How often heads are compared, for commits that nobody announced, and an idle subscriber's token is looked up."""
@@ -105,7 +107,7 @@ class Events:
                 if not await self._stands(access):
                     return False
                 for frame in frames:
-                    await socket.send_text(msgspec.json.encode(frame).decode())
+                    await socket.send_text(msgspec.json.encode(frame_json.frame(frame)).decode())
         feed.caught_up_to = began
         return await self._stands(access)
 

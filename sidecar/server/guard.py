@@ -13,10 +13,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sidecar.model.errors import DecideError, InvalidError
-from sidecar.server.access import Access, Team, named
-from sidecar.server.tokens import Token
+from sidecar.server.access import Access
 from sidecar.service import EVERY
-from sidecar.sharing.wire import PIN_HEADER
+from sidecar.service.team import PIN_HEADER
+from sidecar.service.team.tokens import Token
+from sidecar.service.team.workspaces import Team, named
 from sidecar.viewer.routes import error_response
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")

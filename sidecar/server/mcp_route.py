@@ -19,7 +19,8 @@ from starlette.types import Message, Receive, Scope, Send
 
 from sidecar.mcp.server import Context, create_server
 from sidecar.mcp.tool import AnyTool, Call
-from sidecar.server.access import Access, Team
+from sidecar.server.access import Access
+from sidecar.service.team.workspaces import Team
 
 SESSION_HEADER = "Mcp-Session-Id"
 AGENT_HEADER = "X-Decide-Agent"

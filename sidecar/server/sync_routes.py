@@ -13,12 +13,13 @@ from starlette.routing import Route
 from sidecar import __version__
 from sidecar.model.errors import InvalidError
 from sidecar.model.limits import ATTACHMENT_BYTES
-from sidecar.server.access import Access, keep_upload
+from sidecar.server.access import Access
+from sidecar.service import Project
 from sidecar.service.graph import documents
+from sidecar.service.team.workspaces import keep_upload
 from sidecar.sharing import remote_records, wire
 from sidecar.store.blobs import content_hash
 from sidecar.viewer.routes import download, json_response
-from sidecar.workspace.project import Project
 
 
 def requested_project(request: Request, *, create: bool = False) -> Project:

@@ -3,8 +3,9 @@
 from sidecar.disk import credentials, settings
 from sidecar.disk.home import Home
 from sidecar.embed import choice
-from sidecar.model.errors import InvalidError
+from sidecar.model.errors import DecideError, InvalidError
 
+GEMINI_MODELS = choice.GEMINI_MODELS
 SENSITIVITIES = ("high", "medium")
 
 
@@ -12,6 +13,14 @@ def get(home: Home, name: str = "") -> dict[str, str]:
     """Every setting, or one."""
     values = settings.load(home).as_dict()
     return {_known(name): values[name]} if name else values
+
+
+def search_sensitivity(home: Home) -> str:
+    """Where the settings can't be read, the default: a search reports that, and the list of tools must still load."""
+    try:
+        return settings.load(home).search_sensitivity
+    except DecideError:
+        return settings.Settings().search_sensitivity
 
 
 def put(home: Home, name: str, value: str) -> dict[str, str]:
@@ -25,7 +34,7 @@ def put(home: Home, name: str, value: str) -> dict[str, str]:
     return {name: value}
 
 
-def set_up_gemini(home: Home, key: str, model: str = choice.GEMINI_MODELS[0]) -> None:
+def set_up_gemini(home: Home, key: str, model: str = GEMINI_MODELS[0]) -> None:
     """Store a key and switch to Gemini, but only once Gemini has accepted the key."""
     key = key.strip()
     if not key or not all("!" <= character <= "~" for character in key):
@@ -37,7 +46,7 @@ def set_up_gemini(home: Home, key: str, model: str = choice.GEMINI_MODELS[0]) ->
 
 
 def remove_gemini(home: Home) -> None:
-    if settings.load(home).embedder in choice.GEMINI_MODELS:
+    if settings.load(home).embedder in GEMINI_MODELS:
         settings.change(home, "embedder", settings.DEFAULT_EMBEDDER)
     credentials.forget(home, choice.GEMINI_CREDENTIAL)
 

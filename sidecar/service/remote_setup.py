@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 from sidecar.disk import credentials
 from sidecar.disk.home import Home
 from sidecar.formats import config
 from sidecar.model.errors import DecideError, InvalidError, NotFoundError, RefusedError
-from sidecar.present.shapes import Json, filled
+from sidecar.model.records import Value
 from sidecar.sharing import link as links
 from sidecar.sharing import remote
 from sidecar.sharing.client import Remote, environment_url, is_loopback, server_url
@@ -20,6 +21,33 @@ from sidecar.workspace.sidecar import Sidecar
 _NEVER_PROJECTS = {"node_modules", "__pycache__", "site-packages"}
 
 
+class Login(Value, frozen=True, rename="camel"):
+    url: str
+    name: str
+    read_only: bool
+    workspaces: tuple[str, ...]
+    notice: str = ""
+
+
+class Target(Value, frozen=True):
+    """A workspace on a server."""
+
+    url: str
+    workspace: str
+
+
+class Adoption(Value, frozen=True):
+    path: str
+    workspace: str
+    result: Literal["adopted", "would adopt", "unchanged", "skipped", "failed"]
+    reason: str = ""
+
+
+class Adoptions(Value, frozen=True):
+    url: str
+    projects: list[Adoption]
+
+
 def default_url(project: Project) -> str:
     """The server that a project uses, or else the one that the environment or its config file names."""
     link = links.read(project.sidecar.home, project.name)
@@ -29,7 +57,7 @@ def default_url(project: Project) -> str:
     return server_url(named)
 
 
-def login(home: Home, url: str, token: str) -> Json:
+def login(home: Home, url: str, token: str) -> Login:
     """Store a token for one URL, once the server there has accepted it."""
     url, token = server_url(url), token.removeprefix("\ufeff").strip()
     if not token:
@@ -38,24 +66,19 @@ def login(home: Home, url: str, token: str) -> Json:
         identity = server.identity()
     credentials.store(home, url, token)
     exposed = url.startswith("http:") and not is_loopback(url)
-    return {
-        "url": url,
-        "name": identity.name,
-        "readOnly": identity.read_only,
-        "workspaces": identity.workspaces,
-        **filled(notice=exposed and "This is plain HTTP, so the token can be read on the network. Use HTTPS."),
-    }
+    notice = "This is plain HTTP, so the token can be read on the network. Use HTTPS." if exposed else ""
+    return Login(url, identity.name, identity.read_only, identity.workspaces, notice)
 
 
-def logout(home: Home, url: str) -> Json:
+def logout(home: Home, url: str) -> str:
     url = server_url(url)
     if not credentials.read(home, url):
         raise NotFoundError(f"No token is stored for {url}.")
     credentials.forget(home, url)
-    return {"url": url}
+    return url
 
 
-def init(project: Project, url: str, workspace: str = "") -> Json:
+def init(project: Project, url: str, workspace: str = "") -> Target:
     """Point a project at a server. Nothing is written until the server has accepted the token for that workspace."""
     link = _verified(project, server_url(url), workspace)
     sidecar = project.sidecar
@@ -67,7 +90,7 @@ def init(project: Project, url: str, workspace: str = "") -> Json:
     with remote.turn(sidecar.home, name):
         if links.target(sidecar.home, name) != link:
             links.save(sidecar.home, name, link)
-    return {"url": link.url, "workspace": link.workspace}
+    return Target(link.url, link.workspace)
 
 
 def _verified(project: Project, url: str, workspace: str) -> Link:
@@ -86,15 +109,15 @@ def _verified(project: Project, url: str, workspace: str) -> Link:
     return link
 
 
-def disconnect(project: Project) -> Json:
+def disconnect(project: Project) -> Target:
     """Stop exchanging with the server. The records on both sides, and the shared config file, stay."""
     link = remote.linked(project)
     with remote.turn(project.sidecar.home, project.name):
         links.file(project.sidecar.home, project.name).unlink(missing_ok=True)
-    return {"url": link.url, "workspace": link.workspace}
+    return Target(link.url, link.workspace)
 
 
-def adopt(sidecar: Sidecar, folder: Path, url: str, *, dry_run: bool) -> Json:
+def adopt(sidecar: Sidecar, folder: Path, url: str, *, dry_run: bool) -> Adoptions:
     """Point every project under a folder at a server, but for those that are aimed somewhere else."""
     url = server_url(url)
     with remote.connect(sidecar.home, Link(url, "")) as server:
@@ -102,24 +125,23 @@ def adopt(sidecar: Sidecar, folder: Path, url: str, *, dry_run: bool) -> Json:
     results = []
     for path in _projects_under(sidecar, folder.resolve()):
         try:
-            outcome = _adopt(sidecar.project_at(path), url, dry_run)
+            results.append(_adopt(sidecar.project_at(path), str(path), url, dry_run))
         except (DecideError, OSError) as error:
-            outcome = {"workspace": "", "result": "failed", "reason": str(error)}
-        results.append({"path": str(path), **outcome})
-    return {"url": url, "projects": results}
+            results.append(Adoption(str(path), "", "failed", str(error)))
+    return Adoptions(url, results)
 
 
-def _adopt(project: Project, url: str, dry_run: bool) -> Json:
+def _adopt(project: Project, path: str, url: str, dry_run: bool) -> Adoption:
     link = links.read(project.sidecar.home, project.name)
     named = config.read(project.root).remote.url if project.root else ""
     for aimed in filter(None, (link and link.url, named and server_url(named))):
         if aimed != url:
-            return {"workspace": project.name, "result": "skipped", "reason": f"It points at {aimed}."}
+            return Adoption(path, project.name, "skipped", f"It points at {aimed}.")
     if link and (named or project.name != SCRATCH):
-        return {"workspace": link.workspace, "result": "unchanged"}
+        return Adoption(path, link.workspace, "unchanged")
     if dry_run:
-        return {"workspace": _verified(project, url, "").workspace, "result": "would adopt"}
-    return {"workspace": init(project, url)["workspace"], "result": "adopted"}
+        return Adoption(path, _verified(project, url, "").workspace, "would adopt")
+    return Adoption(path, init(project, url).workspace, "adopted")
 
 
 def _projects_under(sidecar: Sidecar, top: Path) -> Iterator[Path]:

@@ -1,10 +1,11 @@
-"""The entry to the service: one per process, it turns a name or a path into a project."""
+"""One per process, a Sidecar turns a name or a path into a project."""
 
 import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 from weakref import WeakValueDictionary
 
 from sidecar.disk.home import Home
@@ -45,15 +46,12 @@ class Sidecar:
             home.create()
 
     @classmethod
-    def here(cls) -> "Sidecar":
+    def here(cls) -> Self:
         """For the user's home and the working directory."""
         return cls(Home(), Path.cwd())
 
     def committed(self, workspace: str) -> None:
-        """Called after each write that began here."""
-        from sidecar.sharing.background import push_soon
-
-        push_soon(self.home, workspace)
+        """Called after each write that began here. The service's Sidecar passes it on to a team server."""
 
     def log(self, name: str) -> Log:
         with self._guard:

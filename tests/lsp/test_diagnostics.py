@@ -156,12 +156,12 @@ async def test_typing_does_not_wait_for_indexing_and_progress_is_shown(shop, tmp
     script = f"""if True:
         import os, time
         from sidecar.lsp.main import main
-        from sidecar.relevance import relevance
-        def held(project, prepare=relevance.prepare):
+        from sidecar.relevance import on_file
+        def held(project, prepare=on_file.prepare):
             while not os.path.exists({str(gate)!r}):
                 time.sleep(0.02)
             prepare(project)
-        relevance.prepare = held
+        on_file.prepare = held
         main()"""
     async with editor(shop.root, command=(sys.executable, "-c", script)) as ed:
         file = ed.open("app.py")

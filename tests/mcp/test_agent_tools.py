@@ -7,7 +7,7 @@ import pytest
 from sidecar.disk.home import Home
 from sidecar.mcp.server import create_server
 from sidecar.relevance.rejections import Proposal
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar
 from tests.support import Agent, Repo
 
 BAD = "import requests\n"

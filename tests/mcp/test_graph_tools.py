@@ -3,7 +3,7 @@ import mcp
 from sidecar.disk.home import Home
 from sidecar.mcp.server import create_server
 from sidecar.model.results import Lease
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar
 from tests.graphs import edge, load, node, titles
 from tests.support import Agent, Repo
 

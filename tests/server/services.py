@@ -17,7 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 from websockets.sync.client import connect
 
 from sidecar.disk.home import Home
-from sidecar.server.tokens import Tokens
+from sidecar.service.team.tokens import Tokens
 from sidecar.store.coordination import coordination
 from tests.support import Agent, need, program
 

@@ -12,7 +12,7 @@ from scripts.bench.server_load import arena
 from sidecar.disk.home import Home
 from sidecar.model.errors import DecideError, StoreError
 from sidecar.model.records import Node
-from sidecar.server.access import Team
+from sidecar.service.team.workspaces import Team
 from sidecar.store import fenced
 from sidecar.store.blobs import content_hash
 from sidecar.store.coordination import coordination

@@ -9,8 +9,8 @@ from websockets.exceptions import InvalidStatus
 from sidecar.disk.home import Home
 from sidecar.mcp.schema import input_schema
 from sidecar.mcp.tools import all_tools
-from sidecar.server.access import Team
 from sidecar.server.app import create_app
+from sidecar.service.team.workspaces import Team
 from sidecar.store.blobs import content_hash
 from sidecar.store.coordination import Embedded
 from tests.server.services import Server, next_frame, tool_call

@@ -2,7 +2,7 @@ import pytest
 
 from sidecar.disk.home import Home
 from sidecar.model.errors import RefusedError
-from sidecar.server import leases
+from sidecar.service.team import leases
 from sidecar.store.coordination import Embedded
 from tests.server.services import tool_call, tool_result
 

@@ -10,9 +10,9 @@ from sidecar.disk.home import Home
 from sidecar.formats import graph_file
 from sidecar.model import clock
 from sidecar.model.records import Edge, Node
+from sidecar.service import Sidecar
 from sidecar.sharing import git_sync, merge
 from sidecar.sharing.merging import absorb
-from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.writing import writing
 from tests.support import CALLER, Repo
 

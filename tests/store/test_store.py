@@ -14,16 +14,16 @@ from sidecar.disk.home import Home
 from sidecar.model.errors import StoreError
 from sidecar.model.query import DECISIONS
 from sidecar.model.records import Node
+from sidecar.service import Sidecar
 from sidecar.store.location import COMMITS_PER_COMPACTION
 from sidecar.store.rows import Row
-from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.writing import new_change_id, writing
 from tests.support import CALLER, program
 
 WRITER = """
 import itertools, sys
 from sidecar.model.records import Caller, Node
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Sidecar
 from sidecar.service.writing import new_change_id, writing
 import sidecar.store.table
 print("ready", flush=True)

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 import click
@@ -8,7 +6,6 @@ import click
 from sidecar.cli.options import confirm, json_option, yes_option
 from sidecar.cli.output import emit, plain
 from sidecar.model.wording import counted
-from sidecar.present.shapes import Json
 from sidecar.service import Sidecar
 
 
@@ -25,15 +22,13 @@ def command(file: Path | None, restore: bool, yes: bool, as_json: bool) -> None:
         if not file:
             raise click.UsageError("Name the backup to restore from.")
         confirm("Return its workspaces to their state in the backup?", yes=yes)
-        emit(backup.restore(Sidecar.here(), file), as_json, partial(_lines, "Restored {} from {}."))
+        done = backup.restore(Sidecar.here(), file)
+        lines = [f"Restored {counted(len(done.workspaces), 'workspace')} from {done.file}."]
+        lines += [f"What they replaced is in {done.set_aside}."] if done.set_aside else []
+        emit(done, as_json, lambda _: map(plain, lines))
         return
     sidecar = Sidecar.here()
     folder = file or sidecar.home.path / "backups"
     target = file if file and not file.is_dir() else folder / f"decide-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"
-    emit(backup.create(sidecar, target), as_json, partial(_lines, "Saved {} to {}."))
-
-
-def _lines(sentence: str, reply: Json) -> Iterator[str]:
-    yield plain(sentence.format(counted(len(reply["workspaces"]), "workspace"), reply["file"]))
-    if reply.get("setAside"):
-        yield plain(f"What they replaced is in {reply['setAside']}.")
+    saved = backup.create(sidecar, target)
+    emit(saved, as_json, lambda _: [plain(f"Saved {counted(len(saved.workspaces), 'workspace')} to {saved.file}.")])

@@ -12,10 +12,8 @@ from sidecar.service import GLOBAL, Sidecar
 @json_option
 def command(globally: bool, reference: str, as_json: bool) -> None:
     """Remove orphaned vectors: those of deleted decisions, of old wordings and of other models."""
-    from sidecar.indexes import vectors
+    from sidecar.service.upkeep import embeddings
 
-    count = sum(
-        vectors.clean(one.snapshot()) for one in vectors.holders(Sidecar.here(), GLOBAL if globally else reference)
-    )
+    count = embeddings.clean(Sidecar.here(), GLOBAL if globally else reference)
     message = f"Removed {counted(count, 'orphaned vector')}." if count else "There are no orphaned vectors."
     emit({"removed": count}, as_json, lambda reply: [message])

@@ -1,12 +1,14 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
-import msgspec
 
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, one_line, wrapped
-from sidecar.present.shapes import Json
 from sidecar.service import Sidecar
+
+if TYPE_CHECKING:
+    from sidecar.service.upkeep.doctor import Diagnosis
 
 _COLOURS = {"ok": "green", "advice": "yellow", "repaired": "cyan", "fault": "red"}
 
@@ -21,13 +23,13 @@ def command(mend: bool, as_json: bool) -> None:
 
     found = list(doctor.examine(Sidecar.here(), connect.diagnose, mend=mend))
     healthy = all(diagnosis.state != "fault" for diagnosis in found)
-    emit({"ok": healthy, "results": msgspec.to_builtins(found)}, as_json, _lines)
+    emit(found, as_json, _lines, lambda results: {"ok": healthy, "results": results})
     if not healthy:
         raise SystemExit(1)
 
 
-def _lines(reply: Json) -> Iterator[str]:
-    for result in reply["results"]:
-        state = click.style(f"{result['state']:10}", fg=_COLOURS[result["state"]])
-        yield wrapped(one_line(f"{result['area']}: {result['message']}"), 10, state)
-        yield from (wrapped(f"Lost: {loss}.", 10) for loss in result.get("lost", ()))
+def _lines(found: list["Diagnosis"]) -> Iterator[str]:
+    for result in found:
+        state = click.style(f"{result.state:10}", fg=_COLOURS[result.state])
+        yield wrapped(one_line(f"{result.area}: {result.message}"), 10, state)
+        yield from (wrapped(f"Lost: {loss}.", 10) for loss in result.lost)

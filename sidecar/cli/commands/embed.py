@@ -16,8 +16,8 @@ def command(globally: bool, reference: str, as_json: bool) -> None:
 
     It downloads the model if need be. If it is interrupted, the next run carries on from there.
     """
-    from sidecar.indexes import vectors
+    from sidecar.service.upkeep import embeddings
 
-    count = sum(map(embed_with_progress, vectors.holders(Sidecar.here(), GLOBAL if globally else reference)))
+    count = sum(map(embed_with_progress, embeddings.searched(Sidecar.here(), GLOBAL if globally else reference)))
     message = f"Embedded {counted(count, 'decision')}." if count else "Every decision is embedded."
     emit({"embedded": count}, as_json, lambda reply: [message])

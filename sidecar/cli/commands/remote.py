@@ -1,16 +1,14 @@
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import click
 
 from sidecar.cli.options import interactive, json_option, open_project, project_option
 from sidecar.cli.output import emit, faint, handle, note, one_line, table
-from sidecar.disk.home import Home
 from sidecar.present.shapes import Json
-from sidecar.workspace.sidecar import Sidecar
+from sidecar.service import Home, Sidecar
 
 ADVICE = {
     "in sync": "In sync.",
@@ -43,8 +41,9 @@ def login(url: str | None, named_url: str | None, as_json: bool) -> None:
     if not (url := url or named_url):
         raise click.UsageError("Give the server's URL.")
     token = click.prompt("Token", hide_input=True, err=True) if interactive() else sys.stdin.readline(1000)
-    reply = remote_setup.login(Home(), url, token)
-    emit(reply, as_json, partial(_with_notice, f"Signed in to {reply['url']} as {reply['name']}."))
+    done = remote_setup.login(Home(), url, token)
+    lines = [one_line(f"Signed in to {done.url} as {done.name}."), *([faint(done.notice)] if done.notice else [])]
+    emit(done, as_json, lambda _: lines)
 
 
 @command.command()
@@ -55,8 +54,8 @@ def logout(url: str | None, named_url: str | None, as_json: bool) -> None:
     """Forget the token of a server. Default: this project's."""
     from sidecar.service import remote_setup
 
-    reply = remote_setup.logout(Home(), url or named_url or remote_setup.default_url(open_project()))
-    emit(reply, as_json, partial(_with_notice, f"Forgot the token for {reply['url']}."))
+    url = remote_setup.logout(Home(), url or named_url or remote_setup.default_url(open_project()))
+    emit({"url": url}, as_json, lambda _: [one_line(f"Forgot the token for {url}.")])
 
 
 @command.command()
@@ -69,9 +68,9 @@ def init(url: str | None, named_url: str | None, workspace: str, as_json: bool) 
     from sidecar.service import remote_setup
 
     project = open_project()
-    reply = remote_setup.init(project, url or named_url or remote_setup.default_url(project), workspace)
-    line = f"This project is {reply['workspace']} on {reply['url']}. `decide remote status` compares the two."
-    emit(reply, as_json, partial(_with_notice, line))
+    target = remote_setup.init(project, url or named_url or remote_setup.default_url(project), workspace)
+    line = f"This project is {target.workspace} on {target.url}. `decide remote status` compares the two."
+    emit(target, as_json, lambda _: [one_line(line)])
 
 
 @command.command()
@@ -81,8 +80,8 @@ def disconnect(reference: str, as_json: bool) -> None:
     """Stop exchanging with the server. Both sides keep their records."""
     from sidecar.service import remote_setup
 
-    reply = remote_setup.disconnect(open_project(reference))
-    emit(reply, as_json, partial(_with_notice, f"Disconnected from {reply['url']}."))
+    target = remote_setup.disconnect(open_project(reference))
+    emit(target, as_json, lambda _: [one_line(f"Disconnected from {target.url}.")])
 
 
 @command.command()
@@ -95,15 +94,15 @@ def adopt(folder: Path, url: str | None, named_url: str | None, dry_run: bool, a
     """Point every project under a folder at a server, but for those aimed at another."""
     from sidecar.service import remote_setup
 
-    def render(reply: Json) -> list[str]:
-        rows = [(one["workspace"], one["result"], one["path"], one.get("reason", "")) for one in reply["projects"]]
+    def render(done: remote_setup.Adoptions) -> list[str]:
+        rows = [(one.workspace, one.result, one.path, one.reason) for one in done.projects]
         return table(rows) or ["No project under that folder has decisions."]
 
     if not (url := url or named_url):
         raise click.UsageError("Give the server's URL.")
-    reply = remote_setup.adopt(Sidecar.here(), folder, url, dry_run=dry_run)
-    emit(reply, as_json, render)
-    if any(one["result"] == "failed" for one in reply["projects"]):
+    done = remote_setup.adopt(Sidecar.here(), folder, url, dry_run=dry_run)
+    emit(done, as_json, render)
+    if any(one.result == "failed" for one in done.projects):
         raise SystemExit(1)
 
 

@@ -6,12 +6,11 @@ import click
 
 from sidecar.cli.options import json_option
 from sidecar.cli.output import emit, note, table
-from sidecar.present.shapes import Json
+from sidecar.present import workspace_json
 from sidecar.service import Home
-from sidecar.workspace.registry import workspace_name
 
 if TYPE_CHECKING:
-    from sidecar.store.coordination import Coordination
+    from sidecar.service.team.workspaces import Team
 
 database_option: Callable[[Any], Any] = click.option(
     "--database",
@@ -23,14 +22,14 @@ database_option: Callable[[Any], Any] = click.option(
 )
 
 
-def _shared(database: str, storage: str = "") -> "Coordination":
-    from sidecar.store.coordination import coordination
+def _team(database: str, storage: str = "") -> "Team":
+    from sidecar.service.team.workspaces import Team
 
     context = click.get_current_context()
     while not database and context.parent:  # it may have come before the subcommand
         context = context.parent
         database = context.params.get("database", "")
-    return click.get_current_context().with_resource(closing(coordination(Home(), database, storage)))
+    return click.get_current_context().with_resource(closing(Team.connect(Home(), database, storage)))
 
 
 @click.group("server", invoke_without_command=True)
@@ -56,10 +55,9 @@ def command(
     """Run the team server: MCP, sync, events and the viewer for every workspace."""
     if context.invoked_subcommand:
         return
-    from sidecar.server.access import Team
     from sidecar.server.app import serve
 
-    team = Team(Home(), _shared(database, storage))
+    team = _team(database, storage)
 
     def ready(url: str) -> None:
         click.echo(f"Serving {url}")
@@ -81,9 +79,7 @@ def token() -> None:
 @database_option
 def create(name: str, workspaces: tuple[str, ...], read_only: bool, database: str) -> None:
     """Print a new token. NAME is the author of what it writes."""
-    from sidecar.server.tokens import Tokens
-
-    click.echo(Tokens(_shared(database)).create(name, workspaces, read_only=read_only))
+    click.echo(_team(database).tokens.create(name, workspaces, read_only=read_only))
 
 
 @token.command("list")
@@ -91,20 +87,10 @@ def create(name: str, workspaces: tuple[str, ...], read_only: bool, database: st
 @json_option
 def list_(database: str, as_json: bool) -> None:
     """List the tokens, without their secrets."""
-    from sidecar.server.tokens import Tokens
-
-    def render(reply: Json) -> list[str]:
-        rows = [
-            (one["name"], "read" if one["readOnly"] else "write", ", ".join(one["workspaces"]) or "*", one["createdAt"])
-            for one in reply["tokens"]
-        ]
-        return table(rows, ("NAME", "ACCESS", "WORKSPACES", "CREATED"), stretch=2) if rows else ["No tokens."]
-
-    tokens = [
-        {"name": one.name, "readOnly": one.read_only, "workspaces": one.workspaces, "createdAt": one.created_at}
-        for one in Tokens(_shared(database)).all()
-    ]
-    emit({"tokens": tokens}, as_json, render)
+    tokens = _team(database).tokens.all()
+    rows = [(t.name, "read" if t.read_only else "write", ", ".join(t.workspaces) or "*", t.created_at) for t in tokens]
+    lines = table(rows, ("NAME", "ACCESS", "WORKSPACES", "CREATED"), stretch=2) if rows else ["No tokens."]
+    emit(tokens, as_json, lambda _: lines, workspace_json.tokens)
 
 
 @token.command()
@@ -112,9 +98,7 @@ def list_(database: str, as_json: bool) -> None:
 @database_option
 def revoke(name: str, database: str) -> None:
     """Refuse a token from now on, and close its event streams."""
-    from sidecar.server.tokens import Tokens
-
-    Tokens(_shared(database)).revoke(name)
+    _team(database).tokens.revoke(name)
     note(f"Revoked {name}.")
 
 
@@ -125,10 +109,5 @@ def revoke(name: str, database: str) -> None:
 @json_option
 def workspace(name: str, lock_scope: str | None, database: str, as_json: bool) -> None:
     """Show or change a workspace's settings."""
-    from sidecar.server.leases import Leases
-
-    name, leases = workspace_name(name), Leases(_shared(database))
-    if lock_scope:
-        leases.set_lock_scope(name, lock_scope)
-    settings = {"workspace": name, "lock_scope": leases.lock_scope(name)}
-    emit(settings, as_json, lambda reply: table(list(reply.items())))
+    settings = _team(database).leases.settings(name, lock_scope)
+    emit(settings, as_json, lambda _: table([("workspace", settings.workspace), ("lock_scope", settings.lock_scope)]))

@@ -4,8 +4,8 @@ import click
 
 from sidecar.cli.options import interactive, json_option
 from sidecar.cli.output import emit, note
-from sidecar.embed.choice import GEMINI_MODELS
 from sidecar.service import Sidecar, configuring
+from sidecar.service.configuring import GEMINI_MODELS
 
 _LONGEST_KEY = 4096
 

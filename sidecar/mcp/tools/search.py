@@ -4,14 +4,12 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from sidecar.disk import settings
 from sidecar.mcp.tool import Call, ToolArguments, tool
-from sidecar.model.errors import DecideError
 from sidecar.model.query import Query
 from sidecar.model.records import Kind, Status
 from sidecar.present import decision_json
 from sidecar.present.shapes import Json
-from sidecar.service import Sidecar
+from sidecar.service import Sidecar, configuring
 from sidecar.service.arguments import Filter
 
 _WHEN = {
@@ -37,11 +35,7 @@ class Search(ToolArguments):
 
 
 def _description(sidecar: Sidecar) -> str:
-    try:
-        chosen = settings.load(sidecar.home)
-    except DecideError:  # a search reports it; the list of tools must still load
-        chosen = settings.Settings()
-    return f"{_WHEN[chosen.search_sensitivity]} {_WHAT}"
+    return f"{_WHEN[configuring.search_sensitivity(sidecar.home)]} {_WHAT}"
 
 
 @tool(Search, _description)

@@ -11,7 +11,7 @@ import msgspec
 
 from sidecar.disk.files import atomic_file, inside, write_atomic
 from sidecar.model.errors import InvalidError, RefusedError
-from sidecar.present.shapes import Json
+from sidecar.model.records import Value
 from sidecar.store import repair
 from sidecar.store.location import Folder
 from sidecar.store.rows import Row
@@ -23,7 +23,17 @@ _TABLES = "workspaces/"
 _PLAIN = ("config.json", "documents", "server")
 
 
-def create(sidecar: Sidecar, target: Path) -> Json:
+class Backup(Value, frozen=True):
+    file: str
+    workspaces: dict[str, int]
+    """The number of rows in each."""
+
+
+class Restored(Backup, frozen=True, rename="camel"):
+    set_aside: str | None
+
+
+def create(sidecar: Sidecar, target: Path) -> Backup:
     """Each table is read whole under its lock, so a backup is consistent, and a damaged table fails it."""
     if target.exists():
         raise RefusedError(f"{target} exists. Choose a new name, or pass --restore to restore from it.")
@@ -45,10 +55,10 @@ def create(sidecar: Sidecar, target: Path) -> Json:
             for path in (top, *top.rglob("*")):
                 if path.is_file() and path.suffix not in (".lock", ".tmp"):
                     archive.write(path, path.relative_to(home.path))
-    return {"file": str(target), "workspaces": saved}
+    return Backup(str(target), saved)
 
 
-def restore(sidecar: Sidecar, source: Path) -> Json:
+def restore(sidecar: Sidecar, source: Path) -> Restored:
     """Return the workspaces in a backup to their state in it. What they replace is set aside, not deleted."""
     home = sidecar.home
     aside, restored = home.set_aside("restore"), {}
@@ -73,7 +83,7 @@ def restore(sidecar: Sidecar, source: Path) -> Json:
                 path = inside(Path(os.path.realpath(home.path)), entry)
                 if not path.exists():  # today's settings stand, and so does the revoking of a token
                     write_atomic(path, archive.read(entry), mode=0o600)
-    return {"file": str(source), "workspaces": restored, "setAside": str(aside) if aside.exists() else None}
+    return Restored(str(source), restored, str(aside) if aside.exists() else None)
 
 
 def _rows(archive: zipfile.ZipFile, entry: str) -> list[Row]:

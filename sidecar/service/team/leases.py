@@ -3,11 +3,18 @@
 import math
 
 from sidecar.model.errors import InvalidError, RefusedError
+from sidecar.model.records import Value
 from sidecar.model.results import Lease
 from sidecar.store.coordination import Coordination
+from sidecar.workspace.registry import workspace_name
 
 LEASE_SECONDS = 10
 BRANCH_CHARACTERS = 255
+
+
+class Settings(Value, frozen=True):
+    workspace: str
+    lock_scope: str
 
 
 class Leases:
@@ -18,9 +25,13 @@ class Leases:
         found = self._query("SELECT lock_scope FROM settings WHERE workspace = ?", workspace)
         return str(found[0][0]) if found else "branch"
 
-    def set_lock_scope(self, workspace: str, scope: str) -> None:
-        sql = "INSERT INTO settings VALUES (?, ?) ON CONFLICT (workspace) DO UPDATE SET lock_scope = ?"
-        self._query(sql, workspace, scope, scope)
+    def settings(self, workspace: str, lock_scope: str | None = None) -> Settings:
+        """A workspace's settings, after any change that is given."""
+        workspace = workspace_name(workspace)
+        if lock_scope:
+            sql = "INSERT INTO settings VALUES (?, ?) ON CONFLICT (workspace) DO UPDATE SET lock_scope = ?"
+            self._query(sql, workspace, lock_scope, lock_scope)
+        return Settings(workspace, self.lock_scope(workspace))
 
     def claim(self, workspace: str, branch: str, holder: str) -> None:
         """Take or renew a lease, or refuse with the name of whoever has it."""

@@ -4,9 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from sidecar.model import clock
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Document, Edge, Entity, Node, Revision, Theme
-from sidecar.model.wording import shorten
-from sidecar.present.shapes import Json
+from sidecar.model.records import Document, Edge, Entity, Node, Revision, Value
 from sidecar.service import Sidecar
 from sidecar.sharing.wire import START, cursor, position
 from sidecar.store.stored import Position, Stored
@@ -14,6 +12,15 @@ from sidecar.store.stored import Position, Stored
 BATCH = 200
 OVERLAP = timedelta(seconds=60)
 """A stream of several workspaces resumes this much early: a write is stamped before it commits, on any replica."""
+
+
+class Frame(Value, frozen=True):
+    workspace: str
+    revision: Revision
+    is_new: bool
+    nodes: list[Node]
+    """The ends of an edge, or the node that a document is attached to."""
+    cursor: str
 
 
 class Feed:
@@ -42,7 +49,7 @@ class Feed:
         """The `since` that resumes after the last frame."""
         return cursor(*self._positions.values()) if self._single else self.caught_up_to
 
-    def read(self, workspace: str) -> list[Json] | None:
+    def read(self, workspace: str) -> list[Frame] | None:
         """A workspace's next frames, or None if there are no more. A rewritten log is told from its start."""
         stored = self._sidecar.log(workspace).refresh()
         last = self._positions.get(workspace, START)
@@ -51,7 +58,8 @@ class Feed:
         for place, revision in found:
             self._positions[workspace] = place
             if not revision.lost:
-                frames.append({**_frame(stored, workspace, revision), "cursor": self.cursor()})
+                is_new = not stored.history(key=revision.record.key, before=revision.seq, limit=1)
+                frames.append(Frame(workspace, revision, is_new, _nodes_of(stored, revision.record), self.cursor()))
         return frames if found else None
 
 
@@ -75,49 +83,14 @@ def _last_seq_by(stored: Stored, since: str) -> int:
     return 0
 
 
-def _frame(stored: Stored, workspace: str, revision: Revision) -> Json:
-    record = revision.record
-    is_new = not stored.history(key=record.key, before=revision.seq, limit=1)
-    return {
-        **_pointer(stored, record),
-        "op": "DELETE" if record.deleted_at else "INSERT" if is_new else "UPDATE",
-        "workspace": workspace,
-        "seq": revision.seq,
-        "at": revision.at,
-        "author": revision.caller.user,
-    }
-
-
-def _pointer(stored: Stored, record: Entity) -> Json:
-    def node(key: str) -> Node:
-        found = stored.record(key)
-        return found if isinstance(found, Node) else Node(change_id=key, title="", id=key)
-
-    match record:
-        case Node():
-            return {
-                "table": "decision_nodes",
-                "id": record.id,
-                "change_id": record.change_id,
-                "node_type": record.node_type,
-                "status": record.status,
-                "branch": record.branch,
-                "title": shorten(record.title),
-            }
-        case Edge():
-            source = node(record.source)
-            return {
-                "table": "decision_edges",
-                "id": record.key,
-                "edge_type": record.edge_type,
-                "from_change_id": record.source,
-                "to_change_id": record.target,
-                "from_id": source.id,
-                "to_id": node(record.target).id,
-                "branch": source.branch,
-            }
-        case Document():
-            owner = node(record.node)
-            return {"table": "node_documents", "id": owner.id, "branch": owner.branch, "title": shorten(record.name)}
-        case Theme():
-            return {"table": "themes", "id": record.key, "branch": "", "title": shorten(record.name)}
+def _nodes_of(stored: Stored, record: Entity) -> list[Node]:
+    keys = (
+        [record.source, record.target]
+        if isinstance(record, Edge)
+        else [record.node]
+        if isinstance(record, Document)
+        else []
+    )
+    return [
+        node if isinstance(node := stored.record(key), Node) else Node(change_id=key, title="", id=key) for key in keys
+    ]

@@ -1,0 +1,42 @@
+"""What an editor shows on an open file, from its unsaved text. It passes the snapshot that it last saw."""
+
+from collections.abc import Sequence
+
+from sidecar.checks.reading import is_too_large
+from sidecar.disk.files import Signature
+from sidecar.model.records import Node
+from sidecar.model.results import Finding
+from sidecar.relevance import anchors, citations, on_file
+from sidecar.relevance.lint import check_text, is_ignored
+from sidecar.relevance.on_file import INFERRED, for_file
+from sidecar.repo import history
+from sidecar.sharing.background import follow
+from sidecar.workspace.cache import cached
+from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
+
+__all__ = ["INFERRED", "check_text", "citations", "for_file", "is_ignored", "is_too_large"]
+
+GitState = tuple[Signature, ...]
+
+
+def git_state(project: Project) -> GitState:
+    """Moves with a commit, a change of branch, or a change of what is staged. From now on, only `prepare` runs git."""
+    on_file.detach(project)
+    return history.state(project.checkout) if project.checkout else ()
+
+
+def prepare(project: Project) -> None:
+    """Do the slow part of relevance, and listen to any team server."""
+    follow(project.sidecar.home, project.name)
+    on_file.prepare(project.snapshot())
+
+
+def problems(snapshot: Snapshot, path: str, text: str) -> Sequence[Finding]:
+    """What is wrong with a file's citations and anchors."""
+    return [*citations.problems(snapshot, path, text), *anchors.problems(snapshot, path, text)]
+
+
+@cached
+def named(snapshot: Snapshot, name: str) -> Node | None:
+    return next(iter(snapshot.named(name)), None)
