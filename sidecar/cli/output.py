@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 import msgspec
 
-from sidecar.formats import inline
+from sidecar.model import inline
 from sidecar.model.records import IN_FORCE
 
 T = TypeVar("T")

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sidecar.formats.bundle import folded, naming
-from sidecar.formats.inline import one_line
 from sidecar.model import limits
 from sidecar.model.errors import InvalidError
+from sidecar.model.inline import one_line
 from sidecar.model.records import Node
 
 _COLUMNS = ("id", "scope", "decision", "rationale", "constraints", "status", "createdAt")

@@ -9,8 +9,8 @@ import msgspec
 from sidecar.formats import dates
 from sidecar.formats.bundle import Bundle, naming
 from sidecar.formats.fields import converted
-from sidecar.formats.inline import escape
 from sidecar.model.errors import InvalidError
+from sidecar.model.inline import escape
 from sidecar.model.records import Document, Edge, Entity, Node, Theme
 
 JSON_FORMAT = "decision-sidecar"

@@ -2,7 +2,7 @@
 
 from sidecar.formats import fields, front_matter
 from sidecar.formats.exports import bullets, markdown_text
-from sidecar.formats.inline import escape
+from sidecar.model.inline import escape
 from sidecar.model.records import Node
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from lsprotocol import types
 
-from sidecar.formats.inline import one_line
 from sidecar.lsp import cards, hints
 from sidecar.lsp.analysis import Document, Flag, Result
 from sidecar.lsp.diagnostics import diagnostic
 from sidecar.lsp.server import Server
+from sidecar.model.inline import one_line
 from sidecar.model.records import Node
 from sidecar.model.results import Match
 from sidecar.model.wording import shorten

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from html import escape as escape_html
 
-from sidecar.formats.inline import escape, one_line
+from sidecar.model.inline import escape, one_line
 from sidecar.model.records import Alternative, Node
 from sidecar.model.wording import shorten
 from sidecar.service import Snapshot
-from sidecar.workspace.story import story
+from sidecar.service.browsing import story
 
 HOVER_CHARACTERS = 900
 HOVER_ITEMS = 12

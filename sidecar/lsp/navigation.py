@@ -7,20 +7,17 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from sidecar.disk.files import inside, read_text
-from sidecar.formats.inline import one_line
-from sidecar.indexes import lookup
 from sidecar.lsp import cards, pages
 from sidecar.lsp.analysis import Flag, Result
 from sidecar.lsp.buffer import Buffer
 from sidecar.lsp.projects import State
 from sidecar.lsp.server import Server
-from sidecar.model import limits
 from sidecar.model.errors import DecideError
+from sidecar.model.inline import one_line
 from sidecar.model.records import Node
 from sidecar.model.wording import shorten
-from sidecar.relevance import citations
-from sidecar.service import editing
+from sidecar.service import browsing, editing, editor_files
+from sidecar.service.open_files import citations
 
 MOST_CHOICES = 100
 _TYPED = re.compile(r"(?:global:)?[\w-]{0,40}$", re.IGNORECASE)
@@ -72,8 +69,8 @@ def _references(
             found += _locations(uri, buffer, here)
     for path, here in citations.references(snapshot, node).items():
         with suppress(DecideError, OSError):
-            if (real := inside(file.state.root, path)) not in buffers:
-                buffer = Buffer(read_text(real, limits.CHECKED_FILE_BYTES), server.client.encoding)
+            if (real := editor_files.inside(file.state.root, path)) not in buffers:
+                buffer = Buffer(editor_files.read_source(real), server.client.encoding)
                 found += _locations(real.as_uri(), buffer, here)
     return found
 
@@ -93,7 +90,7 @@ def _completions(file: Result[Flag], position: types.Position) -> types.Completi
     typed = _TYPED.search(file.buffer.line(line)[max(column - 50, 0) : column - 1])
     if not typed or file.buffer.too_large or not editing.in_comment(file.path, file.buffer.text, line, column):
         return None
-    nodes = lookup.by_prefix(file.state.snapshot, typed[0], MOST_CHOICES)
+    nodes = browsing.by_prefix(file.state.snapshot, typed[0], MOST_CHOICES)
     span = file.buffer.span(line, column - len(typed[0]), column)
     items = [
         types.CompletionItem(
@@ -116,7 +113,7 @@ def _symbols(server: Server, query: str) -> list[types.SymbolInformation]:
     states = [*map(server.projects.state_at, server.projects.folders), *server.projects.watched]
     found: dict[str, types.SymbolInformation] = {}
     for state in {state.project: state for state in reversed(states)}.values():
-        for node in lookup.by_words(state.snapshot, query, MOST_CHOICES):
+        for node in browsing.by_words(state.snapshot, query, MOST_CHOICES):
             found[node.change_id] = types.SymbolInformation(
                 location=location(state, node),
                 name=cards.headline(node),

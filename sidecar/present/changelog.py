@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sidecar.formats.inline import escape
+from sidecar.model.inline import escape
 from sidecar.model.records import Node
 from sidecar.model.wording import shorten
 from sidecar.present import decision_json

@@ -21,16 +21,18 @@ def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool
     """Record a decision. Without `force`, one that resembles a decision in force is held back."""
     if not fields.decision:
         raise InvalidError("Say what was decided: the decision can't be empty.")
-    draft = with_fields(project.snapshot(), blank(caller, fields.kind), fields)
+    snapshot = project.snapshot()
+    draft = with_fields(snapshot, blank(caller, fields.kind), fields)
     target = project.sidecar.global_project if globally else project
-    if target.is_global and not all(old.is_global for old in project.snapshot().by_keys(draft.supersedes).values()):
+    if target.is_global and not all(old.is_global for old in snapshot.by_keys(draft.supersedes).values()):
         raise RefusedError("A global decision can supersede only global ones.")
     call = call_digest(caller, draft)
     if earlier := retried(target, call):
         return Added(earlier, retry=True)
 
-    embedded = vectors.for_nodes(target.snapshot(), [draft])
-    neighbours = similar.around(target.snapshot(), draft, embedded)
+    snapshot = snapshot if target is project else target.snapshot()
+    embedded = vectors.for_nodes(snapshot, [draft])
+    neighbours = similar.around(snapshot, draft, embedded)
     if neighbours.similar and not force:
         earlier = retried(target, call)  # the same call may have been running beside this one
         return Added(earlier, retry=True) if earlier else Added(None, neighbours)

@@ -101,16 +101,3 @@ class _Announcing(Folder):
     def commit(self, rows: Sequence[Row]) -> None:
         super().commit(rows)
         self._announce()
-
-
-def coordination(home: Home, database: str = "", storage: str = "") -> Coordination:
-    """PostgreSQL and S3 where a database is named, and otherwise the home folder."""
-    if not database:
-        if storage:
-            raise StoreError("Tables on S3 need PostgreSQL for their locks. Give --database as well.")
-        return Embedded(home)
-    try:
-        from sidecar.store.cluster import Cluster
-    except ModuleNotFoundError as error:
-        raise StoreError(f"Replicas need {error.name}. Install decision-sidecar[cluster].") from None
-    return Cluster(database, storage)

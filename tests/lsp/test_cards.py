@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from sidecar.formats.inline import escape, one_line
 from sidecar.lsp import cards
+from sidecar.model.inline import escape, one_line
 from sidecar.model.records import Alternative, Node, Section
 
 PIECES = [

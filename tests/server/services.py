@@ -17,8 +17,8 @@ from mcp.client.streamable_http import streamable_http_client
 from websockets.sync.client import connect
 
 from sidecar.disk.home import Home
+from sidecar.service.team.storage import coordination
 from sidecar.service.team.tokens import Tokens
-from sidecar.store.coordination import coordination
 from tests.support import Agent, need, program
 
 LOOPBACK = "127.0.0.1"

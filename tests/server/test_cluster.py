@@ -12,10 +12,10 @@ from scripts.bench.server_load import arena
 from sidecar.disk.home import Home
 from sidecar.model.errors import DecideError, StoreError
 from sidecar.model.records import Node
+from sidecar.service.team.storage import coordination
 from sidecar.service.team.workspaces import Team
 from sidecar.store import fenced
 from sidecar.store.blobs import content_hash
-from sidecar.store.coordination import coordination
 from sidecar.store.table import Table
 from sidecar.workspace.writing import new_change_id, writing
 from tests.server.services import (

@@ -10,7 +10,7 @@ from sidecar.present import workspace_json
 from sidecar.service import Home
 
 if TYPE_CHECKING:
-    from sidecar.service.team.workspaces import Team
+    from sidecar.service.team.storage import Coordination
 
 database_option: Callable[[Any], Any] = click.option(
     "--database",
@@ -22,14 +22,14 @@ database_option: Callable[[Any], Any] = click.option(
 )
 
 
-def _team(database: str, storage: str = "") -> "Team":
-    from sidecar.service.team.workspaces import Team
+def _shared(database: str, storage: str = "") -> "Coordination":
+    from sidecar.service.team.storage import coordination
 
     context = click.get_current_context()
     while not database and context.parent:  # it may have come before the subcommand
         context = context.parent
         database = context.params.get("database", "")
-    return click.get_current_context().with_resource(closing(Team.connect(Home(), database, storage)))
+    return click.get_current_context().with_resource(closing(coordination(Home(), database, storage)))
 
 
 @click.group("server", invoke_without_command=True)
@@ -56,8 +56,9 @@ def command(
     if context.invoked_subcommand:
         return
     from sidecar.server.app import serve
+    from sidecar.service.team.workspaces import Team
 
-    team = _team(database, storage)
+    team = Team(Home(), _shared(database, storage))
 
     def ready(url: str) -> None:
         click.echo(f"Serving {url}")
@@ -79,7 +80,9 @@ def token() -> None:
 @database_option
 def create(name: str, workspaces: tuple[str, ...], read_only: bool, database: str) -> None:
     """Print a new token. NAME is the author of what it writes."""
-    click.echo(_team(database).tokens.create(name, workspaces, read_only=read_only))
+    from sidecar.service.team.tokens import Tokens
+
+    click.echo(Tokens(_shared(database)).create(name, workspaces, read_only=read_only))
 
 
 @token.command("list")
@@ -87,7 +90,9 @@ def create(name: str, workspaces: tuple[str, ...], read_only: bool, database: st
 @json_option
 def list_(database: str, as_json: bool) -> None:
     """List the tokens, without their secrets."""
-    tokens = _team(database).tokens.all()
+    from sidecar.service.team.tokens import Tokens
+
+    tokens = Tokens(_shared(database)).all()
     rows = [(t.name, "read" if t.read_only else "write", ", ".join(t.workspaces) or "*", t.created_at) for t in tokens]
     lines = table(rows, ("NAME", "ACCESS", "WORKSPACES", "CREATED"), stretch=2) if rows else ["No tokens."]
     emit(tokens, as_json, lambda _: lines, workspace_json.tokens)
@@ -98,7 +103,9 @@ def list_(database: str, as_json: bool) -> None:
 @database_option
 def revoke(name: str, database: str) -> None:
     """Refuse a token from now on, and close its event streams."""
-    _team(database).tokens.revoke(name)
+    from sidecar.service.team.tokens import Tokens
+
+    Tokens(_shared(database)).revoke(name)
     note(f"Revoked {name}.")
 
 
@@ -109,5 +116,7 @@ def revoke(name: str, database: str) -> None:
 @json_option
 def workspace(name: str, lock_scope: str | None, database: str, as_json: bool) -> None:
     """Show or change a workspace's settings."""
-    settings = _team(database).leases.settings(name, lock_scope)
+    from sidecar.service.team.leases import Leases
+
+    settings = Leases(_shared(database)).settings(name, lock_scope)
     emit(settings, as_json, lambda _: table([("workspace", settings.workspace), ("lock_scope", settings.lock_scope)]))

@@ -13,7 +13,7 @@ from sidecar.model.results import Lease
 from sidecar.service import Home, Project, Sidecar
 from sidecar.service.team.leases import Leases
 from sidecar.service.team.tokens import Tokens
-from sidecar.store.coordination import Coordination, coordination
+from sidecar.store.coordination import Coordination
 from sidecar.store.log import Log
 from sidecar.store.rows import Row
 from sidecar.workspace.registry import EVERY, GLOBAL, GLOBAL_NAMES, workspace_name
@@ -37,14 +37,6 @@ class Team(Sidecar):
         self.shared = shared
         self.tokens = Tokens(shared)
         self.confined = lru_cache(MOST_CONFINED)(lambda allowed: Confined(self, allowed))
-
-    @classmethod
-    def connect(cls, home: Home, database: str = "", storage: str = "") -> "Team":
-        """With no `database`, everything is kept in the home folder."""
-        return cls(home, coordination(home, database, storage))
-
-    def close(self) -> None:
-        self.shared.close()
 
     def names(self) -> list[str]:
         return sorted(self.shared.heads().keys() - {GLOBAL})
