@@ -16,7 +16,7 @@ _STORE_GLOBAL = "_global"
 _UNWANTED = {"node_modules", "vendor", ".git", ".venv"}
 
 
-def read_file(path: Path, shown_as: str, root: Path | None = None) -> Bundle | None:
+def read_file(path: Path, shown_as: str, root: Path) -> Bundle | None:
     """None for prose that is no export and no rule file, which may yet be an ADR. Includes must be under `root`."""
     if path.stat().st_size > limits.IMPORT_BYTES:
         raise InvalidError(f"{path.name} is over the import limit of {limits.IMPORT_BYTES // limits.MB} MB.")
@@ -28,7 +28,7 @@ def read_file(path: Path, shown_as: str, root: Path | None = None) -> Bundle | N
     if not text.strip():
         raise InvalidError(f"{path.name} is empty.")
     if rule_files.is_rule_file(shown_as):
-        return rule_files.read(root or path.parent, {shown_as: text})
+        return rule_files.read(root, {shown_as: text})
     if suffix == ".json" or (suffix not in (".md", ".csv") and text.lstrip()[0] in "[{"):
         return _from_json(_json(text, path), path)
     if suffix not in (".csv", ".tsv") and decisionnode.is_markdown_export(text):

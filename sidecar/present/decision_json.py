@@ -126,7 +126,7 @@ def ranking(found: Ranking) -> Json:
 
 def page(found: Page, shape: Callable[[Node], Json] = decision) -> Json:
     results = [shape(node) | filled(workspace=workspace) for workspace, node in found.rows]
-    return {"results": results, "total": found.total, **filled(nextCursor=found.next_cursor)}
+    return {"results": results, "total": found.total, **filled(nextCursor=found.next_cursor, notice=found.notice)}
 
 
 def one(found: Whole) -> Json:

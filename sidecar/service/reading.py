@@ -5,6 +5,7 @@ from functools import partial
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import Query
 from sidecar.model.records import Node, Value
+from sidecar.model.wording import counted
 from sidecar.service import paging
 from sidecar.workspace.project import Project
 from sidecar.workspace.registry import EVERY
@@ -16,6 +17,7 @@ class Page(Value, frozen=True):
     rows: paging.Rows
     total: int
     next_cursor: str
+    notice: str = ""
 
 
 class Whole(Value, frozen=True):
@@ -36,7 +38,9 @@ def listing(sidecar: Sidecar, reference: str, query: Query, limit: int | None = 
     # A snapshot lists global decisions last, so a size that doesn't count them leaves them out.
     sizes = {snapshot: snapshot.count(query, own_only=across) for snapshot in map(Project.snapshot, projects)}
     _, rows, following = paging.page(partial(_rows, sizes, query, across), limit, cursor)
-    return Page(rows, sum(sizes.values()), following)
+    doubtful = {one.path for snapshot in sizes for one in (*snapshot.problems, *snapshot.notices)}
+    notice = f"Something in {counted(len(doubtful), 'file')} was left out or not understood. `decide doctor` says what."
+    return Page(rows, sum(sizes.values()), following, notice if doubtful else "")
 
 
 def _rows(sizes: dict[Snapshot, int], query: Query, across: bool, offset: int, limit: int | None) -> paging.Rows:

@@ -168,6 +168,7 @@ def test_options_are_not_called_rejected_when_the_choice_is_unclear():
     ("text", "rejected"),
     [
         ("## Alternatives\n\n### Cron\n\nIt drifts.\n\n### A queue, as this ADR proposes\n\nMore files.", ["Cron"]),
+        ("## Options\n\n- Mail we send\n- A light queue", []),
         ("## Alternative approaches\n\n### Cost of upkeep\n\nIt needs an owner.", []),
         ("## Alternatives\n\n### Cron\n\nRejected, as it drifts.\n\n### Cost\n\nIt is low.", ["Cron"]),
         ("## Alternatives considered\n\n- **Cron**: it drifts\n- **Kafka**: deferred until we grow", ["Cron"]),
@@ -178,8 +179,10 @@ def test_an_option_is_rejected_only_where_the_text_says_so(text, rejected):
 
 
 def test_the_why_never_joins_an_introduction_to_what_it_does_not_introduce():
-    node = read("# Mail\n\n## Context\n\nWe use cron.\n\n## Decision\n\nSend so:\n\n```\nx\n```\n\nNever so.\n")
-    assert node.rationale == "Send so … Context: We use cron."
+    node = read(
+        "# Mail\n\n## Context\n\nWe use cron.\n\n## Decision\n\nWe send all mail so:\n\n```\nx\n```\n\nNever so.\n"
+    )
+    assert node.rationale == "We send all mail so … Context: We use cron."
 
 
 def test_restructured_text(tmp_path):

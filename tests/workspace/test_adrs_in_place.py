@@ -32,6 +32,7 @@ def test_an_unknown_status_is_shown_and_reported_until_the_configuration_maps_it
     repo.write("docs/adr/0002-api.md", adr("API"))
     assert shown(repo, "status") == [("vervangen door adr",), ("active",)]
     assert "0001-mail.md" in advice(repo)
+    assert "decide doctor" in repo.json("list")["notice"]
     repo.write(".decisions/config.toml", '[adr.statuses]\nvervangen = "superseded"\n')
     assert repo.json("get", "adr-001")["decision"]["supersededBy"] == ["adr-002"]
     assert "0001-mail.md" not in advice(repo)
@@ -80,6 +81,9 @@ def test_proposals_are_suggested_and_then_read(repo):
     for name, stage in (("0007-lazy-panels", "recommended"), ("0008-dark-mode", "discontinued")):
         repo.write(f"text/{name}.md", f"---\nstage: {stage}\n---\n# Summary\n\nAs RFC 7.\n\n# Motivation\n\nGlare.\n")
     assert "text/ looks like" in advice(repo)
+    report = repo.json("import", ".", "--dry-run")
+    assert not report["added"]
+    assert "text/ looks like" in report["skipped"][0]
     repo.write(".decisions/config.toml", '[adr]\nfolders = ["text"]\n')
     assert shown(repo, "decision", "status") == [("Lazy panels", "active"), ("Dark mode", "abandoned")]
     assert "text/ looks like" not in advice(repo)

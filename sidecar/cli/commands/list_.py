@@ -28,6 +28,8 @@ def command(
 
 
 def _lines(page: reading.Page) -> Iterable[str]:
+    if page.notice:
+        note(page.notice)
     if not page.rows:
         note("No decisions found. `decide add` records one.")
         return []

@@ -19,7 +19,8 @@ _LABEL = re.compile(
     r"|(?P<bare>\w[\w '’/-]{0,30}?)[:：](?!//))(?P<rest>.*)"
 )
 _PLACEHOLDER = re.compile(
-    r"\b(?:[A-Z]{1,4}-?)?(?:N{3,}|X{3,}|0+[NX]+)\b|(?i:YYYY-MM)|(?i:\b0+\W+(?:short |decision )?title\W*$)|^<[^<>]*>$"
+    r"\b(?:[A-Z]{1,4}-?)?(?:N{3,}|X{3,}|0+[NX]+)\b|(?i:YYYY-MM|\b[a-z]{1,4}-x{2,}\b)|(?i:\b0+\W+(?:short "
+    r"|decision )?title\W*$)|^<[^<>]*>$"
     r"|^\[[^][]*title]$"
 )
 _TITLE_COLUMNS = (r"title|name", r"(the |key |design )?(decision|choice)( made| taken| summary)?|what( we decided)?")

@@ -16,7 +16,7 @@ _LABEL = re.compile(
 )
 _CHOSEN = re.compile(
     r"(?:[(（\[—–:.-] ?|^)(chosen|selected|accepted|adopted|preferred|recommended|this (adr|decision)|採用)"
-    r"( option| approach)?( ?[)）\].:,]|$)|\((chosen|selected|recommended) [^()]*\)|[✅✓✔]"
+    r"( option| approach)?( ?[()）\].:,]|$)|\((chosen|selected|recommended) [^()]*\)|[✅✓✔]"
     r"|\bthis (adr|rfc|proposal|decision) (proposes|chooses|adopts)|\((current |our |the )?(proposal|proposed"
     r"|choice)\)",
     re.IGNORECASE,
@@ -64,7 +64,7 @@ def rejected(outline: list[Part], title: str) -> tuple[Alternative, ...]:
             continue
         options = [option for option in _options(part) if option.option and not _NOT_AN_OPTION.match(option.option)]
         chosen = set(filter(_is_marked_chosen, options))
-        chosen = chosen or _named_in(options, decided, title, surely=part.topic == "rejected")
+        chosen = chosen or _named_in(options, decided, title)
         only_explains = bool(found) and "pros and cons" in part.heading.text.lower()
         for option in options:
             name = _label_and_name(option.option)[1]
@@ -92,7 +92,12 @@ def _lists_only_rejected(part: Part, option: Alternative) -> bool:
 
 
 def _headed(part: Part) -> list[Part]:
-    return [child for child in part.children if child.heading.level < LABEL_LEVEL and not child.topic]
+    """After a list of the options, subheadings that name none of them are about something else."""
+    headed = [child for child in part.children if child.heading.level < LABEL_LEVEL and not child.topic]
+    items = [set(words(plain(block.text))[:12]) for block in part.blocks if block.kind == "item" and block.level == 1]
+    names = [plain(child.heading.text) for child in headed]
+    is_named = any(_LABEL.match(name) or set(words(name)) <= item for name in names for item in items)
+    return headed if len(items) < 2 or is_named else []
 
 
 def _is_marked_chosen(option: Alternative) -> bool:
@@ -111,6 +116,7 @@ def _options(part: Part) -> list[Alternative]:
         items = [item for item in items if item.text.startswith("**") or (introduced and len(leads) == 1)]
     tables = [block.rows[1:] for block in part.blocks if block.kind == "table" and _lists_options(block)]
     rows = [Alternative(plain(row[0]), plain(row[-1])) for table in tables for row in table]
+    items = [item for item in items if not re.fullmatch(r"(?i)(when|for|if|on|in) [^*]*:", item.text.strip())]
     return [_named_and_explained(item.text) for item in items] or rows
 
 
@@ -144,22 +150,23 @@ def _objection(option: Part) -> str:
                 cons.append(replace(block, level=min(block.level, 1)))
             elif not (_IN_FAVOUR.match(label) or _IN_FAVOUR.match(block.text)):
                 rest.append(block)
-    return opening(verdicts or cons or rest, 300)
+    return opening((block for block in verdicts or cons or rest if block.kind != "table"), 300)
 
 
-def _named_in(options: list[Alternative], decided: str, title: str, *, surely: bool) -> set[Alternative]:
-    """The options that the decision picks, by label or in its own words. `surely` asks for all of the words."""
+def _named_in(options: list[Alternative], decided: str, title: str) -> set[Alternative]:
+    """The options that the decision picks, by label or in all of their words."""
     choice = re.split(r"(?i)\b(?:because|instead of|rather than|over|not)\b", "".join(sentences(decided)[:1]))[0]
     labels = {label.lower() for label in re.findall(r"(?i)(?:option|alternative|approach|案) ?\W?(\w\d?)\b", choice)}
     labels |= {label.lower() for label in re.findall(r"\b([A-Z])(?:[:)]|\.?$)", choice)}
     said = set(words(f"{choice} {re.split(r'(?i) (?:instead of|rather than|over|not|vs) ', title)[0]}"))
-    shares = {}
+    found = {}
     for option in options:
         label, name = _label_and_name(option.option)
-        quoted = any(f"{mark}{option.option}{mark}" in decided.partition("because")[0] for mark in "\"'")
-        if quoted or label in labels:
+        quoted = (f"{mark}{option.option}{mark}".lower() for mark in "\"'")
+        if label in labels or any(text in decided.partition("because")[0].lower() for text in quoted):
             return {option}
-        own = set(words(re.split(r" \(| [—–-]{1,2} ", name)[0])) - {"a", "an", "the", "use", "using"}
-        shares[option] = (len(own & said) / len(own), len(own)) if own else (0, 0)
-    best = max(shares.values(), default=(0, 0))
-    return {option for option, share in shares.items() if share == best and best[0] >= (1 if surely else 0.6)}
+        found[option] = set(words(re.split(r" \(| [—–-]{1,2} ", name)[0])) - {"a", "an", "the", "use", "using"}
+    named = {option for option, own in found.items() if own and own <= said}
+    rest = said.difference(*(found[option] for option in named))
+    # "Replace X with Y" names X in full, and may name the option Y only in part.
+    return named and named | {option for option, own in found.items() if own & rest and 2 * len(own & said) >= len(own)}

@@ -13,6 +13,7 @@ _TOPICS = {
     "status": r"(current |decision |adr )?(status|state|stage|estado|statut|stato|ステータス|状態|状态|狀態|상태"
     r"|статус)$",
     "date": r"(decision |creation )?(date|datum|fecha|data|日付|日期|날짜|дата)$|(created|decided)( on| at)?$|決定日$"
+    r"|결정일$"
     r"|date (accepted|decided|created|started|de (la )?décision)$|création$",
     "started": r"start[- ]date$",
     "superseded_by": r"(super[sc]ee?ded|replaced|obsoleted) by$",
@@ -30,7 +31,7 @@ _TOPICS = {
     "context": r"context|background|problem|motivation|(decision )?drivers|forces|issue$|kontext|背景|課題|コンテキスト"
     r"|文脈|上下文|배경|맥락|컨텍스트|контекст",
     "rationale": r"(decision )?(rationale|reasons?|reasoning|justification)\b|why( this( \w+)?)?$|argument$|原因$"
-    r"|begründung|justificaci"
+    r"|begründung|grund$|razonamiento|motivazione|motivo$|justificaci"
     r"|justificativa|理由|根拠|근거|이유|обоснование",
     "decision": r"(the |our |final |proposed |architectur\w+ )?(decisions?|solution|proposal|resolution)"
     r"($|:| outcome| made| summary| record| and | \(| \d| [-—–])|outcome$|chosen\b|(choice|what|decided)$|entscheidung"
@@ -144,7 +145,9 @@ def labelled(block: Block) -> list[tuple[str, str]]:
         is_legend = len(rows) > 1 and topic_of(header[0]) == "status" and not status_of(header[-1])
         return [] if is_legend else [(row[0], row[-1]) for row in block.rows]
     pairs: list[tuple[str, list[str]]] = []
-    for line in re.split(r"\n|<br ?/?>| [|·•] (?=\*\*|\w+:)| (?=\*\*\w+(?::\*\*|\*\*:))", without_comments(block.text)):
+    for line in re.split(
+        r"\n|<br ?/?>| [|·•/] (?=\*\*|\w+:)| (?=\*\*\w+(?::\*\*|\*\*:))", without_comments(block.text)
+    ):
         if found := _label_and_value(line):
             pairs.append((found[1], [found[2]]))
         elif pairs:

@@ -20,7 +20,8 @@ _STATUSES = {
     r"|rejeté\w*|refusé\w*|rejeitad\w|отклон\w+|却下|不採用|不采纳|見送り|拒绝|否决|거부|기각",
     "active": rf"{_ACCEPTED}|{_ACCEPTED_CJK}|active|implemented|shipped|decided|done|final|completed?|agreed|amended"
     r"|in effect|in force|living|locked|settled|resolved|confirmed|ratified|binding|current|applied|released|live"
-    r"|recommended|implementable|ready for release|采用|merged|enforced|finali[sz]ed|standing|vigente|aktiv|действует"
+    r"|recommended|implementable|ready for release|采用|merged|enforced|finali[sz]ed|standing|vigente|resuelt\w|aktiv"
+    r"|действует"
     r"|有效|生效|已实[施现]|確定|确定|확정",
     "abandoned": r"reverted|reversed|abandon\w+|withdrawn|cancell?ed|rolled back|discontinued|revoked|dropped"
     r"|zurückgezogen|撤回|撤销"

@@ -20,7 +20,9 @@ def _decided(outline: list[Part], limit: int) -> str:
     """A proposal has no decision, and its summary says what it proposes."""
     summaries = (part for part in outline if plain(part.heading.text).lower() in ("summary", "abstract"))
     summary = [block for part in summaries if not part.parent for block in part.blocks]
-    return options.spelled_out(outline, opening(about(outline, "decision"), limit)) or opening(summary, limit)
+    decided = options.spelled_out(outline, opening(about(outline, "decision"), limit))
+    is_caption = decided.endswith(" …") and decided[0].isascii() and len(decided.split()) < 5
+    return opening(summary, limit) if not decided or is_caption else decided
 
 
 def rationale(outline: list[Part]) -> str:
@@ -35,7 +37,7 @@ def rationale(outline: list[Part]) -> str:
     if decided and why:
         return decided + (" " if decided[-1] in ".!?。…" else ". ") + why
     parts = (part for part in outline if part.subject not in ("status", "options", "rejected", "links"))
-    prose = (block for part in parts for block in part.blocks if is_prose(block) or block.kind in ("table", "other"))
+    prose = (block for part in parts for block in part.blocks if is_prose(block) or block.kind == "other")
     return decided or why or opening(prose)
 
 

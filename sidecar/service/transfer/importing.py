@@ -17,6 +17,7 @@ from sidecar.model.records import Caller, Edge, Entity, Node, Value
 from sidecar.model.wording import counted, shorten
 from sidecar.service.drafts import anchor
 from sidecar.service.transfer.import_matching import Known
+from sidecar.service.upkeep import unread
 from sidecar.sharing import merge, merging
 from sidecar.workspace.files.record_text import read_elsewhere
 from sidecar.workspace.project import Project
@@ -70,7 +71,9 @@ def _read(project: Project, path: Path, globally: bool) -> list[Bundle]:
     else:
         place = path.absolute().parent.resolve() / path.name  # CLAUDE.md is often a link, and is known by its own name
         shown = place.relative_to(root).as_posix() if place.is_relative_to(root) else path.name
-        bundles = [found] if (found := recognise.read_file(real, shown)) else []
+        bundles = [found] if (found := recognise.read_file(real, shown, root)) else []
+    if real == project.root and (advice := unread.proposals(project.snapshot())):
+        bundles.append(Bundle("ADRs", skipped=advice))
     # An ADR folder often holds an AGENTS.md too, and a repository's root nearly always does.
     if not bundles or (real.is_dir() and root != project.root):
         bundles += _documents(project, real, trust_folder=not bundles)
