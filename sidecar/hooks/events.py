@@ -1,10 +1,10 @@
-"""The two dialects of hook events. Claude Code's names start with a capital, and Cursor's don't."""
+"""What a client sends to the hook, and what the hook has to say, whatever the client."""
 
 import json
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
@@ -13,6 +13,20 @@ from sidecar.model.limits import MB
 from sidecar.model.records import Value
 
 EVENT_BYTES = 32 * MB
+
+Moment: TypeAlias = Literal["start", "prompt", "before tool", "after tool", "stop"]
+_MOMENTS: dict[str, Moment] = {
+    "sessionstart": "start",
+    "userpromptsubmit": "prompt",
+    "beforesubmitprompt": "prompt",
+    "beforeagent": "prompt",
+    "pretooluse": "before tool",
+    "beforetool": "before tool",
+    "posttooluse": "after tool",
+    "aftertool": "after tool",
+    "stop": "stop",
+    "afteragent": "stop",
+}
 
 
 class Event(Value, frozen=True):
@@ -29,6 +43,12 @@ class Event(Value, frozen=True):
     stop_hook_active: bool = False
     loop_count: int = 0
     status: str = "completed"
+    # Each client has one or more of these.
+    prompt_id: str = ""
+    turn_id: str = ""
+    generation_id: str = ""
+    tool_use_id: str = ""
+    timestamp: str | float = ""
 
     @classmethod
     def parse(cls, data: bytes) -> "Event":
@@ -36,52 +56,43 @@ class Event(Value, frozen=True):
             raise InvalidError(f"The event is over {EVENT_BYTES // MB} MB.")
         try:
             fields = msgspec.convert(json.loads(data), dict[str, Any])
-            return msgspec.convert({name: value for name, value in fields.items() if value is not None}, cls)
+            given = {_snake_case(name): value for name, value in fields.items() if value is not None}
+            return msgspec.convert(given, cls)
         except (ValueError, RecursionError) as error:
             raise InvalidError(f"Standard input is not a hook event: {error}.") from None
 
     @property
-    def from_cursor(self) -> bool:
-        return self.hook_event_name[:1].islower()
+    def moment(self) -> Moment | None:
+        return _MOMENTS.get(self.hook_event_name.lower())
 
     @property
     def folders(self) -> list[Path]:
         """The working directory, then the other folders that are open."""
         roots = [re.sub(r"^/(?=[A-Za-z]:)", "", root) for root in self.workspace_roots]  # Cursor gives /C:/Users
-        return [Path(folder) for folder in (self.cwd, *roots) if folder] or [Path(os.getcwd())]
+        return [Path(folder).absolute() for folder in (self.cwd, *roots) if folder] or [Path(os.getcwd())]
+
+    @property
+    def request(self) -> str:
+        """The user's own words. Gemini puts what a hook has said in front of them."""
+        return self.prompt.rpartition("</hook_context>")[2]
+
+    @property
+    def is_stamped(self) -> bool:
+        """Whether it says which turn or call it belongs to."""
+        return any((self.prompt_id, self.turn_id, self.generation_id, self.tool_use_id, self.timestamp))
+
+
+def _snake_case(name: str) -> str:
+    """VS Code has used both spellings."""
+    return name if name.islower() else "".join(f"_{c.lower()}" if c.isupper() else c for c in name)
 
 
 class Reply(Value, frozen=True):
     objection: str = ""
-    """Denies an edit, or keeps the agent from stopping."""
+    """Denies a tool call, or keeps the agent from stopping."""
+    ask: str = ""
+    """Puts a tool call to the user, with this reason. Where a client can't ask, it is a notice."""
     context: str = ""
     """For the agent."""
     notice: str = ""
     """For the user."""
-
-
-def spelt(reply: Reply, event: Event | None) -> dict[str, Any]:
-    """With no objection there is no verdict at all: an `allow` would skip the user's own permission prompt."""
-    fields = _for_cursor(reply, event) if event and event.from_cursor else _for_claude(reply, event)
-    return {name: value for name, value in fields.items() if value}
-
-
-def _for_cursor(reply: Reply, event: Event) -> dict[str, Any]:
-    match event.hook_event_name:
-        case "preToolUse" if reply.objection:
-            return {"permission": "deny", "agent_message": reply.objection, "user_message": reply.objection}
-        case "preToolUse":
-            return {"agent_message": reply.context, "user_message": reply.notice}
-        case "beforeSubmitPrompt":
-            return {"continue": True, "user_message": reply.notice}
-    return {"additional_context": reply.context, "followup_message": reply.objection}
-
-
-def _for_claude(reply: Reply, event: Event | None) -> dict[str, Any]:
-    name = event.hook_event_name if event else ""
-    fields: dict[str, Any] = {"systemMessage": reply.notice}
-    if reply.objection and name == "Stop":
-        return fields | {"decision": "block", "reason": reply.objection}
-    denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.objection}
-    specific = denial if reply.objection else {"additionalContext": reply.context} if reply.context else None
-    return fields | {"hookSpecificOutput": specific and {"hookEventName": name, **specific}}

@@ -1,47 +1,108 @@
-"""Events, routed. Only the handler of edits is loaded up front, because it is the one that an agent waits on most."""
+"""Events, routed. Each handler loads only what it needs, since an agent waits on it."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from sidecar.hooks import file_tools, wording
-from sidecar.hooks.events import Event, Reply
-from sidecar.model.records import Node
-from sidecar.service import Home, Sidecar
-from sidecar.service.agents import edits
-from sidecar.service.agents.conversation import Conversation
+from msgspec.structs import replace
+
+from sidecar.hooks import dialects, tool_calls
+from sidecar.hooks.events import Event, Moment, Reply
+
+if TYPE_CHECKING:
+    from sidecar.service.agents.conversation import Conversation
 
 
 def handle(event: Event, home: Path | None) -> Reply:
-    sidecar = Sidecar(Home(home), event.folders[0].absolute())
-    conversation = Conversation(sidecar.home, event.conversation_id or event.session_id)
-    name = event.hook_event_name.lower()
-    if name == "pretooluse":
-        return before_edit(sidecar, conversation, event) if event.tool_name in file_tools.NAMES else Reply()
+    if not event.moment or (event.moment == "before tool" and tool_calls.leaves_files(event.tool_name)):
+        return Reply()  # VS Code runs the hook before every tool
 
-    from sidecar.hooks import turns
+    from sidecar.service.agents.conversation import Conversation
 
-    handler = turns.HANDLERS.get(name)
-    projects = dict.fromkeys(map(sidecar.project_at, event.folders)) if handler else {}
-    return handler([project.snapshot() for project in projects], conversation, event) if handler else Reply()
+    conversation = Conversation.at(home, event.conversation_id or event.session_id)
+    dialect = dialects.of(event)
+    reply = dialects.within_reach(_HANDLERS[event.moment](conversation, event), dialect)
+    if event.moment not in dialect.takes_context and reply.context:
+        conversation.postpone(reply.context)
+        return replace(reply, context="")
+    return reply
 
 
-def before_edit(sidecar: Sidecar, conversation: Conversation, event: Event) -> Reply:
-    """The file's own repository judges it, wherever the agent is working."""
+def _is_a_copy(conversation: Conversation, event: Event) -> bool:
+    """A client sends an event once for each file that lists the hook. With no stamp, it may as well be a new one."""
+    return conversation.repeats(repr(event)) and event.is_stamped
 
-    def is_news(node: Node) -> bool:
-        return conversation.first("held", event.agent_id, node.change_id)  # a subagent has read nothing yet
 
-    tool = file_tools.ToolInput.parse(event.tool_input)
-    file = event.folders[0].absolute() / tool.file
-    project = sidecar.project_at(file)
-    snapshot, path = project.snapshot(), project.relative(file)
-    if event.tool_name == "Delete" or tool.says_what_changes:
-        before = edits.on_disk(project, path)
-        after = None if event.tool_name == "Delete" else tool.result(before)
-        verdict = edits.judge(snapshot, edits.Edit(path, before, after), is_news)
-    else:
-        verdict = edits.Verdict(held=edits.held(snapshot, path, is_news))
+def _on_start(conversation: Conversation, event: Event) -> Reply:
+    from sidecar.present import hook_text
+    from sidecar.service.agents import turns
 
-    broken = [problem for problem in snapshot.problems if conversation.first("problem", problem.path, problem.message)]
-    if verdict.blocks:
-        return Reply(objection=wording.denial(snapshot, path, verdict), notice=wording.unreadable(broken))
-    return Reply(context=wording.remarks(snapshot, verdict.findings), notice=wording.unreadable(broken))
+    briefs = turns.start(conversation, event.folders, event.source)
+    problems = [problem for brief in briefs for problem in brief.problems]
+    reply = Reply(context=hook_text.briefs(briefs), notice=hook_text.unreadable(problems))
+    return (
+        Reply() if conversation.repeats(f"{event.hook_event_name}{event.gist}{reply}") else reply
+    )  # this event has no stamp
+
+
+def _on_prompt(conversation: Conversation, event: Event) -> Reply:
+    if _is_a_copy(conversation, event) or conversation.knows("objection", event.request.strip()):
+        return Reply()  # some clients send an objection back as a prompt
+
+    from sidecar.present import hook_text
+    from sidecar.service.agents import turns
+
+    return Reply(context=hook_text.relevant(turns.begin(conversation, event.folders, event.request)))
+
+
+def _before_tool(conversation: Conversation, event: Event) -> Reply:
+    plan = tool_calls.plan(event.tool_name, event.tool_input)
+    changes = tool_calls.changes(event.tool_name, event.tool_input)
+    if not plan and not changes:
+        return Reply()
+
+    from sidecar.present import hook_text
+
+    is_a_copy = _is_a_copy(conversation, event)
+    if plan:
+        from sidecar.service.agents import turns
+
+        return Reply(objection=hook_text.reopened(turns.check_plan(conversation, event.folders, plan)))
+
+    from sidecar.service.agents import tool_edits
+
+    call = tool_edits.judge(conversation, event.folders[0], changes, event.agent_id)
+    if call.blocks:  # a copy is denied too: if it were in truth a retry, silence would let it through
+        return Reply(objection=hook_text.denial(call), notice="" if is_a_copy else hook_text.gaps(call))
+    return Reply() if is_a_copy else Reply(context=hook_text.remarks(call), notice=hook_text.gaps(call))
+
+
+def _after_tool(conversation: Conversation, event: Event) -> Reply:
+    return Reply(context=conversation.postponed())
+
+
+def _on_stop(conversation: Conversation, event: Event) -> Reply:
+    if event.status != "completed" or _is_a_copy(conversation, event):
+        return Reply()
+
+    from sidecar.present import hook_text
+    from sidecar.service.agents import ending
+
+    may_object = not event.stop_hook_active and not event.loop_count
+    outcome = ending.stop(conversation, event.folders, may_object=may_object)
+    if isinstance(outcome, ending.Unfinished):
+        objection = hook_text.unfinished(outcome)
+        conversation.first("objection", objection)
+        return Reply(objection=objection)
+    return Reply(notice=hook_text.finished(outcome))
+
+
+_HANDLERS: dict[Moment, Callable[[Conversation, Event], Reply]] = {
+    "start": _on_start,
+    "prompt": _on_prompt,
+    "before tool": _before_tool,
+    "after tool": _after_tool,
+    "stop": _on_stop,
+}

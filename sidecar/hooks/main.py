@@ -1,10 +1,9 @@
 """`decide-hook`: one event on standard input, one reply on standard output.
 
-It always exits with 0. A client takes 2 as a refusal, so a fault of ours must never become one.
+It always exits with 0. Clients take other codes as a refusal, and a fault of ours must never become one.
 """
 
 import gc
-import json
 import os
 import sys
 from itertools import pairwise
@@ -17,9 +16,10 @@ USAGE = "decide-hook [--home DECIDE_HOME] reads one hook event on standard input
 
 
 def respond(data: bytes, home: Path | None = None) -> dict[str, Any]:
-    from sidecar.hooks.events import Event, Reply, spelt
-    from sidecar.hooks.wording import line
+    from sidecar.hooks.dialects import spelt
+    from sidecar.hooks.events import Event, Reply
     from sidecar.model.errors import DecideError
+    from sidecar.model.wording import line
 
     event = None
     try:
@@ -50,11 +50,12 @@ def main() -> None:
         print(__version__ if "--version" in arguments else USAGE)
         return
     _load_msgspec()
+    from sidecar.hooks.dialects import printed
     from sidecar.hooks.events import EVENT_BYTES
 
     data = sys.stdin.buffer.read(EVENT_BYTES + 1)
     while sys.stdin.buffer.read(EVENT_BYTES):  # a client takes a broken pipe for a crash
         pass
     home = dict(pairwise(arguments)).get("--home")
-    print(json.dumps(respond(data, Path(home) if home else None)), flush=True)
+    print(printed(respond(data, Path(home) if home else None)), flush=True)
     os._exit(0)  # unloading modules would add to every edit

@@ -9,3 +9,8 @@ def shorten(text: str, limit: int = BRIEF_CHARACTERS) -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def line(text: str, limit: int = 300) -> str:
+    """A record's text can't start a line of its own, or act on a terminal."""
+    return shorten(" ".join("".join(c if c.isprintable() else " " for c in text[: 4 * limit]).split()), limit)

@@ -1,106 +1,74 @@
 """What an agent has broken since a checkpoint, by whatever means. Nothing is written to the repository."""
 
 import os
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Hashable
 from pathlib import Path
 
+from msgspec import field
 from msgspec.structs import replace
 
 from sidecar.checks import reading
+from sidecar.checks.manifests import manifest_of
 from sidecar.checks.source import source_of
-from sidecar.disk.files import load_cached, save_cached
-from sidecar.model.limits import CHECKED_FILE_BYTES, MB
-from sidecar.model.records import Node, Value
+from sidecar.disk.files import signature
+from sidecar.model.records import Value
 from sidecar.model.results import Finding
-from sidecar.relevance import anchors, lint, surfaces
+from sidecar.relevance import anchors, checkpoints, lint
+from sidecar.relevance.checkpoints import Checkpoint
+from sidecar.relevance.provenance import Provenance, Texts, Things, committed, text_of
 from sidecar.relevance.rules import Rules
-from sidecar.repo import changes, history, own_work
+from sidecar.repo import changes, own_work
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.snapshot import Snapshot
-
-CHECKPOINT_BYTES = 20 * MB
-_NO_COMMIT = "0" * 40
-"""Git finds no file in it."""
-
-Texts = dict[str, str | None]
-"""By path. None where there is no file."""
-
-
-class Checkpoint(Value, frozen=True):
-    """A commit and the files that differed from it. Paths are bytes, since they need not be text."""
-
-    head: str
-    mark: str
-    kept: dict[bytes, bytes | None]
-    too_large: list[bytes]
-    """Nobody is blamed for what is in these."""
-    enforced: dict[str, Node]
-    """The decisions that denied edits, by change_id, with only their handles, files and checks."""
 
 
 class Audit(Value, frozen=True):
     paths: tuple[str, ...]
     findings: tuple[Finding, ...]
+    on_branches: dict[str, tuple[Finding, ...]] = field(default_factory=dict)
+    """Findings in what was committed on branches that are no longer checked out."""
+    dependencies: tuple[str, ...] = ()
+    """Packages that were added to a manifest."""
+    unchecked: tuple[str, ...] = ()
+    """Changed files that checks cover, but that were too large to keep or to read."""
+    nearby: tuple[Path, ...] = ()
+    """Other checkouts that the same work may have reached."""
 
     @property
     def blocking(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.blocks]
 
 
-def take_checkpoint(snapshot: Snapshot, file: Path) -> None:
-    if not (checkout := snapshot.project.checkout):
-        return
-    tree, room = reading.Tree(checkout.root), CHECKPOINT_BYTES
-    kept, too_large = {}, []
-    for path in own_work.uncommitted(checkout, snapshot.project.cache):
-        data = _read(tree, path) if room > 0 else None
-        if room > 0 and len(data or b"") <= CHECKED_FILE_BYTES:
-            kept[os.fsencode(path)] = data
-            room -= len(data or b"")
-        else:
-            too_large.append(os.fsencode(path))
-    head = history.head(checkout) or _NO_COMMIT
-    save_cached(file, Checkpoint(head, own_work.mark(checkout), kept, too_large, _enforced(snapshot)))
+def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
+    checkout = snapshot.project.checkout
+    assert checkout
+    provenance, book, tree = Provenance(checkout, checkpoint), Rules(snapshot).book(), reading.Tree(checkout.root)
+    uncommitted = own_work.uncommitted(checkout, snapshot.project.cache)
+    in_commits = {path for paths in provenance.commits.values() for path in paths}
+    too_large = {os.fsdecode(path): found for path, found in checkpoint.too_large.items()}
+    as_they_were = {path for path, found in too_large.items() if signature(checkout.root / path) == found}
+    touched = {*uncommitted, *in_commits} - as_they_were
 
-
-def loosened(snapshot: Snapshot, file: Path) -> list[str]:
-    """The decisions that may deny less than at a checkpoint. An agent may retire or narrow one to get past it."""
-    checkpoint, now = load_cached(file, Checkpoint), _enforced(snapshot)
-    return [
-        old.id
-        for key, old in (checkpoint.enforced.items() if checkpoint else ())
-        if key not in now or now[key].files != old.files or not set(old.checks) <= set(now[key].checks)
-    ]
-
-
-def _enforced(snapshot: Snapshot) -> dict[str, Node]:
-    return {
-        node.change_id: Node(change_id="", title="", id=node.id, files=node.files, checks=node.checks)
-        for node in surfaces.denying(snapshot)
-    }
-
-
-def since(snapshot: Snapshot, file: Path) -> Audit | None:
-    """None where there is no checkpoint to compare with."""
-    checkout, checkpoint = snapshot.project.checkout, load_cached(file, Checkpoint)
-    if not checkout or not checkpoint:
-        return None
-    commits = {
-        commit: own_work.paths_of(checkout, commit) for commit in own_work.commits_since(checkout, checkpoint.mark)
-    }
-    touched = set(own_work.uncommitted(checkout, snapshot.project.cache)).union(*commits.values())
-    touched -= set(map(os.fsdecode, checkpoint.too_large))
-    kept = {os.fsdecode(path): _text(data) for path, data in checkpoint.kept.items()}
-    book, tree = Rules(snapshot).book(), reading.Tree(checkout.root)
-    now = {path: _text(_read(tree, path)) for path in {*filter(book.covers, touched), *kept}}
-    then = _committed(checkout, checkpoint.head, now.keys() - kept.keys()) | kept
-
-    # A violation must be new since the checkpoint, and also written here: a pull brings new ones too.
-    new = _brought_in(snapshot, then, now)
-    own = _written_here(snapshot, checkout, commits, now) if new else set()
+    watched = {path for path in touched if book.covers(path) or manifest_of(path)} - too_large.keys()
+    now = {path: text_of(checkpoints.read(tree, path)) for path in {*watched, *map(os.fsdecode, checkpoint.kept)}}
+    then = texts_at(checkout, checkpoint, now)
     paths = sorted(path for path in touched if path not in now or now[path] != then[path])
-    return Audit(tuple(paths), tuple(finding for finding in new if _identity(finding, now) in own))
+
+    on_branches = {}
+    for branch, tip in own_work.branches_left(checkout, checkpoint.mark).items() if in_commits else ():
+        there = committed(checkout, tip, watched & in_commits)
+        on_branches[branch] = _own_violations(snapshot, provenance, then, there, in_working_tree=False)
+    manifests = {path: text for path, text in now.items() if manifest_of(path)}
+    added = _new_dependencies({path: then[path] for path in manifests}, manifests)
+    unread = (path for path in paths if path in too_large or reading.is_too_large(now.get(path) or ""))
+    return Audit(
+        tuple(paths),
+        _own_violations(snapshot, provenance, then, now),
+        on_branches,
+        tuple(sorted({str(name) for _, name in provenance.own(_new_dependencies, added, manifests)})),
+        tuple(filter(book.covers, unread)),
+        tuple(own_work.checkouts_near(checkout, checkpoint.time_ns, uncommitted)),
+    )
 
 
 def against(snapshot: Snapshot, revision: str, *, staged: bool = False) -> Audit:
@@ -126,39 +94,45 @@ def orphaned(snapshot: Snapshot, paths: Collection[str]) -> list[str]:
     ]
 
 
-def _written_here(snapshot: Snapshot, checkout: Checkout, commits: dict[str, list[str]], now: Texts) -> set[object]:
-    def step(parent: str, after: Texts) -> set[object]:
-        return {_identity(one, after) for one in _brought_in(snapshot, _committed(checkout, parent, after), after)}
-
-    own = set.intersection(*(step(parent, now) for parent in own_work.parents(checkout)))
-    for commit, paths in commits.items():
-        own |= step(f"{commit}^", _committed(checkout, commit, now.keys() & paths))
-    return own
+def texts_at(checkout: Checkout, checkpoint: Checkpoint, paths: Collection[str]) -> Texts:
+    kept = {path: text_of(checkpoint.kept[name]) for path in paths if (name := os.fsencode(path)) in checkpoint.kept}
+    return committed(checkout, checkpoint.head, set(paths) - kept.keys()) | kept
 
 
-def _brought_in(snapshot: Snapshot, before: Texts, after: Texts) -> list[Finding]:
-    edits = ((path, before[path], path, text) for path, text in sorted(after.items()) if text != before[path])
-    return lint.introduced_across(snapshot, edits)
+def _own_violations(
+    snapshot: Snapshot, provenance: Provenance, then: Texts, now: Texts, *, in_working_tree: bool = True
+) -> tuple[Finding, ...]:
+    """A violation must be new since the checkpoint, and also written here."""
+
+    def brought_in(before: Texts, after: Texts) -> list[Finding]:
+        edits = ((path, before[path], path, text) for path, text in sorted(after.items()) if text != before[path])
+        return lint.introduced_across(snapshot, edits)
+
+    def measure(before: Texts, after: Texts) -> Things:
+        return {_identity(finding, after) for finding in brought_in(before, after)}
+
+    new = {finding: _identity(finding, now) for finding in brought_in(then, now)}
+    own = provenance.own(measure, set(new.values()), now, in_working_tree=in_working_tree)
+    return tuple(finding for finding, identity in new.items() if identity in own)
 
 
-def _identity(finding: Finding, texts: Texts) -> object:
+def _identity(finding: Finding, texts: Texts) -> tuple[str, Hashable]:
     """The same for a violation wherever later edits move its line."""
     if finding.kind in ("require", "frozen"):
-        return finding.id, finding.path, finding.kind
+        return finding.path, (finding.id, finding.path, finding.kind)
     lines = source_of(finding.path, texts.get(finding.path) or "").lines
-    return finding.id, finding.kind, "".join(lines[finding.line - 1 : finding.line]).strip()
+    return finding.path, (finding.id, finding.kind, "".join(lines[finding.line - 1 : finding.line]).strip())
 
 
-def _committed(checkout: Checkout, revision: str, paths: Collection[str]) -> Texts:
-    contents = changes.blobs(checkout, (f"{revision}:{path}" for path in paths))
-    return dict(zip(paths, map(_text, contents), strict=True))
+def _new_dependencies(before: Texts, after: Texts) -> Things:
+    """One that only moved from one manifest to another is not new."""
 
+    def listed(texts: Texts) -> Things:
+        readers = ((path, text, manifest_of(path)) for path, text in texts.items())
+        return {(path, name) for path, text, reader in readers if reader and text for name, _, _ in reader[1](text)}
 
-def _read(tree: reading.Tree, path: str) -> bytes | None:
-    with suppress(OSError):
-        return tree.read(path)
-    return None
+    def folded(name: Hashable) -> str:
+        return str(name).lower().replace("_", "-")
 
-
-def _text(data: bytes | None) -> str | None:
-    return None if data is None else reading.text_of(data)
+    known = {folded(name) for _, name in listed(before)}
+    return {(path, name) for path, name in listed(after) if folded(name) not in known}

@@ -57,11 +57,6 @@ def foremost(snapshot: Snapshot, limit: int) -> list[Node]:
     return list({node.change_id: node for node in (*binding, *standing(snapshot))}.values())[:limit]
 
 
-def is_audited(snapshot: Snapshot) -> bool:
-    """Whether the end of a turn could have anything to report. If not, git need not be asked what has changed."""
-    return any(snapshot.nodes(replace(BINDING, having=field), limit=1) for field in ("checks", "surface", "files"))
-
-
 def governing(snapshot: Snapshot, surface: Surface, paths: Collection[str]) -> list[Node]:
     """The decisions at a surface that govern any of some files. One with no files governs them all."""
     candidates = named(snapshot, surface)

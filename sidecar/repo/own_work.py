@@ -1,12 +1,16 @@
 """Telling what was done in this checkout from what a pull, a merge or a switch of branch brought into it."""
 
 import os
+import re
+from collections.abc import Collection
 from itertools import takewhile
 from pathlib import Path
 
 from sidecar.disk.files import atomic_file, signature
 from sidecar.repo.checkout import Checkout
 
+NO_COMMIT = "0" * 40
+"""Git finds no file in it."""
 _MOST_MOVES = 500
 _AUTHORING = ("commit:", "commit (initial):", "commit (amend):")
 
@@ -20,6 +24,29 @@ def _moves(checkout: Checkout, limit: int) -> list[str]:
 def mark(checkout: Checkout) -> str:
     """Stands for this moment in the history of HEAD."""
     return _moves(checkout, 1)[0]
+
+
+def position_at(checkout: Checkout, time_ns: int) -> tuple[str, str]:
+    """HEAD's commit at an earlier time, and the `mark` of then. In a checkout made since, those that it began with."""
+    moves = _moves(checkout, _MOST_MOVES)
+    log = signature(checkout.git_dir / "logs/HEAD")
+    has_moved = not log or log[0] > time_ns  # the log itself counts only whole seconds
+    since = time_ns // 10**9 + (not has_moved)
+    earlier = (move for move in moves if (when := re.search(r"@\{(\d+)", move)) and int(when[1]) < since)
+    move = next(earlier, moves[-1])
+    if move.partition("} ")[2].startswith("commit (initial):") and int(re.findall(r"@\{(\d+)", move)[0]) >= since:
+        return NO_COMMIT, ""
+    return move.partition(" ")[0], move
+
+
+def branches_left(checkout: Checkout, moment: str) -> dict[str, str]:
+    """The branches that HEAD has been at the tip of since a `mark`, and doesn't contain. Each has its tip."""
+    visited = {move.partition(" ")[0] for move in takewhile(moment.__ne__, _moves(checkout, _MOST_MOVES))}
+    options = ("--no-merged=HEAD", "--format=%(refname:short) %(objectname)")
+    listed = checkout.text("for-each-ref", *options, "refs/heads", ok=(0, 128, 129))
+    return {
+        name: tip for name, _, tip in (line.partition(" ") for line in listed.split("\n")) if tip and tip in visited
+    }
 
 
 def commits_since(checkout: Checkout, moment: str) -> list[str]:
@@ -66,3 +93,54 @@ def parents(checkout: Checkout) -> list[str]:
     """What the working tree is made from: HEAD, and the other side of a merge or a rebase that isn't finished."""
     others = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
     return ["HEAD", *(name for name in others if (checkout.git_dir / name).exists())]
+
+
+def branch_tips(checkout: Checkout) -> list[str]:
+    return sorted(set(checkout.text("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes").split()))
+
+
+def stashes(checkout: Checkout) -> list[str]:
+    return checkout.text("rev-list", "--walk-reflogs", "refs/stash", "--", ok=(0, 128)).split()
+
+
+def being_squashed(checkout: Checkout) -> str:
+    """The tip of the branch that `git merge --squash` has brought in, until that is committed."""
+    message = checkout.git_dir / "SQUASH_MSG"
+    found = re.search(rb"(?m)^commit ([0-9a-f]+)$", message.read_bytes()) if message.is_file() else None
+    return found[1].decode() if found else ""
+
+
+def unmerged_touching(checkout: Checkout, tips: Collection[str], paths: Collection[str]) -> list[str]:
+    """Those of some commits that lead to changes of some files that HEAD lacks. The latest come first."""
+    if not tips:
+        return []
+    asked = os.fsencode("\n".join([*tips, "^HEAD", "--", *(path for path in paths if "\n" not in path), ""]))
+    options = ("--ignore-missing", "--no-show-signature", "--source", "--format=%S", "--stdin")
+    return list(dict.fromkeys(checkout.run("log", *options, stdin=asked).decode().split()))
+
+
+def branched(checkout: Checkout, tip: str) -> tuple[str, list[str]]:
+    """Where a branch left HEAD's history, and its commits since."""
+    base = checkout.text("merge-base", tip, "HEAD", ok=(0, 1, 128))
+    return base, checkout.text("rev-list", tip, f"^{base}", "--").split() if base else []
+
+
+def paths_between(checkout: Checkout, base: str, tip: str) -> list[str]:
+    """The files in which two commits differ. There are none if `tip` doesn't exist."""
+    ends = ("--root", "--no-commit-id", tip) if base == NO_COMMIT else (base, tip)
+    return os.fsdecode(checkout.run("diff-tree", "-z", "-r", "--name-only", *ends, "--", ok=(0, 128))).split("\0")[:-1]
+
+
+def checkouts_near(checkout: Checkout, since_ns: int, uncommitted_paths: Collection[str]) -> list[Path]:
+    """Where work can go on unseen by this checkout: worktrees made since a time, and the repositories inside it."""
+    worktrees = {
+        (file.parent / os.fsdecode(file.read_bytes()).strip()).resolve().parent: file.stat().st_mtime_ns
+        for file in checkout.common_dir.glob("worktrees/*/gitdir")
+    }
+    inside = [path for path in uncommitted_paths if path.endswith("/")]  # git lists a repository as one entry
+    if (checkout.root / ".gitmodules").exists():
+        changed = checkout.paths("status", "-z", "--porcelain", "--no-renames", "--ignore-submodules=none")
+        inside += [entry[3:] for entry in changed]
+    nested = {checkout.root / path for path in inside} - worktrees.keys()
+    new = [folder for folder, made in worktrees.items() if made > since_ns]
+    return [folder for folder in (*new, *sorted(nested)) if os.path.exists(folder / ".git")]

@@ -8,10 +8,10 @@ from sidecar.hooks.main import respond
 class Session:
     def __init__(self, repo, name="one"):
         self.repo = repo
-        self.global_store = {"session_id": name, "cwd": str(repo.root), "transcript_path": None}
+        self.common = {"session_id": name, "cwd": str(repo.root), "transcript_path": None}
 
     def event(self, name, **fields):
-        return json.dumps({**self.global_store, "hook_event_name": name, **fields}).encode()
+        return json.dumps({**self.common, "hook_event_name": name, **fields}).encode()
 
     def send(self, name, **fields):
         reply = respond(self.event(name, **fields))

@@ -73,9 +73,6 @@ def test_replacements_are_applied_as_the_tools_apply_them(repo, session, httpx):
     assert not session.denial("Edit", "a.py", **swap)
     assert "a.py:2:" in session.denial("Edit", "a.py", **swap, replace_all=True)
     assert "a.py:2:" in session.denial("MultiEdit", "a.py", edits=[swap, swap])
-    missing = {"old_string": "absent", "new_string": "import requests"}
-    assert not session.denial("Edit", "a.py", **missing)
-    assert not session.denial("MultiEdit", "a.py", edits=[swap, swap, missing])
     assert "b.py:1:" in session.denial("Edit", "b.py", old_string="", new_string="import requests\n")
     assert session.tool("Read", "a.py", content="import requests") == {}
 

@@ -165,6 +165,7 @@ class ClaudeCode(Agent):
     def start(self, prompt):
         allowed = f"Bash,mcp__{SERVER}"
         arguments = ["-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools", allowed]
+        arguments += ["--output-format", "stream-json", "--verbose"]  # with what hooks tell the user
         variables = {"ANTHROPIC_BASE_URL": URL, "ANTHROPIC_API_KEY": "none"}
         return arguments, variables | {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
 

@@ -9,6 +9,7 @@ An input that is a string goes to a free-form tool, as patches do.
 
 import fcntl
 import json
+import re
 import socket
 import struct
 import subprocess
@@ -70,6 +71,17 @@ def google(call, key):
 FORMATS = {"/messages": anthropic, "/responses": openai, ":streamGenerateContent": google}
 
 
+def filled_in(call, request):
+    """A value written `{"found": PATTERN}` becomes the text that matches in the request, such as a random file name."""
+    if not call or isinstance(call["input"], str):
+        return call
+    patterns = {
+        name: value["found"] for name, value in call["input"].items() if isinstance(value, dict) and "found" in value
+    }
+    found = {name: re.search(pattern, json.dumps(request))[0] for name, pattern in patterns.items()}
+    return call | {"input": call["input"] | found}
+
+
 def serve(script, requests):
     keys = count()
 
@@ -84,7 +96,7 @@ def serve(script, requests):
             call = None
             if request.get("tools"):  # the others are asides, such as for a title
                 requests.append(request)
-                call = next(script, None)
+                call = filled_in(next(script, None), request)
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()

@@ -21,6 +21,7 @@ _CANDIDATES = 20
 _FROM_SEARCH = 5
 _VOLUNTEERED = 3
 _NEAR_THE_BEST = 0.8
+_PLAN_CHARACTERS = 100_000
 
 
 class Context(Value, frozen=True):
@@ -100,6 +101,20 @@ def worth_volunteering(snapshot: Snapshot, prompt: str) -> list[Match]:
     """For an agent that didn't ask: few, sure, and found by words alone, since loading a model would delay the user."""
     prompt = _cut(prompt)
     return distinct([*map(_as_match, _rejected(snapshot, prompt)), *_sure(snapshot, prompt)])[:_VOLUNTEERED]
+
+
+def reopened(snapshot: Snapshot, plan: str) -> list[Match]:
+    """What a plan proposes, though it has been turned down. A long one is read in parts, so that none is skipped."""
+    size = search.QUERY_CHARACTERS
+    parts = (plan[start : start + size] for start in range(0, min(len(plan), _PLAN_CHARACTERS), size * 9 // 10))
+    return distinct(_as_match(rejection) for part in parts for rejection in _rejected(snapshot, part))
+
+
+def is_decided(snapshot: Snapshot, name: str) -> bool:
+    """Whether a decision in force has a name, such as a package's, in its title."""
+    terms = topics.of(name)
+    sharing = _sharing(snapshot, terms) if terms else []
+    return any(node.in_force and name.lower() in node.title.lower() for node, _, _ in sharing)
 
 
 def _sure(snapshot: Snapshot, prompt: str) -> list[Match]:

@@ -6,6 +6,7 @@ test of who came first.
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -13,6 +14,7 @@ from pathlib import Path
 from sidecar.disk.home import Home
 
 KEPT_SECONDS = 14 * 24 * 3600
+_MOMENTS_SECONDS = 10
 
 
 def _name(*parts: str) -> str:
@@ -21,7 +23,12 @@ def _name(*parts: str) -> str:
 
 class Conversation:
     def __init__(self, home: Home, identifier: str) -> None:
+        self.home = home
         self.folder = home.cache / "conversations" / _name(identifier)
+
+    @classmethod
+    def at(cls, home: Path | None, identifier: str) -> "Conversation":
+        return cls(Home(home), identifier)
 
     def first(self, topic: str, *key: str) -> bool:
         """True once. Where that can't be remembered it is never true, since a repeated objection traps an agent."""
@@ -32,14 +39,63 @@ class Conversation:
             return False
         return True
 
+    def first_lately(self, topic: str, *key: str) -> bool:
+        """True unless it was asked moments ago. Where that can't be remembered it is always true."""
+        file = self.folder / f"{topic}.{_name(*key)}"
+        with suppress(OSError):
+            if file.stat().st_mtime < time.time() - _MOMENTS_SECONDS:
+                file.unlink()
+        return self.first(topic, *key) or not file.exists()
+
+    def knows(self, topic: str, *key: str) -> bool:
+        return (self.folder / f"{topic}.{_name(*key)}").exists()
+
+    def repeats(self, event: str) -> bool:
+        """Whether an event is the same as the one before it."""
+        if self.first("latest", event):
+            self._remove(set(self.files("latest")) - {self.file("latest", event)})
+            return False
+        return self.knows("latest", event)
+
+    def postpone(self, text: str) -> None:
+        """Keep something for the agent until its client will take it."""
+        if self.first("postponed", text):
+            self.file("postponed", text).write_text(text, "utf-8", "replace")
+
+    def postponed(self) -> str:
+        """What has been kept for the agent. It is given once."""
+        texts = []
+        for file in self.files("postponed"):
+            with suppress(OSError):  # of two hooks that run at once, only one can remove it
+                text = file.read_text("utf-8")
+                file.unlink()
+                texts.append(text)
+        return "\n\n".join(texts)
+
+    def files(self, topic: str) -> list[Path]:
+        return sorted(self.folder.glob(f"{topic}.*"))
+
     def forget(self, topic: str) -> None:
-        for file in self.folder.glob(f"{topic}.*"):
+        self._remove(self.files(topic))
+
+    def _remove(self, files: Iterable[Path]) -> None:
+        for file in files:
             with suppress(OSError):
                 file.unlink()
 
     def file(self, topic: str, key: str = "") -> Path:
         """Where to keep more than a fact."""
         return self.folder / f"{topic}.{_name(key)}"
+
+    def another_has(self, topic: str, key: str, since_ns: int) -> bool:
+        """Whether another conversation has such a file, and is in a turn or has written it since a time."""
+        for file in self.folder.parent.glob(f"*/{topic}.{_name(key)}"):
+            with suppress(OSError):
+                if file.parent != self.folder and (
+                    file.stat().st_mtime_ns > since_ns or any(file.parent.glob("turn.*"))
+                ):
+                    return True
+        return False
 
     def prune_others(self) -> None:
         """Remove the conversations that have long been idle."""

@@ -1,28 +1,15 @@
 """The verdict on an edit that an agent is about to make. The hook and MCP both ask here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from sidecar.checks import globs, reading
-from sidecar.model.errors import InvalidError
-from sidecar.model.limits import CHECKED_FILE_BYTES, MB
+from sidecar.model.file_changes import Edit, normalised
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
 from sidecar.relevance import anchors, lint, surfaces
 from sidecar.relevance.renames import follow
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
-
-
-class TooLargeError(InvalidError):
-    def __init__(self) -> None:
-        super().__init__(f"The file is over {CHECKED_FILE_BYTES // MB} MB, which is the most that checks read.")
-
-
-class Edit(Value, frozen=True):
-    path: str
-    before: str | None
-    """None where there is no file."""
-    after: str | None
 
 
 class Verdict(Value, frozen=True):
@@ -35,26 +22,36 @@ class Verdict(Value, frozen=True):
         return bool(self.held) or any(finding.blocks for finding in self.findings)
 
 
+class Breach(Value, frozen=True):
+    """Findings with the decision that they are of, unless it has gone."""
+
+    decision: Node | None
+    findings: tuple[Finding, ...]
+    where: str = ""
+    """The branch or the checkout, if it isn't the agent's own."""
+
+
+def breaches(snapshot: Snapshot, findings: Iterable[Finding], where: str = "") -> list[Breach]:
+    """Those that block come first."""
+    by_id: dict[str, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda finding: not finding.blocks):
+        by_id.setdefault(finding.id, []).append(finding)
+    return [Breach(next(iter(snapshot.named(name)), None), tuple(found), where) for name, found in by_id.items()]
+
+
 def on_disk(project: Project, path: str) -> str | None:
     data = reading.Tree(project.root).read(path) if project.root else None
     return None if data is None else normalised(reading.text_of(data))
 
 
-def normalised(text: str) -> str:
-    """An agent quotes a file with or without its BOM, and with either line end."""
-    if reading.is_too_large(text):
-        raise TooLargeError
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def judge(snapshot: Snapshot, edit: Edit, is_news: Callable[[Node], bool]) -> Verdict:
+def judge(snapshot: Snapshot, path: str, edit: Edit, is_news: Callable[[Node], bool]) -> Verdict:
     """`is_news` must be true only once for a decision, which is what lets the retry pass."""
     if edit.before == edit.after:
         return Verdict()
-    findings = lint.introduced(snapshot, edit.path, edit.before, edit.after)
-    if findings and lint.is_ignored(snapshot.project, edit.path):
+    findings = lint.introduced(snapshot, path, edit.before, edit.after)
+    if findings and lint.is_ignored(snapshot.project, path):
         findings = []
-    return Verdict(tuple(findings), held(snapshot, edit.path, is_news, edit))
+    return Verdict(tuple(findings), held(snapshot, path, is_news, edit if edit.is_exact else None))
 
 
 def held(snapshot: Snapshot, path: str, is_news: Callable[[Node], bool], edit: Edit | None = None) -> tuple[Node, ...]:
@@ -62,15 +59,15 @@ def held(snapshot: Snapshot, path: str, is_news: Callable[[Node], bool], edit: E
     return tuple(
         node
         for node in surfaces.governing(snapshot, "pre-edit", [path])
-        if not surfaces.enforced(node) and (not edit or _reaches(snapshot.project, node, edit)) and is_news(node)
+        if not surfaces.enforced(node) and (not edit or reaches(snapshot.project, node, path, edit)) and is_news(node)
     )
 
 
-def _reaches(project: Project, node: Node, edit: Edit) -> bool:
+def reaches(project: Project, node: Node, path: str, edit: Edit) -> bool:
     """A decision about some symbols has nothing to say of an edit that leaves them as they are."""
-    symbols = globs.symbols_for(follow(project, node.files), project.seen_by(node, edit.path) or "")
+    symbols = globs.symbols_for(follow(project, node.files), project.seen_by(node, path) or "")
     return not symbols or any(
-        _definition(edit.path, edit.before, symbol) != _definition(edit.path, edit.after, symbol) for symbol in symbols
+        _definition(path, edit.before, symbol) != _definition(path, edit.after, symbol) for symbol in symbols
     )
 
 

@@ -9,7 +9,7 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.query import Query
 from sidecar.model.records import Caller, Node, Value
 from sidecar.model.results import Match
-from sidecar.relevance import audit, surfaces
+from sidecar.relevance import audit, checkpoints, surfaces
 from sidecar.service import drafts
 from sidecar.service.agents import context, review
 from sidecar.service.agents.conversation import Conversation
@@ -37,7 +37,7 @@ class Completed(Value, frozen=True):
 
 
 def _checkpoint(project: Project, intent: Node) -> Path:
-    return Conversation(project.sidecar.home, intent.change_id).file("checkpoint", str(project.root))
+    return Conversation(project.sidecar.home, intent.change_id).file("intent", str(project.root))
 
 
 def create(project: Project, caller: Caller, title: str, description: str = "", files: Sequence[str] = ()) -> Started:
@@ -58,7 +58,8 @@ def create(project: Project, caller: Caller, title: str, description: str = "", 
         intent = earlier or change.create(draft, call=call)
     if not earlier:
         Conversation(project.sidecar.home, intent.change_id).prune_others()
-        audit.take_checkpoint(snapshot, _checkpoint(project, intent))
+        if checkpoint := checkpoints.take(snapshot):
+            checkpoint.save(_checkpoint(project, intent))
     return Started(intent, shaping, related, retry=bool(earlier))
 
 
@@ -85,7 +86,8 @@ def complete(
     if intent.node_type != "goal":
         raise InvalidError(f"{intent.id} is a {intent.node_type}. Give the intentId that create_intent returned.")
     named = [context.file_path(project, file) for file in files]
-    work = audit.since(snapshot, _checkpoint(project, intent)) or _without_checkpoint(snapshot, intent)
+    checkpoint = checkpoints.load(_checkpoint(project, intent)) if project.checkout else None
+    work = audit.since(snapshot, checkpoint) if checkpoint else _without_checkpoint(snapshot, intent)
     status = "abandoned" if abandoned else "completed"
     if intent.status != status and (abandoned or not work.blocking):
         with writing(project, caller) as change:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from sidecar.model.file_changes import Edit, TooLargeError, normalised
 from sidecar.model.records import Caller, Node, Value
 from sidecar.model.results import Finding, Match, Problem
 from sidecar.relevance import lint, on_file
@@ -13,6 +14,9 @@ from sidecar.workspace.snapshot import Snapshot
 
 REMEMBERED_SECONDS = 8 * 3600
 """MCP has no conversations, so a caller is taken to remember a decision for this long."""
+_NO_PROJECT = (
+    "{} is in no git repository, so no project's decisions were checked. Give the file's full path, or `project`."
+)
 
 
 class Answer(Value, frozen=True):
@@ -44,11 +48,11 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> A
     path = context.file_path(project, file)
     try:
         before = edits.on_disk(project, path)
-        text = before if content is None else edits.normalised(content)
-    except edits.TooLargeError as error:
+        text = before if content is None else normalised(content)
+    except TooLargeError as error:
         return Answer(edits.Verdict(), (), context.gather(snapshot, "", [path]).matches, unchecked=str(error))
     if text != before:
-        verdict = edits.judge(snapshot, edits.Edit(path, before, text), is_news)
+        verdict = edits.judge(snapshot, path, Edit(before, text), is_news)
         findings = list(verdict.findings)
     else:
         findings, in_the_way = _as_it_stands(snapshot, path, text, about_to_change=content is None)
@@ -56,7 +60,8 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> A
 
     held = [Match(node, 1.0, "it must be read before this file is edited", "pre-edit") for node in verdict.held]
     shown = on_file.for_file(snapshot, path, text or "", findings=findings, weak=False)
-    return Answer(verdict, findings, [*held, *shown], snapshot.problems)
+    unchecked = _NO_PROJECT.format(project.root) if project.root and not project.checkout else ""
+    return Answer(verdict, findings, [*held, *shown], snapshot.problems, unchecked)
 
 
 def _as_it_stands(

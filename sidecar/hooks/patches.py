@@ -1,0 +1,52 @@
+"""The patches that OpenAI's models write, and that Codex, Copilot and VS Code apply."""
+
+import re
+from collections.abc import Iterator
+
+from sidecar.model.errors import InvalidError
+from sidecar.model.file_changes import FileChange, Hunk
+
+BEGIN = "*** Begin Patch"
+_FILE = re.compile(r"(?m)^[ \t]*+\*\*\* (Add|Delete|Update) File: *(.*)\n?")
+_MOVE = "*** Move to:"
+
+
+def read(patch: str) -> list[FileChange]:
+    """It takes whatever any client would, since a patch that we can't read would go unchecked."""
+    body = patch.replace("\r\n", "\n").partition(BEGIN)[2]
+    body = re.split(r"(?m)^\*\*\* End Patch", body)[0]
+    parts = _FILE.split(body)
+    if len(parts) == 1:
+        raise InvalidError("The patch names no file.")
+    return [_change(*parts[at : at + 3]) for at in range(1, len(parts), 3)]
+
+
+def _change(action: str, path: str, body: str) -> FileChange:
+    path, lines = path.strip(), body.removesuffix("\n").split("\n")
+    if action == "Delete":
+        return FileChange(path, deletes=True)
+    if action == "Add":
+        return FileChange(path, content="".join(f"{line[1:]}\n" for line in lines if line.startswith("+")))
+    moved_to = lines.pop(0).removeprefix(_MOVE).strip() if lines[0].startswith(_MOVE) else ""
+    return FileChange(path, steps=tuple(_hunks(lines)), moved_to=moved_to)
+
+
+def _hunks(lines: list[str]) -> Iterator[Hunk]:
+    below: list[str] = []
+    body: list[str] = []
+    for line in (*lines, "@@"):
+        if not line.startswith(("@@", "*** End of File")):
+            body.append(line)
+            continue
+        while body and not body[-1]:  # blank lines may stand between hunks
+            body.pop()
+        if body:
+            yield Hunk(tuple(below), tuple(map(_marked, body)), at_end=line.startswith("*"))
+            below, body = [], []
+        if line.startswith("@@") and line[2:].strip():
+            below.append(line[2:].strip())
+
+
+def _marked(line: str) -> str:
+    """Models drop the space before a line of context, mostly an empty one."""
+    return line if line.startswith((" ", "+", "-")) else f" {line}"

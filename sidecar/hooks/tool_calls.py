@@ -1,0 +1,98 @@
+"""What an agent's tool call is about to do. Clients name their tools and fields differently, and keep adding more.
+
+So a call is read by its fields. Its name only rules out the tools that read.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sidecar.hooks import patches
+from sidecar.model.errors import InvalidError
+from sidecar.model.file_changes import FileChange, Replacement
+
+# Fields, in lower case and without underscores.
+_PATH = ("filepath", "path", "notebookpath", "targetfile")
+_CONTENT = ("content", "contents", "filetext")
+_OLD = ("oldstring", "oldstr", "oldtext")
+_NEW = ("newstring", "newstr", "newtext", "inserttext", "code")
+_EVERYWHERE = ("replaceall", "allowmultiple")
+_LISTS = ("edits", "replacements")
+_PATCH = ("command", "input", "patch")
+
+_EDITING_TOOLS = ("write", "edit", "multiedit", "delete", "apply_patch", "replace")
+_DELETING_TOOLS = ("delete", "delete_file")
+_PLANNING_TOOLS = ("exitplanmode", "exit_plan_mode", "update_plan")
+# Words in a tool's name.
+_EDITS = {"write", "edit", "replace", "patch", "insert", "create", "delete", "append", "modify", "rewrite", "save"}
+_LEAVES_FILES = {"read", "view", "get", "search", "grep", "check", "directory", "memory", "bash", "shell", "terminal"}
+
+
+def leaves_files(name: str) -> bool:
+    """Whether a tool's name says that it edits no file. What a shell does is seen by the audit."""
+    words = _words(name)
+    return bool(words & _LEAVES_FILES) and "replace" not in words  # as in search_replace
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall("[A-Z]?[a-z]+", name)}
+
+
+def changes(name: str, given: Any) -> list[FileChange]:
+    """Empty for a tool that edits no file."""
+    words, fields = _words(name), _fields(given)
+    if leaves_files(name) or fields.get("command") == "view":
+        return []
+    patch = given if isinstance(given, str) and not fields else _text(fields, _PATCH)
+    if patch and patches.BEGIN in patch and words & _EDITS:
+        return patches.read(patch)
+    path = _text(fields, _PATH) or ""
+    if path and name.lower() in _DELETING_TOOLS:
+        return [FileChange(path, deletes=True)]
+    found = [change for change in _changes(path, fields) if change.path]
+    if not found and (name.lower() in _EDITING_TOOLS or (words & _EDITS and words & {"file", "files"})):
+        raise InvalidError(f"The input of {name} names no file.")
+    return [change for change in found if change.says_what_changes or words & _EDITS]
+
+
+def _changes(path: str, fields: dict[str, Any]) -> Iterator[FileChange]:
+    listed = next((fields[name] for name in _LISTS if isinstance(fields.get(name), list)), [fields])
+    steps: dict[str, list[Replacement]] = {}
+    for step in map(_fields, listed):
+        old, new = _text(step, _OLD), _text(step, _NEW)
+        if (old, new) != (None, None):
+            everywhere = any(step.get(name) in (True, "true") for name in _EVERYWHERE)
+            steps.setdefault(_text(step, _PATH) or path, []).append(Replacement(old, new or "", everywhere))
+    content = _text(fields, _CONTENT)
+    if content is not None or not steps:
+        yield FileChange(path, content=content)
+    else:
+        yield from (FileChange(file, steps=tuple(some)) for file, some in steps.items())
+
+
+def plan(name: str, given: Any) -> str:
+    """The text of a plan that the agent is about to carry out. Empty for any other call."""
+    if name.lower() not in _PLANNING_TOOLS:
+        return ""
+    fields = _fields(given)
+    file, folder = _text(fields, ("planfilename",)), os.environ.get("GEMINI_PLANS_DIR")
+    if file and folder:
+        return Path(folder, Path(file).name).read_text("utf-8", "replace")
+    if isinstance(steps := fields.get("plan"), list):
+        return "\n".join(_text(_fields(step), ("step",)) or "" for step in steps)
+    return _text(fields, ("plan", "summary")) or ""
+
+
+def _fields(given: Any) -> dict[str, Any]:
+    if isinstance(given, str):
+        with suppress(ValueError, RecursionError):
+            given = json.loads(given)
+    return {name.replace("_", "").lower(): value for name, value in given.items()} if isinstance(given, dict) else {}
+
+
+def _text(fields: dict[str, Any], names: tuple[str, ...]) -> str | None:
+    return next((fields[name] for name in names if isinstance(fields.get(name), str)), None)

@@ -1,0 +1,229 @@
+"""Where the audit follows an agent, whom it blames, and what else it brings up."""
+
+import pytest
+
+from sidecar.relevance import checkpoints
+from tests.hooks.hook_client import Session
+from tests.support import Repo
+
+BAD = "import requests\n"
+
+
+@pytest.fixture(autouse=True)
+def rule(repo):
+    repo.write(
+        ".decisions/http.md", "---\nid: api-001\nchecks:\n  - {kind: import, match: requests}\n---\n# Use httpx\n"
+    )
+    repo.commit()
+
+
+def begin(session):
+    session.send("UserPromptSubmit", prompt="Go on")
+
+
+def worktree(repo, folder):
+    repo.git("worktree", "add", "-q", "-b", folder.name, str(folder))
+    return Repo(folder)
+
+
+def branch(repo, name, **files):
+    repo.git("switch", "-qc", name)
+    for path, text in files.items():
+        repo.write(f"{path}.py", text)
+    repo.commit()
+    repo.git("switch", "-q", "main")
+
+
+@pytest.mark.parametrize("commits", [False, True])
+@pytest.mark.parametrize("moves_in", [False, True])
+def test_a_new_worktree_is_audited(repo, tmp_path, session, commits, moves_in):
+    repo.write("legacy.py", "import requests.auth\n")
+    repo.commit()
+    begin(session)
+    there = worktree(repo, tmp_path / "there")
+    there.write("b.py", BAD)
+    if commits:
+        there.commit()
+    reason = session.stop(cwd=str((there if moves_in else repo).root))
+    assert "b.py:1:" in reason
+    assert "legacy.py" not in reason
+    assert (str(there.root) in reason) != moves_in
+
+
+def test_other_agents_worktrees_are_left_alone(repo, tmp_path, session):
+    older = worktree(repo, repo.root / "trees/older")
+    begin(session)
+    newer = worktree(repo, tmp_path / "newer")
+    begin(Session(newer, "two"))
+    for tree in (older, newer):
+        tree.write("b.py", BAD)
+    assert not session.stop()
+
+
+def test_a_checkout_that_the_agent_edited_is_audited_without_the_users_work_in_it(repo, tmp_path, session):
+    other = repo.clone(tmp_path / "other")
+    other.write("mine.py", BAD)
+    begin(session)
+    other.write("early.py", "import requests.auth\n")
+    assert not session.denial("Write", other.root / "clean.py", content="x = 1\n")
+    other.write("mine.py", BAD + "x = 1\n")
+    reason = session.stop()
+    assert "early.py" in reason
+    assert "mine.py" not in reason
+
+
+@pytest.mark.parametrize("how", ["clone", "submodule"])
+def test_nested_repositories_are_audited_and_dont_hide_the_outer_one(repo, tmp_path, session, how):
+    if how == "clone":
+        repo.clone(repo.root / "lib")
+    else:
+        repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(repo.root), "lib")
+        repo.commit()
+    repo.write("lib/mine.py", BAD)
+    begin(session)
+    repo.write("lib/inner.py", BAD)
+    reason = session.stop()
+    assert "inner.py" in reason
+    assert "mine.py" not in reason
+    session.stop(stop_hook_active=True)
+    begin(session)
+    repo.write("outer.py", BAD)
+    assert "outer.py" in session.stop(cwd=str(repo.root / "lib"))
+
+
+def test_a_commit_on_another_branch_is_audited_at_that_branchs_tip(repo, session):
+    branch(repo, "theirs", theirs=BAD)
+    begin(session)
+    repo.git("switch", "-q", "theirs")
+    branch(repo, "work", b="import requests.auth\n")
+    repo.git("switch", "-qc", "mended")
+    repo.write("c.py", "import requests.api\n")
+    repo.commit()
+    repo.write("c.py", "import httpx\n")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    reason = session.stop()
+    assert "b.py:1:1: `requests` is not allowed. (on branch work)" in reason
+    assert "c.py" not in reason
+    assert "theirs.py" not in reason
+
+
+@pytest.mark.parametrize("commits", [False, True])
+def test_a_squash_merge_is_not_blamed_unless_the_branch_is_the_agents(repo, session, commits):
+    branch(repo, "theirs", theirs=BAD, also="x = 1\n")
+    begin(session)
+    repo.git("merge", "-q", "--squash", "theirs")
+    repo.write("ours.py", BAD)
+    if commits:
+        repo.commit()
+        repo.git("branch", "-D", "theirs")
+    reason = session.stop()
+    assert "ours.py" in reason
+    assert "theirs.py" not in reason
+    session.stop(stop_hook_active=True)
+
+    repo.commit()
+    begin(session)
+    branch(repo, "own", own="import requests.auth\n")
+    repo.git("merge", "-q", "--squash", "own")
+    if commits:
+        repo.commit()
+    assert "own.py:1:1: `requests` is not allowed.\n" in session.stop()
+
+
+@pytest.mark.parametrize("how", ["pop", "apply"])
+def test_the_users_stash_is_not_blamed(repo, session, how):
+    repo.write("tracked.py", "x = 1\n")
+    repo.commit()
+    repo.write("tracked.py", BAD + "x = 1\n")
+    repo.write("untracked.py", BAD)
+    repo.git("stash", "-uq")
+    begin(session)
+    repo.git("stash", how)
+    repo.write("ours.py", BAD)
+    reason = session.stop()
+    assert "ours.py" in reason
+    assert "tracked.py" not in reason
+
+
+def test_the_same_line_in_a_stash_or_a_branch_is_no_excuse(repo, session):
+    branch(repo, "theirs", a=BAD + "x = 1\n")
+    repo.write("b.py", BAD + "x = 1\n")
+    repo.git("stash", "-uq")
+    begin(session)
+    repo.write("a.py", BAD)
+    repo.write("b.py", BAD)
+    repo.commit()
+    repo.write("c.py", BAD)
+    repo.git("stash", "-uq")
+    repo.git("stash", "pop")
+    reason = session.stop()
+    assert all(f"{name}.py:1:" in reason for name in "abc")
+
+
+def test_large_files_dont_crowd_out_source_and_what_wasnt_kept_is_named(repo, session, monkeypatch):
+    monkeypatch.setattr(checkpoints, "KEPT_BYTES", 1_000)
+    for path in ("a.png", "b.png", "changed.py", "untouched.py"):
+        repo.write(path, BAD * 70)
+    repo.write("wip.py", "y = 1\n")
+    begin(session)
+    repo.write("wip.py", "y = 1\n" + BAD)
+    repo.write("changed.py", BAD)
+    repo.write("huge.py", BAD * 200_000)
+    assert "wip.py:2:" in session.stop()
+    assert "changes to changed.py, huge.py weren't" in session.send("Stop", stop_hook_active=True)["systemMessage"]
+
+
+def test_a_new_dependency_gets_one_reminder_unless_a_decision_explains_it(repo, session):
+    def turn(*packages, during=lambda: None):
+        begin(session)
+        repo.write("requirements.txt", "\n".join(packages))
+        during()
+        reason = session.stop()
+        assert not session.stop(stop_hook_active=True)
+        return reason
+
+    repo.write("requirements.txt", "flask\n")
+    repo.commit()
+    assert not turn("Flask>=3")
+    assert "(pika) and recorded no decision" in turn("flask", "pika")
+    assert "(kombu)" in turn("flask", "kombu")
+    assert not turn("flask", "pika")
+    assert not turn("flask", "httpx")
+    assert not turn("flask", "attrs", during=lambda: repo.add("Models are plain classes"))
+    assert not turn(during=lambda: repo.write("pyproject.toml", '[project]\ndependencies = ["attrs"]\n'))
+
+
+def test_a_dependency_that_a_merge_brings_gets_no_reminder(repo, session):
+    repo.git("switch", "-qc", "theirs")
+    repo.write("package.json", '{"dependencies": {"zod": "4"}}')
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    begin(session)
+    repo.git("merge", "-q", "--squash", "theirs")
+    assert not session.stop()
+
+
+def test_unchecked_decisions_come_three_at_a_time_and_once_each(repo, session):
+    repo.write("pay/cart.py", "def total():\n    return 1\n")
+    repo.commit()
+    for n in range(3):
+        repo.add(f"Wide {n}", files=["pay/**"])
+    repo.add("Narrow", files=["pay/cart.py"])
+    repo.add("Never: symbol", files=["pay/cart.py::total"])
+    repo.add("Never: passive", files=["pay/**"], surface=["recall"])
+    repo.add("Never: checked", files=["pay/**"], checks=[{"kind": "import", "match": "os"}])
+    repo.add("Never: elsewhere", files=["docs/**"])
+    repo.add("Never: read already", files=["pay/**"], kind="constraint")
+    reasons = []
+    for n in range(3):
+        begin(session)
+        session.tool("Write", "pay/new.py", content="x")
+        repo.add(f"Never: just recorded {n}", files=[f"pay/{n}.py"])
+        repo.write(f"pay/{n}.py", "x = 1\n")
+        repo.write("pay/cart.py", f"def total():\n    return 1\n\n\nx = {n}\n")
+        reasons.append(session.stop())
+        assert not session.stop(stop_hook_active=True)
+    assert [reason.count("\n- ") for reason in reasons] == [3, 1, 0]
+    assert "Narrow" in reasons[0]
+    assert "Never" not in "".join(reasons)
