@@ -141,7 +141,8 @@ def _described(files: list[ConfigFile]) -> tuple[EditedFile, ...]:
 
 def diagnose(repository: Path | None) -> list[str]:
     """What is wrong with the set-up of clients that have been connected."""
-    problems, files = [], _Files(repository)
+    problems: list[str] = []
+    files = _Files(repository)
     for name, client in clients().items():
         for shared in (False, True):
             try:

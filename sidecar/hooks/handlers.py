@@ -42,9 +42,7 @@ def _on_start(conversation: Conversation, event: Event) -> Reply:
     briefs = turns.start(conversation, event.folders, event.source)
     problems = [problem for brief in briefs for problem in brief.problems]
     reply = Reply(context=hook_text.briefs(briefs), notice=hook_text.unreadable(problems))
-    return (
-        Reply() if conversation.repeats(f"{event.hook_event_name}{event.gist}{reply}") else reply
-    )  # this event has no stamp
+    return reply if conversation.first_lately("briefed", repr(event), repr(reply)) else Reply()
 
 
 def _on_prompt(conversation: Conversation, event: Event) -> Reply:

@@ -43,7 +43,8 @@ def _decision(node: Node, *more: str) -> str:
         "Why": node.rationale or node.description,
         "Constraints": "; ".join(node.constraints),
         "Applies when": node.applies_when,
-        "Recorded in": node.path,
+        "Partly replaced by": ", ".join(node.partly_superseded_by),
+        "Recorded in": node.place,
     }
     if any(f"because: {line(facts['Why'])[:80]}" in note for note in more):  # a rejection has given the rationale
         del facts["Why"]

@@ -78,7 +78,8 @@ def test_a_teammate_without_our_programs_works_as_usual(shop, tmp_path, kind):
     assert (shop.root / "new.py").read_text() == BAD
     assert run.answers[1:] == ["", ""]
     assert "decide-hook" not in run.opening + run.answers[0]
-    assert not re.search("decide-hook:|hook.* (failed|error)", run.output, re.IGNORECASE)
+    if kind is not ClaudeCode:  # its output here is a log, with what every hook's shell said
+        assert not re.search("decide-hook:|hook.* (failed|error)", run.output, re.IGNORECASE)
 
 
 def test_copilot_is_stopped_by_claude_codes_files_alone(shop, tmp_path):
