@@ -115,12 +115,12 @@ def _lacking(book: Rulebook, tree: Tree, paths: Iterable[str]) -> Iterator[tuple
             yield path, rule, f"This file needs a match for `{contains[:120]}` in {wanted}."
 
 
-def missing_companions(book: Rulebook, tree: Tree) -> list[Violation]:
-    """What `companion` says of every file of a tree, with waivers and the baseline applied."""
+def missing_companions(book: Rulebook, tree: Tree, paths: Iterable[str] | None = None) -> list[Violation]:
+    """What `companion` says of the files of a tree, with waivers and the baseline applied."""
     if not any(rule.check.kind == "companion" for rule in book.rules):
         return []
     by_path = defaultdict(list)
-    for path, rule, detail in _lacking(book, tree, tree.paths()):
+    for path, rule, detail in _lacking(book, tree, tree.paths() if paths is None else paths):
         by_path[path].append((rule, detail))
 
     def fired(source: Source) -> list[Violation]:

@@ -7,6 +7,7 @@ numbered line between them. So git merges what two branches did without a confli
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 
 import msgspec
@@ -42,11 +43,11 @@ class Baseline:
         self.problems: list[Problem] = []
         self.entries = list({one.key: one for path in sorted(files) for one in self._read(path)}.values())
         self._alike: dict[tuple[str, str, str], dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
-        self._neighbours: dict[Hashable, set[str]] = defaultdict(set)
+        self._traces: dict[Hashable, set[str]] = defaultdict(set)
         for one in self.entries:
             self._alike[_what(one)][one.path].append(one)
-            for key in _neighbour_keys(one):
-                self._neighbours[key].add(one.path)
+            for key in _traces(one):
+                self._traces[key].add(one.path)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Baseline, (self.files,)
@@ -55,7 +56,7 @@ class Baseline:
     def of(cls, tree: Tree) -> "Baseline":
         def read() -> Baseline:
             paths = [f"{FOLDER}/{name}" for name, is_folder in tree.entries(FOLDER).items() if not is_folder]
-            return cls({path: tree.text(path) or "" for path in paths if path.endswith(".txt")})
+            return _parsed(tuple((path, tree.text(path) or "") for path in paths if path.endswith(".txt")))
 
         return tree.kept("baseline", read)
 
@@ -77,23 +78,17 @@ class Baseline:
         if not fresh:
             return list(found)
         claimed = _paired(fresh, self._filed(found[0].path, fresh.values()), by_count=True)
-        for path in sorted(
-            {
-                path
-                for n in fresh.keys() - claimed.keys()
-                for key in _neighbour_keys(fresh[n])
-                for path in self._neighbours.get(key, ())
-            }
-            - {found[0].path}
-        ):
+        path, name = found[0].path, found[0].path.rpartition("/")[2]
+        keys = (key for n in fresh.keys() - claimed.keys() for key in _traces(fresh[n]))
+        for origin in sorted({origin for key in keys for origin in self._traces.get(key, ())} - {path}):
             if not (left := {n: entry for n, entry in fresh.items() if n not in claimed}):
                 break
-            theirs, there = self._filed(path, left.values()), standing(path)
+            theirs, there = self._filed(origin, left.values()), standing(origin)
             needed = set(_paired(dict(enumerate(there or ())), theirs, by_count=True).values())
             spare = [one for one in theirs if one not in needed and (there is None or one.before or one.after)]
             moved = _paired(left, spare, by_count=False)
             claimed |= moved
-            if moved and there is None:  # the file was renamed, so the rest is judged as if it had stayed
+            if there is None and (moved or f"/{origin}".endswith(f"/{name}")):  # renamed, so judged as if it had stayed
                 rest = {n: entry for n, entry in left.items() if n not in moved}
                 claimed |= _paired(rest, sorted(set(spare) - set(moved.values()), key=_order), by_count=True)
         return [replace(v, excuse="baselined", entry=claimed[n]) if n in claimed else v for n, v in enumerate(found)]
@@ -129,6 +124,11 @@ class Baseline:
         return {path: text for path, text in texts.items() if text != self.files[path]}
 
 
+@lru_cache(maxsize=2)
+def _parsed(files: tuple[tuple[str, str], ...]) -> Baseline:
+    return Baseline(dict(files))
+
+
 def claimed_once(violations: Iterable[Violation]) -> list[Violation]:
     """Code that was moved and then copied has one entry for two places, which only a look at all files can see."""
     seen: set[Entry | None] = set()
@@ -153,8 +153,8 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
         sides = source.text[max(start - _REACH, 0) : start], source.text[end : end + _REACH]
     before, after = (_LAYOUT.sub("", side) for side in sides)
     path = violation.path.encode(errors="replace").decode()
-    neighbours = (text and _digest(text) for text in (before[-_NEIGHBOURHOOD:], after[:_NEIGHBOURHOOD]))
-    return Entry(node.id, path, check.kind, _digest(code), *neighbours)
+    before, after = (text and _digest(text) for text in (before[-_NEIGHBOURHOOD:], after[:_NEIGHBOURHOOD]))
+    return Entry(node.id, path, check.kind, _digest(code), before, after)
 
 
 def _entry(line: str) -> Entry | None:
@@ -176,14 +176,16 @@ def _order(entry: Entry) -> tuple[str, str, str, str, int]:
     return entry.key
 
 
-def _neighbour_keys(entry: Entry) -> list[Hashable]:
-    return [(n, _what(entry), key) for n, likeness in enumerate(_LIKENESSES) if (key := likeness(entry))]
+def _traces(entry: Entry) -> list[Hashable]:
+    """What may lead from a violation to an entry of another file: the code on either side, or the file's name."""
+    keys = (entry.before, entry.after, entry.path.rpartition("/")[2])
+    return [(n, _what(entry), key) for n, key in enumerate(keys) if key]
 
 
 def _paired(fresh: Mapping[int, Entry], old: Sequence[Entry], *, by_count: bool) -> dict[int, Entry]:
     """Old entries for fresh ones, surest first. `by_count` pairs those with the same code whatever surrounds it."""
     pairs: dict[int, Entry] = {}
-    for likeness in (*_LIKENESSES, *([lambda _: True] if by_count else [])):
+    for likeness in (*_LIKENESSES, _what) if by_count else _LIKENESSES:
         taken, waiting = set(pairs.values()), defaultdict(list)
         for one in reversed(old):
             if one not in taken and (key := likeness(one)):

@@ -1,13 +1,16 @@
 """Which violations a change brings in. One that was there before isn't blamed, even if it was moved or touched."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeAlias
 
 from sidecar.checks.reading import Tree
 from sidecar.checks.rulebook import Rulebook, Violation
 from sidecar.checks.source import Source
 from sidecar.model.records import Value
 
+Change: TypeAlias = tuple[Source | None, Source | None]
+"""A file before and after; None where it doesn't exist."""
 _FARTHEST_NEIGHBOUR = 5
 
 
@@ -39,33 +42,41 @@ _LIKENESSES: tuple[Callable[[_Seen], Hashable], ...] = (
 """Ways in which two violations of a check are the same one, surest first. A false value is like nothing."""
 
 
-def brought_in(
-    book: Rulebook, changes: Iterable[tuple[Source | None, Source | None]], trees: tuple[Tree, Tree] | None = None
-) -> list[Violation]:
-    """Each change is a file before and after; None where it doesn't exist. `frozen` is left to the caller.
+def blamed(book: Rulebook, changes: Iterable[Change], before: Tree, after: Tree) -> list[Violation]:
+    """`brought_in`, with what `frozen` says of each change."""
+    frozen: list[Violation] = []
 
-    `trees` are the repository before and after.
-    """
-    trees = trees or (Tree(book.root),) * 2
+    def watched() -> Iterator[Change]:  # one pass, so that only one file's text is held at a time
+        for old, new in changes:
+            frozen.extend(book.changes(old, new) if old else ())
+            yield old, new
+
+    return brought_in(book, watched(), before, after) + frozen
+
+
+def brought_in(book: Rulebook, changes: Iterable[Change], before: Tree, after: Tree) -> list[Violation]:
+    """`before` and `after` are the whole repository. A violation that has left the baseline is new."""
     old: list[_Seen] = []
     new: list[_Seen] = []
-    for number, (before, after) in enumerate(changes):
-        for seen, source, tree in zip((old, new), (before, after), trees, strict=True):
+    for number, change in enumerate(changes):
+        for seen, source, tree in zip((old, new), change, (before, after), strict=True):
             if source:
-                found = book.violations(source, tree)
+                found = [one for one in book.judged(source, tree) if one.excuse != "waived"]
                 lines = [line.strip() for line in source.lines] if found else []
-                seen += [_seen(one, lines, number, not (before and after)) for one in found]
+                seen += [_seen(one, lines, number, not all(change)) for one in found]
+    lapsed = []
     for likeness in _LIKENESSES:
         unclaimed = defaultdict(list)
         for one in old:
             unclaimed[id(one.violation.rule), likeness(one) or id(one)].append(one)
-        new = [one for one in new if not _claim(unclaimed.get((id(one.violation.rule), likeness(one))))]
+        waiting, new = new, []
+        for one in waiting:
+            if not (alike := unclaimed.get((id(one.violation.rule), likeness(one)))):
+                new.append(one)
+            elif alike.pop().violation.excuse:
+                lapsed.append(one)
         old = [one for alike in unclaimed.values() for one in alike]
-    return [one.violation for one in new]
-
-
-def _claim(alike: list[_Seen] | None) -> bool:
-    return bool(alike and alike.pop())
+    return [one.violation for one in (*new, *lapsed) if not one.violation.excuse]
 
 
 def _seen(violation: Violation, lines: list[str], change: int, whole: bool) -> _Seen:

@@ -20,8 +20,9 @@ class Cells:
     def __init__(self, file: Source) -> None:
         """Raises ValueError if the file is not a notebook."""
         self._file = file
+        strings: list[tuple[str, int, int]] = []
         try:
-            data = json.loads(_numbered(file.text, strings := []))
+            data = json.loads(_numbered(file.text, strings))
             notebook = _resolved(data, strings)
             language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", ("python",))[0]
             cells = [cell.get("source", []) for cell in notebook["cells"] if cell["cell_type"][0] == "code"]

@@ -83,7 +83,7 @@ class Violation(Value, frozen=True):
     """Line and column."""
     gist: str = ""
     fix: str | None = None
-    unreasoned: bool = False
+    waiver_refused: bool = False
     """A waiver is there, but gives no reason or the check takes none."""
     detail: str = ""
     excuse: Excuse = ""

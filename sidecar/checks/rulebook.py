@@ -118,7 +118,12 @@ class Rulebook:
             return found
         from sidecar.checks.baseline import Baseline, entry_for
 
+        sort = found[0].rule.check.kind in ACROSS_FILES
+
         def standing(path: str) -> list[Entry] | None:
+            return tree.kept(("standing", id(self), sort, path), lambda: read(path))
+
+        def read(path: str) -> list[Entry] | None:
             if (text := tree.text(path)) is None:
                 return [] if tree.is_file(path) else None
             other = Source(path, text)
@@ -191,7 +196,7 @@ class Rulebook:
 
         source = new or Source(old.path, "")
         found = [
-            (rule, Hit(rule.check, *place, "changed" if new else "deleted"))
+            (rule, Hit(rule.check, *place, detail=f"This file is frozen, and was {'changed' if new else 'deleted'}."))
             for rule in rules
             if (place := first_change(rule, old, source) if new else (0, 0))
         ]
@@ -223,7 +228,7 @@ def placed(source: Source, found: Iterable[tuple[Rule, Hit]], waivers: list[Waiv
         one = Violation(rule, source.path, start, end, hit.gist, hit.fix, detail=hit.detail)
         waiver = index.waiver(rule.node, None if check.kind in WHOLE_FILE else (start[0], end[0]))
         if waiver and not (check.waivable and waiver.reason):
-            one = replace(one, unreasoned=True)
+            one = replace(one, waiver_refused=True)
         elif waiver:
             one = replace(one, excuse="waived", reason=waiver.reason, waiver_line=waiver.line)
         violations.append(one)

@@ -30,10 +30,17 @@ class Scan:
         """Those that are waived or baselined."""
         self.notices: list[str] = []
         self.files = 0
+        self.partial = False
 
     def add(self, found: Iterable[Violation]) -> None:
         for one in found:
             (self.excused if one.excuse else self.violations).append(one)
+
+    def note_unreadable(self, tree: Tree) -> None:
+        if configs := sys.modules.get("sidecar.checks.resolve.configs"):  # loaded only once an import was resolved
+            self.notices += [
+                f"{path} can't be read, so imports that need it went unchecked." for path in configs.unreadable(tree)
+            ]
 
     def skip_large(self, path: str) -> None:
         self.notices.append(f"{path} was skipped: it is over {CHECKED_FILE_BYTES // MB} MB.")
@@ -74,6 +81,7 @@ class Scan:
                 if book.covers(path, "path"):  # the text is only for its waivers
                     judged = book.judged(Source(path, tree.text(path) or ""), tree)
                     self.add(one for one in judged if one.rule.check.kind == "path")
+        self.note_unreadable(tree)
 
     def check_in_parallel(self, book: Rulebook, tree: Tree, paths: Sequence[str]) -> None:
         """Parsing holds the interpreter's lock, so threads would gain nothing."""

@@ -5,10 +5,11 @@ from functools import partial
 
 import click
 
+from sidecar.cli import findings
 from sidecar.cli.output import emit, faint, handle, label, one_line, wrapped
 from sidecar.model.records import Alternative, Check, Node
 from sidecar.model.results import Match
-from sidecar.model.wording import counted, shorten
+from sidecar.model.wording import shorten
 from sidecar.present import decision_json
 from sidecar.service.reading import Whole
 from sidecar.service.receipts import Addition, Deleted, Written
@@ -109,12 +110,7 @@ def written(verb: str, receipt: Written) -> Iterator[str]:
     node = receipt.decision.node
     yield f"{verb} {heading(node, node.title)}"
     yield from _constraints(node)
-    for tally in receipt.checks:
-        check, places = tally.check, counted(tally.fires, "place")
-        places = f"in at least {places}" if tally.partial else f"in {places}" if tally.fires else "nowhere"
-        source = "derived " if check.derived else ""
-        scope = f" It covers only {', '.join(tally.files)}." if tally.files else ""
-        yield faint(one_line(f"The {source}{check.kind} check {check.match} fires {places} today.{scope}"))
+    yield from (faint(one_line(findings.tally(one))) for one in receipt.checks)
     yield from (faint(one_line(notice)) for notice in receipt.notices)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,6 +10,10 @@ from sidecar.cli.output import faint, handle, one_line, plain, wrapped
 from sidecar.model.results import Finding
 from sidecar.model.wording import counted, shorten
 
+if TYPE_CHECKING:
+    from sidecar.service.lint import Tally
+
+_FOLDERS = 4
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _ANNOTATIONS = {"error": "error", "warning": "warning", "info": "notice"}
 
@@ -26,11 +31,31 @@ def lines(findings: Iterable[Finding]) -> Iterator[str]:
             yield faint("    Fix: " + (one_line(shorten(found.fix, 200)) or "remove it"))
 
 
-def summary(findings: Iterable[Finding], files: int) -> str:
-    counts = Counter[str](found.severity for found in findings)
+def summary(findings: Iterable[Finding], files: int, baselined: int = 0) -> str:
+    counts: Counter[str] = Counter(found.severity for found in findings)
     names = {"error": "error", "warning": "warning", "info": "note"}
     found = ", ".join(counted(counts[severity], name) for severity, name in names.items() if counts[severity])
-    return f"{f'Found {found}' if found else 'No findings'} ({counted(files, 'file')} checked)."
+    old = f", {counted(baselined, 'old violation')} in the baseline" if baselined else ""
+    return f"{f'Found {found}' if found else 'No findings'} ({counted(files, 'file')} checked{old})."
+
+
+def tally(one: "Tally") -> str:
+    """What a check finds today, and where it looked."""
+    check, places = one.check, counted(one.fires, "place")
+    name = " ".join(filter(None, ["The", "derived" * check.derived, check.kind, "check", shorten(check.match, 120)]))
+    if not one.covers and not one.partial:
+        return f"{name} covers no file today, so it can't fire yet. Look at its files and language."
+    places = f"in at least {places}" if one.partial else f"in {places}" if one.fires else "nowhere"
+    old = f", besides {one.baselined} in the baseline" if one.baselined else ""
+    covers = f" It covers {coverage(one)}." if one.covers else ""
+    unmatched = f" Too few files match {', '.join(one.unmatched)}." if one.unmatched else ""
+    return f"{name} fires {places} today{old}.{covers}{unmatched}"
+
+
+def coverage(one: "Tally") -> str:
+    folders = [f"{name} ({count})" if len(one.folders) > 1 else name for name, count in one.folders.items()]
+    shown = ", ".join([*folders[:_FOLDERS], *(["…"] if folders[_FOLDERS:] else [])])
+    return counted(one.covers, "file") + (shown and f" in {shown}")
 
 
 def annotations(findings: Iterable[Finding]) -> Iterator[str]:
@@ -46,3 +71,8 @@ def annotations(findings: Iterable[Finding]) -> Iterator[str]:
 
 def _escaped(value: object, more: str = "") -> str:
     return plain(value).translate({ord(character): f"%{ord(character):02X}" for character in "%\r\n" + more})
+
+
+def notice_annotations(notices: Iterable[str]) -> Iterator[str]:
+    """What went unchecked must show on the pull request too."""
+    return (f"::notice title=decide::{_escaped(notice)}" for notice in notices)

@@ -42,19 +42,33 @@ def forbid_options(command: Callable[..., None]) -> Callable[..., None]:
             "--forbid-pattern", multiple=True, metavar="PATTERN", help="Flag code matching an ast-grep pattern."
         ),
         click.option("--forbid-import", multiple=True, metavar="MODULE", help="Flag imports of a module."),
+        click.option(
+            "--checks",
+            "--check",
+            "checks",
+            multiple=True,
+            metavar="JSON",
+            help="A check of any kind, or a list, in JSON or YAML. `decide checks kinds` explains them.",
+        ),
     ):
         command = option(command)
     return command
 
 
-def take_checks(options: dict[str, Any]) -> list[dict[str, str]]:
+def take_checks(options: dict[str, Any]) -> list[Any]:
     """Remove `forbid_options` from a command's options, and return the checks that they stand for."""
     language = options.pop("language")
-    return [
+    return [check for text in options.pop("checks") for check in _checks_in(text)] + [
         {"kind": kind, "match": match, "language": language if kind == "pattern" else ""}
         for kind in ("import", "pattern", "regex")
         for match in options.pop(f"forbid_{kind}")
     ]
+
+
+def _checks_in(text: str) -> list[Any]:
+    from sidecar.service.checks import checks_in
+
+    return checks_in(text)
 
 
 def open_project(reference: str = "", *, globally: bool = False, create: bool = False) -> Project:

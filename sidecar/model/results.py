@@ -62,6 +62,11 @@ class Finding(Value, frozen=True):
     kind: str = ""
     """The kind of check that fired, or of the problem."""
     derived: bool = False
+    excuse: str = ""
+    """`baselined` or `waived`, for one that fails nothing."""
+    reason: str = ""
+    """The waiver's."""
+    waivable: bool = True
 
     @property
     def blocks(self) -> bool:

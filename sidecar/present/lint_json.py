@@ -1,6 +1,7 @@
 """Findings and checks as JSON."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from sidecar.model.results import Finding
@@ -8,7 +9,11 @@ from sidecar.model.wording import shorten
 from sidecar.present.shapes import Json, filled
 
 if TYPE_CHECKING:  # listing decisions needn't load the checks
-    from sidecar.relevance.lint import Report, Tally
+    from sidecar.relevance.lint import Report
+    from sidecar.relevance.tallies import Tally
+    from sidecar.service.baseline import Outcome
+
+_FOLDERS = 5
 
 
 def finding(found: Finding) -> Json:
@@ -21,13 +26,23 @@ def finding(found: Finding) -> Json:
         "endColumn": found.end_column,
         "severity": found.severity,
         "message": found.message,
-        **filled(rationale=shorten(found.rationale), kind=found.kind, derived=found.derived),
+        **filled(
+            rationale=shorten(found.rationale),
+            kind=found.kind,
+            derived=found.derived,
+            excuse=found.excuse,
+            reason=found.reason,
+        ),
         **({} if found.fix is None else {"fix": found.fix}),
     }
 
 
 def report(found: "Report") -> Json:
-    return {"findings": list(map(finding, found.findings)), "files": found.files, **filled(notices=found.notices)}
+    return {
+        "findings": list(map(finding, found.findings)),
+        "files": found.files,
+        **filled(baselined=found.baselined or None, notices=found.notices),
+    }
 
 
 def tallies(found: Iterable["Tally"]) -> list[Json]:
@@ -39,7 +54,16 @@ def tallies(found: Iterable["Tally"]) -> list[Json]:
             "severity": one.check.severity,
             "derived": one.check.derived,
             "fires": one.fires,
-            **filled(files=one.files, places=one.places, partial=one.partial),
+            "covers": one.covers,
+            **filled(files=one.files, folders=dict(islice(one.folders.items(), _FOLDERS)), unmatched=one.unmatched),
+            **filled(places=one.places, baselined=one.baselined or None, waived=one.waived or None),
+            **filled(partial=one.partial),
+            **({} if one.node.in_force else {"inForce": False}),
         }
         for one in found
     ]
+
+
+def baseline(outcome: "Outcome") -> Json:
+    counts = {"added": sum(outcome.added.values()), "removed": sum(outcome.removed.values()), "total": outcome.total}
+    return {**counts, "paths": outcome.paths, **filled(notices=outcome.notices)}

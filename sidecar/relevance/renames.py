@@ -10,9 +10,11 @@ from pathlib import Path
 from sidecar.checks import globs
 from sidecar.relevance import commit_history, sources
 from sidecar.relevance.git_cache import State
+from sidecar.repo import folders
+from sidecar.repo.checkout import Checkout
 from sidecar.workspace.project import Project
 
-_FIXED_PART = re.compile(r"(!?)/?((?:[^*?{/]+(?:/|$))*)")
+_FIXED_PART = re.compile(r"(!?)/?((?:(?:(?!\$[$A-Z])[^*?{/])+(?:/|$))*)")
 
 
 def follow(project: Project, patterns: tuple[str, ...]) -> tuple[str, ...]:
@@ -23,7 +25,9 @@ def follow(project: Project, patterns: tuple[str, ...]) -> tuple[str, ...]:
 
 def moved(project: Project, pattern: str) -> tuple[str, ...]:
     """A pattern's new spellings, if it has any."""
-    if not project.checkout or not _starts_nowhere(project.checkout.root, pattern):
+    if not project.checkout or not (
+        _starts_nowhere(project.checkout.root, pattern) or _is_husk(project.checkout, pattern)
+    ):
         return ()
     return _respelled(project, project.checkout.root, commit_history.of(project).state(), pattern)
 
@@ -37,6 +41,12 @@ def is_gone(project: Project, pattern: str) -> bool:
 def _starts_nowhere(root: Path, pattern: str) -> bool:
     base = _split(pattern)[1]
     return bool(base) and not os.path.lexists(os.path.join(root, base))
+
+
+def _is_husk(checkout: Checkout, pattern: str) -> bool:
+    """Whether a pattern starts with a folder that holds only ignored files, as git leaves one after a rename."""
+    base = _split(pattern)[1]
+    return bool(base) and os.path.isdir(os.path.join(checkout.root, base)) and not folders.has_files(checkout, base)
 
 
 def _split(pattern: str) -> tuple[str, str, str]:

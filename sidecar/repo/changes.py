@@ -60,6 +60,20 @@ def changed(checkout: Checkout, base: str, *under: str, staged: bool = False) ->
     return found
 
 
+def really_changed(checkout: Checkout, listed: list[FileChange]) -> list[FileChange]:
+    """Less the files that git would commit as they were, once its filters and line ends are applied."""
+    doubtful = [
+        one
+        for one in listed
+        if one.old == one.new and not one.new_blob and not re.search(r'^"|[\r\n]', one.new)
+        if os.path.isfile(checkout.root / one.new)
+    ]
+    names = b"".join(os.fsencode(one.new) + b"\n" for one in doubtful)
+    ids = checkout.run("hash-object", "--stdin-paths", stdin=names, ok=(0, 128)).decode().split() if doubtful else []
+    same = {one for one, blob in zip(doubtful, ids, strict=False) if blob == one.old_blob}
+    return [one for one in listed if one not in same]
+
+
 def is_merging(checkout: Checkout) -> bool:
     return (checkout.git_dir / "MERGE_HEAD").exists()
 

@@ -135,14 +135,22 @@ class CheckFields(Arguments):
     model_config = ConfigDict(str_strip_whitespace=False)
 
     kind: Word[CheckKind]
-    match: str = Field("", description="Module, ast-grep pattern or RE2 expression")
+    match: str = ""
     language: str = ""
     files: Many[str] = []
     exclude: Many[str] = Field([], alias="except")
     message: str = ""
     severity: Word[Severity] = "warning"
-    fix: str | None = Field(None, description="Replacement text")
-    example: str = Field("", description="Code that it must match")
+    fix: str | None = None
+    example: str = ""
+    allowed: Prose = ""
+    unless: str = ""
+    rule: Annotated[dict[str, Any], BeforeValidator(lambda value: _unpacked(value) or {})] = {}
+    layers: Many[str] = []
+    allow: Many[str] = []
+    contains: str = ""
+    ignore_types: bool = False
+    waivable: bool = True
 
     def check(self) -> Check:
         return msgspec.convert(self.model_dump(by_alias=True), Check)

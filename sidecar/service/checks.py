@@ -1,6 +1,9 @@
-"""Confirming and dropping derived checks."""
+"""Reading checks as they are typed, and confirming and dropping derived ones."""
 
+import json
+import textwrap
 from collections.abc import Collection
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -9,6 +12,17 @@ from sidecar.model.records import Caller, Node
 from sidecar.relevance.rules import Rules
 from sidecar.service.decisions import confirmed, revise
 from sidecar.workspace.project import Project
+
+
+def checks_in(text: str) -> list[Any]:
+    """One check or a list of them, in JSON or YAML. They are yet to be validated."""
+    from sidecar.formats import front_matter
+
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        data = front_matter.load("checks:\n" + textwrap.indent(text, "  "))["checks"]
+    return data if isinstance(data, list) else [] if data is None else [data]
 
 
 def unconfirmed(project: Project) -> list[Node]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from sidecar.relevance import lint
+from sidecar.relevance import lint, tallies
 from sidecar.relevance.lint import Report as Report
-from sidecar.relevance.lint import Tally as Tally
+from sidecar.relevance.tallies import Tally as Tally
 from sidecar.workspace.project import Project
 
 
@@ -15,4 +15,4 @@ def run(project: Project, paths: Sequence[str] = (), diff: str = "", *, staged: 
 def tally(project: Project, references: Sequence[str] | None = None) -> list[Tally]:
     """How often each check of some decisions, by default all in force, fires today."""
     snapshot = project.snapshot()
-    return lint.tally(snapshot, None if references is None else list(map(snapshot.get, references)))
+    return tallies.tally(snapshot, None if references is None else list(map(snapshot.get, references)))

@@ -11,7 +11,7 @@ from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from sidecar.relevance.lint import Tally
+    from sidecar.relevance.tallies import Tally
 
 
 class Written(Value, frozen=True):
@@ -40,10 +40,14 @@ def written(project: Project, node: Node) -> Written:
     """A decision that was just written, with what its checks and anchors match today: a mistake shows at once."""
     snapshot, checks = project.snapshot(), []
     if node.checks and node.in_force and project.root:
-        from sidecar.relevance.lint import trial
+        from sidecar.relevance.tallies import trial
 
         checks = trial(snapshot, node)
     notices = list(_of_lineage(snapshot, node)) if node.in_force else []
+    if not node.in_force and any(not check.derived for check in node.checks):
+        notices.append(
+            f"It is {node.status}, so its checks are not in force. `decide activate {node.id}` enforces them."
+        )
     if node.path and not project.root:
         notices.append(f"No checkout will see this change, because {node.path} decides there. Edit it through git.")
     if node.files and node.in_force:

@@ -123,7 +123,7 @@ def test_waivers():
         """,
     )
     [found] = violations(forbid("a"), "a.js", "/* decide-ignore: api-001 -- */ import 'a'")
-    assert found.unreasoned
+    assert found.waiver_refused
     expect(Check("require", "SPDX"), "a.sql", "select 1;\n\n-- decide-ignore: api-001 vendored")
 
 

@@ -6,7 +6,7 @@ from unittest.mock import ANY
 import pytest
 
 from sidecar.model.records import Check, Node
-from sidecar.relevance import lint
+from sidecar.relevance import lint, tallies
 from sidecar.workspace.writing import writing
 from tests.support import CALLER, Repo
 
@@ -219,10 +219,10 @@ def test_outside_git_a_check_stays_under_its_folder(home, tmp_path):
 def test_a_write_says_how_often_each_check_fires(shop):
     shop.write("a.py", "import requests\nimport requests.auth\n")
     project = shop.project()
-    trial = lint.trial(project.snapshot(), project.snapshot().get("api-001"))
+    trial = tallies.trial(project.snapshot(), project.snapshot().get("api-001"))
     assert [(one.fires, one.places) for one in trial] == [(2, ("a.py:1", "a.py:2")), (0, ())]
     shop.add("No panics", checks=[{"kind": "pattern", "match": "panic($A)", "language": "go"}])
-    assert ["covers no file" in line and "general-001" in line for line in lint.dead_checks(project.snapshot())] == [
+    assert ["covers no file" in line and "general-001" in line for line in tallies.dead_checks(project.snapshot())] == [
         True
     ]
 

@@ -2,12 +2,13 @@ from collections.abc import Iterator
 
 import click
 
-from sidecar.cli import cards
+from sidecar.cli import cards, findings
 from sidecar.cli.options import CALLER, json_option, open_project, project_option, yes_option
 from sidecar.cli.options import confirm as ask
 from sidecar.cli.output import emit, note, table
 from sidecar.model.wording import shorten
 from sidecar.present import lint_json
+from sidecar.present.check_reference import CHECK_REFERENCE
 from sidecar.service import lint, receipts
 
 match_argument = click.argument("matches", metavar="[MATCH]...", nargs=-1)
@@ -37,6 +38,12 @@ def list_(id: str, reference: str, as_json: bool) -> None:
         note("No checks. `decide add --forbid-import MODULE` writes one.")
     elif not as_json and any(one.check.derived for one in checks):
         note("Derived checks never block. `decide checks confirm ID` makes them; `decide checks drop ID` removes them.")
+
+
+@command.command()
+def kinds() -> None:
+    """Say how to write each kind of check."""
+    click.echo(CHECK_REFERENCE)
 
 
 @command.command()
@@ -79,12 +86,13 @@ def _table(tallies: list[lint.Tally]) -> Iterator[str]:
         (
             one.node.id,
             one.check.kind,
-            one.check.match,
-            "derived" if one.check.derived else one.check.severity,
+            one.check.match or " > ".join(one.check.layers),
+            one.node.status if not one.node.in_force else "derived" if one.check.derived else one.check.severity,
             shorten(" ".join(one.files) or "all", 40),
-            one.fires,
+            shorten(findings.coverage(one), 60),
+            f"{one.fires} (+{one.baselined} old)" if one.baselined else one.fires,
             ", ".join(one.places),
         )
         for one in tallies
     ]
-    yield from table(rows, ("ID", "KIND", "MATCH", "LEVEL", "FILES", "FIRES", "AT")) if rows else ()
+    yield from table(rows, ("ID", "KIND", "MATCH", "LEVEL", "FILES", "COVERS", "FIRES", "AT")) if rows else ()

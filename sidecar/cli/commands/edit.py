@@ -38,7 +38,6 @@ _LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
 @click.option("-f", "--files", multiple=True, metavar="GLOB", help="A file, glob or path::Symbol that it governs.")
 @click.option("--rejected", "alternatives", multiple=True, metavar="OPTION", help="An option that was turned down.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A decision that this one replaces.")
-@click.option("--checks", metavar="JSON", help='Such as [{"kind": "import", "match": "requests"}].')
 @click.option("--append", is_flag=True, help="Add to the lists given, and keep what they hold.")
 @forbid_options
 @project_option
@@ -51,15 +50,14 @@ def command(id: str, append: bool, reference: str, as_json: bool, **options: Any
     from sidecar.service import decisions
     from sidecar.service.arguments import DecisionFields
 
-    project, forbidden = open_project(reference), take_checks(options)
+    replaces_checks = bool(options["checks"])
+    project, checks = open_project(reference), take_checks(options)
     given = {name: value for name, value in options.items() if value not in (None, ())}
-    if forbidden and "checks" in given:
-        raise click.UsageError("Give checks with --checks or with --forbid-..., not both.")
     given |= {name: split(given[name]) for name, split in _LISTS.items() if name in given}
-    extending = {*_LISTS, "checks"} & given.keys() if append else set()
-    if forbidden:
-        given["checks"] = forbidden
-        extending.add("checks")
+    extending = _LISTS.keys() & given.keys() if append else set()
+    if checks or replaces_checks:
+        given["checks"] = checks
+        extending |= {"checks"} if append or not replaces_checks else set()
     if not given:
         if not interactive():
             raise click.UsageError("Say what to change, with an option such as -d, -r, -c, -s or -f.")

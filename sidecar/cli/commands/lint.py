@@ -59,8 +59,9 @@ def _lines(project: Project, style: str, report: lint.Report) -> Iterator[str]:
     found, root = report.findings, project.root
     if style == "github":
         yield from findings.annotations(found)
+        yield from findings.notice_annotations(report.notices)
     elif root and Path.cwd().is_relative_to(root):  # a terminal opens a path from its own folder
         yield from findings.lines(replace(one, path=one.path and os.path.relpath(root / one.path)) for one in found)
     else:
         yield from findings.lines(found)
-    yield findings.summary(found, report.files)
+    yield findings.summary(found, report.files, report.baselined)

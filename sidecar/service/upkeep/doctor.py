@@ -11,7 +11,7 @@ from sidecar.model import limits
 from sidecar.model.errors import DecideError, StoreError
 from sidecar.model.records import Value
 from sidecar.model.wording import counted
-from sidecar.relevance import anchors, lint
+from sidecar.relevance import anchors, tallies
 from sidecar.service import remote_status
 from sidecar.service.upkeep import unread
 from sidecar.store import repair
@@ -98,7 +98,7 @@ def _project(snapshot: Snapshot, client_faults: ClientFaults) -> Iterator[Diagno
         yield Diagnosis("remote", "advice", f"The background {one['job']} failed: {one['failure']} See {one['log']}.")
     if snapshot.project.checkout:
         yield from _each("anchors", "advice", [dead.message for dead in anchors.dead(snapshot)])
-        yield from _each("checks", "advice", lint.dead_checks(snapshot))
+        yield from _each("checks", "advice", tallies.dead_checks(snapshot))
 
 
 def _each(area: str, state: State, messages: list[str]) -> list[Diagnosis]:

@@ -66,6 +66,16 @@ class Discovery:
                 self._folders[path] = listing(self._root, path)[0]
         return FoundFiles(files, tuple(self._problems), self._stamps, self._folders, dict(self._settings.statuses))
 
+    def would_hold_record(self, path: str, text: str) -> bool:
+        """Whether a file would be read as a decision, were it saved with this text."""
+        from sidecar.checks.globs import matches
+        from sidecar.workspace.files.record_text import parse
+
+        if (needed := self._evidence(path)) is None or matches(self._settings.exclude, path):
+            return False
+        parsed = parse(path, text, needed)
+        return bool(parsed.adrs or parsed.decision or parsed.problem)
+
     def _evidence(self, path: str) -> Evidence | None:
         if re.search("[\ud800-\udfff]", path):  # a name that no record could hold
             return None

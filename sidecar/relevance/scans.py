@@ -1,0 +1,153 @@
+"""Running the rules over a working tree, or over what a change brings in."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+
+from sidecar.checks import reading
+from sidecar.checks.baseline import claimed_once
+from sidecar.checks.blame import Change, blamed
+from sidecar.checks.past_tree import at_commit, in_index
+from sidecar.checks.reading import Tree
+from sidecar.checks.rule import ACROSS_FILES, Violation
+from sidecar.checks.scan import Scan
+from sidecar.checks.source import Source
+from sidecar.model.errors import InvalidError, NotFoundError
+from sidecar.relevance import sources
+from sidecar.relevance.rules import Rules
+from sidecar.repo import changes
+from sidecar.repo.changes import FileChange
+from sidecar.repo.checkout import Checkout
+from sidecar.workspace.project import Project
+
+
+def _require(project: Project, paths: list[str]) -> None:
+    """A misspelt path must not pass as a clean one."""
+    for path in paths:
+        if not sources.exists(project, path) and not (project.checkout and project.checkout.files(path)):
+            raise NotFoundError(f"There is no file or folder {path}.")
+
+
+def _is_under(path: str, tops: Iterable[str]) -> bool:
+    return any(top == "." or f"{path}/".startswith(f"{top}/") for top in tops)
+
+
+def of_tree(rules: Rules, tree: Tree, under: list[str], deadline: float = 0) -> Scan:
+    """`frozen` and `cochange` compare with HEAD. A scan that meets its deadline is marked partial."""
+    scan, checkout = Scan(), rules.project.checkout
+    _require(rules.project, under)
+    if not rules.nodes:
+        return scan
+    paths = tree.paths() if under == ["."] and checkout else _listed(rules.project, under)
+    if checkout and not deadline:
+        scan.check_in_parallel(rules.book(), tree, list(paths))
+    else:
+        scan.check(rules.book, tree, takewhile(lambda _: not deadline or time.monotonic() < deadline, paths))
+    scan.partial = bool(deadline) and time.monotonic() >= deadline
+    if "companion" in rules.kinds:
+        scan.add(one for one in _missing_companions(rules, tree) if _is_under(one.path, under))
+    if checkout and "frozen" in rules.kinds:
+        book = rules.book()
+        touched = changes.changed(checkout, changes.fork_point(checkout, "HEAD")[0], *under)
+        frozen = changes.really_changed(
+            checkout, [one for one in touched if one.old and book.covers(one.old, "frozen")]
+        )
+        for old, new in _sources(scan, checkout, frozen):
+            scan.add(book.judged_change(old, new) if old else ())
+    if checkout and "cochange" in rules.kinds:
+        scan.add(one for one in lone_since_head(rules, checkout)[1] if _is_under(one.path, under))
+    excused, scan.excused = scan.excused, []
+    scan.add(claimed_once(excused))
+    return scan
+
+
+def _listed(project: Project, under: list[str]) -> Iterator[str]:
+    root = project.root
+    assert root
+    folders = [path for path in under if os.path.isdir(root / path)]
+    groups: list[Iterable[str]] = [[path for path in under if path not in folders]]
+    if folders:
+        groups += (
+            [project.checkout.files(*folders)] if project.checkout else [reading.walk(root, one) for one in folders]
+        )
+    seen = set()
+    for path in (path for group in groups for path in group):
+        if path not in seen:
+            seen.add(path)
+            yield path
+
+
+def _missing_companions(rules: Rules, tree: Tree) -> list[Violation]:
+    from sidecar.checks.across import missing_companions
+
+    by_book = defaultdict(list)
+    for path in tree.paths():
+        by_book[rules.book(path)].append(path)
+    return [one for book, paths in by_book.items() for one in missing_companions(book, tree, paths)]
+
+
+def lone_since_head(rules: Rules, checkout: Checkout) -> tuple[set[str], list[Violation]]:
+    """The files that differ from HEAD, and what `cochange` says of them."""
+    from sidecar.checks.across import lone_changes
+
+    head = changes.fork_point(checkout, "HEAD")[0]
+    touched = changes.really_changed(checkout, changes.changed(checkout, head))
+    found = lone_changes(rules.book(), at_commit(checkout, head), rules.tree(), [(one.old, one.new) for one in touched])
+    return {one.new or one.old for one in touched}, found
+
+
+def of_change(rules: Rules, under: list[str], diff: str, staged: bool) -> Scan:
+    if not (checkout := rules.project.checkout):
+        raise InvalidError("--diff and --staged need a git repository.")
+    scan, book = Scan(), rules.book()
+    base, is_fork = changes.fork_point(checkout, diff or "HEAD")
+    if not is_fork:
+        scan.notices.append(f"HEAD shares no history with {diff} here (a shallow clone?), so its tip is compared.")
+    if not rules.nodes:
+        return scan
+    touched = changes.changed(checkout, base, staged=staged)
+    if rules.kinds & {"frozen", "cochange"}:
+        touched = changes.really_changed(checkout, touched)
+    pairs = [(one.old, one.new) for one in touched]
+    theirs: set[str] = set()
+    if touched and not diff and changes.is_merging(checkout):  # what the other branch brings is not this commit's doing
+        ours = {change.new or change.old for change in changes.changed(checkout, "MERGE_HEAD", staged=True)}
+        theirs = {change.new or change.old for change in touched} - ours
+        touched = [change for change in touched if (change.new or change.old) in ours]
+    # A path that the change deletes is known too.
+    _require(rules.project, [top for top in under if not any(_is_under(one.old, [top]) for one in touched)])
+    touched = [one for one in touched if any(path and book.covers(path) for path in (one.old, one.new))]
+    before, after = at_commit(checkout, base), in_index(checkout) if staged else rules.tree()
+
+    # Files outside `under` are read too, since code may have moved from them.
+    found = blamed(book, _sources(scan, checkout, touched), before, after)
+    if rules.kinds.intersection(ACROSS_FILES):
+        from sidecar.checks.across import across_change
+
+        found += [one for one in across_change(book, before, after, pairs) if not one.excuse and one.path not in theirs]
+    scan.add(one for one in found if _is_under(one.path, under))
+    scan.files = sum(_is_under(change.new or change.old, under) for change in touched)
+    scan.note_unreadable(after)
+    return scan
+
+
+def _sources(scan: Scan, checkout: Checkout, touched: list[FileChange]) -> Iterator[Change]:
+    """Each file before and after. One with a side that can't be read is left out, not taken as new or deleted."""
+    tree = Tree(checkout.root)
+    contents = changes.blobs(checkout, (blob for one in touched for blob in (one.old_blob, one.new_blob) if blob))
+
+    def side(path: str, blob: str) -> Source | None:
+        if not blob:
+            return scan.read(tree, path) if path else None
+        if (data := next(contents)) is None:
+            scan.skip_large(path)
+        return scan.source(path, data)
+
+    for change in touched:
+        old, new = side(change.old, change.old_blob), side(change.new, change.new_blob)
+        if (old or not change.old) and (new or not change.new):
+            yield old, new
+        elif change.new and not change.old and (change.new_blob or tree.is_file(change.new)):
+            yield None, Source(change.new, "\0")  # as for a binary file, its path is still judged

@@ -1,0 +1,131 @@
+"""What each check covers and finds today, by which its author can tell that it works."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from sidecar.checks import coverage
+from sidecar.checks.reading import Tree
+from sidecar.checks.rule import Rule, Violation
+from sidecar.model.records import Check, Node, Value
+from sidecar.model.results import Finding
+from sidecar.model.wording import shorten
+from sidecar.relevance import scans
+from sidecar.relevance.findings import findings
+from sidecar.relevance.rules import Rules
+from sidecar.workspace.snapshot import Snapshot
+
+_TRIAL_SECONDS = 2.0
+_SAMPLES = 3
+
+
+class Tally(Value, frozen=True):
+    node: Node
+    check: Check
+    fires: int
+    findings: tuple[Finding, ...]
+    """The first few."""
+    partial: bool
+    """Time ran out before every file was checked."""
+    covers: int
+    folders: dict[str, int]
+    """Where the files that it covers are."""
+    baselined: int
+    waived: int
+    unmatched: tuple[str, ...]
+    """Its globs of files to be imported that name none."""
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.check.files or self.node.files
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        return tuple(f"{one.path}:{one.line}" for one in self.findings)
+
+
+def trial(snapshot: Snapshot, node: Node) -> list[Tally]:
+    """The `tally` of a decision that has just been written. A write waits only so long for it."""
+    return tally(snapshot, [node], _TRIAL_SECONDS)
+
+
+def tally(
+    snapshot: Snapshot, nodes: Sequence[Node] | None = None, seconds: float = 0, samples: int = _SAMPLES
+) -> list[Tally]:
+    """For each check of some decisions, saved or not. By default, of all that are in force."""
+    rules = Rules(snapshot, nodes)
+    tree, deadline = rules.tree(), seconds and time.monotonic() + seconds
+    scan = scans.of_tree(rules, tree, ["."], deadline) if snapshot.project.root else None
+    found: dict[tuple[str, Check, str], list[Violation]] = defaultdict(list)
+    for one in sorted([*scan.violations, *scan.excused] if scan else (), key=lambda one: (one.path, one.start)):
+        found[one.rule.node.change_id, one.rule.check, one.excuse].append(one)
+    partial = bool(scan and scan.partial)
+    covered = _covered(rules, tree) if rules.nodes and (rules.project.checkout or not partial) else {}
+    return [
+        Tally(
+            node,
+            check,
+            fires=len(open_ := found[node.change_id, check, ""]),
+            findings=tuple(findings(open_[:samples])),
+            partial=partial,
+            covers=len(files := covered.get((node.change_id, check), [])),
+            folders=coverage.folders(path.encode(errors="replace").decode() for path in files),
+            baselined=len(found[node.change_id, check, "baselined"]),
+            waived=len(found[node.change_id, check, "waived"]),
+            unmatched=tuple(_unmatched(check, tree)) if scan else (),
+        )
+        for node in rules.nodes
+        for check in node.checks
+    ]
+
+
+def _covered(rules: Rules, tree: Tree) -> dict[tuple[str, Check], list[str]]:
+    by_book = defaultdict(list)
+    found: dict[tuple[str, Check], list[str]] = defaultdict(list)
+    for path in filter(tree.is_file, tree.paths()):
+        by_book[rules.book(path)].append(path)
+    for book, paths in by_book.items():
+        for rule, files in zip(book.rules, coverage.covered(book, tree, paths), strict=True):
+            found[rule.node.change_id, rule.check] += files
+    return {key: list(dict.fromkeys(files)) for key, files in found.items()}
+
+
+def _unmatched(check: Check, tree: Tree) -> list[str]:
+    if check.kind not in ("depends", "layers", "independent"):
+        return []
+    from sidecar.checks.boundaries import unmatched
+
+    return unmatched(check, tree.paths())
+
+
+def idle_checks(rules: Rules, tree: Tree) -> Iterator[str]:
+    """A sentence for each of the project's own written checks that can't fire here."""
+    book = rules.book()
+    if rules.project.checkout:
+        idle = {id(rule) for rule in coverage.idle(book, tree, tree.paths())}
+    else:
+        covered = _covered(rules, tree)
+        idle = {id(rule) for rule in book.rules if not covered.get((rule.node.change_id, rule.check))}
+    for rule in (rule for rule in book.rules if not rule.node.is_global and not rule.check.derived):
+        if id(rule) in idle:
+            yield f"{_named(rule)} covers no file{_scope(rule)}."
+        elif unmatched := _unmatched(rule.check, tree):
+            yield f"{_named(rule)} can't fire for {shorten(', '.join(unmatched), 200)}, which names too few files."
+
+
+def _named(rule: Rule) -> str:
+    match = rule.check.match and f" `{shorten(rule.check.match, 80)}`"
+    return f"The {rule.check.kind} check{match} of {rule.node.id}"
+
+
+def _scope(rule: Rule) -> str:
+    parts = {"files": ", ".join(rule.files), "except": ", ".join(rule.exclude), "language": rule.check.language}
+    given = "; ".join(f"{name}: {shorten(value, 200)}" for name, value in parts.items() if value)
+    return given and f" ({given})"
+
+
+def dead_checks(snapshot: Snapshot) -> list[str]:
+    """A sentence for each of the project's own checks that can't run, or that covers no file."""
+    rules = Rules(snapshot)
+    broken = [finding.message for finding in rules.problems() if finding.id != "decision-file"]
+    return broken + (list(idle_checks(rules, rules.tree())) if rules.project.checkout and rules.nodes else [])
