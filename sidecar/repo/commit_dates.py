@@ -22,7 +22,7 @@ def of_files(checkout: Checkout, paths: set[str]) -> dict[str, str]:
         return {}
     places = paths if len(paths) <= _MOST_PATHS else {dirname(path) or "." for path in paths}
     options = ("--no-renames", "--no-show-signature", "--diff-filter=A", "-z", "--name-only", "--format=%x01%at")
-    found = {}
+    found: dict[str, str] = {}
     for commit in os.fsdecode(checkout.run("log", *options, "--", *sorted(places))).split("\x01")[1:]:
         seconds, *added = commit.split("\0")
         found |= {path.lstrip("\n"): _stamp(seconds) for path in added}

@@ -192,3 +192,8 @@ def test_a_record_with_several_decisions_stays_one_record():
 def test_an_entry_of_a_log_in_another_markup_knows_its_line():
     text = "Decisions\n=========\n\nADR-1: Queues\n-------------\n\nYes.\n\nADR-2: Locks\n------------\n\nNo.\n"
     assert [(node.title, node.line) for node in nodes(text, "docs/decisions.rst")] == [("Queues", 4), ("Locks", 9)]
+
+
+def test_rows_after_an_empty_line_belong_to_the_table():
+    found = nodes("| ID | Decision |\n|-|-|\n| D1 | Queues |\n\n| D2 | Locks |\n| D-xxx | What |\n")
+    assert [(node.id, node.line) for node in found] == [("d-001", 3), ("d-002", 5)]

@@ -115,7 +115,7 @@ class Index:
         if not found:
             return ""
         place = (normpath(join(dirname(origin.path), link.file)) if link.file else origin.path).split("/")
-        near = sorted((-len(commonprefix([place, adr.node.path.split("/")])), adr.node.key) for adr in found)
+        near = sorted((-len(commonprefix([place, adr.node.path.split("/")])), adr.node.key) for adr in found[:200])
         is_clear = len(near) == 1 or near[0][0] < near[1][0]
         return near[0][1] if is_clear and near[0][1] != origin.key else ""
 

@@ -170,9 +170,14 @@ def _under(group: Entry, entry: Entry) -> Entry:
 
 
 def _listed(blocks: list[Block], lines: list[str]) -> Iterator[Entry]:
+    header: list[str] = []
     for index, block in enumerate(blocks):
         if block.kind == "table" and not block.level:
+            header = lines[block.start : block.start + 2]
             yield from entries.rows(block)
+        elif header and block.kind == "paragraph" and block.text.startswith("|"):  # rows after an empty line
+            for table in markdown.blocks("\n".join([*header, block.text]))[:1]:
+                yield from entries.rows(replace(table, start=block.start - 2)) if table.rows else ()
         elif block.kind == "item" and block.level == 1:
             below = lines[block.start + block.text.count("\n") + 1 : block.end]
             if entry := entries.item(block, textwrap.dedent("\n".join(below))):

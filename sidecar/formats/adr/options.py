@@ -96,7 +96,7 @@ def _headed(part: Part) -> list[Part]:
     headed = [child for child in part.children if child.heading.level < LABEL_LEVEL and not child.topic]
     items = [set(words(plain(block.text))[:12]) for block in part.blocks if block.kind == "item" and block.level == 1]
     names = [plain(child.heading.text) for child in headed]
-    is_named = any(_LABEL.match(name) or set(words(name)) <= item for name in names for item in items)
+    is_named = any(_LABEL.match(name) or set(words(name)) <= item for name in names[:30] for item in items[:30])
     return headed if len(items) < 2 or is_named else []
 
 
