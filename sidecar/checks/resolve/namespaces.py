@@ -18,7 +18,8 @@ _FREELY_PLACED = {"jvm": (".kt",), "dotnet": (".cs",)}
 _NOT_CODE = re.compile(
     r'''//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)\''''
 )
-_PACKAGE = re.compile(r"(?m)^[ \t]*+(?:package|namespace)[ \t]++([\w.`]++)")
+_PACKAGE = re.compile(r"package(?<!\Spackage)[ \t]++([\w.`]++)(?=[ \t]*+(?:[;\r\n/]|\Z))")
+_NAMESPACE = re.compile(r"namespace(?<!\Snamespace)[ \t]++([\w.]++)(?=\s*+[;{/#])")
 _TYPES = r"\b(?:class|interface|enum|struct|record|object|typealias)\s++(?:(?:class|struct)\s++)?(\w++)"
 _DECLARED = {
     ".kt": _TYPES + r"|^(?:[\w@]++[ \t]++){0,8}?(?:fun\b[^(\n]*?\b(\w++)\(|va[lr]\b(?:[^=:\n]*\.| )(\w++))",
@@ -36,7 +37,7 @@ def resolve(tree: Tree, source: Source, name: str, is_whole: bool) -> tuple[str,
     """The files that declare a name. For a whole package, those whose names the source uses, or else its folder."""
     ecosystem = source.language.ecosystem if source.language else ""
     # In C#, a name may start from any namespace that surrounds it.
-    around = _own_package(source).split(".")[:_MOST_PARTS] if ecosystem == "dotnet" else []
+    around = _own_namespace(source).split(".")[:_MOST_PARTS] if ecosystem == "dotnet" else []
     for depth in range(len(around), -1, -1):
         parts = [*filter(None, around[:depth]), *name.split(".")[:_MOST_PARTS]]
         if is_whole and (files := _files_in(tree, ecosystem, ".".join(parts))):
@@ -62,8 +63,8 @@ def _unwritten(tree: Tree, ecosystem: str, name: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=2)
-def _own_package(source: Source) -> str:
-    found = _PACKAGE.search(source.code)
+def _own_namespace(source: Source) -> str:
+    found = _NAMESPACE.search(source.code)
     return found[1] if found else ""
 
 
@@ -87,8 +88,9 @@ def _packages_of(tree: Tree, path: str) -> tuple[str, ...]:
         if len(_packages_by_stamp) > _MOST_REMEMBERED:
             _packages_by_stamp.clear()
         text = tree.text(path) or ""
-        if len(names := _PACKAGE.findall(text)) > 1:  # one may be in a comment or a string
-            names = _PACKAGE.findall(_NOT_CODE.sub(" ", text))
+        declaration = _NAMESPACE if path.endswith(".cs") else _PACKAGE
+        if len(names := declaration.findall(text)) > 1:  # one may be in a comment or a string
+            names = declaration.findall(_NOT_CODE.sub(" ", text))
         _packages_by_stamp[stamp] = tuple(dict.fromkeys(name.replace("`", "") for name in names))
     return _packages_by_stamp.get(stamp, ())
 
