@@ -13,6 +13,7 @@ MOST_DECISIONS = 100
 _HELD = "No check can tell whether an edit keeps to {}. Read that in `results`; the same call will then pass."
 _UNREAD = "{} can't be read, so it enforces nothing; `decide lint` says why."
 _MOST_UNREAD = 3
+_NOTICE_CHARACTERS = 1_000
 
 
 def pre_edit(answer: Answer) -> Json:
@@ -23,18 +24,19 @@ def pre_edit(answer: Answer) -> Json:
         _HELD.format(", ".join(node.id for node in verdict.held)) if verdict.held else "",
         *(_UNREAD.format(problem.path) for problem in answer.problems[:_MOST_UNREAD]),
     ]
-    return {
+    reply = {
         "verdict": "block" if verdict.blocks else "allow",
-        **budget.findings(answer.findings),
-        **budget.results(answer.matches),
-        **filled(notice=" ".join(filter(None, notices))),
+        **budget.findings(answer.findings, room=budget.MOST // 2),
+        **filled(notice=shorten(" ".join(filter(None, notices)), _NOTICE_CHARACTERS)),
     }
+    room = budget.MOST - budget.size(reply)
+    return reply | budget.results(answer.matches, answer.subject, budget=room, needed=max(len(verdict.held), 1))
 
 
 def started(work: Started) -> Json:
     return {
         **_intent(work.intent),
-        **budget.results(work.shaping.matches, work.shaping.rejections),
+        **budget.results(work.shaping.matches, work.intent.title, work.shaping.rejections),
         **filled(related=list(map(decision_json.mention, work.related)), retry=work.retry),
     }
 

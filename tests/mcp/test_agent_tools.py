@@ -116,7 +116,7 @@ async def test_context_keeps_to_its_budget(repo):
         for budget in (1000, 8000):
             reply = await agent.call("get_relevant_context", files=["a.py"], budget=budget)
             assert len(json.dumps(reply, separators=(",", ":"), ensure_ascii=False)) <= budget
-            assert len(reply["results"]) + reply["omitted"] == 8
+            assert len(reply["results"]) + reply.get("omitted", 0) == 8
             assert reply["results"][0]["truncated"]
 
 

@@ -76,7 +76,9 @@ def get_relevant_context(call: Call, arguments: Context) -> Json:
 
     project = _project_of(call, arguments.files)
     found = context.relevant(project, arguments.prompt, arguments.files)
-    return budget.results(found.matches, found.rejections, arguments.budget)
+    return budget.results(
+        found.matches, "\n".join([arguments.prompt, *arguments.files]), found.rejections, arguments.budget
+    )
 
 
 @tool(

@@ -7,7 +7,7 @@ from pydantic import Field
 from sidecar.mcp.tool import Call, ToolArguments, tool
 from sidecar.model.query import Query
 from sidecar.model.records import Kind, Status
-from sidecar.present import decision_json
+from sidecar.present import budget
 from sidecar.present.shapes import Json
 from sidecar.service import Sidecar, configuring
 from sidecar.service.arguments import Filter
@@ -17,8 +17,8 @@ _WHEN = {
     "medium": "Call this before significant changes only, such as a new feature, dependency or design.",
 }
 _WHAT = (
-    "It finds decisions by meaning and by words. If none or only `weak` ones come back, this is probably undecided. "
-    'project "*" searches all.'
+    "It finds decisions by meaning and by words; get_decision reads one whole. If none or only `weak` ones come "
+    'back, this is probably undecided. project "*" searches all.'
 )
 
 
@@ -26,7 +26,7 @@ class Search(ToolArguments):
     required: ClassVar[tuple[str, ...]] = ("query",)
 
     query: str = Field("", description="A task, a question, a name or an error message")
-    limit: int = Field(5, ge=1)
+    limit: int = Field(budget.SEARCH_RESULTS, ge=1)
     scope: str = ""
     kind: Filter[Kind] = None
     status: Filter[Status] = None
@@ -52,4 +52,4 @@ def search_decisions(call: Call, arguments: Search) -> Json:
     found = across(
         call.sidecar, call.reference, arguments.query, limit=arguments.limit, query=query, file=arguments.file
     )
-    return decision_json.ranking(found)
+    return budget.search(found, arguments.query, arguments.limit)

@@ -27,6 +27,8 @@ class Answer(Value, frozen=True):
     problems: Sequence[Problem] = ()
     unchecked: str = ""
     """Why the edit couldn't be checked, if it couldn't."""
+    subject: str = ""
+    """What the edit is about: the file's path, and the lines that it adds."""
 
 
 @cached
@@ -61,7 +63,9 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> A
     held = [Match(node, 1.0, "it must be read before this file is edited", "pre-edit") for node in verdict.held]
     shown = on_file.for_file(snapshot, path, text or "", findings=findings, weak=False)
     unchecked = _NO_PROJECT.format(project.root) if project.root and not project.checkout else ""
-    return Answer(verdict, findings, [*held, *shown], snapshot.problems, unchecked)
+    old_lines = set((before or "").split("\n"))
+    subject = "\n".join([path, *(line for line in (text or "").split("\n") if line not in old_lines)])
+    return Answer(verdict, findings, [*held, *shown], snapshot.problems, unchecked, subject)
 
 
 def _as_it_stands(
