@@ -49,13 +49,15 @@ def settle(adrs: Iterable[Adr], oldest_first: Callable[[list[str]], list[str]] =
     nodes = {adr.node.key: adr.node for adr in adrs}
     index = Index(adrs)
     partly: dict[tuple[str, str], bool] = {}
-    admitted, retired = set(), set()
+    admitted: dict[tuple[str, str], bool] = {}
+    retired = set()
     for adr in adrs:
         for link in _claims(adr):
             if other := index.find(adr.node, link):
                 pair = (other, adr.node.key) if link.passive else (adr.node.key, other)
-                partly[pair] = partly.get(pair, False) or link.partly
-                admitted |= {pair} if link.passive else set()
+                said = admitted if link.passive else partly
+                said[pair] = said.get(pair, False) or link.partly
+    partly |= admitted  # what a record says of itself stands
     whole: dict[str, list[str]] = defaultdict(list)
     part: dict[str, list[str]] = defaultdict(list)
     replaced = {old for (_, old), is_partial in partly.items() if not is_partial}

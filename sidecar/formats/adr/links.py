@@ -20,7 +20,7 @@ _VERB = re.compile(
 _SUBJECT = re.compile(
     r"(?:^|[.;,(—–|]|\n|\bthis (?:adr|decision|record|document|proposal|rfc|entry)|\bthis(?= $)|\bit|\band|\bbut"
     r"|status)"
-    r"(?:[\W_]|\b(?:is|was|has|been|now|also|fully|hereby|later|note|since)\b)*$",
+    r"(?:[\W_]|\b(?:is|was|has|been|now|also|fully|hereby|later|subsequently|effectively|then|note|since)\b)*$",
     re.IGNORECASE,
 )
 _ID = r"(?i:adr|rfc)[-_ #]{0,2}\d{1,8}(?:-\d\d\b)?|(?:[A-Z]{2,10}-){1,2}\d{2,6}|(?:D|DD|DR|AD|DEC|TD)-?\d{1,4}\b"
@@ -73,7 +73,9 @@ def _follows_another(before: str, *, passive: bool, after_claim: bool) -> bool:
 def amendments(status: str) -> list[Link]:
     """The successors in a status such as `Accepted (the rule on names is superseded by ADR-4)`."""
     found = (verb for verb in _VERB.finditer(status[:2000]) if verb["passive"])
-    of_a_part = (verb for verb in found if re.search(r"(?i)\w (is|are|was|were) (now )?$", status[: verb.start()]))
+    of_a_part = (
+        verb for verb in found if re.search(r"(?i)(?<!\bnot)(?<!\bbe)(?<!never)(?<=\w) $", status[: verb.start()])
+    )
     return [
         link
         for verb in of_a_part

@@ -66,5 +66,5 @@ def test_damaged_input_is_read_or_refused_but_never_crashes(junk, text, cut):
         for name, content in documents.items():
             (Path(folder) / name).write_text(content, encoding="utf-8")
             with suppress(DecideError):
-                bundle = recognise.read_file(Path(folder) / name, name)
+                bundle = recognise.read_file(Path(folder) / name, name, Path(folder))
                 assert bundle is None or all(record.key for record in bundle.records)
