@@ -302,6 +302,8 @@ def test_supersession(old, new, outcome):
         ("20260323-01-queues", "adr-20260323-01"),
         ("2020-09-27-use-the-react-hooks", "adr-20200927-react-hooks"),
         ("0004-queues/README", "adr-004"),
+        ("rfc-7807-errors", "adr-rfc-7807-errors"),
+        ("rfcs/rfc-7-panels", "rfc-007"),
         ("python-3-migration", "adr-python-3-migration"),
     ],
 )

@@ -192,3 +192,11 @@ async def test_many_decisions_on_a_line_do_not_crowd_the_menu(shop):
         opens = [title for title in await file.actions(0) if title.startswith("Open ")]
     assert len(opens) == 3
     assert opens[0].startswith("Open api-001")
+
+
+async def test_going_to_an_entry_of_a_log_opens_its_line(shop):
+    log = shop.write("DECISIONS.md", "# Log\n\n## D-003: Locks\n\nYes.\n\n## D-004: Queues\n\nYes.\n")
+    async with editor(shop.root) as ed:
+        file = ed.open("notes.py", "# See D-004\n")
+        found = await ed.client.text_document_definition_async(types.DefinitionParams(file.id, types.Position(0, 8)))
+        assert (found.uri, found.range.start.line) == (log.as_uri(), 6)

@@ -87,6 +87,7 @@ def test_proposals_are_suggested_and_then_read(repo):
     repo.write(".decisions/config.toml", '[adr]\nfolders = ["text"]\n')
     assert shown(repo, "decision", "status") == [("Lazy panels", "active"), ("Dark mode", "abandoned")]
     assert "text/ looks like" not in advice(repo)
+    assert [edge["edge_type"] for edge in repo.json("edges")["edges"]] == ["refers_to"]
 
 
 def test_links_between_adrs_are_edges_and_a_partial_supersession_shows_on_both(repo):

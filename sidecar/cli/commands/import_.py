@@ -27,8 +27,8 @@ def command(
     """Bring in decisions from another tool, an export or an agent's rule file.
 
     PATH is DecisionNode's store folder, or its JSON, CSV or Markdown export; Deciduous's graph-data.json, graph.json,
-    patch, database or .deciduous folder; an export of ours; CLAUDE.md, AGENTS.md or a Cursor rule file or folder,
-    whose rules are proposed; or another repository's ADRs or .decisions folder.
+    patch, database or .deciduous folder; an export of ours; CLAUDE.md, AGENTS.md, or Cursor's or Copilot's rule
+    files, whose rules are proposed; or another repository's ADRs, decision log or .decisions folder.
     """
     project = open_project(reference, create=True)
     report = import_path(project, Caller("import"), path, overwrite=overwrite, globally=globally, dry_run=dry_run)

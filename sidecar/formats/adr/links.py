@@ -141,4 +141,4 @@ def mentions(text: str) -> list[Link]:
 def _link(target: re.Match[str], passive: bool, partly: bool) -> Link:
     file = unquote((target["file"] or target["name"] or "").partition("#")[0])
     name = plain(target["id"] or target["text"] or target.groupdict().get("number") or "")
-    return Link(file, names.numbered(name)[0] or names.labelled(name)[0], passive, partly)
+    return Link(file, names.proposal(name)[0] or names.labelled(name)[0], passive, partly)

@@ -31,7 +31,7 @@ _DATED = r"(?i)(?:adr[-_ ]?)?((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?:[-_.
 _NUMBERED = (
     r"(?:(?i:((?:[a-z]{1,10}-(?=adr-))?adr(?:-[a-z]{1,12}(?=-\d{3}))?))[-_ #]{0,2}"
     r"|((?:[A-Z]{1,10}[-_]){0,2}[A-Z]{1,10})[-_]?(?=\d\d)"
-    r"|([a-z]{1,10}(?=[-_]?0\d\d)|(?i:rfc|rfd|kep|pep))[-_]?)?"
+    r"|([a-z]{1,10})[-_]?(?=0\d\d))?"
     r"(\d{1,6})((?:\.\d{1,2})?[a-z]?)(?![^\W_])"
 )
 _LABELLED = (
@@ -173,6 +173,11 @@ def numbered(name: str) -> tuple[str, str]:
     else:
         return "", name
     return handle, name[found.end() :].lstrip("-_.:)]—–： \t")
+
+
+def proposal(name: str) -> tuple[str, str]:
+    """As `numbered`, for `rfc-7` or `RFC 7`. In an ADR folder, such a name is more likely the record's subject."""
+    return numbered(re.sub(r"(?i)^(rfc|rfd|kep|pep)[-_ #]{0,2}(?=\d)", lambda found: f"{found[1].upper()}-0", name))
 
 
 def labelled(heading: str) -> tuple[str, str]:

@@ -239,15 +239,16 @@ def _title_block(blocks: list[Block]) -> Block | None:
 
 def _identity(path: str, data: dict[str, Any], heading: str) -> tuple[str, str]:
     """The handle and the title. The number in a heading is often wrong, so the file's name comes first."""
-    handle, rest = names.numbered(names.stem(path))
+    numbered = names.proposal if names.is_among_proposals(path) else names.numbered
+    handle, rest = numbered(names.stem(path))
     written = plain("".join(metadata.texts(data.get("title"))[:1])) or heading
     written = re.sub(
         r"(?i)^(architectur\w+ )?decision( record)?( \(adr\))?(:| -| —| (?=#?\d)|$) ?#?|^\[(?=\w+.?\d)", "", written
     )
     if re.search(r"(?i)[-—–:] architecture decision record( template)?$", written):  # the template's own heading
         written = ""
-    in_title, title = names.numbered(written)
-    is_label = re.match(r"(?i)adr|rfc|0|\S*\d ?[-.:)\]—–：](\s|$)", written)
+    in_title, title = numbered(written)
+    is_label = re.match(r"(?i)adr|0|\S*\d ?[-.:)\]—–：](\s|$)", written)
     if not in_title or not (is_label or in_title.partition("-")[2] == handle.partition("-")[2]):
         in_title, title = "", re.sub(r"^(ADR|RFC) ?[-:—–] ", "", written)
     in_header = names.numbered("".join(metadata.texts(data.get("id"))[:1]))[0]
