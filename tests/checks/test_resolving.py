@@ -25,7 +25,8 @@ REPOSITORIES = {
         from acme import two  -> libs/two/src/acme/two.py
         importlib.import_module(".pool", app.name)
         from ...... import far
-        import json, db, requests
+        import mail.send  -> services/mail/src/mail/send.py
+        import json, db, requests, redis.client
         from alembic import op
         -- tests/test_it.py
         import shop.json  -> src/shop/json.py
@@ -36,7 +37,7 @@ REPOSITORIES = {
         where = ["code"]
         -- libs/billing/code/billing/__init__.py libs/billing/code/billing/tax.py alembic/env.py tests/helper.py
         -- libs/one/setup.py libs/one/src/acme/one/__init__.py libs/two/setup.py libs/two/src/acme/two.py
-        -- tests/logging.py
+        -- tests/logging.py services/mail/src/mail/send.py web/src/redis/client/index.css
     """,
     "a python namespace package": """
         -- src/tool/tool.py src/tool/toml/__init__.py src/tool/json/__init__.py src/tool/config/__init__.py
@@ -203,6 +204,8 @@ REPOSITORIES = {
         -- db/src/main/java/com/shop/db/Pool.java db/src/main/java/com/shop/db/Table.java
         /* package com.other; */
         package com.shop.db;
+        -- misplaced/Lock.java
+        package com.shop.db;
         -- util/Strings.kt
         package com.shop.util
         internal fun <T : Any> List<T>.shout() = 1
@@ -214,6 +217,7 @@ REPOSITORIES = {
         import com.shop.db.*;  -> db/src/main/java/com/shop/db/Table.java
         import com.shop.db.Unwritten;  -> db/src/main/java/com/shop/db/Unwritten.java
         import com.shop.util.StringsKt;  -> util/Strings.kt
+        import com.shop.db.Lock;  -> misplaced/Lock.java
         import org.other.db.Pool;
         class Page { Table t;
             com.shop.util.Name n;  -> util/Strings.kt

@@ -47,7 +47,10 @@ def resolve(tree: Tree, source: Source, name: str, is_whole: bool) -> tuple[str,
             folder = posixpath.commonpath([parent(file) for file in files])
             return () if parts[0] in _FRAMEWORK else (child(folder, "*" + posixpath.splitext(files[0])[1]),)
         for cut in range(len(parts) - 1, depth, -1):
-            if found := _declared_in(tree, ecosystem, ".".join(parts[:cut])).get(parts[cut]):
+            package = ".".join(parts[:cut])
+            named = _java_files(tree).get(f"{parts[cut]}.java", []) if ecosystem == "jvm" else []
+            java = [path for path in named if package in _packages_of(tree, path)]
+            if found := java or _declared_in(tree, ecosystem, package).get(parts[cut]):
                 return tuple(found)
     return () if is_whole else _unwritten(tree, ecosystem, name)
 
@@ -107,11 +110,13 @@ def _freely_placed(tree: Tree, ecosystem: str) -> dict[str, list[str]]:
 
 @per_tree
 def _java_files(tree: Tree) -> dict[str, list[str]]:
-    """By the name of the folder that holds them."""
+    """By their own names, and by those of their folders."""
     found = defaultdict(list)
     for path in tree.paths():
         if path.endswith(".java"):
-            found[parent(path).rpartition("/")[2].rpartition(".")[2]].append(path)
+            folder, _, name = path.rpartition("/")
+            found[name].append(path)
+            found[folder.rpartition("/")[2].rpartition(".")[2]].append(path)
     return dict(found)
 
 

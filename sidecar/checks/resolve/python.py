@@ -58,7 +58,7 @@ def _absolute(tree: Tree, folder: str, module: str, is_member: bool) -> str | No
     for root in _roots(tree, folder, parts[0]):
         reached, rest = _descend(tree, root, parts)
         top = child(root, parts[0])
-        goes_within = len(rest) + 1 < len(parts)
+        goes_within = len(rest) + 1 < len(parts) and _is_python(tree, reached)
         is_whole = len(rest) <= is_member
         if _initializer(tree, top) and (goes_within or is_whole):
             return _file(tree, reached, rest, is_member)
@@ -66,6 +66,10 @@ def _absolute(tree: Tree, folder: str, module: str, is_member: bool) -> str | No
         if goes_within or _initializer(tree, top) or (is_whole and tree.is_file(reached)):
             portions.append((reached, rest))
     return _file(tree, *min(portions, key=lambda one: len(one[1])), is_member) if portions else None
+
+
+def _is_python(tree: Tree, path: str) -> bool:
+    return tree.is_file(path) or any(name.endswith(_SUFFIXES) for name in tree.entries(path))
 
 
 def full_names(tree: Tree, folder: str, module: str) -> Iterator[tuple[str, str]]:
@@ -154,6 +158,6 @@ def _project_roots(tree: Tree) -> list[str]:
         below = (one for folder in level for one in subfolders(tree, folder) if not one.endswith("/src"))
         level = [one for one in below if not _initializer(tree, one)]
         for folder in level:
-            if any(manifest in tree.entries(folder) for manifest in _MANIFESTS):
+            if any(sign in tree.entries(folder) for sign in (*_MANIFESTS, "requirements.txt", "manage.py", "src")):
                 roots += _roots_of(tree, folder)
     return roots
