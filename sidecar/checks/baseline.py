@@ -14,11 +14,10 @@ import msgspec
 from msgspec.structs import replace
 
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import OWN_FOLDER, WHOLE_FILE, Entry, Violation
+from sidecar.checks.rule import BASELINE_FOLDER, WHOLE_FILE, Entry, Violation
 from sidecar.checks.source import Source
 from sidecar.model.results import Problem
 
-FOLDER = OWN_FOLDER + "baseline"
 NEVER_OLD = ("frozen", "cochange")
 """These fire on a change, so there is nothing standing to record."""
 _HEADING = "# Old violations, recorded by `decide baseline`. The numbered lines let branches merge; leave them.\n"
@@ -55,7 +54,11 @@ class Baseline:
     @classmethod
     def of(cls, tree: Tree) -> "Baseline":
         def read() -> Baseline:
-            paths = [f"{FOLDER}/{name}" for name, is_folder in tree.entries(FOLDER).items() if not is_folder]
+            paths = [
+                f"{BASELINE_FOLDER}/{name}"
+                for name, is_folder in tree.entries(BASELINE_FOLDER).items()
+                if not is_folder
+            ]
             return _parsed(tuple((path, tree.text(path) or "") for path in paths if path.endswith(".txt")))
 
         return tree.kept("baseline", read)
@@ -112,7 +115,7 @@ class Baseline:
             _HEADING + "".join(f"#{n}\n{line}\n" for n, line in enumerate(lines[at : at + _ENTRIES_PER_FILE], 1))
             for at in range(0, len(lines), _ENTRIES_PER_FILE)
         )
-        return {f"{FOLDER}/{_digest(text)}.txt": text for text in texts}
+        return {f"{BASELINE_FOLDER}/{_digest(text)}.txt": text for text in texts}
 
     def without(self, entries: Iterable[Entry]) -> dict[str, str]:
         """The new text of each file that holds any of some entries."""

@@ -12,6 +12,7 @@ ACROSS_FILES = ("companion", "cochange")
 WHOLE_FILE = ("require", "frozen", "path", *ACROSS_FILES)
 """These concern no line, so a waiver may stand anywhere in the file."""
 OWN_FOLDER = ".decisions/"
+BASELINE_FOLDER = OWN_FOLDER + "baseline"
 _RECORD_FOLDER = r"(?i)\.?(?:.*[-_])?(?:adrs?|decisions?)(?:[-_].*)?"
 
 Excuse: TypeAlias = Literal["", "waived", "baselined"]
@@ -48,6 +49,8 @@ class Rule(Value, frozen=True):
         """A decision may quote what it forbids, so only a check that names the file or its folder looks at it."""
         if self.check.kind == "frozen" and not path.startswith(OWN_FOLDER):  # it reads no words
             return True
+        if path.startswith(f"{BASELINE_FOLDER}/"):
+            return False
         parts = path.split("/")
         names = {*parts[-2:], *(part for part in parts if re.fullmatch(_RECORD_FOLDER, part))}
         return bool(self.check.files or self.check.kind in WHOLE_FILE) and any(

@@ -64,7 +64,8 @@ def _repairs(server: Server, document: Document, file: Result[Flag], flag: Flag)
     if finding.fix is not None:
         change = f"Replace with {shorten(one_line(finding.fix), 60)}" if finding.fix.strip() else "Remove this"
         yield repair(f"{change} ({finding.id})", buffer.range_of(finding), finding.fix, is_preferred=True)
-    if (finding.blocks or finding.derived) and (waiver := editing.blank_waiver(buffer.text, finding)):
+    can_waive = finding.waivable and (finding.blocks or finding.derived)
+    if can_waive and (waiver := editing.blank_waiver(buffer.text, finding)):
         # The reason is left for a person to type, and until then the finding stands.
         before, after = waiver
         place = {"uri": document.uri, "line": finding.line, "column": len(before) + 1}

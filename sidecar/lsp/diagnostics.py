@@ -92,7 +92,7 @@ def diagnostic(buffer: Buffer, finding: Finding, link: str | None = None) -> typ
     return types.Diagnostic(
         range=buffer.range_of(finding),
         message=finding.message,
-        severity=_SEVERITIES[finding.severity],
+        severity=types.DiagnosticSeverity.Hint if finding.excuse else _SEVERITIES[finding.severity],
         code=finding.id or None,
         code_description=types.CodeDescription(link) if link else None,
         source=SOURCE,

@@ -13,7 +13,7 @@ from pygls.uris import to_fs_path
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Node
 from sidecar.service import Project, Sidecar, Snapshot
-from sidecar.service.open_files import GitState, git_state, prepare
+from sidecar.service.open_files import GitState, baseline_state, git_state, prepare
 
 RESOLVE_SECONDS = 1.0
 """How soon `git init`, or a move to another workspace, is noticed. Asking costs more than the rest of a poll."""
@@ -27,6 +27,7 @@ class State(NamedTuple):
     head: GitState
     indexed: int
     """How many times the slow part of relevance has been done."""
+    baseline: GitState
 
     @property
     def root(self) -> Path:
@@ -100,4 +101,4 @@ class Projects:
 
     def _state(self, project: Project) -> State:
         head = git_state(project)
-        return State(project, project.snapshot(), head, self._indexed[project])
+        return State(project, project.snapshot(), head, self._indexed[project], baseline_state(project))

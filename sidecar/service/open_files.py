@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from sidecar.checks.reading import is_too_large
-from sidecar.disk.files import Signature
+from sidecar.checks.reading import Tree, is_too_large
+from sidecar.checks.rule import BASELINE_FOLDER
+from sidecar.disk.files import Signature, signature
 from sidecar.model.records import Node
 from sidecar.model.results import Finding
 from sidecar.relevance import anchors, citations, on_file
@@ -24,6 +25,12 @@ def git_state(project: Project) -> GitState:
     """Moves with a commit, a change of branch, or a change of what is staged. From now on, only `prepare` runs git."""
     on_file.detach(project)
     return history.state(project.checkout) if project.checkout else ()
+
+
+def baseline_state(project: Project) -> GitState:
+    """Moves when the baseline is added to or pruned."""
+    names = sorted(Tree(project.root).entries(BASELINE_FOLDER))
+    return tuple(signature(f"{project.root}/{BASELINE_FOLDER}/{name}") for name in names)
 
 
 def prepare(project: Project) -> None:
