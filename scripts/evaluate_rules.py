@@ -62,9 +62,8 @@ def evaluate(clone: Path, root: Path, rules: dict[int, dict], checks: dict, show
         caught, alarmed = fails(root, name, rule["violating"]), fails(root, name, rule["compliant"])
         right += caught and not alarmed
         own = [one for one in standing if one["id"] == name]
-        print(
-            f"{number:3} {'false alarm' if alarmed else 'right' if caught else 'missed':11} {len(own):4} today  {rule['rule']}"
-        )
+        verdict = "false alarm" if alarmed else "right" if caught else "missed"
+        print(f"{number:3} {verdict:11} {len(own):4} today  {rule['rule']}")
         for one in own[:: max(len(own) // shown, 1)][:shown] if shown else ():
             line = (root / one["path"]).read_text(encoding="utf-8").split("\n")[one["line"] - 1]
             print(f"      {one['path']}:{one['line']}: {line.strip()[:100]}")
