@@ -197,3 +197,39 @@ def test_an_entry_of_a_log_in_another_markup_knows_its_line():
 def test_rows_after_an_empty_line_belong_to_the_table():
     found = nodes("| ID | Decision |\n|-|-|\n| D1 | Queues |\n\n| D2 | Locks |\n| D-xxx | What |\n")
     assert [(node.id, node.line) for node in found] == [("d-001", 3), ("d-002", 5)]
+
+
+@pytest.mark.parametrize(
+    ("old", "is_whole"),
+    [
+        ("- ~~**D-1 Holes**: pipes have them.~~ Superseded by D-2.\n- **D-2 Caps**: yes.", True),
+        ("- **D-1** Pipes have holes. Superseded by D-2.\n- **D-2 Caps**: yes.", True),
+        ("| ID | Decision |\n|-|-|\n| D1 | ~~Use holes~~ Superseded by D-2 |\n| D2 | Caps |", True),
+        ("## ~~D-1 Holes~~ (superseded by D-2)\n\nYes.\n\n## D-2 Caps\n\nYes.", True),
+        (
+            "## D-1 Holes\n\n1. They are round.\n2. ~~They are all small.~~ Superseded by D-2.\n\n## D-2 Caps\n\nYes.",
+            False,
+        ),
+    ],
+)
+def test_a_line_through_a_part_of_an_entry_retires_only_that_part(old, is_whole):
+    first, second = nodes(old)
+    assert "uperseded" not in first.title
+    assert (first.in_force, bool(second.supersedes), bool(second.partly_supersedes)) == (
+        not is_whole,
+        is_whole,
+        not is_whole,
+    )
+
+
+def test_a_lone_record_may_be_named_as_a_log_is():
+    text = (
+        "# Use queues\n\nStatus: Draft\n\n## 1. Context\n\nSlow.\n\n## 2. Decision\n\nQueue.\n\n## 3. Risks\n\nFew.\n"
+    )
+    assert [(node.id, node.status) for node in nodes(text, "docs/ADR.md")] == [("adr-queues", "proposed")]
+
+
+def test_an_entry_about_a_date_format_is_no_template():
+    assert [node.id for node in nodes("## YYYY-MM-DD: Title\n\nWhy: x\n\n## D1: Use `YYYY-MM-DD`\n\nYes.\n")] == [
+        "d-001"
+    ]

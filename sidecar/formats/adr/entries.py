@@ -9,6 +9,7 @@ from typing import Literal
 from sidecar.formats import dates, markdown
 from sidecar.formats.adr import names
 from sidecar.formats.adr.outline import topic_of
+from sidecar.formats.adr.status import is_only_a_status
 from sidecar.formats.markdown import Block, plain
 
 TELLING_FIELDS = ("status", "decision", "rationale", "context")
@@ -50,7 +51,7 @@ class Entry:
 
     @property
     def is_placeholder(self) -> bool:
-        return bool(_PLACEHOLDER.search(plain(self.opening)))
+        return bool(_PLACEHOLDER.search(plain(self.opening)) and not (self.date or re.search("[1-9]", self.handle)))
 
     @property
     def is_own(self) -> bool:
@@ -69,8 +70,13 @@ def head(written: str, line: int) -> Entry:
     if not day:
         day, rest = dates.split_off(rest.lstrip(_SEPARATORS[:-2]))
     title = rest.lstrip(_SEPARATORS[:-2]).rstrip(_SEPARATORS)
-    is_struck = title and plain("".join(written.split("~~")[1:2])).endswith(title[:200].split(" (")[0].split(" — ")[0])
-    status = "Retired" if is_struck else ""
+    status = ""
+    struck = re.search(r"~~(.+?)~~", written[:2000], re.DOTALL)
+    # A line through the start of the title retires the entry, and one through a later part doesn't.
+    if struck and set(names.words(title)[:1]) & {*names.words(struck[1])} - {*names.words(written[: struck.start()])}:
+        remark = plain(written[struck.end() : 2000]).strip(_SEPARATORS + "()[]→")
+        status = remark if is_only_a_status(remark) else "Retired"
+        title = title.partition(remark)[0].rstrip(_SEPARATORS + "([→") if status == remark else title
     return Entry(line, title, handle, day, status, opening=written, says_decision=says_decision)
 
 
@@ -91,10 +97,12 @@ def item(block: Block, below: str) -> Entry | None:
     title = named if len(named.split()) > 2 else "".join(markdown.sentences(entry.title)[:1])
     label = _LABEL.match(block.text)
     is_field = label and not entry.says_decision and topic_of(label["bold"] or label["bare"])
-    if is_field or not title or _PLACEHOLDER.search(title[:40]) or re.match(r"\[ ]", block.text):
+    if is_field or not title or replace(entry, opening=title[:40]).is_placeholder or re.match(r"\[ ]", block.text):
         return None
     opens_with_date = dates.split_off(plain(block.text)[:24] + " x")[0]
     statement = entry.title.removeprefix(title).lstrip(_SEPARATORS) if title != entry.title else ""
+    if "~~" not in block.text:  # in a one-line entry, such a sentence is of the whole
+        statement = re.sub(r"(?:^|(?<=\.) )(?=Superseded\b)", "\n\nStatus: ", statement)
     fields = re.sub(r"(?<=[.;]) (?=(?:Status|Why|Reason|Rationale|Rejected|Alternatives?): )", "\n\n", statement)
     text = f"{fields}{'.' if fields and block.text.endswith('.') else ''}\n\n{below}"
     is_marked = bool(entry.says_decision or opens_with_date or has_fields(below))

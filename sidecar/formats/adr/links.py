@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sidecar.formats.adr import names
 from sidecar.formats.adr.lineage import Link
-from sidecar.formats.adr.status import PARTLY, SUPERSEDED
+from sidecar.formats.adr.status import PARTLY, SUPERSEDED, is_only_a_status
 from sidecar.formats.markdown import plain
 
 _MOST_MENTIONS = 200
@@ -18,7 +18,7 @@ _VERB = re.compile(
     re.IGNORECASE,
 )
 _SUBJECT = re.compile(
-    r"(?:^|[.;,(—–|]|\n|\bthis (?:adr|decision|record|document|proposal|rfc|entry)|\bthis(?= $)|\bit|\band|\bbut"
+    r"(?:^|[.;,(—–|→]|~~|\n|\bthis (?:adr|decision|record|document|proposal|rfc|entry)|\bthis(?= $)|\bit|\band|\bbut"
     r"|status)"
     r"(?:[\W_]|\b(?:is|was|has|been|now|also|fully|hereby|later|subsequently|effectively|then|note|since)\b)*$",
     re.IGNORECASE,
@@ -38,7 +38,7 @@ _JOINING = re.compile(r"(?:[\W_]|\b(?:and|both|the|adrs?|decisions?|earlier|prev
 _WHOLLY = r"and|in full|in its entirety|entirely|completely|fully|wholesale|above|below|on \d|as of|in \d|because|which"
 
 
-def claims(text: str, *, about_itself: bool, in_log: bool = False) -> list[Link]:
+def claims(text: str, *, about_itself: bool, in_log: bool = False, is_status: bool = False) -> list[Link]:
     """The links in sentences such as `Superseded by ADR-7`.
 
     Away from the status, such words often describe something else, so there the sentence must start `Supersedes`
@@ -54,10 +54,17 @@ def claims(text: str, *, about_itself: bool, in_log: bool = False) -> list[Link]
             continue
         of_another = _follows_another(line, passive=bool(verb["passive"]), after_claim=bool(links))
         is_sentence = verb[0].startswith("Super") and not verb["passive"]
-        if subject[0].lower().startswith("this") or ((about_itself or is_sentence) and not of_another):
-            partly = bool(_A_PART.search(verb[0]))
+        is_named = subject[0].lower().startswith("this")
+        if is_named or ((about_itself or is_sentence) and not of_another):
+            # After other words, and away from the status, it is those words that were superseded.
+            of_those_words = verb["passive"] and not (is_status or is_named) and _ends_a_statement(line)
+            partly = bool(_A_PART.search(verb[0]) or of_those_words)
             links += targets(text[verb.end() : end], passive=bool(verb["passive"]), partly=partly, in_log=in_log)
     return links
+
+
+def _ends_a_statement(before: str) -> bool:
+    return len(re.findall(r"[^\W\d]{2,}", before)) > 2 and not is_only_a_status(plain(before))
 
 
 def _follows_another(before: str, *, passive: bool, after_claim: bool) -> bool:

@@ -14,7 +14,8 @@ from sidecar.formats.markdown import Block, plain
 
 _ABOUT_THE_LOG = re.compile(
     r"(?:(?:\w+ ){0,2}(?:templates?|legend)|(?:entry |record |log |decision |adr )?(?:format|index|process|rules|status"
-    r"(?:es| key| values)?|conventions)|(?:table of )?contents|toc|schema|entries|purpose|overview|introduction"
+    r"(?:es| key| values)?|conventions)|(?:table of )?contents|toc|\w+ index|schema|entries|purpose|overview"
+    r"|introduction"
     r"|about\b.*|usage"
     r"|summary|notes?|how to \w+.*|how this \w+.*|when to \w+.*|adding .*(?:decision|entr|adr).*|maintenance"
     r"|(?:change ?|revision |document )(?:log|history)|references|related\b.*|see also|links|next steps|glossary"
@@ -56,7 +57,7 @@ class Log:
     """Oldest first, as far as their numbers or dates tell. Otherwise from the bottom up."""
     passed_over: list[Block]
     """Headings beside the entries that have nothing to mark them as one."""
-    speaks_of_itself: bool
+    is_one_record: bool
     """The file has a status or a decision of its own, as one record does."""
 
 

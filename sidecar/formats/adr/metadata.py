@@ -84,8 +84,10 @@ def claims(stated: list[tuple[str, str]], parts: list[Part], node: Node) -> Iter
         if topic in ("supersedes", "superseded_by"):
             yield from links.targets(value, passive=topic == "superseded_by", in_log=in_log)
         elif topic == "status":
-            yield from links.claims(value, about_itself=True, in_log=in_log) or links.amendments(value)
-    yield from links.claims(node.title, about_itself=bool(re.search("[(—–]", node.title)), in_log=in_log)
+            yield from links.claims(value, about_itself=True, in_log=in_log, is_status=True) or links.amendments(value)
+    yield from links.claims(
+        node.title, about_itself=bool(re.search("[(—–]", node.title)), in_log=in_log, is_status=True
+    )
     top = {id(part) for part in _top(parts) if part.topic or part is parts[0] or _is_short(part)}
     for part in parts:
         if not part.is_in_options and part.subject not in ("options", "rejected"):

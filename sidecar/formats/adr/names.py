@@ -96,7 +96,7 @@ def _may_be_log(path: str, named: tuple[str, ...]) -> bool:
 
 def is_log(path: str) -> bool:
     """Whether a file's name says plainly that it is a log, as `DECISIONS.md` and `09-design-decisions.md` do."""
-    return bool(re.fullmatch(rf"(\d\d?[-_. ]+)?(({_LOG_KINDS})[-_ ]?){{0,2}}({_LOG})", stem(path).lower()))
+    return bool(re.fullmatch(rf"adr|(\d\d?[-_. ]+)?(({_LOG_KINDS})[-_ ]?){{0,2}}({_LOG})", stem(path).lower()))
 
 
 def is_among_proposals(path: str) -> bool:

@@ -49,6 +49,8 @@ def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Reading:
             f"These headings have no id, date or decision field, so they are not read as decisions: {_some(passed)}."
         )
         return Reading(tuple(_entries(path, log.entries, place)), notice if passed else "")
+    if needed == Evidence.ENTRIES and names.is_log(path):  # a lone record may have such a name too
+        needed = Evidence.BOTH
     adr = _record(path, data, body, blocks, needed) if needed < Evidence.ENTRIES else None
     if adr:
         return Reading((adr,))
@@ -66,18 +68,16 @@ def _as_log(path: str, body: str, blocks: list[Block], needed: Evidence) -> logs
     """The less that a file's name says, the more its entries must."""
     is_numbered = bool(names.numbered(names.stem(path))[0])
     if names.is_log(path) and not (is_numbered and needed == Evidence.NONE):
-        log = logs.read(body, blocks, unmarked=path.count("/") < 3)
-        is_one_record = (
-            needed < Evidence.ENTRIES and log.speaks_of_itself and not any(e.has_fields for e in log.entries)
-        )
+        log = logs.read(body, blocks, unmarked=path.count("/") < 3 and names.stem(path).lower() != "adr")
+        is_one_record = log.is_one_record and not any(entry.has_fields or entry.says_decision for entry in log.entries)
         return log if log.entries and not is_one_record else None
     if is_numbered and sum(block.kind == "heading" and "adr" in block.text.lower() for block in blocks) < 3:
         return None
     log = logs.read(body, blocks, unmarked=False)
     identified = [entry for entry in log.entries if entry.says_decision and entry.handle]
     is_log = sum(entry.has_fields and entry.form == "heading" for entry in identified) > 1
-    is_one_record = needed < Evidence.ENTRIES and log.speaks_of_itself
-    return logs.Log(identified, [], speaks_of_itself=False) if is_log and not is_one_record else None
+    is_one_record = needed < Evidence.ENTRIES and log.is_one_record
+    return logs.Log(identified, [], is_one_record=False) if is_log and not is_one_record else None
 
 
 def _placing(path: str, text: str, body: str) -> Callable[[int, str], int]:
@@ -253,6 +253,11 @@ def _identity(path: str, data: dict[str, Any], heading: str) -> tuple[str, str]:
         in_title, title = "", re.sub(r"^(ADR|RFC) ?[-:—–] ", "", written)
     in_header = names.numbered("".join(metadata.texts(data.get("id"))[:1]))[0]
     handle = handle or in_header or in_title
+    rest = (
+        title
+        if not handle and title and names.is_log(path) and not names.is_adr_folder(basename(dirname(path)))
+        else rest
+    )
     if not handle or re.fullmatch(r"adr-\d{8}", handle):  # many records may share a day
         handle = "-".join(filter(None, [handle or "adr", names.slug(rest, 2 if handle else 4)]))
     from_name = re.sub(r"[-_\s]+", " ", rest).strip()

@@ -19,7 +19,8 @@ _STATUSES = {
     "rejected": rf"rejected|declined|denied|{_NOT}(?:{_ACCEPTED})|won'?t (?:do|fix)|abgelehnt|verworfen|rechazad\w"
     r"|rejeté\w*|refusé\w*|rejeitad\w|отклон\w+|却下|不採用|不采纳|見送り|拒绝|否决|거부|기각",
     "active": rf"{_ACCEPTED}|{_ACCEPTED_CJK}|active|implemented|shipped|decided|done|final|completed?|agreed|amended"
-    r"|in effect|in force|living|locked|settled|resolved|confirmed|ratified|binding|current|applied|released|live"
+    r"|in effect|in force|living|locked|settled|resolved|confirmed|ratified|binding|current|applied|deployed|released"
+    r"|live"
     r"|recommended|implementable|ready for release|采用|merged|enforced|finali[sz]ed|standing|vigente|resuelt\w|aktiv"
     r"|действует"
     r"|有效|生效|已实[施现]|確定|确定|확정",
