@@ -21,7 +21,7 @@ from tests.support import CALLER
 def following(machine):
     """A process that follows the machine's server, as an editor does."""
     script = (
-        "import sys; from sidecar.disk.home import Home; from sidecar.sync.background import follow\n"
+        "import sys; from sidecar.disk.home import Home; from sidecar.sharing.background import follow\n"
         "follow(Home(), 'shop'); sys.stdin.read(); assert 'lancedb' not in sys.modules"
     )
     env = os.environ | {"DECIDE_HOME": str(machine.home.path)}

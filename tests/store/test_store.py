@@ -24,7 +24,7 @@ WRITER = """
 import itertools, sys
 from sidecar.model.records import Caller, Node
 from sidecar.service import Sidecar
-from sidecar.service.writing import new_change_id, writing
+from sidecar.workspace.writing import new_change_id, writing
 import sidecar.store.table
 print("ready", flush=True)
 sys.stdin.readline()
