@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -72,15 +73,19 @@ class Scan:
     def check(self, book_for: Callable[[str], Rulebook], tree: Tree, paths: Iterable[str]) -> None:
         for path in paths:
             book = book_for(path)
-            kinds = (rule.check.kind for rule in book.covering(path))
-            if any(kind not in _NAME_ONLY for kind in kinds) and (source := self.read(tree, path)):
-                self.files += not may_hide_language(path) or any(book.covering(path, source=source))
-                self.add(book.judged(source, tree))
-            elif book.covers(path) and tree.is_file(path):
+            rules = book.covering(path)
+            if not (first := next(rules, None)):
+                continue
+            if any(rule.check.kind not in _NAME_ONLY for rule in chain([first], rules)):
+                if source := self.read(tree, path):
+                    self.files += not may_hide_language(path) or any(book.covering(path, source=source))
+                    self.add(book.judged(source, tree))
+                    continue
+            elif tree.is_file(path):
                 self.files += 1
-                if book.covers(path, "path"):  # the text is only for its waivers
-                    judged = book.judged(Source(path, tree.text(path) or ""), tree)
-                    self.add(one for one in judged if one.rule.check.kind == "path")
+            if book.covers(path, "path") and tree.is_file(path):  # the text is only for its waivers
+                judged = book.judged(Source(path, tree.text(path) or ""), tree)
+                self.add(one for one in judged if one.rule.check.kind == "path")
         self.note_unreadable(tree)
 
     def check_in_parallel(self, book: Rulebook, tree: Tree, paths: Sequence[str]) -> None:

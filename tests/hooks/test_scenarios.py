@@ -2,6 +2,9 @@
 
 A scenario is TOML that lists decisions, then files, each under `-- PATH --` or `-- committed PATH --`. A line
 `^ ID SEVERITY` marks a finding at the caret's column in the line above. Any other finding fails the test.
+
+`baseline = true` records the committed violations, and only the editor then shows those marked `baselined`. The
+decisions listed in `whole_change` must say nothing until the work is done.
 """
 
 import re
@@ -14,11 +17,11 @@ from tests.hooks.hook_client import Session
 from tests.lsp_client import editor
 
 SCENARIOS = sorted(Path(__file__).with_name("scenarios").glob("*.txt"))
-SEVERITIES = {1: "error", 2: "warning", 3: "info"}
+SEVERITIES = {1: "error", 2: "warning", 3: "info", 4: "baselined"}
 
 
 def set_up(repo, scenario):
-    """Record the decisions and commit the old files. Returns the new files, and the findings that they should give."""
+    """Record the decisions and commit the old files. Returns the new files, and the editor's and lint's findings."""
     header, *parts = re.split(r"^-- (.+) --\n", scenario.read_text(encoding="utf-8"), flags=re.MULTILINE)
     files, expected = {}, []
     for path, body in zip(parts[::2], parts[1::2], strict=True):
@@ -33,9 +36,14 @@ def set_up(repo, scenario):
         else:
             files[path] = "".join(lines)
     repo.commit()
-    for decision in tomllib.loads(header).get("decisions", ()):
+    settings = tomllib.loads(header)
+    for decision in settings.get("decisions", ()):
         repo.add(**decision)
-    return files, sorted(expected)
+    if settings.get("baseline"):
+        repo.cli("baseline")
+        repo.commit()
+    at_once = [found for found in expected if found[0] not in settings.get("whole_change", ())]
+    return files, sorted(at_once), sorted(found for found in expected if found[4] != "baselined")
 
 
 def from_json(findings):
@@ -63,15 +71,16 @@ async def from_editor(repo, files):
 
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda path: path.stem)
 async def test_every_interface_gives_the_same_findings(repo, scenario):
-    files, expected = set_up(repo, scenario)
+    files, in_editor, expected = set_up(repo, scenario)
     blocking = [found for found in expected if found[4] != "info"]
     session = Session(repo)
     session.send("SessionStart")
 
-    assert await from_editor(repo, files) == expected
+    assert await from_editor(repo, files) == in_editor
     async with repo.agent(process=False) as agent:
         for path, clean in files.items():
-            here, blocks = [found for found in expected if found[1] == path], any(f[1] == path for f in blocking)
+            here = [found for found in expected if found[1] == path and found in in_editor]
+            blocks = any(found in blocking for found in here)
             for text in (clean, "\ufeff" + clean.replace("\n", "\r\n")):
                 reply = await agent.call("pre_edit_decision_check", file=path, content=text)
                 assert (from_json(reply["findings"]), reply["verdict"] == "block") == (here, blocks)
