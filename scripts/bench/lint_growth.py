@@ -107,9 +107,8 @@ def main() -> None:
             )
             (folder / "rules.yml").write_text("\n---\n".join(map(json.dumps, rules)))
             _, theirs, output = timed(folder / "patterns", options.ast_grep, "scan", "--json", "-r", "../rules.yml")
-            print(
-                f"ast-grep: {theirs:.2f} s wall, {len(json.loads(output))} findings. Ours takes {ours / theirs:.2f} times that."
-            )
+            found = len(json.loads(output))
+            print(f"ast-grep: {theirs:.2f} s wall, {found} findings. Ours takes {ours / theirs:.2f} times that.")
     raise SystemExit(max(growths) > MOST_GROWTH)
 
 

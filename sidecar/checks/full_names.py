@@ -32,7 +32,7 @@ class _Alias(NamedTuple):
     """By an assignment that spells the whole name out."""
 
 
-def _split(name: str) -> tuple[str, ...]:
+def split(name: str) -> tuple[str, ...]:
     return tuple(re.split(r"[./:\\]+", re.sub(r"[./]v\d+$", "", name)))
 
 
@@ -41,12 +41,13 @@ class FullNames:
         """Only assignments that end in one of the `sought` names, or in an alias of one, are followed."""
         self._source = source
         self._ecosystem = source.language.ecosystem if source.language else ""
+        self.is_script = self._ecosystem == "npm"
         imported, whole = bindings(source), (0, len(source.text))
         self.statements = {(one.start, one.end) for one in imported}
-        self._opened = [_split(one.name) for one in imported if one.local in ("*", ".")]
+        self._opened = [split(one.name) for one in imported if one.local in ("*", ".")]
         self._aliases: dict[str, list[_Alias]] = defaultdict(list)
         for one in imported:
-            self._aliases[one.local].append(_Alias(_split(one.name), whole))
+            self._aliases[one.local].append(_Alias(split(one.name), whole))
         self._follow_assignments(self.spellings(sought))
 
     def spellings(self, names: Collection[str]) -> set[str]:
@@ -101,6 +102,8 @@ class FullNames:
         if self._ecosystem not in _ASSIGNMENTS:
             reach = len(full) if full[0] in _PACKAGE_ROOTS else imported + 1
             yield from (full[n:] for n in range(1, min(reach, len(full) - 1)))
+            if full[0] in _PACKAGE_ROOTS and full[-1][:1].isupper() and self._ecosystem == "jvm":
+                yield full[-1:]  # a class
         if imported and (full[imported][:1].isupper() or imported == len(full) - 1):
             yield full[imported:]
         if full[1:2] == full[:1]:  # `datetime.datetime`

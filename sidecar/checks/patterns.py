@@ -1,14 +1,14 @@
 """Finding the code that a `pattern` check matches."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.checks.hits import Hit
 from sidecar.checks.languages import Language
-from sidecar.checks.source import Selector, Source, span, words
+from sidecar.checks.source import Selector, Source, Span, span, words
 from sidecar.model.records import Check
 
 if TYPE_CHECKING:
@@ -90,6 +90,7 @@ def _searches(check: Check, grammar: str, body: str) -> list[_Search]:
     return found
 
 
+@lru_cache(maxsize=4096)
 def is_name(pattern: str) -> bool:
     return bool(re.fullmatch(f"{NAME}|{_SUPERGLOBAL}", pattern))
 
@@ -148,10 +149,15 @@ def _stand_in(superglobal: str) -> str:
 def hits(source: Source, language: Language, checks: Sequence[Check]) -> Iterator[Hit]:
     wanted = [one for check in checks for one in searches(check, language) if clue(one.pattern) <= source.words]
     named = (hit for one in wanted if not one.selector for hit in _mentions(source, one.check, one.pattern))
-    seen = set()
-    for hit in chain(named, _as_written(source, wanted), _respelt(source, wanted)):
-        if (key := (id(hit.check), hit.start, not is_name(hit.check.match) and hit.end)) not in seen:
-            seen.add(key)
+    seen: set[tuple[int, int, int]] = set()
+
+    def key(check: Check, start: int, end: int) -> tuple[int, int, int]:
+        return id(check), start, 0 if is_name(check.match) else end
+
+    respelt = _respelt(source, wanted, lambda check, place: key(check, *place) in seen)
+    for hit in chain(named, _as_written(source, wanted), respelt):
+        if key(hit.check, hit.start, hit.end) not in seen:
+            seen.add(key(hit.check, hit.start, hit.end))
             yield hit
 
 
@@ -168,7 +174,7 @@ def _as_written(source: Source, wanted: Sequence[_Search]) -> Iterator[Hit]:
                 yield Hit(one.check, *span(node), _gist(text), fix)
 
 
-def _respelt(source: Source, wanted: Sequence[_Search]) -> Iterator[Hit]:
+def _respelt(source: Source, wanted: Sequence[_Search], is_known: Callable[[Check, Span], bool]) -> Iterator[Hit]:
     if not (shaped := [(one, one.shape) for one in wanted if one.shape]):
         return
     from sidecar.checks import spellings
@@ -176,7 +182,10 @@ def _respelt(source: Source, wanted: Sequence[_Search]) -> Iterator[Hit]:
     if source.language and source.language.name == "rust" and not any(one.narrowing for one, _ in shaped):
         # A macro's arguments are only tokens to the parser. Without the `!` they are a call's.
         source = Source(source.path, re.sub(r"(?<=\w)!(?=[(\[])", " ", source.text))
-    for number, node, (start, end), captures in spellings.matches(source, [shape for _, shape in shaped]):
+    found = spellings.matches(
+        source, [shape for _, shape in shaped], lambda n, place: is_known(shaped[n][0].check, place)
+    )
+    for number, node, (start, end), captures in found:
         one, shape = shaped[number]
         if not one.narrowing or node.matches(**one.narrowing):
             text = source.text[start:end]

@@ -60,8 +60,12 @@ def prune(project: Project, references: Sequence[str] = ()) -> Outcome:
     fixed = list(filter(is_fixed, old.entries))
     texts = old.without(fixed)
     _write(project, texts)
+    # One that this run empties stays for now, as another branch may be pruning it too.
+    emptied = [path for path, text in old.files.items() if "{" not in text and not named]
+    for path in emptied:
+        inside(_root(project), path).unlink()
     removed = Counter(entry.id for entry in fixed)
-    return Outcome({}, dict(removed), len(old.entries) - len(fixed), tuple(texts), tuple(scan.notices))
+    return Outcome({}, dict(removed), len(old.entries) - len(fixed), (*texts, *emptied), tuple(scan.notices))
 
 
 def _is_sparse(project: Project) -> bool:

@@ -52,6 +52,9 @@ CASES = {
         const { exec: run, execFile } = require("child_process");
         cp.exec(a);  HIT
         run(a);  HIT
+        require("node:child_process").exec(a);  HIT
+        cp.exec.call(null, a);  HIT
+        require("other").exec(a);
         execFile(a);
         /a/.exec(a);
     """,
@@ -99,6 +102,7 @@ CASES = {
         clock.sleep(1);
         } }
     """,
+    ("new Date()", "A.java"): "class A { void f() {\nnew java.util.Date();  HIT\nnew Date(1);\n} }",
     ("Old.load($$$)", "a.kt"): "import a.Old as O\nfun f() {\nO.load<T>(1)  HIT\nOld?.load()  HIT\n}",
     ("system($$$)", "a.cpp"): "void f() {\nstd::system(a);  HIT\n::system(a);  HIT\nmine::system(a);\n}",
     ("hash('md5', ...)", "a.php"): '<?php\n\\hash("md5", $a);  HIT\nhash("sha1", $a);\n$a->hash("md5");',
