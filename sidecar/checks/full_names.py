@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.checks import chains
@@ -22,6 +23,7 @@ _IMPLIED = {
 }
 """Prefixes that code may spell out or leave off."""
 _PACKAGE_ROOTS = ("java", "javax", "jakarta", "kotlin", "org", "com", "System", "Microsoft", "std", "core")
+_COPY = re.compile(r"= *+([\w.]++) *+(?:[;,}#]|//|$)", re.MULTILINE | re.ASCII)
 _ASSIGNMENTS = {"python": "assignment", "npm": "variable_declarator"}
 
 
@@ -56,10 +58,12 @@ class FullNames:
         return {*names, *aliased} - {"*", ".", "_"}
 
     def _follow_assignments(self, names: set[str]) -> None:
-        ending = rf"=\s*[\w.]*\b(?:{'|'.join(map(re.escape, names))})\s*(?:[;,}}#]|//|$)"
-        if self._ecosystem not in _ASSIGNMENTS or not re.search(ending, self._source.text, re.MULTILINE):
+        kind = _ASSIGNMENTS.get(self._ecosystem)
+        copied = {found.rpartition(".")[2] for found in _COPY.findall(self._source.text)} & names if kind else ()
+        if not copied:
             return
-        for node in self._source.nodes([_ASSIGNMENTS[self._ecosystem]]):
+        ending = rf"(?:^|[^\w$])(?:{'|'.join(sorted(copied))})$"
+        for node in self._source.find({"kind": kind, "regex": ending}):
             target, value = node.child(0), node.field("right") or node.field("value")
             path = chains.steps(value) if value else []
             if not (target and path and path[-1].name in names and all(step.kind == "name" for step in path)):
@@ -88,7 +92,7 @@ class FullNames:
             fulls = [(*alias.full, *names[1:])]
         else:
             fulls = [names]
-            if self._opened and not alias and not self._defines(names[0], node):
+            if self._opened and not alias and names[0] not in self._defined and not _is_parameter(names[0], node):
                 fulls += [(*module, *names) for module in self._opened]
         for full in fulls:
             yield full
@@ -109,9 +113,9 @@ class FullNames:
         if full[1:2] == full[:1]:  # `datetime.datetime`
             yield full[1:]
 
-    def _defines(self, name: str, node: "SgNode") -> bool:
-        defined = re.search(rf"\b(?:def|class|func|fn|fun|void)\s+{re.escape(name)}\b", self._source.text)
-        return bool(defined) or _is_parameter(name, node)
+    @cached_property
+    def _defined(self) -> set[str]:
+        return set(re.findall(r"\b(?:def|class|func|fn|fun|void)\s+(\w+)", self._source.text))
 
 
 def _targets(target: "SgNode") -> Iterator[tuple[str, tuple[str, ...]]]:
