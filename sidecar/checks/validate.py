@@ -59,9 +59,6 @@ def _refuse_empty_scope(check: Check, files: tuple[str, ...]) -> None:
         raise InvalidError(
             "`files` only leaves files out, so it covers none. Put those globs in `except`, with no `!`."
         )
-    spared = set() if any(glob.startswith("!") for glob in check.exclude) else set(check.exclude)
-    if spared & {"*", "**", "**/*"} or (files and set(files) <= spared):
-        raise InvalidError("`except` leaves out all of `files`, so the check could never fire.")
     named = [language_of(one) for glob in check.files for one in globs.expanded(glob.partition("::")[0])]
     suited = (not one or kind_of(check.kind).suits(check, one, "") for one in named)
     if check.language and named and check.kind not in IMPORT_KINDS and not any(suited):

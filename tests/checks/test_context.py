@@ -158,7 +158,6 @@ def test_a_finding_quotes_the_sentence_that_it_enforces(repo):
         (Check("regex", "a", files=("..storage..",)), r"\*\*/storage/"),
         (Check("regex", "a", files=("$test",)), "_test.go"),
         (Check("regex", "a", files=("!tests/",)), "covers none"),
-        (Check("regex", "a", files=("a/",), exclude=("a/",)), "leaves out all"),
         (Check("pattern", "f()", "python", files=("*.ts",)), "other languages"),
     ],
 )
