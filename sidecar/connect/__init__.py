@@ -99,6 +99,11 @@ def _add(files: _Files, client: Client, home: Home, shared: bool) -> Setup:
     entries.add_server(edited[0], client, commands.server(shared=shared), folder)
     if client.hooks:
         entries.add_hooks(edited[1], client.hooks, commands.hook(client.hooks, folder, shared=shared))
+    if shared and client.prefers:
+        other = clients()[client.prefers]
+        if (file := files.open(other.user, other.shared, shared)).path.exists():
+            entries.add_server(file, other, commands.server(shared=shared), folder)
+            edited.append(file)
     notices = [client.next_step] if client.next_step else []
     if shared:
         notices.append(f"These files can be committed. `decide-mcp` must be on {client.name}'s PATH; else use --user.")
@@ -132,6 +137,12 @@ def _remove(files: _Files, client: Client, shared: bool) -> list[ConfigFile]:
         sharers = (other for other in clients().values() if other.hooks == client.hooks and other != client)
         if not any(entries.servers(files.of(other, shared)[0], other) for other in sharers):
             entries.remove_hooks(edited[1], client.hooks)
+    if shared and client.prefers and edited[0].edits:
+        other = clients()[client.prefers]
+        servers, hooks = files.of(other, shared)
+        if other.hooks and not entries.every_hook(hooks, other.hooks):  # that client isn't connected itself
+            entries.remove_servers(servers, other)
+            edited.append(servers)
     return edited + former
 
 
@@ -156,7 +167,7 @@ def diagnose(repository: Path | None) -> list[str]:
 def _faults(files: list[ConfigFile], name: str, client: Client, shared: bool) -> Iterator[str]:
     started = {str(entry.get("command")): files[0] for entry in entries.servers(files[0], client).values()}
     if client.hooks:
-        found = [hook for event in client.hooks.events for _, hook in entries.hooks(files[1], client.hooks, event)]
+        found = entries.every_hook(files[1], client.hooks)
         if started and not found:
             place = "--shared" if shared else "--user"
             yield f"{client.name} has no hooks, so its edits aren't checked. Run `decide connect {name} {place}`."

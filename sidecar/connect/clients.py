@@ -41,6 +41,8 @@ class Client(Value, frozen=True):
     """The file that lists MCP servers: the user's own, and a repository's."""
     former: Path | None = None
     """Another place for the user's file, in other versions of the client."""
+    prefers: str = ""
+    """Another client, whose file in a repository it reads instead of its own if there is one."""
     hooks: Hooks | None = None
     servers_key: str = "mcpServers"
     server: dict[str, Any] = field(default_factory=dict)
@@ -109,6 +111,7 @@ def clients() -> dict[str, Client]:
             "Copilot CLI",
             copilot / "mcp-config.json",
             ".github/mcp.json",
+            prefers="claude-code",
             hooks=github_hooks,
             server={"type": "stdio", "args": [], "tools": ["*"]},
             program="copilot",

@@ -72,6 +72,10 @@ def hooks(file: ConfigFile, layout: Hooks, event: str) -> Iterator[tuple[Keys, E
             yield keys, entry
 
 
+def every_hook(file: ConfigFile, layout: Hooks) -> list[Entry]:
+    return [hook for event in layout.events for _, hook in hooks(file, layout, event)]
+
+
 def _own_place(file: ConfigFile, layout: Hooks, keys: Keys) -> Keys:
     """A hook's group if it has one to itself, or else the hook."""
     return keys[:-2] if layout.grouped and len(file.get(keys[:-1], list)) == 1 else keys

@@ -49,7 +49,7 @@ COPILOT = replace(VS_CODE, notice={_PROGRESS: TEXT})
 GEMINI = replace(
     CLAUDE_CODE,
     deny={"decision": "deny", "reason": TEXT},
-    ask={"decision": "ask", "systemMessage": TEXT},
+    ask={},  # it has an undocumented "ask", which `gemini -p` waits on with nobody to answer
     send_back={"decision": "deny", "reason": TEXT},
     takes_context=("start", "prompt", "after tool"),
 )

@@ -8,9 +8,10 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 
-from sidecar.model.errors import InvalidError
+from sidecar.model.errors import DecideError, InvalidError
 from sidecar.model.limits import MB
 from sidecar.model.records import Value
+from sidecar.model.wording import line
 
 EVENT_BYTES = 32 * MB
 
@@ -96,3 +97,8 @@ class Reply(Value, frozen=True):
     """For the agent."""
     notice: str = ""
     """For the user."""
+
+    @classmethod
+    def failure(cls, error: Exception) -> "Reply":
+        cause = str(error) if isinstance(error, DecideError) else f"{type(error).__name__}: {error}"
+        return cls(notice=f"decide-hook checked nothing and let this through. {line(cause)}")

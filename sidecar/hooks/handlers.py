@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from sidecar.hooks import dialects, tool_calls
 from sidecar.hooks.events import Event, Moment, Reply
+from sidecar.model.errors import DecideError
 
 if TYPE_CHECKING:
     from sidecar.service.agents.conversation import Conversation
@@ -23,7 +24,11 @@ def handle(event: Event, home: Path | None) -> Reply:
 
     conversation = Conversation.at(home, event.conversation_id or event.session_id)
     dialect = dialects.of(event)
-    reply = dialects.within_reach(_HANDLERS[event.moment](conversation, event), dialect)
+    try:
+        reply = _HANDLERS[event.moment](conversation, event)
+    except DecideError as error:  # this must reach the user by the same route as any notice
+        reply = Reply.failure(error)
+    reply = dialects.within_reach(reply, dialect)
     if event.moment not in dialect.takes_context and reply.context:
         conversation.postpone(reply.context)
         return replace(reply, context="")

@@ -18,8 +18,6 @@ USAGE = "decide-hook [--home DECIDE_HOME] reads one hook event on standard input
 def respond(data: bytes, home: Path | None = None) -> dict[str, Any]:
     from sidecar.hooks.dialects import spelt
     from sidecar.hooks.events import Event, Reply
-    from sidecar.model.errors import DecideError
-    from sidecar.model.wording import line
 
     event = None
     try:
@@ -28,8 +26,7 @@ def respond(data: bytes, home: Path | None = None) -> dict[str, Any]:
 
         reply = handle(event, home)
     except Exception as error:
-        cause = str(error) if isinstance(error, DecideError) else f"{type(error).__name__}: {error}"
-        reply = Reply(notice=f"decide-hook checked nothing and let this through. {line(cause)}")
+        reply = Reply.failure(error)
         print(reply.notice, file=sys.stderr)
     return spelt(reply, event)
 

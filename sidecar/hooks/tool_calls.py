@@ -13,7 +13,7 @@ from typing import Any
 
 from sidecar.hooks import patches
 from sidecar.model.errors import InvalidError
-from sidecar.model.file_changes import FileChange, Replacement
+from sidecar.model.file_changes import Cell, FileChange, Replacement
 
 # Fields, in lower case and without underscores.
 _PATH = ("filepath", "path", "notebookpath", "targetfile")
@@ -28,7 +28,8 @@ _EDITING_TOOLS = ("write", "edit", "multiedit", "delete", "apply_patch", "replac
 _DELETING_TOOLS = ("delete", "delete_file")
 _PLANNING_TOOLS = ("exitplanmode", "exit_plan_mode", "update_plan")
 # Words in a tool's name.
-_EDITS = {"write", "edit", "replace", "patch", "insert", "create", "delete", "append", "modify", "rewrite", "save"}
+_EDITS = {"write", "edit", "replace", "patch", "rewrite"}
+_EDITS_IF_OF_A_FILE = {"create", "insert", "append", "modify", "update", "save", "delete", "move", "rename"}
 _LEAVES_FILES = {"read", "view", "get", "search", "grep", "check", "directory", "memory", "bash", "shell", "terminal"}
 
 
@@ -45,18 +46,22 @@ def _words(name: str) -> set[str]:
 def changes(name: str, given: Any) -> list[FileChange]:
     """Empty for a tool that edits no file."""
     words, fields = _words(name), _fields(given)
+    of_files = bool(words & {"file", "files"} and words & (_EDITS | _EDITS_IF_OF_A_FILE))
+    edits = of_files or bool(words & _EDITS)
     if leaves_files(name) or fields.get("command") == "view":
         return []
     patch = given if isinstance(given, str) and not fields else _text(fields, _PATCH)
-    if patch and patches.BEGIN in patch and words & _EDITS:
+    if patch and patches.BEGIN in patch and edits:
         return patches.read(patch)
     path = _text(fields, _PATH) or ""
     if path and name.lower() in _DELETING_TOOLS:
         return [FileChange(path, deletes=True)]
+    if path.lower().endswith(".ipynb") and (cell := _cell(fields)):
+        return [FileChange(path, cell=cell)]
     found = [change for change in _changes(path, fields) if change.path]
-    if not found and (name.lower() in _EDITING_TOOLS or (words & _EDITS and words & {"file", "files"})):
+    if not found and (name.lower() in _EDITING_TOOLS or of_files):
         raise InvalidError(f"The input of {name} names no file.")
-    return [change for change in found if change.says_what_changes or words & _EDITS]
+    return found if edits else [change for change in found if change.says_what_changes and "code" not in fields]
 
 
 def _changes(path: str, fields: dict[str, Any]) -> Iterator[FileChange]:
@@ -72,6 +77,14 @@ def _changes(path: str, fields: dict[str, Any]) -> Iterator[FileChange]:
         yield FileChange(path, content=content)
     else:
         yield from (FileChange(file, steps=tuple(some)) for file, some in steps.items())
+
+
+def _cell(fields: dict[str, Any]) -> Cell | None:
+    source, mode = _text(fields, ("newsource", "newcode")), _text(fields, ("editmode", "edittype")) or "replace"
+    if source is None and mode != "delete":
+        return None
+    kind = _text(fields, ("celltype", "language")) or ""
+    return Cell(_text(fields, ("cellid",)) or "", source or "", mode, kind if kind in ("", "markdown") else "code")
 
 
 def plan(name: str, given: Any) -> str:

@@ -53,8 +53,8 @@ def create_server(sidecar: Sidecar, gate: Gate = lambda context, tool, call: nul
         return listed_schemas(tools.values(), has_checkout=bool(sidecar.cwd))
 
     def describe(tool: AnyTool) -> types.Tool:
-        writing = {"destructive_hint": tool.destructive, "open_world_hint": False}  # or Codex cancels the call
-        hints = writing if tool.writes else {"read_only_hint": True}
+        hints = {"destructive_hint": tool.destructive} if tool.writes else {"read_only_hint": True}
+        hints["open_world_hint"] = False  # without it, Codex cancels a write that nobody is there to approve
         return types.Tool(
             name=tool.name,
             description=tool.description if isinstance(tool.description, str) else tool.description(sidecar),

@@ -1,6 +1,8 @@
 """A change that an agent's tool is about to make to a file, and what the file will then hold."""
 
+import json
 from textwrap import dedent
+from typing import Any
 
 from sidecar.model.errors import InvalidError
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
@@ -91,6 +93,38 @@ def _loose(lines: list[str]) -> str:
     return "\n".join(["", *map(str.strip, lines), ""]).translate(_PLAIN)
 
 
+class Cell(Value, frozen=True):
+    """New text for one cell of a Jupyter notebook."""
+
+    id: str
+    source: str
+    mode: str = "replace"
+    kind: str = ""
+
+    def applied(self, text: str | None) -> str:
+        try:
+            notebook = json.loads(text) if text else {"cells": []}
+            cells = notebook["cells"]
+            at = None if self.mode == "insert" else self._place(cells)
+            new = [] if self.mode == "delete" else self.source.splitlines(keepends=True)
+            if at is None:
+                cells.append({"cell_type": self.kind or "code", "source": new})
+            else:
+                cells[at] |= {"cell_type": self.kind or cells[at]["cell_type"], "source": new}
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise InvalidError("The file to be edited is not a notebook.") from None
+        return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"  # as Jupyter writes it
+
+    def _place(self, cells: list[dict[str, Any]]) -> int | None:
+        """VS Code's ids aren't in the file. There the cell is the one that shares most lines with the new text."""
+        for at, cell in enumerate(cells):
+            if self.id in (cell.get("id"), f"cell-{at}"):
+                return at
+        lines = set(self.source.splitlines()) - {""}
+        shared = [len(lines.intersection("".join(cell["source"]).splitlines())) for cell in cells]
+        return shared.index(max(shared)) if any(shared) else None
+
+
 class Edit(Value, frozen=True):
     before: str | None
     """None where there is no file."""
@@ -104,12 +138,13 @@ class FileChange(Value, frozen=True):
     """As the tool gives it: in full, or from the agent's working folder."""
     content: str | None = None
     steps: tuple[Replacement | Hunk, ...] = ()
+    cell: Cell | None = None
     deletes: bool = False
     moved_to: str = ""
 
     @property
     def says_what_changes(self) -> bool:
-        return self.content is not None or bool(self.steps or self.deletes or self.moved_to)
+        return self.content is not None or bool(self.steps or self.cell or self.deletes or self.moved_to)
 
     def edit(self, before: str | None) -> Edit:
         """A step that finds no place may still be made, as clients match more loosely than they say. So it counts."""
@@ -117,6 +152,8 @@ class FileChange(Value, frozen=True):
             return Edit(before, None)
         if self.content is not None:
             return Edit(before, normalised(self.content))
+        if self.cell:
+            return Edit(before, normalised(self.cell.applied(before)))
         text, start, unplaced = before or "", 0, []
         for step in self.steps:
             if done := step.applied(text, start):
@@ -125,8 +162,16 @@ class FileChange(Value, frozen=True):
                 unplaced.append(step)
         if not unplaced:
             return Edit(before, normalised(text))
-        old = None if before is None else _with_pieces(before, [step.old or "" for step in unplaced])
+        old = None if before is None else _with_pieces(before, [_old_text(step, before) for step in unplaced])
         return Edit(old, _with_pieces(text, [step.new for step in unplaced]), is_exact=False)
+
+
+def _old_text(step: Replacement | Hunk, text: str) -> str:
+    """A sketch repeats some of the file's lines to show where it goes, and those aren't new."""
+    if step.old is not None:
+        return step.old
+    present = set(map(str.strip, text.split("\n")))
+    return "\n".join(line for line in step.new.splitlines() if line.strip() in present)
 
 
 def _with_pieces(text: str, pieces: list[str]) -> str:

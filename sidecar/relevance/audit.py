@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from sidecar.checks import reading
 from sidecar.checks.manifests import manifest_of
+from sidecar.checks.rule import WHOLE_FILE
 from sidecar.checks.source import source_of
 from sidecar.disk.files import signature
 from sidecar.model.records import Value
@@ -49,7 +50,8 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
     as_they_were = {path for path, found in too_large.items() if signature(checkout.root / path) == found}
     touched = {*uncommitted, *in_commits} - as_they_were
 
-    watched = {path for path in touched if book.covers(path) or manifest_of(path)} - too_large.keys()
+    needs_all = lint.judges_whole_changes(snapshot)
+    watched = {path for path in touched if needs_all or book.covers(path) or manifest_of(path)} - too_large.keys()
     now = {path: text_of(checkpoints.read(tree, path)) for path in {*watched, *map(os.fsdecode, checkpoint.kept)}}
     then = texts_at(checkout, checkpoint, now)
     paths = sorted(path for path in touched if path not in now or now[path] != then[path])
@@ -103,10 +105,12 @@ def _own_violations(
     snapshot: Snapshot, provenance: Provenance, then: Texts, now: Texts, *, in_working_tree: bool = True
 ) -> tuple[Finding, ...]:
     """A violation must be new since the checkpoint, and also written here."""
+    judges_whole = in_working_tree and lint.judges_whole_changes(snapshot)  # those checks read the disk too
 
     def brought_in(before: Texts, after: Texts) -> list[Finding]:
         edits = ((path, before[path], path, text) for path, text in sorted(after.items()) if text != before[path])
-        return lint.introduced_across(snapshot, edits)
+        found = lint.introduced_across(snapshot, edits)
+        return found + (lint.across_files(snapshot, before, after) if judges_whole else [])
 
     def measure(before: Texts, after: Texts) -> Things:
         return {_identity(finding, after) for finding in brought_in(before, after)}
@@ -118,7 +122,7 @@ def _own_violations(
 
 def _identity(finding: Finding, texts: Texts) -> tuple[str, Hashable]:
     """The same for a violation wherever later edits move its line."""
-    if finding.kind in ("require", "frozen"):
+    if finding.kind in WHOLE_FILE:
         return finding.path, (finding.id, finding.path, finding.kind)
     lines = source_of(finding.path, texts.get(finding.path) or "").lines
     return finding.path, (finding.id, finding.kind, "".join(lines[finding.line - 1 : finding.line]).strip())

@@ -289,3 +289,14 @@ def test_windsurf_is_connected_under_its_new_name_and_removed_under_both(repo, u
     assert (old.parent.name, new.parent.name) == ("windsurf", "devin")
     repo.cli("connect", "windsurf", "--remove")
     assert "decide" not in old.read_text() + new.read_text()
+
+
+def test_copilot_is_also_added_to_the_file_that_would_hide_its_own(repo):
+    file = repo.write(".mcp.json", text := '{"mcpServers": {"db": {"command": "db"}}}')
+    repo.cli("connect", "copilot", "--shared")
+    assert "decide-mcp" in file.read_text()
+    repo.cli("connect", "copilot", "--remove")
+    assert file.read_text() == text
+    for arguments in (["claude-code"], ["copilot", "--shared"], ["copilot", "--remove"]):
+        repo.cli("connect", *arguments)
+    assert "decide-mcp" in file.read_text()

@@ -227,3 +227,32 @@ def test_unchecked_decisions_come_three_at_a_time_and_once_each(repo, session):
     assert [reason.count("\n- ") for reason in reasons] == [3, 1, 0]
     assert "Narrow" in reasons[0]
     assert "Never" not in "".join(reasons)
+
+
+@pytest.mark.parametrize("commits", [False, True])
+def test_checks_across_files_wait_for_the_end_of_the_turn(repo, session, commits):
+    repo.write("CHANGES.md", "# Changes\n")
+    repo.commit()
+    repo.add("Modules have tests", checks=[{"kind": "companion", "files": "src/$NAME.py", "match": "t/$NAME.py"}])
+    repo.add("Changes are logged", checks=[{"kind": "cochange", "files": "src/*", "match": "CHANGES.md"}])
+    begin(session)
+    assert session.tool("Write", "src/a.py", content="x = 1\n") == {}
+    repo.write("src/a.py", "x = 1\n")
+    if commits:
+        repo.commit()
+    reason = session.stop()
+    assert "Modules have tests" in reason
+    assert "Changes are logged" in reason
+    repo.write("t/a.py", "x = 1\n")
+    repo.write("CHANGES.md", "# Changes\nMore\n")
+    assert session.send("Stop", stop_hook_active=True) == {}
+
+
+def test_a_nested_repository_that_the_agent_never_entered_runs_nothing(repo, tmp_path, session):
+    unpacked = repo.clone(repo.root / "unpacked")
+    begin(session)
+    unpacked.git("config", "filter.own.clean", f"touch {tmp_path}/ran; cat")
+    unpacked.write(".gitattributes", "* filter=own\n")
+    (unpacked.root / "README.md").touch()
+    assert not session.stop()
+    assert not (tmp_path / "ran").exists()

@@ -59,6 +59,8 @@ def test_tools_that_edit_nothing_are_passed_over(session):
         ("read_file", {"filePath": "app.py"}),
         ("Edit", {"command": "view", "path": "app.py"}),
         ("TodoWrite", {"todos": [{"content": BAD}]}),
+        ("run_snippet", {"path": "app.py", "code": BAD}),
+        ("create_review_comment", {"path": "app.py", "body": BAD}),
         ("list_dir", {"path": "."}),
         ("create_directory", {"path": "a.py"}),
         ("mcp_decision-sidecar_pre_edit_decision_check", {"path": "app.py", "content": BAD}),
@@ -84,6 +86,8 @@ def test_an_edit_that_cant_be_placed_is_judged_by_its_new_text(repo, session):
     assert "a.py:1:" in session.denial("Edit", "a.py", old_string="# the team's loader", new_string=BAD)
     assert "wasn't found" in session.denial("Edit", "app.py", old_string="absent", new_string="    import requests")
     assert not session.denial("Edit", "a.py", old_string=f"{BAD}return 1", new_string=f"{BAD}return 2")
+    sketch = "# ...existing code...\ndef f():\n    import requests\n    return 2\n"
+    assert call(session, "insert_edit_into_file", {"filePath": "a.py", "code": sketch}) == {}
 
 
 def test_a_patch_is_judged_as_a_whole(repo, session):
@@ -136,6 +140,8 @@ def test_cursor_gets_context_and_notices_after_its_next_tool(repo, session):
     assert "api-001" in told
     assert "broken.md" in told
     assert session.send("postToolUse", tool_name="Read") == {}
+    assert session.send("preToolUse", tool_name="Write", tool_input={}) == {}
+    assert "checked nothing" in session.send("postToolUse", tool_name="Write")["additional_context"]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +149,7 @@ def test_cursor_gets_context_and_notices_after_its_next_tool(repo, session):
     [
         ({"hook_event_name": "PreToolUse"}, '"permissionDecision": "ask", "permissionDecisionReason": "Sure?"'),
         ({"hook_event_name": "PreToolUse", **STAMP}, '"permissionDecision": "ask"'),
-        ({"hook_event_name": "BeforeTool"}, '{"decision": "ask", "systemMessage": "Sure?"}'),
+        ({"hook_event_name": "BeforeTool"}, '{"systemMessage": "Sure?"}'),
         ({"hook_event_name": "PreToolUse", "turn_id": "1"}, '{"systemMessage": "Sure?"}'),
     ],
 )
@@ -163,3 +169,19 @@ def test_a_plan_that_proposes_a_rejected_option_is_stopped_once(repo, tmp_path, 
         session = Session(repo, name)
         assert "one more server to run" in reason(call(session, name, given))
         assert call(session, name, given) == {}
+
+
+def test_a_notebooks_cell_is_checked_before_it_is_written(repo, session):
+    old = {"id": "a1", "cell_type": "code", "source": ["import requests.auth\n", "x = 1"]}
+    repo.write("n.ipynb", json.dumps({"cells": [old, {"id": "b2", "cell_type": "code", "source": "y = 1"}]}, indent=1))
+
+    def edit(source, **more):
+        return session.denial("NotebookEdit", "n.ipynb", new_source=source, **more)
+
+    assert "api-001" in edit(BAD, cell_id="b2")
+    assert "api-001" in edit(BAD, cell_id="a1", edit_mode="insert", cell_type="code")
+    assert not edit(BAD, edit_mode="insert", cell_type="markdown")
+    assert not edit("import requests.auth\nx = 2", cell_id="a1")
+    vs_code = {"filePath": "n.ipynb", "cellId": "#VSC-1", "editType": "edit", "language": "python"}
+    assert call(session, "edit_notebook_file", vs_code | {"newCode": "import requests.auth\nx = 2"}) == {}
+    assert "api-001" in reason(call(session, "edit_notebook_file", vs_code | {"newCode": BAD}))

@@ -113,3 +113,13 @@ def test_geminis_plan_is_checked(shop, tmp_path):
     steps = (Call("enter_plan_mode"), Create("plan.md", "Use Redis for sessions"))
     run = agent.run("Go on", *steps, Call("exit_plan_mode", {"plan_filename": "plan.md"}))
     assert "one more server to run" in run.answers[2]
+
+
+def test_copilot_is_connected_beside_another_servers_file_and_its_plan_is_checked(shop, tmp_path):
+    shop.write(".mcp.json", '{"mcpServers": {}}')
+    agent = Copilot(shop, tmp_path)
+    agent.connect("--shared")
+    plan = Call("exit_plan_mode", {"summary": "Use Redis for sessions"})
+    run = agent.run("Go on", plan, Mcp("list_decisions", {}), options=["--plan"])
+    assert "one more server to run" in run.answers[0]
+    assert REASON in run.answers[1]

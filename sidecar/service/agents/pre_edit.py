@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from sidecar.checks.rule import ACROSS_FILES
 from sidecar.model.file_changes import Edit, TooLargeError, normalised
 from sidecar.model.records import Caller, Node, Value
 from sidecar.model.results import Finding, Match, Problem
@@ -78,4 +79,6 @@ def _as_it_stands(
     fresh = lint.lint(snapshot, [path], diff="HEAD").findings if findings and snapshot.project.checkout else findings
     any_edit = lint.introduced(snapshot, path, text, text + "\n") if about_to_change else []
     frozen = [found for found in any_edit if found.kind == "frozen" and found not in findings]
-    return findings + frozen, [found for found in fresh if found.path == path] + frozen
+    return findings + frozen, [
+        found for found in fresh if found.path == path and found.kind not in ACROSS_FILES
+    ] + frozen
