@@ -39,7 +39,7 @@ MCP_HEAD = """\
 
 | Shape | Fields |
 |---|---|
-| Decision | `id`, `scope`, `decision`, `rationale`, `constraints`, `status`; `path` if it lives in a file; `score` and `replaces` where results are ranked; `reason` where a file was asked about. Lists cut long prose, and `list_decisions` gives three constraints of an ADR and counts the rest in `moreConstraints`. `get_decision` gives it whole. |
+| Decision | `id`, `scope`, `decision`, `rationale`, `constraints`, `status`; `path` if it lives in a file; `score` and `replaces` where results are ranked; `reason` where a file was asked about. Lists cut long prose, and count the constraints that they leave out in `moreConstraints`: `list_decisions` gives three of an ADR's, and ranked replies [those that bear on the question](agents.md#the-size-of-replies). `get_decision` gives it whole. |
 | Node | `id`, `change_id`, `node_type`, `title`, `status` |
 | Finding | `id`, `path`, `line`, `column` (both from 1), `severity`, `message` |"""  # noqa: E501
 

@@ -49,7 +49,7 @@ COPILOT = replace(VS_CODE, notice={_PROGRESS: TEXT})
 GEMINI = replace(
     CLAUDE_CODE,
     deny={"decision": "deny", "reason": TEXT},
-    ask={},  # it has an undocumented "ask", which `gemini -p` waits on with nobody to answer
+    ask={},  # it has an undocumented "ask", at which `gemini -p` ends with its work undone
     send_back={"decision": "deny", "reason": TEXT},
     takes_context=("start", "prompt", "after tool"),
 )

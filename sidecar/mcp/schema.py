@@ -9,7 +9,7 @@ from sidecar.present.shapes import Json
 
 _KEPT = ("type", "description", "enum", "minimum", "maximum", "required")
 
-_SPELT_OUT_FIRST = "record_decision"
+_SPELT_OUT_FIRST = ("record_decision", "update_decision")
 _OUTLINE = 2
 """How many of an object's fields are named again, in a tool after the one that lists them all."""
 
@@ -30,7 +30,7 @@ def listed_schemas(tools: Iterable[AnyTool], *, has_checkout: bool) -> dict[str,
         return {key: value for key, value in field.items() if key in ("type", "items")}
 
     schemas = {}
-    for tool in sorted(tools, key=lambda tool: tool.name != _SPELT_OUT_FIRST):
+    for tool in sorted(tools, key=lambda tool: tool.name not in _SPELT_OUT_FIRST):
         schema = input_schema(tool.arguments)
         unlisted = {*tool.arguments.unlisted, *(["branch"] if tool.writes and has_checkout else [])}
         fields = {name: brief(tool, field) for name, field in schema["properties"].items() if name not in unlisted}
@@ -60,7 +60,7 @@ def _flat(schema: Json, definitions: Json) -> Json:
         return {name: value for name, value in _flat(inner, definitions).items() if name != "description"}
     flat: dict[str, Any] = _flat(schema["anyOf"][0], definitions) if "anyOf" in schema else {}
     flat |= {name: schema[name] for name in _KEPT if name in schema}
-    if schema.get("default") not in (None, "", [], False):
+    if schema.get("default") not in (None, "", [], {}, False):
         flat["default"] = schema["default"]
     if "items" in schema:
         flat["items"] = _flat(schema["items"], definitions)

@@ -292,7 +292,7 @@ def test_windsurf_is_connected_under_its_new_name_and_removed_under_both(repo, u
 
 
 def test_copilot_is_also_added_to_the_file_that_would_hide_its_own(repo):
-    file = repo.write(".mcp.json", text := '{"mcpServers": {"db": {"command": "db"}}}')
+    file = repo.write(".mcp.json", text := json.dumps({"mcpServers": {"db": {"command": "db"}}}, indent=2))
     repo.cli("connect", "copilot", "--shared")
     assert "decide-mcp" in file.read_text()
     repo.cli("connect", "copilot", "--remove")

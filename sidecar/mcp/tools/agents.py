@@ -43,7 +43,7 @@ class Complete(WriteArguments):
     synonyms: ClassVar = {"id": "intentId"}
 
     intent_id: str = Field(alias="intentId")
-    files: Many[str] = Field([], description="Only for a team server")
+    files: Many[str] = Field([])
     abandoned: bool = False
 
 
@@ -95,7 +95,7 @@ def create_intent(call: Call, arguments: Begin) -> Json:
 
 @tool(
     Complete,
-    "Finish work, before you commit. Returns decisions to show the user, and violations: fix them and call again.",
+    "Finish work, before you commit. Returns decisions to show the user, and violations to fix.",
 )
 def complete_intent(call: Call, arguments: Complete) -> Json:
     from sidecar.present import agent_json

@@ -23,12 +23,14 @@ class AddNode(WriteArguments, NewNode):
         *("node_type", "title", "description", "parent_id", "confidence", "files", "commit", "themes"),
         *("project", "branch"),
     )
+    unlisted: ClassVar[tuple[str, ...]] = ("confidence", "themes")
     required: ClassVar[tuple[str, ...]] = ("title",)
 
 
 class Observation(WriteArguments, NewNode):
     synonyms: ClassVar = {"related_to": "parent_id", "tags": "themes"}
     shown: ClassVar[tuple[str, ...]] = ("title", "description", "parent_id", "took_from", "why", "project", "branch")
+    unlisted: ClassVar[tuple[str, ...]] = ("why",)
     required: ClassVar[tuple[str, ...]] = ("title",)
 
     node_type: Literal["observation"] = Field("observation", alias="node_type")
@@ -51,6 +53,7 @@ class AddEdge(WriteArguments):
 class UpdateNode(WriteArguments, NodeFields):
     synonyms: ClassVar = {"node_id": "id"}
     shown: ClassVar[tuple[str, ...]] = ("id", "title", "description", "status", "confidence", "project", "branch")
+    unlisted: ClassVar[tuple[str, ...]] = ("confidence",)
 
     id: str
 
@@ -60,8 +63,8 @@ class Pivot(WriteArguments, NodeFields):
     shown: ClassVar[tuple[str, ...]] = ("id", "observation", "decision", "rationale", "project", "branch")
     required: ClassVar[tuple[str, ...]] = ("decision",)
 
-    id: str = Field(description="The decision to replace")
-    observation: str = Field(description="What showed it to be wrong")
+    id: str
+    observation: str
 
 
 class QueryNodes(ToolArguments):
@@ -70,7 +73,7 @@ class QueryNodes(ToolArguments):
         "type": "node_type",
         "query": "search",
     }
-    unlisted: ClassVar[tuple[str, ...]] = ("min_confidence", "max_confidence")
+    unlisted: ClassVar[tuple[str, ...]] = ("min_confidence", "max_confidence", "theme", "depth")
 
     node_type: str = ""
     status: str = ""
@@ -104,7 +107,7 @@ class Activity(ToolArguments):
 
 @tool(
     AddNode,
-    "Add a step to the decision graph. Give an action its files, and the decision above it shows on them.",
+    "Add a step to the decision graph. Give an action its files.",
 )
 def add_node(call: Call, arguments: AddNode) -> Json:
     return graph_json.created(writes.add_node(call.project, call.caller, arguments))
@@ -112,7 +115,7 @@ def add_node(call: Call, arguments: AddNode) -> Json:
 
 @tool(
     Observation,
-    "Add an observation to the graph. Search won't find it: for what others must know, use record_decision.",
+    "Add an observation to the graph. Search won't find it.",
 )
 def log_observation(call: Call, arguments: Observation) -> Json:
     return graph_json.created(writes.add_node(call.project, call.caller, arguments))
@@ -124,12 +127,12 @@ def add_edge(call: Call, arguments: AddEdge) -> Json:
     return graph_json.linked(writes.link(call.project, call.caller, *ends, arguments.edge_type, arguments.rationale))
 
 
-@tool(UpdateNode, "Change a node. Only the fields given change.")
+@tool(UpdateNode, "Change the given fields of a node.")
 def update_node(call: Call, arguments: UpdateNode) -> Json:
     return graph_json.one(writes.update_node(call.project, call.caller, arguments.id, arguments))
 
 
-@tool(Pivot, "Change direction: record an observation, a revisit, and a new decision that supersedes the old one.")
+@tool(Pivot, "Supersede decision `id` with a new one, given the observation that showed it wrong.")
 def pivot(call: Call, arguments: Pivot) -> Json:
     return graph_json.pivoted(writes.pivot(call.project, call.caller, arguments.id, arguments.observation, arguments))
 

@@ -24,6 +24,7 @@ _WHAT = (
 
 class Search(ToolArguments):
     required: ClassVar[tuple[str, ...]] = ("query",)
+    unlisted: ClassVar[tuple[str, ...]] = ("branch",)
 
     query: str = Field("", description="A task, a question, a name or an error message")
     limit: int = Field(budget.SEARCH_RESULTS, ge=1)

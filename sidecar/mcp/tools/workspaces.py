@@ -12,16 +12,16 @@ from sidecar.service import EVERY, history, workspaces
 
 class History(ToolArguments):
     limit: int = Field(20, ge=1, le=10_000)
-    id: str = Field("", description="Only this record's changes")
+    id: str = ""
 
 
 class Projects(ToolArguments):
-    unlisted: ClassVar[tuple[str, ...]] = ("project",)
+    unlisted: ClassVar[tuple[str, ...]] = ("project", "verbose")
 
     verbose: bool = False
 
 
-@tool(History, "Recent changes: who made each, and the values before and after.")
+@tool(History, "Recent changes and who made them, of all records or of one.")
 def get_history(call: Call, arguments: History) -> Json:
     return history_json.entries(history.entries(call.projects, limit=arguments.limit, reference=arguments.id))
 
