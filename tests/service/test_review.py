@@ -66,7 +66,8 @@ def test_a_refactoring_that_orphans_a_decision_is_pointed_out(repo, session):
     repo.write("app/limits.py", "class Clock: ...\n")
     (repo.root / "app/old.py").unlink()
     assert sorted(text.split()[0] for text in repo.json("review")["orphaned"]) == [node.id for node in nodes]
-    reply = session.send("Stop")
+    assert "Keep app/old.py" in session.stop()  # it has no check, so the agent compares it with its work first
+    reply = session.send("Stop", stop_hook_active=True)
     assert "Bucket" in reply["systemMessage"]
     assert "decision" not in reply
 
