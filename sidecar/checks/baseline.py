@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import BASELINE_FOLDER, WHOLE_FILE, Entry, Violation
+from sidecar.checks.rule import BASELINE_FOLDER, IMPORT_KINDS, WHOLE_FILE, Entry, Violation
 from sidecar.checks.source import Source
 from sidecar.model.results import Problem
 
@@ -152,7 +152,9 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
     if check.kind in WHOLE_FILE:  # its file is known by how it starts and ends
         code, sides = check.match + check.contains, (source.text[-_REACH:], source.text[:_REACH])
     else:
-        code = f"{check.match}\0{_LAYOUT.sub('', violation.gist)[:_GIST]}"
+        # An import's gist is the file that it leads to, which may be moved too.
+        gist = violation.gist.rpartition("/")[2] if check.kind in IMPORT_KINDS else violation.gist
+        code = f"{check.match}\0{_LAYOUT.sub('', gist)[:_GIST]}"
         sides = source.text[max(start - _REACH, 0) : start], source.text[end : end + _REACH]
     before, after = (_LAYOUT.sub("", side) for side in sides)
     path = violation.path.encode(errors="replace").decode()
@@ -180,8 +182,8 @@ def _order(entry: Entry) -> tuple[str, str, str, str, int]:
 
 
 def _traces(entry: Entry) -> list[Hashable]:
-    """What may lead from a violation to an entry of another file: the code on either side, or the file's name."""
-    keys = (entry.before, entry.after, entry.path.rpartition("/")[2])
+    """What may lead from a violation to an entry of another file: the code beside it, or the file's name."""
+    keys = (entry.before, entry.after, not (entry.before or entry.after), entry.path.rpartition("/")[2])
     return [(n, _what(entry), key) for n, key in enumerate(keys) if key]
 
 

@@ -21,7 +21,8 @@ _IDLE = frozenset({"type_arguments", "type_argument_list", "template_argument_li
 _TEXT = re.compile("string|comment|text|regex|number|integer|symbol")
 _WORD = re.compile(r"[^\W\d][\w$]*[?!]?|\$[\w$]*")
 _STRING = re.compile(r"""(?is)([rubf@]{0,2})(#*)(\"\"\"|'''|["'`])(.*)\3\2""")
-_LONGEST = 200
+_LONGEST = 40
+"""What comes before this many steps of a chain is read as one piece."""
 
 
 class Step(NamedTuple):

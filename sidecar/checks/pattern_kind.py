@@ -109,6 +109,11 @@ def _refuse_rule(check: Check, languages: list[Language]) -> None:
         not check.match or re.fullmatch(patterns.METAVARIABLE, check.match)
     ):
         raise InvalidError("The `rule` doesn't say what to find. Give a `match`, or a `kind` or `pattern` in the rule.")
+    if rule_objects.scans_whole_file(check.rule) and not all(patterns.clues(check)):
+        raise InvalidError(
+            "The `rule` would search the whole file again for each node. "
+            "Give its `inside` a `kind`, such as a function's, or give a `match` that holds a name."
+        )
     if any(patterns.searches(check, one) for one in languages):
         return
     where = languages[0].name if check.language else "any one language"

@@ -20,6 +20,7 @@ _SEMGREP = {
 }
 _FAMILIES = (("javascript", "typescript", "tsx"), ("c", "cpp"))
 _NOTHING: Selector = {"regex": r"\A\z", "not": {"regex": ""}}
+_ROOTS = ("module", "program", "source_file", "compilation_unit", "translation_unit", "chunk", "document")
 _MOST_PARTS = 200
 _DEEPEST = 7
 _MOST_COST = 5
@@ -93,6 +94,20 @@ def parts_of(rule: Selector) -> Iterator[Selector]:
         for one in value if isinstance(value, list) else [value]:
             if isinstance(one, dict) and key not in ("pattern", "nthChild"):
                 yield from parts_of(one)
+
+
+def scans_whole_file(rule: Selector) -> bool:
+    """Whether it climbs to the top of the file and searches all that is below, for each node that it is tried on."""
+
+    def is_far(part: Selector, relation: str) -> bool:
+        return relation in part and part[relation].get("stopBy", "neighbor") != "neighbor"
+
+    def is_bounded(outer: Selector) -> bool:
+        choices = outer.get("any", [outer])
+        return all("pattern" in one or one.get("kind", "module") not in _ROOTS for one in choices)
+
+    climbs = (part["inside"] for part in parts_of(rule) if is_far(part, "inside") and not is_bounded(part["inside"]))
+    return any(is_far(part, "has") for outer in climbs for part in parts_of(outer))
 
 
 def is_positive(rule: Selector) -> bool:

@@ -7,7 +7,7 @@ the code there as `chains` reads it.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.checks import chains
@@ -89,12 +89,9 @@ def matches(
     words = "|".join(re.sub(r"[^\w]", r"\\\g<0>", word) for word in by_word if re.fullmatch(r"[\w$-]+", word))
     tried = set()
     for leaf in source.find({"regex": f"^(?:{words})$"}):
-        around = [leaf, *leaf.ancestors()] if leaf.is_named() else []
-        for number in by_word.get(leaf.text(), ()):
+        for number in by_word.get(leaf.text(), ()) if leaf.is_named() else ():
             shape = shapes[number]
-            nodes = list(islice(around, shape.depth + _WRAPPINGS))
-            if shape.is_callee:
-                nodes = list(takewhile(lambda one: not _OUTSIDE.search(one.kind()), nodes))
+            nodes = list(islice(_upwards(leaf, within_chain=shape.is_callee), shape.depth + _WRAPPINGS))
             if shape.is_callee and any(is_known(number, span(one)) for one in nodes[shape.depth : shape.depth + 1]):
                 continue
             for node in nodes:
@@ -111,3 +108,9 @@ def matches(
                 ):
                     yield number, node, place, comparison.captures
                     break
+
+
+def _upwards(node: "SgNode | None", *, within_chain: bool) -> Iterator["SgNode"]:
+    while node and not (within_chain and _OUTSIDE.search(node.kind())):
+        yield node
+        node = node.parent()

@@ -122,3 +122,15 @@ def test_two_branches_may_both_record(repo):
     assert repo.json("lint")["baselined"] == 3
     repo.write("old.py", "import requests\nimport requests\n")
     assert len(failing(repo)) == 1
+
+
+def test_a_file_that_is_only_its_violation_may_be_renamed(repo):
+    repo.write("a.py", "import requests\n")
+    repo.add("Use httpx", checks=[{"kind": "import", "match": "requests"}])
+    repo.cli("baseline")
+    (repo.root / "a.py").rename(repo.root / "b.py")
+    assert failing(repo) == []
+    repo.write("b.py", "")
+    [path] = repo.json("baseline", "--prune")["paths"]
+    repo.cli("baseline", "--prune")
+    assert not (repo.root / path).exists()

@@ -152,6 +152,7 @@ def nested(relations, **more):
         ({"rule": nested("has has has", stopBy="end")}, "too many searches"),
         ({"rule": nested("follows precedes", stopBy="end")}, "too many searches"),
         ({"rule": nested("has inside has inside has inside")}, "too many searches"),
+        ({"rule": nested("has inside", stopBy="end")}, "whole file again"),
         ({"rule": {"any": [{"kind": "call"}] * 300}}, "200 parts"),
         ({"rule": {"not": {"kind": "call"}}}, "what to find"),
         ({"rule": {"kind": "call_expresion"}, "language": "js"}, "not a kind of node"),
