@@ -82,8 +82,11 @@ def _flatten(node: "SgNode", found: list[Step], room: int, *, scoped: bool = Fal
         found.append(Step("name", name, node))
     elif kind in ARGUMENTS:
         found.append(Step("call", "", node, tuple(items(node))))
-    elif kind == "generator_expression" and found:  # `f(x for x in y)`
+    elif found and (kind == "generator_expression" or (kind == "annotated_lambda" and found[-1].kind != "call")):
+        # The only argument, as in `f(x for x in y)` and Kotlin's `f { }`.
         found.append(Step("call", "", node, (node,)))
+    elif room and kind in ("as_expression", "satisfies_expression"):
+        _flatten(node.children()[0], found, room - 1)
     elif room and kind == "type_conversion_expression":  # as Go's parser reads `f[T](x)`
         callee, *arguments = items(node)
         _flatten(callee, found, room - 1)

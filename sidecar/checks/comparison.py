@@ -17,6 +17,8 @@ Captures: TypeAlias = dict[str, str]
 
 HOLE = re.compile(r"zz(One|Many)_(\w*);?")
 """What a metavariable is parsed as, since `$A` is not a name in most languages."""
+ANNOTATION = ("subscript", "generic_type")
+"""The kinds of Python's `List[int]` as a value and as an annotation."""
 _UNORDERED = ("object", "dictionary", "hash")
 _KEYED = ("keyword_argument", "pair", "argument", "value_argument")
 _LOADERS = (["require"], ["__import__"], ["import_module"], ["importlib", "import_module"])
@@ -65,6 +67,9 @@ class Comparison:
             return value == chains.string_value(node)
         if chains.is_chain(pattern):
             return chains.is_chain(node) and self._same_chain(chains.steps(pattern), chains.steps(node))
+        if (pattern.kind(), node.kind()) == ANNOTATION:
+            name, given = chains.items(node)[0], chains.items(chains.items(node)[-1])
+            return self._same_sequence(chains.items(pattern), [name, *given])
         if pattern.kind() != node.kind():
             return False
         if pattern.is_leaf():
@@ -160,7 +165,7 @@ class Comparison:
 
 
 def _unwrapped(node: "SgNode") -> "SgNode":
-    while node.kind() in ("argument", "value_argument", "parenthesized_expression"):
+    while node.kind() in ("argument", "value_argument", "parenthesized_expression", "type"):
         inner = chains.items(node) if node.kind() == "parenthesized_expression" else chains.parts(node)
         if len(inner) != 1:
             break

@@ -22,7 +22,7 @@ _IMPLIED = {
     "dotnet": (("global",),),
 }
 """Prefixes that code may spell out or leave off."""
-_PACKAGE_ROOTS = ("java", "javax", "jakarta", "kotlin", "org", "com", "System", "Microsoft", "std", "core")
+_PACKAGE_ROOTS = ("java", "javax", "jakarta", "kotlin", "kotlinx", "org", "com", "System", "Microsoft", "std", "core")
 _COPY = re.compile(r"= *+([\w.]++) *+(?:[;,}#]|//|$)", re.MULTILINE | re.ASCII)
 _ASSIGNMENTS = {"python": "assignment", "npm": "variable_declarator"}
 
@@ -96,6 +96,8 @@ class FullNames:
                 fulls += [(*module, *names) for module in self._opened]
         for full in fulls:
             yield full
+            if alias and self.is_script:  # as `react` is known as `React`
+                yield full[0].capitalize(), *full[1:]
             for prefix in _IMPLIED.get(self._ecosystem, ()):
                 if full[: len(prefix)] == prefix and full != prefix:
                     yield full[len(prefix) :]

@@ -133,6 +133,8 @@ def _other_form(pattern: str, grammar: str) -> Selector | None:
     """The same code where the grammar gives it another shape: `List[$T]` as an annotation, and Ruby's `sleep 1`."""
     if grammar == "python" and re.fullmatch(r"\w+\[.+]", pattern):
         return _in_body(pattern, grammar, "x: %s")
+    if grammar == "rust" and (macro := re.fullmatch(r"(\w+)!\(\$\$\$\)", pattern)):  # with any path and brackets
+        return {"kind": "macro_invocation", "has": {"field": "macro", "regex": f"(^|::){macro[1]}$"}}
     if grammar == "ruby" and (call := re.fullmatch(r"([\w$.:]+[?!]?)\((\$\$\$\w*|\$\w+)\)", pattern)):
         arguments: Selector = {"field": "arguments", "regex": "^[^(]"}
         if not call[2].startswith("$$$"):

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.checks import chains
-from sidecar.checks.comparison import HOLE, Captures, Comparison
+from sidecar.checks.comparison import ANNOTATION, HOLE, Captures, Comparison
 from sidecar.checks.full_names import FullNames
 from sidecar.checks.source import Source, Span, span
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 
-DECORATED = re.compile(r"\?\.|\?->|&\.|[\w)\]]!(?!=)|[\w.:]<|^\(")
+DECORATED = re.compile(r"\?\.|\?->|&\.|[\w)\]]!(?!=)|[\w.:]<|^\(|\s(?:as|satisfies)\s")
 """A pattern that spells out what `chains` drops is about that very spelling."""
 _SURROUNDINGS = {
     "java": "class T { void t() { %s; } }",
@@ -52,9 +52,10 @@ def shape_of(pattern: str, grammar: str, body: str) -> Shape | None:
         return None
     plain = re.sub(r"\$\$\$([A-Z_][A-Z0-9_]*)?", r"zzMany_\1", pattern)
     plain = re.sub(r"\$([A-Z_][A-Z0-9_]*)\b", r"zzOne_\1", plain)
-    for around in (body or _SURROUNDINGS.get(grammar, "%s\n"), "%s\n"):
+    decorated = "%s\nclass T: pass\n" if grammar == "python" else "%s\nclass T {}"
+    for around in (decorated,) if plain.startswith("@") else (body or _SURROUNDINGS.get(grammar, "%s\n"), "%s\n"):
         tree = SgRoot(around % plain, grammar).root()
-        whole = [node for node in tree.find_all(regex=r"\S") if node.is_named() and node.text() == plain]
+        whole = [node for node in tree.find_all(regex=r"\S") if node.is_named() and node.text().strip() == plain]
         if whole and not tree.find(kind="ERROR"):
             return _shape(whole[-1], plain)
     return None
@@ -95,7 +96,7 @@ def matches(
             if shape.is_callee and any(is_known(number, span(one)) for one in nodes[shape.depth : shape.depth + 1]):
                 continue
             for node in nodes:
-                if not (node.kind() == shape.node.kind() or (chains.is_chain(shape.node) and chains.is_chain(node))):
+                if not _is_comparable(shape.node, node):
                     continue
                 if (key := (number, node.kind(), *span(node))) in tried:
                     continue
@@ -114,3 +115,8 @@ def _upwards(node: "SgNode | None", *, within_chain: bool) -> Iterator["SgNode"]
     while node and not (within_chain and _OUTSIDE.search(node.kind())):
         yield node
         node = node.parent()
+
+
+def _is_comparable(pattern: "SgNode", node: "SgNode") -> bool:
+    kinds = pattern.kind(), node.kind()
+    return kinds[0] == kinds[1] or kinds == ANNOTATION or (chains.is_chain(pattern) and chains.is_chain(node))

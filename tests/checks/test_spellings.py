@@ -103,6 +103,13 @@ CASES = {
         } }
     """,
     ("new Date()", "A.java"): "class A { void f() {\nnew java.util.Date();  HIT\nnew Date(1);\n} }",
+    ("@pytest.mark.skip", "a.py"): "import pytest as pt\n@pt.mark.skip  HIT\n@pt.mark.slow\ndef f(): pt.mark.skip",
+    ("typing.List[$T]", "a.py"): "from typing import List, Set\na: List[int]  HIT\nb: Set[int]",
+    ("React.memo($$$)", "a.tsx"): "import R, { memo } from 'react';\nmemo(A);  HIT\n(R as any).memo(A);  HIT",
+    ("($X as any).load()", "a.ts"): "(a as any).load();  HIT\na.load();",
+    ("f($X as any)", "a.ts"): "f(a as any);  HIT\nf(a);",
+    ("Scope.launch($$$)", "a.kt"): "fun f() {\nScope.launch { a() }  HIT\nScope.async { a() }\n}",
+    ("dbg!($$$)", "a.rs"): "fn f() {\nstd::dbg!(a);  HIT\ndbg![a];  HIT\ndbg(a);\nmy_dbg!(a);\n}",
     ("Old.load($$$)", "a.kt"): "import a.Old as O\nfun f() {\nO.load<T>(1)  HIT\nOld?.load()  HIT\n}",
     ("system($$$)", "a.cpp"): "void f() {\nstd::system(a);  HIT\n::system(a);  HIT\nmine::system(a);\n}",
     ("hash('md5', ...)", "a.php"): '<?php\n\\hash("md5", $a);  HIT\nhash("sha1", $a);\n$a->hash("md5");',
