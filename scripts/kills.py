@@ -20,10 +20,9 @@ from pathlib import Path
 from sidecar.disk.home import Home
 from sidecar.model.query import DECISIONS
 from sidecar.model.records import Caller
-from sidecar.service import Sidecar, decisions
+from sidecar.service import Sidecar, decisions, sync
 from sidecar.service.arguments import DecisionFields
 from sidecar.service.transfer import importing
-from sidecar.sharing import git_sync
 from sidecar.store import location
 
 PHASES = ("write", "compaction", "import", "sync")
@@ -48,7 +47,7 @@ def work(phase: str, name: str, home: Path, root: Path, parent: Connection) -> N
             decisions.add(project, CALLER, DecisionFields.parse(fields), force=True)
         parent.send(titles)
         if phase == "sync":
-            git_sync.sync(project, CALLER)
+            sync.sync(project, CALLER)
 
 
 def verify(home: Path, root: Path, acknowledged: set[str]) -> None:

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from sidecar.checks.reading import Tree
 from sidecar.checks.rule import BASELINE_FOLDER, IMPORT_KINDS, WHOLE_FILE, Entry, Violation
 from sidecar.checks.source import Source
+from sidecar.model import handles
 from sidecar.model.results import Problem
 
 NEVER_OLD = ("frozen", "cochange")
@@ -159,7 +160,7 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
     before, after = (_LAYOUT.sub("", side) for side in sides)
     path = violation.path.encode(errors="replace").decode()
     before, after = (text and _digest(text) for text in (before[-_NEIGHBOURHOOD:], after[:_NEIGHBOURHOOD]))
-    return Entry(node.id, path, check.kind, _digest(code), before, after)
+    return Entry(handles.short(node), path, check.kind, _digest(code), before, after)
 
 
 def _entry(line: str) -> Entry | None:

@@ -51,7 +51,11 @@ class WaiverIndex:
             near = [last, first, first - 1]
             while near[-1] in self._alone and near[-1] - 1 in self._alone and len(near) < _MOST_STACKED:
                 near.append(near[-1] - 1)  # each decision may have a comment of its own
-        keys = ((handles.normalise(name), line) for name in (node.id, node.change_id) for line in near)
+        keys = (
+            (handles.normalise(name), line)
+            for name in (handles.short(node), handles.long(node), node.change_id)
+            for line in near
+        )
         found = (self._waivers[key] for key in keys if key in self._waivers)
         return max(found, key=lambda waiver: bool(waiver.reason), default=None)
 

@@ -18,7 +18,7 @@ _CONSTRAINTS_ON_A_CARD = 3
 
 
 def heading(node: Node, title: str = "") -> str:
-    return f"{handle(node.id)}  {click.style(one_line(title or shorten(node.title)), bold=True)}{label(node.status)}"
+    return f"{handle(node.id)}  {click.style(one_line(title or shorten(node.title)), bold=True)}{label(node.caveat)}"
 
 
 def card(match: Match, *, every_constraint: bool = False) -> Iterator[str]:
@@ -53,7 +53,15 @@ def cards(matches: Iterable[Match], *, every_constraint: bool = False) -> Iterat
 def page(whole: Whole) -> Iterator[str]:
     node = whole.node
     yield heading(node, node.title)
-    about = [node.scope, node.kind, node.status, node.author, node.branch, node.created_at[:10]]
+    about = [
+        node.scope,
+        node.kind,
+        node.status,
+        "private" * node.private,
+        node.author,
+        node.branch,
+        node.created_at[:10],
+    ]
     yield faint(one_line(" · ".join(filter(None, about))))
     yield ""
     fields = {

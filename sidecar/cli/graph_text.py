@@ -13,10 +13,9 @@ from sidecar.model.graph import DERIVED, Graph, local_number
 from sidecar.model.records import Edge, Node
 from sidecar.model.results import Arrow, Neighbours
 from sidecar.model.wording import shorten
-from sidecar.service.graph.reads import Group, Part
+from sidecar.service.graph.reads import Group
 
 EMPTY = "The graph is empty. `decide add goal TITLE` starts one."
-AWAITS_SYNC = "The shared graph is in .decisions/graph.json. `decide sync` takes it in."
 _DEEPEST = 16
 
 
@@ -79,11 +78,6 @@ def remarks(advice: str, neighbours: Neighbours | None = None) -> None:
     for kind, others in near.items():
         for other in others:
             note(one_line(f"{kind}: {other.id} {shorten(other.title)}"))
-
-
-def mention_sync(parts: list[Part]) -> None:
-    if any(part.awaits_sync for part in parts):
-        note(AWAITS_SYNC)
 
 
 def outline(graph: Graph) -> Iterator[str]:

@@ -36,7 +36,7 @@ def faint(text: object) -> str:
 
 def label(status: str) -> str:
     """Marks a decision that is not in force."""
-    return "" if status in IN_FORCE else click.style(f" [{one_line(status)}]", fg="yellow")
+    return "" if status in ("", *IN_FORCE) else click.style(f" [{one_line(status)}]", fg="yellow")
 
 
 def note(text: str) -> None:

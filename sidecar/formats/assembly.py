@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from sidecar.formats.adr.lineage import Adr, settle, with_status
 from sidecar.formats.adr.names import Evidence, is_log
 from sidecar.formats.adr.notes import apart
-from sidecar.formats.config import FOLDER, PATH
+from sidecar.formats.config import FOLDER, GRAPH, PATH
 from sidecar.model import handles
-from sidecar.model.records import STATUSES, Node, Value
+from sidecar.model.records import STATUSES, Entity, Node, Value
 from sidecar.model.results import Problem
 
 OVERLAYS = f"{FOLDER}/overlays"
@@ -49,6 +49,7 @@ class Parsed(Value, frozen=True):
     adrs: tuple[Adr, ...] = ()
     decision: Node | None = None
     overlay: Overlay | None = None
+    graph: tuple[Entity, ...] = ()
     problem: Problem | None = None
     notice: Problem | None = None
 
@@ -78,11 +79,14 @@ class Assembly:
         self.overlays: dict[str, str] = {}
         """The path of each ADR's overlay."""
         self.nodes = {node.change_id: node for node in self.adrs.values()}
+        self.others: dict[str, Entity] = {}
+        """The edges, themes and deleted nodes of graph.json, by key."""
         for path, file in files.items():
             if file.overlay:
                 self._add_overlay(path, file.overlay, files)
             elif file.decision:
-                self._add_decision(file.decision)
+                self._add_node(file.decision)
+        self._add_graph(files[GRAPH].graph if GRAPH in files else ())
         self._follow_handles()
         self._note_amendments()
         for node in self.nodes.values():
@@ -112,25 +116,32 @@ class Assembly:
             self.overlays[adr.address] = path
             self.nodes[adr.change_id] = overlay.over(adr)
 
-    def _add_decision(self, node: Node) -> None:
+    def _add_node(self, node: Node) -> None:
         if (first := self.nodes.setdefault(node.change_id, node)) is not node:
             message = f"{first.path} has the same change_id. If one is a new decision, remove its `change_id` line."
             self.problems.append(Problem(node.path, message))
 
+    def _add_graph(self, records: tuple[Entity, ...]) -> None:
+        for record in records:
+            if isinstance(record, Node) and not record.deleted_at:
+                self._add_node(record)
+            elif record.key not in self.nodes:
+                self.others[record.key] = record
+
     def _follow_handles(self) -> None:
         """People write `supersedes: adr-003`, and expect that to be all that it takes."""
+        successors = [node for node in self.nodes.values() if not self.nodes.keys() >= {*node.supersedes}]
         holders = defaultdict(list)
-        for node in self.nodes.values():
-            holders[handles.normalise(node.id)].append(node)
-        for first, *rest in holders.values():
-            for node in rest:
-                message = f"{first.path} also has the id {node.id}. Run `decide sync` to renumber the later one."
-                self.problems.append(Problem(node.path, message))
-        for node in [node for node in self.nodes.values() if node.supersedes]:
+        for node in self.nodes.values() if successors else ():
+            for name in (node.id, handles.long(node)):
+                holders[handles.normalise(name)].append(node)
+        for node in successors:
             keys = []
             for name in node.supersedes:
-                found = [] if name in self.nodes else holders.get(handles.normalise(name), [])
-                keys.append(key := found[0].change_id if len(found) == 1 and found[0] is not node else name)
-                if key != name and (node.in_force or node.status == "superseded"):
-                    self.nodes[key] = replace(self.nodes[key], status="superseded")
-            self.nodes[node.change_id] = replace(self.nodes[node.change_id], supersedes=tuple(keys))
+                found = [] if name in self.nodes else holders[handles.normalise(name)]
+                found = [old for old in found if old.change_id != node.change_id]
+                keys.append(found[0].change_id if len(found) == 1 else name)
+                if len(found) > 1:
+                    choices = " or ".join(map(handles.long, found))
+                    self.problems.append(Problem(node.path, f"It supersedes {name}, which two have. Write {choices}."))
+            self.nodes[node.change_id] = replace(node, supersedes=tuple(keys))

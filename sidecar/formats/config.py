@@ -12,6 +12,7 @@ from sidecar.model.records import STATUSES, Status, Value
 
 FOLDER = ".decisions"
 PATH = f"{FOLDER}/config.toml"
+GRAPH = f"{FOLDER}/graph.json"
 
 
 class AdrSettings(Value, frozen=True, forbid_unknown_fields=True):
@@ -36,7 +37,7 @@ class Config(Value, frozen=True, forbid_unknown_fields=True):
 
 def read(root: Path) -> Config:
     """The defaults, if there is no file."""
-    return _parse(text_at(root, PATH))
+    return parse(text_at(root, PATH))
 
 
 def update(root: Path, key: str, value: str | list[str] | None) -> None:
@@ -44,7 +45,7 @@ def update(root: Path, key: str, value: str | list[str] | None) -> None:
     import tomlkit
 
     before = text_at(root, PATH)
-    _parse(before)
+    parse(before)
     document = tomlkit.parse(before)
     section, _, name = key.rpartition(".")
     table: Any = document.setdefault(section, {}) if section else document
@@ -54,11 +55,11 @@ def update(root: Path, key: str, value: str | list[str] | None) -> None:
         table[name] = value
     if section and not table:
         del document[section]
-    if _parse(after := tomlkit.dumps(document)) != _parse(before):
+    if parse(after := tomlkit.dumps(document)) != parse(before):
         write_atomic(inside(root, PATH), after.encode())
 
 
-def _parse(text: str) -> Config:
+def parse(text: str) -> Config:
     try:
         return msgspec.toml.decode(text, type=Config) if text else Config()
     except (msgspec.DecodeError, RecursionError) as error:

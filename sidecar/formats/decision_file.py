@@ -14,9 +14,9 @@ from sidecar.formats.adr.status import status_of
 from sidecar.formats.config import FOLDER
 from sidecar.model import handles, limits
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import STATUSES, Node
+from sidecar.model.records import LOCAL_FIELDS, STATUSES, Node
 
-_LOCAL = ("number", "path", "entry", "line", "partly_superseded_by", "folder", "deleted_at", "node_type")
+_LOCAL = (*LOCAL_FIELDS, "private", "entry", "line", "partly_superseded_by", "deleted_at", "node_type")
 _FIRST = ("id", "status", "scope", "kind", "files", "checks", "supersedes")
 _LAST = ("source", "author", "branch", "commit", "created_at", "updated_at", "change_id")
 _KEYS = (*_FIRST, *(name for name in Node.__struct_fields__ if name not in _FIRST + _LAST + _LOCAL), *_LAST)
@@ -25,7 +25,7 @@ _PROSE = ("title", "description", *_HEADED, "sections")
 
 
 def path_for(node: Node) -> str:
-    """The handle is no part of it, because `sync` may have to change that."""
+    """The handle is no part of it, because two people may take the same one."""
     return f"{FOLDER}/{fields.file_name(node.title, node.change_id)}.md"
 
 

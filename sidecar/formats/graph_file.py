@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from sidecar.formats import conflicts, dates, identity
 from sidecar.formats.bundle import naming
-from sidecar.formats.config import FOLDER
+from sidecar.formats.config import GRAPH
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Edge, Entity, Node, Theme
+from sidecar.model.records import LOCAL_FIELDS, Edge, Entity, Node, Theme
 
-PATH = f"{FOLDER}/graph.json"
 _VERSION = 1
 _LISTS: dict[str, type[Node | Edge | Theme]] = {"nodes": Node, "edges": Edge, "themes": Theme}
-_LOCAL = {"number", "folder", "path"}
+_LOCAL = {*LOCAL_FIELDS, "private"}
 _KEYS = {kind: set(kind.__struct_encode_fields__) - _LOCAL for kind in _LISTS.values()}
 _FIRST = {"id", "node_type", "title", "name", "edge_type"}
 _LAST = {"author", "created_at", "updated_at", "deleted_at"}
@@ -28,7 +28,17 @@ def read(text: str) -> list[Entity]:
         return [record for side in sides if side.strip() for record in _records(msgspec.json.decode(side))]
     except (msgspec.DecodeError, RecursionError, InvalidError) as error:
         cause = re.sub(r"byte (\d+)", lambda at: f"line {_line_at(text, int(at[1]))}", str(error).rstrip("."))
-        raise InvalidError(f"{PATH} can't be read: {cause}. Correct it, or bring it back with git.") from None
+        raise InvalidError(f"{GRAPH} can't be read: {cause}. Correct it, or bring it back with git.") from None
+
+
+def keys_in(lines: str) -> set[str]:
+    """The keys of the records on some lines that `write` wrote, such as those of a patch."""
+    keys = set()
+    for line in re.findall(r"(?m)^\s*(\{.*\}),?\s*$", lines):
+        with suppress(msgspec.DecodeError, RecursionError):
+            data = msgspec.json.decode(line)
+            keys.add(msgspec.convert(data, Node if "change_id" in data else Theme if "name" in data else Edge).key)
+    return keys
 
 
 def _line_at(text: str, byte: int) -> int:

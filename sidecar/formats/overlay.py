@@ -8,11 +8,11 @@ from sidecar.formats import conflicts, fields, front_matter
 from sidecar.formats.adr import names
 from sidecar.formats.assembly import OVERLAYS, Overlay
 from sidecar.model.errors import InvalidError, RefusedError
-from sidecar.model.records import STATUSES, Node
+from sidecar.model.records import LOCAL_FIELDS, STATUSES, Node
 
 _SET = ("id", "status", "scope", "kind", "applies_when", "symptom", "confidence", "reviewed")
 _ADDED = ("files", "checks", "muted", "dismissed", "pinned", "themes", "surface", "supersedes")
-_BOOKKEEPING = ("number", "line", "partly_superseded_by", "updated_at")
+_BOOKKEEPING = (*LOCAL_FIELDS, "line", "partly_superseded_by", "updated_at")
 
 
 def path_for(adr: Node) -> str:

@@ -16,7 +16,7 @@ _FROM_SECTIONS = ("Why", "Constraints", "Rejected", "Context", "Consequences", "
 
 def label(node: Node) -> str:
     """The id, with the status of a decision that is not in force."""
-    return node.id if node.in_force else f"{node.id} ({node.status})"
+    return f"{node.id} ({node.caveat})" if node.caveat else node.id
 
 
 def headline(node: Node, limit: int = 100) -> str:

@@ -90,7 +90,7 @@ def _unshared(state: State, matches: list[Match]) -> int:
     keys = {match.node.change_id for match in matches if not match.node.path}
     if not keys or all(node.is_adr for node in state.snapshot.filed.values()):
         return 0
-    return len(keys & browsing.unshared(state.project))
+    return len(keys & browsing.unshared(state.snapshot))
 
 
 async def hover(server: Server, params: types.HoverParams) -> types.Hover | None:

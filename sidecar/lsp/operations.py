@@ -13,14 +13,25 @@ from pydantic import Field
 
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Caller
-from sidecar.present import decision_json, history_json, import_report, lint_json, viewer_json, viewer_page
+from sidecar.present import decision_json, history_json, import_report, lint_json, sync_report, viewer_json, viewer_page
 from sidecar.present.shapes import Json
-from sidecar.service import Home, Project, Sidecar, configuring, decisions, history, lint, pinning, receipts, search
+from sidecar.service import (
+    Home,
+    Project,
+    Sidecar,
+    configuring,
+    decisions,
+    history,
+    lint,
+    pinning,
+    receipts,
+    search,
+    sync,
+)
 from sidecar.service.arguments import Arguments, DecisionFields
 from sidecar.service.graph import feed
 from sidecar.service.transfer import importing
 from sidecar.service.warm_up import warm_up
-from sidecar.sharing import git_sync
 
 CALLER = Caller("editor")
 _warm_up_once = cache(warm_up)
@@ -103,7 +114,7 @@ def _graph_data(project: Project, arguments: GraphQuestion) -> Json:
 
 
 def _sync(project: Project, arguments: Arguments) -> Json:
-    return git_sync.sync(project, CALLER).reply()
+    return sync_report.as_json(sync.sync(project, CALLER))
 
 
 def _import(project: Project, arguments: Import) -> Json:

@@ -29,7 +29,7 @@ class Asked(Value, frozen=True):
 
 
 def _overview(state: State, asked: Asked) -> Json:
-    return {"scopes": browsing.scope_sizes(state.snapshot), "unshared": len(browsing.unshared(state.project))}
+    return {"scopes": browsing.scope_sizes(state.snapshot), "unshared": len(browsing.unshared(state.snapshot))}
 
 
 def _in_scope(state: State, asked: Asked) -> Json:

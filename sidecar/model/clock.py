@@ -18,7 +18,13 @@ def now() -> str:
     return stamp(datetime.now(UTC))
 
 
+def just_after(previous: str) -> str:
+    """Later than a revision, and earlier than any real edit of it."""
+    then = moment(previous or now())
+    return stamp(then + timedelta(microseconds=then.year < 9999))
+
+
 def after(previous: str) -> str:
     """The time of an edit: now, or just past the revision that it was made from if this clock is slow."""
     current = now()
-    return current if current > previous else stamp(moment(previous) + timedelta(microseconds=1))
+    return current if current > previous else just_after(previous)

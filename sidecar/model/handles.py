@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from zlib import crc32
 
 from sidecar.model.records import DEFAULT_SCOPE, Node
 
@@ -45,6 +46,25 @@ def split(handle: str) -> tuple[str, int]:
     """A handle's prefix and number. One with no number gives itself and 0."""
     found = _NUMBERED.fullmatch(handle)
     return (found[1], int(found[2])) if found else (handle, 0)
+
+
+def short(node: Node) -> str:
+    """The id that a node was given, even while it is shown in its long form."""
+    return node.id.removesuffix(_suffix(node))
+
+
+def long(node: Node) -> str:
+    """An id that tells a node from another that took the same one: `api-001-9f3a`."""
+    return short(node) + _suffix(node)
+
+
+def without_suffix(handle: str) -> str:
+    """The short form of a handle that may be a long one. Otherwise empty."""
+    return handle[:-5] if re.search(r".-[0-9a-f]{4}$", handle) else ""
+
+
+def _suffix(node: Node) -> str:
+    return f"-{crc32(node.change_id.encode()) & 0xFFFF:04x}"
 
 
 def normalise(reference: str) -> str:

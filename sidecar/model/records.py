@@ -24,6 +24,13 @@ STATUSES: tuple[str, ...] = get_args(Status)
 KINDS: tuple[str, ...] = get_args(Kind)
 IN_FORCE = ("active", "pending", "completed")
 DEFAULT_SCOPE = "General"
+LOCAL_FIELDS = ("number", "folder", "path", "file_says", "followed", "overruled", "unmerged", "elsewhere")
+"""They say where a record is and has been, not what it says. No file holds them."""
+_NODE_FIELDS = {"Node": ("change_id",), "Edge": ("source", "target"), "Document": ("node",)}
+PURGED = "(purged)"
+"""The title of what is left of a record that was erased."""
+PULLED = "pulled"
+READ_FROM_FILE = "read from file"
 
 
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -84,6 +91,28 @@ class Record(Value, frozen=True, kw_only=True):
     deleted_at: str = ""
     extra: dict[str, Any] = {}
     """Imported fields that have no place in this model."""
+    path: str = ""
+    """The file in the repository that has authority over this record."""
+    file_says: str = ""
+    """JSON: the file's own value of each field that has been edited where the file was not."""
+    followed: str = ""
+    """The time and id of the default branch's commit from which the file was last taken in."""
+    overruled: tuple[str, ...] = ()
+    """Each field in which an edit has lately lost a merge, with a digest by which its author knows it."""
+
+    @property
+    def key(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        """The change_ids of the nodes that it is, joins or is attached to."""
+        return tuple(getattr(self, name) for name in _NODE_FIELDS.get(type(self).__name__, ()))
+
+    @property
+    def name_in_git(self) -> str:
+        """A decision has a file to itself. Any other record is a line of graph.json."""
+        return self.path if getattr(self, "is_decision", False) else self.key
 
 
 class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
@@ -108,11 +137,15 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
     themes: tuple[str, ...] = ()
     source: str = "user"
     helper: bool = False
-    """Written by us to give a decision its goal and options."""
-    path: str = ""
-    """The file in the repository that has authority over this record."""
+    """A goal or an option that follows from a decision's own fields."""
+    private: bool = False
+    """It stays on this machine: it gets no file, and goes to no server."""
+    unmerged: bool = False
+    """It was recorded on a side branch, which nobody has yet seen merged or deleted."""
+    elsewhere: bool = False
+    """It belongs to another branch than the checkout's, so it only advises. This is never stored."""
     entry: str = ""
-    """Which entry of that file it is, if the file logs many decisions."""
+    """Which entry of its file it is, if the file logs many decisions."""
     line: int = 0
     """Where that entry starts, from 1."""
     folder: str = ""
@@ -185,6 +218,18 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
         return self.status in IN_FORCE and not self.deleted_at
 
     @property
+    def caveat(self) -> str:
+        """Why it doesn't bind here, if it doesn't."""
+        where = f"on {self.branch}" if self.elsewhere else ""
+        return ", ".join(filter(None, ["" if self.status in IN_FORCE else self.status, where]))
+
+    @property
+    def may_be_shared(self) -> bool:
+        """A proposal that nobody wrote waits until someone accepts it."""
+        waits = self.status == "proposed" and self.source in ("extractor", "infer_history", "import")
+        return not (waits or self.private or self.is_global or self.deleted_at)
+
+    @property
     def rejected(self) -> tuple[Alternative, ...]:
         """Every option that was turned down, once each, with its reason where one was given."""
         return tuple({a.option.casefold(): a for a in (*self.alternatives, *self.constraint_violations)}.values())
@@ -255,6 +300,8 @@ class Caller(Value, frozen=True):
     """Empty for git's user.name."""
     branch: str | None = None
     """None for the branch that is checked out."""
+    clone: str = ""
+    """A digest of the git folder that it was made in."""
 
 
 class Revision(Value, frozen=True):
@@ -269,3 +316,5 @@ class Revision(Value, frozen=True):
     """It lost a merge, so it is kept in history and changes nothing."""
     call: str = ""
     """A digest of the call that created the record, by which a retry is known."""
+    in_file: bool = False
+    """Git carries it, so no team server is sent it."""

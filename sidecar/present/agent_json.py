@@ -60,6 +60,7 @@ def review(found: Review) -> Json:
         **filled(
             omittedDecisions=len(found.decisions[:-MOST_DECISIONS]) or None,
             orphaned=found.orphaned,
+            adrift=list(map(decision_json.decision, found.adrift[-MOST_DECISIONS:])),
             advice=ways_forward(found.findings) if found.blocks else "",
         ),
     }

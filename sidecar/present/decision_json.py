@@ -33,7 +33,8 @@ def decision(node: Node) -> Json:
         "constraints": node.constraints,
         "status": node.status,
         **filled(path=node.path, line=node.line or None, partlySupersededBy=node.partly_superseded_by),
-        **filled(kind=node.kind, files=node.files, appliesWhen=node.applies_when),
+        **filled(kind=node.kind, files=node.files, appliesWhen=node.applies_when, private=node.private),
+        **({"standing": "elsewhere", "branch": node.branch} if node.elsewhere else {}),
     }
 
 

@@ -34,7 +34,7 @@ def _listed(items: Iterable[str]) -> str:
 
 
 def _headline(node: Node) -> str:
-    status = "" if node.in_force else f" ({line(node.status, 20)})"
+    status = f" ({line(node.caveat, 80)})" if node.caveat else ""
     return f"- {line(node.id, 80)}{status}: {line(node.title, 200)}"
 
 

@@ -3,7 +3,7 @@
 from sidecar.formats import rule_files
 from sidecar.model.wording import counted
 from sidecar.present.shapes import Json, fields
-from sidecar.service.transfer.importing import Report
+from sidecar.service.transfer.import_merging import Report
 
 
 def as_json(report: Report) -> Json:

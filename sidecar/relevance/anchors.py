@@ -57,8 +57,7 @@ def _matching(anchors: tuple[Anchor, ...], path: str) -> tuple[Anchor, ...]:
 def anchored(snapshot: Snapshot, path: str) -> list[Node]:
     """The decisions in force that are anchored to a path. A superseded one gives way to its successors."""
     found = [hit.node for hit in hits(snapshot, path)]
-    successors = [new for node in found if node.status == "superseded" for new in snapshot.replacements(node)]
-    return list({node.change_id: node for node in (*found, *successors) if node.in_force}.values())
+    return list({node.change_id: node for old in found for node in snapshot.in_place_of(old) if node.in_force}.values())
 
 
 def symbol_lines(path: str, text: str, symbol: str) -> tuple[int, int] | None:

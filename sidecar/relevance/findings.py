@@ -32,7 +32,10 @@ def _grounds(rule: Rule) -> str:
     quoted = "" if rule.check.message else shorten(sentence_for(node, rule.check), 300)
     is_news = quoted.rstrip(".") not in " ".join(why.replace("**", "").split())
     return _sentences(
-        f"Decision {node.id}: {shorten(node.title, 200)}", f"It says: {quoted}" * is_news, why and f"Why: {why}"
+        f"Decision {node.id}: {shorten(node.title, 200)}",
+        f"It belongs to the branch {node.branch}, so here it only advises" * node.elsewhere,
+        f"It says: {quoted}" * is_news,
+        why and f"Why: {why}",
     )
 
 

@@ -126,12 +126,11 @@ def _cited(snapshot: Snapshot, outline: Outline, text: str) -> Iterator[_Clue]:
 def _standing(snapshot: Snapshot, match: Match) -> list[Match]:
     """A superseded decision gives way to its successors, if it has any. A deprecated one is hidden."""
     node = match.node
-    if node.status != "superseded":
-        return [] if node.status == "deprecated" else [match]
-    if not snapshot.successors(node):
-        return [replace(match, weak=True)]
-    reason = f"{match.reason}, through {node.id}"
-    return [replace(match, node=new, replaces=(node,), reason=reason) for new in snapshot.replacements(node)]
+    if (shown := snapshot.in_place_of(node)) != [node]:
+        return [
+            replace(match, node=new, replaces=(node,), reason=f"{match.reason}, through {node.id}") for new in shown
+        ]
+    return [] if node.status == "deprecated" else [replace(match, weak=match.weak or node.status == "superseded")]
 
 
 def _weighed(clues: list[_Clue], inference: "Inference", guesses: list["Guess"], line: int) -> list[_Clue]:

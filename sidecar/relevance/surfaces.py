@@ -63,7 +63,7 @@ def governing(snapshot: Snapshot, surface: Surface, paths: Collection[str]) -> l
     if surface == "pre-edit":
         candidates += [node for path in paths for node in anchors.anchored(snapshot, path) if surface in of(node)]
     distinct = {node.change_id: node for node in candidates}.values()
-    return [node for node in distinct if governs(snapshot.project, node, paths)]
+    return [node for node in distinct if not node.elsewhere and governs(snapshot.project, node, paths)]
 
 
 def unanchored(snapshot: Snapshot, surface: Surface) -> list[Node]:

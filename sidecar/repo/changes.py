@@ -78,7 +78,7 @@ def is_merging(checkout: Checkout) -> bool:
     return (checkout.git_dir / "MERGE_HEAD").exists()
 
 
-def blobs(checkout: Checkout, names: Iterable[str]) -> Iterator[bytes | None]:
+def blobs(checkout: Checkout, names: Iterable[str], limit: int = CHECKED_FILE_BYTES) -> Iterator[bytes | None]:
     """The content of each blob, named by its id or as `REV:path`. None for one that is missing or over the limit."""
     asked = [b"" if "\n" in name else os.fsencode(name) for name in names]
     if not asked:
@@ -88,7 +88,7 @@ def blobs(checkout: Checkout, names: Iterable[str]) -> Iterator[bytes | None]:
     size = 0
     for number, line in enumerate(listing.split(b"\n")[:-1], 1):
         blob = re.fullmatch(rb"([0-9a-f]+) blob (\d+)", line)
-        batch.append((blob[1], int(blob[2])) if blob and int(blob[2]) <= CHECKED_FILE_BYTES else None)
+        batch.append((blob[1], int(blob[2])) if blob and int(blob[2]) <= limit else None)
         size += batch[-1][1] if batch[-1] else 0
         if size > _BATCH_BYTES or number == len(asked):
             yield from _contents(checkout, batch)

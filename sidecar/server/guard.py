@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from sidecar.model.errors import DecideError, InvalidError
 from sidecar.server.access import Access
 from sidecar.service import EVERY
-from sidecar.service.team import PIN_HEADER
+from sidecar.service.team import PIN_HEADER, STATUSES
 from sidecar.service.team.tokens import Token
 from sidecar.service.team.workspaces import Team, named
 from sidecar.viewer.routes import error_response
@@ -30,6 +30,8 @@ MOST_BUCKETS = 10_000
 def failure(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, DecideError) and type(error) in STATUSES:
+        return JSONResponse({"error": str(error)}, STATUSES[type(error)])
     return error_response(error)
 
 

@@ -2,23 +2,16 @@
 
 from collections.abc import Awaitable, Callable
 
-import msgspec
-from msgspec.structs import replace
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from sidecar import __version__
-from sidecar.model.errors import InvalidError
 from sidecar.model.limits import ATTACHMENT_BYTES
 from sidecar.server.access import Access
 from sidecar.service import Project
 from sidecar.service.graph import documents
-from sidecar.service.team.workspaces import keep_upload
-from sidecar.sharing import remote_records, wire
-from sidecar.store.blobs import content_hash
+from sidecar.service.team import BODY_BYTES, exchange
 from sidecar.viewer.routes import download, json_response
 
 
@@ -27,34 +20,22 @@ def requested_project(request: Request, *, create: bool = False) -> Project:
     return Access.of(request).project(request.query_params.get("workspace", ""), writes=writes, create=create)
 
 
-def _still_known(request: Request) -> Project:
-    """The project, unless its log has been purged or restored since the client last saw it."""
-    project = requested_project(request, create=True)
-    stored = project.log.refresh()
-    if not all(stored.holds(wire.position(request.query_params.get(name, ""))) for name in ("known", "after")):
-        raise HTTPException(wire.REWRITTEN, "The workspace's log has been rewritten. Start again from its beginning.")
-    return project
+def _cursors(request: Request) -> tuple[str, str]:
+    return request.query_params.get("known", ""), request.query_params.get("after", "")
 
 
 def identity(request: Request) -> Response:
-    token = Access.of(request).token
-    return json_response(wire.Identity(token.name, token.read_only, token.workspaces, __version__))
+    access = Access.of(request)
+    return json_response(exchange.identity(access.team, access.token, access.pin))
 
 
 def pull(request: Request) -> Response:
-    stored = _still_known(request).log.stored
-    return json_response(remote_records.page(stored, wire.position(request.query_params.get("after", ""))))
+    return json_response(exchange.pull(requested_project(request, create=True), *_cursors(request)))
 
 
 def push(request: Request, body: bytes) -> Response:
-    project = _still_known(request)
-    try:
-        raws = msgspec.json.decode(body, type=wire.Push).records
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise InvalidError(f'The body must be {{"records": [...]}}: {error}.') from None
-    records, refused = remote_records.decoded(project, raws)
-    receipt, _ = remote_records.take(project, Access.of(request).caller("remote"), records, remote_records.PUSHED)
-    return json_response(replace(receipt, refused=refused))
+    access, project = Access.of(request), requested_project(request)
+    return json_response(exchange.push(access.team, project, access.caller("remote"), body, *_cursors(request)))
 
 
 def fetch_document(request: Request) -> Response:
@@ -62,10 +43,7 @@ def fetch_document(request: Request) -> Response:
 
 
 def store_document(request: Request, body: bytes) -> Response:
-    project = requested_project(request)
-    if content_hash(body) != request.path_params["hash"]:
-        raise InvalidError("The body's SHA-256 is not the hash in the URL.")
-    keep_upload(Access.of(request).team, project.name, body)
+    exchange.store_document(Access.of(request).team, requested_project(request), request.path_params["hash"], body)
     return Response(status_code=204)
 
 
@@ -80,7 +58,7 @@ def routes() -> list[Route]:
     return [
         Route("/api/identity", identity),
         Route("/api/records", pull),
-        Route("/api/records", _with_body(push), methods=["POST"], max_body_size=wire.BODY_BYTES),
+        Route("/api/records", _with_body(push), methods=["POST"], max_body_size=BODY_BYTES),
         Route("/api/documents/{hash}", fetch_document),
         Route("/api/documents/{hash}", _with_body(store_document), methods=["PUT"], max_body_size=ATTACHMENT_BYTES),
     ]

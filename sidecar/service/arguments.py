@@ -206,6 +206,7 @@ class DecisionFields(Arguments):
     checks: Many[CheckFields] = Field([], description="Code that breaks it. Editors, hooks and CI enforce these")
     supersedes: Many[str] = Field([], description="Ids of the decisions that it replaces")
     themes: Many[str] = []
+    private: bool = Field(False, description="Keep it on this machine: no file, no server")
     kind: Word[Kind] | None = None
     context: str = Field("", description="The goal at the time")
     consequences: Prose = ""

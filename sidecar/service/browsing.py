@@ -4,22 +4,17 @@ from collections import Counter
 
 from sidecar.indexes.lookup import by_prefix, by_words
 from sidecar.model.query import DECISIONS
-from sidecar.sharing import link
 from sidecar.workspace.cache import cached
-from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.story import story
 
 __all__ = ["by_prefix", "by_words", "story"]
 
 
-def unshared(project: Project) -> set[str]:
-    """The change_ids of what teammates can't see yet. With a team server, they see it all."""
-    from sidecar.sharing import git_sync
+def unshared(snapshot: Snapshot) -> set[str]:
+    from sidecar.service import sync  # the editor starts without it
 
-    if link.file(project.sidecar.home, project.name).exists():
-        return set()
-    return git_sync.unshared(project)
+    return sync.unshared_keys(snapshot)
 
 
 @cached

@@ -11,7 +11,6 @@ from sidecar.model.records import Caller, Node
 from sidecar.model.results import Added
 from sidecar.service.arguments import DecisionFields
 from sidecar.service.drafts import with_fields
-from sidecar.workspace import helpers
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.writing import Change, call_digest, new_change_id, retried, within_limits, writing
@@ -26,20 +25,19 @@ def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool
     target = project.sidecar.global_project if globally else project
     if target.is_global and not all(old.is_global for old in snapshot.by_keys(draft.supersedes).values()):
         raise RefusedError("A global decision can supersede only global ones.")
-    call = call_digest(caller, draft)
+    snapshot, call = snapshot if target is project else target.snapshot(), call_digest(caller, draft)
     if earlier := retried(target, call):
         return Added(earlier, retry=True)
 
-    snapshot = snapshot if target is project else target.snapshot()
     embedded = vectors.for_nodes(snapshot, [draft])
     neighbours = similar.around(snapshot, draft, embedded)
     if neighbours.similar and not force:
-        earlier = retried(target, call)  # the same call may have been running beside this one
+        earlier = retried(target.snapshot().project, call)  # the same call may have been running beside this one
         return Added(earlier, retry=True) if earlier else Added(None, neighbours)
     with writing(target, caller) as change:
         if earlier := retried(change.project, call):
             return Added(earlier, retry=True)
-        node = create(change, draft, call)
+        node = change.create(draft, call=call)
         change.add_vectors(embedded)
     return Added(node, neighbours)
 
@@ -51,40 +49,30 @@ def blank(caller: Caller, kind: str | None = None) -> Node:
     return Node(change_id=new_change_id(), title="", source=source, status=status)
 
 
-def create(change: Change, draft: Node, call: str) -> Node:
-    """Stage a new decision with its goal and options, and retire what it replaces."""
-    node = change.create(draft, call=call)
-    retire_replaced(change, node)
-    helpers.build(change, node)
-    return node
-
-
-def retire_replaced(change: Change, node: Node) -> None:
-    """Once a node is in force, what it supersedes is not. A project only masks a global decision."""
-    for old in change.snapshot.by_keys(node.supersedes).values() if node.in_force else ():
-        if old.status != "superseded" and change.project.owner_of(old) is change.project:
-            change.update(replace(old, status="superseded"), "superseded")
-
-
 def revise(project: Project, caller: Caller, reference: str, edit: Callable[[Node], Node]) -> Node:
+    return revise_from(project.snapshot(), caller, reference, edit)
+
+
+def revise_from(snapshot: Snapshot, caller: Caller, reference: str, edit: Callable[[Node], Node]) -> Node:
     """Change one node. `edit` is applied again under the lock, so that another writer's edit is not undone."""
-    seen = project.snapshot().get(reference)
+    project, seen = snapshot.project, snapshot.get(reference)
     owner = project.owner_of(seen)
     preview = edit(seen)
     within_limits(preview)
-    embedded = vectors.for_nodes(owner.snapshot(), [preview])
+    embedded = vectors.for_nodes(snapshot if owner is project else owner.snapshot(), [preview])
     with writing(owner, caller) as change:
-        old = change.snapshot.get(seen.change_id)
+        shown = change.snapshot.get(seen.change_id)
+        old = replace(shown, checks=written.checks) if isinstance(written := change.current(shown.key), Node) else shown
         new = edit(old)
         if new == old:
-            return old
+            return shown
         _refuse_circular_lineage(change.snapshot, new)
+        if new.in_force and (successors := change.snapshot.replacements(old)):
+            names = ", ".join(node.id for node in successors)
+            raise RefusedError(f"{names} supersedes {old.id}. Delete or deprecate that, and {old.id} is back in force.")
         status_only = replace(new, status=old.status) == old
         action = {"active": "activated", "deprecated": "deprecated"}.get(new.status if status_only else "", "updated")
         new = change.update(new, action)
-        helpers.follow(change, old, new)
-        if new.supersedes != old.supersedes or not old.in_force:
-            retire_replaced(change, new)
         change.add_vectors(embedded)
     return new
 
@@ -112,12 +100,14 @@ def update(
     if not confirm_checks and not fields.model_fields_set & DecisionFields.model_fields.keys():
         raise InvalidError("Give at least one field to change, such as decision, rationale, constraints or status.")
 
+    snapshot = project.snapshot()
+
     def edit(node: Node) -> Node:
         old = confirmed(node) if confirm_checks else node
-        new = with_fields(project.snapshot(), old, fields)
+        new = with_fields(snapshot, old, fields)
         return replace(new, **{n: tuple(dict.fromkeys(getattr(old, n) + getattr(new, n))) for n in extending})
 
-    return revise(project, caller, reference, edit)
+    return revise_from(snapshot, caller, reference, edit)
 
 
 def confirmed(node: Node, matches: Collection[str] = ()) -> Node:
@@ -137,19 +127,31 @@ def delete(project: Project, caller: Caller, reference: str) -> Node:
     """Remove a node. It stays in history, from where `restore` brings it back with its edges."""
     seen = project.snapshot().get(reference)
     with writing(project.owner_of(seen), caller) as change:
-        return change.delete(change.snapshot.get(seen.change_id))
+        return remove(change, [change.snapshot.get(seen.change_id)])[0]
 
 
-def in_scope(project: Project, scope: str) -> list[Node]:
+def remove(change: Change, nodes: list[Node]) -> list[Node]:
+    """Format 1 stored `superseded` on what a node replaced. With the node gone, that gets back its earlier status."""
+    snapshot, gone = change.snapshot, {node.key for node in nodes}
+    replaced = snapshot.by_keys({key for node in nodes if node.in_force for key in node.supersedes})
+    for old in change.project.own(replaced.values()):
+        written = change.current(old.key)
+        is_marked = isinstance(written, Node) and written.status == "superseded" and not written.is_adr
+        if is_marked and gone >= {new.key for new in snapshot.successors(old)} and old.key not in gone:
+            past = (one.record for one in snapshot.stored.history(key=old.key) if not one.lost)
+            statuses = (one.status for one in past if isinstance(one, Node) and one.status != "superseded")
+            change.update(replace(old, status=next(statuses, "active")), "restored")
+    return list(map(change.delete, nodes))
+
+
+def in_scope(snapshot: Snapshot, scope: str) -> list[Node]:
     """The project's own decisions in a scope."""
-    if scope.strip() and (
-        own := project.own(project.snapshot().nodes(Query(node_type="decision", scope=scope.strip())))
-    ):
+    nodes = snapshot.nodes(Query(node_type="decision", scope=scope.strip())) if scope.strip() else []
+    if own := snapshot.project.own(nodes):
         return own
     raise NotFoundError(f"No decision has the scope {scope!r}.")
 
 
 def delete_scope(project: Project, caller: Caller, scope: str) -> list[Node]:
-    in_scope(project, scope)
     with writing(project, caller) as change:
-        return [change.delete(node) for node in in_scope(change.project, scope)]
+        return remove(change, in_scope(change.snapshot, scope))

@@ -1,12 +1,12 @@
 """Reading the log as history."""
 
 from sidecar.model import handles
-from sidecar.model.records import Document, Edge, Entity, Node, Revision, Theme, Value
+from sidecar.model.records import LOCAL_FIELDS, Document, Edge, Entity, Node, Revision, Theme, Value
 from sidecar.service import reading
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
-_BOOKKEEPING = {"updated_at", "deleted_at", "number"}
+_BOOKKEEPING = {*LOCAL_FIELDS, "updated_at", "deleted_at"} - {"path"}
 
 
 class Entry(Value, frozen=True):

@@ -33,23 +33,26 @@ class Deleted(Value, frozen=True):
 
 
 def plain(project: Project, node: Node) -> Written:
-    return Written(whole(project.snapshot(), node))
+    return Written(whole(snapshot := project.snapshot(), snapshot.by_key(node.key) or node))
 
 
 def written(project: Project, node: Node) -> Written:
     """A decision that was just written, with what its checks and anchors match today: a mistake shows at once."""
     snapshot, checks = project.snapshot(), []
+    node = snapshot.by_key(node.key) or node
     if node.checks and node.in_force and project.root:
         from sidecar.relevance.tallies import trial
 
         checks = trial(snapshot, node)
     notices = list(_of_lineage(snapshot, node)) if node.in_force else []
-    if not node.in_force and any(not check.derived for check in node.checks):
+    if not (node.in_force or snapshot.replacements(node)) and any(not check.derived for check in node.checks):
         notices.append(
             f"It is {node.status}, so its checks are not in force. `decide activate {node.id}` enforces them."
         )
-    if node.path and not project.root:
-        notices.append(f"No checkout will see this change, because {node.path} decides there. Edit it through git.")
+    if node.file_says:
+        notices.append("Its file is not here. The next `decide sync` in a checkout that has the file writes this edit.")
+    if node.elsewhere:
+        notices.append(f"It belongs to the branch {node.branch}, so here it only advises.")
     if node.files and node.in_force:
         from sidecar.relevance.anchors import unmatched
 
@@ -58,14 +61,12 @@ def written(project: Project, node: Node) -> Written:
 
 
 def _of_lineage(snapshot: Snapshot, node: Node) -> Iterator[str]:
-    """What is easy to miss while lint stays green: a successor inherits no checks, and an undo leaves it in force."""
+    """What is easy to miss while lint stays green: a successor inherits no checks."""
     kept = {(check.kind, check.match) for check in node.checks}
     for old in snapshot.by_keys(node.supersedes).values() if node.supersedes else ():
         ended = [f"{c.kind} {c.match}".strip() for c in old.checks if not c.derived and (c.kind, c.match) not in kept]
         if ended and not old.in_force:
             yield f"It supersedes {old.id}, so these checks no longer fire: {shorten(', '.join(ended))}."
-    for new in snapshot.replacements(node):
-        yield f"{new.id} replaced it, and is in force too. Deprecate that one if this is to stand."
 
 
 def added(project: Project, outcome: Added) -> Addition:
@@ -75,6 +76,6 @@ def added(project: Project, outcome: Added) -> Addition:
 def deleted(project: Project, nodes: list[Node]) -> Deleted:
     snapshot, notice = project.snapshot(), "`decide restore ID` undoes this."
     replaced = snapshot.by_keys([key for node in nodes for key in node.supersedes]).values()
-    if left := [old.id for old in replaced if old.status == "superseded" and not snapshot.successors(old)]:
-        notice += f" Still superseded, by nothing: {', '.join(left)}. `decide activate ID` puts one back in force."
+    if back := [old.id for old in replaced if old.in_force]:
+        notice += f" In force: {', '.join(back)}, which it had superseded."
     return Deleted([node.id for node in nodes], notice)

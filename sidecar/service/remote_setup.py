@@ -1,7 +1,8 @@
 """Signing in to a team server, and pointing projects at it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -90,6 +91,8 @@ def init(project: Project, url: str, workspace: str = "") -> Target:
     with remote.turn(sidecar.home, name):
         if links.target(sidecar.home, name) != link:
             links.save(sidecar.home, name, link)
+    with suppress(RefusedError), remote.connect(sidecar.home, link) as server:  # a read-only token can't claim it
+        server.push([], "", "", remote.marks_of(project))
     return Target(link.url, link.workspace)
 
 
@@ -105,8 +108,20 @@ def _verified(project: Project, url: str, workspace: str) -> Link:
         if links.target(home, other) == link:
             raise RefusedError(f"{link.workspace!r} on that server is the remote of {other!r}. Pass --workspace NAME.")
     with remote.connect(home, link) as server:
-        server.identity()
+        known = server.identity().marks
+    if not (workspace or current == link) and (origin := _other_project(known, remote.marks_of(project))):
+        raise RefusedError(
+            f"{link.workspace!r} on that server belongs to {origin}. Pass --workspace with a name for this project, "
+            "or with that one to join it."
+        )
     return link
+
+
+def _other_project(theirs: Sequence[str], ours: Sequence[str]) -> str:
+    """Names the repository that a workspace belongs to, if it isn't this one. Origins tell, or else first commits."""
+    origins = [[mark for mark in marks if "/" in mark] for marks in (theirs, ours)]
+    known, own = origins if all(origins) else (theirs, ours)
+    return "" if not known or set(known) & set(own) else next(iter(origins[0]), "another repository")
 
 
 def disconnect(project: Project) -> Target:

@@ -121,9 +121,7 @@ class _Search:
 
     def _standing_for(self, snapshot: Snapshot, node: Node, score: float) -> Iterator[Match]:
         """A superseded decision answers with what replaced it. It stands for itself only if nothing is known to."""
-        shown = [node]
-        if node.status == "superseded" and not self._query.statuses and snapshot.successors(node):
-            shown = list(filter(self._query.accepts, snapshot.replacements(node)))
+        shown = [node] if self._query.statuses else filter(self._query.accepts, snapshot.in_place_of(node))
         for one in shown:
             weight = GLOBAL_WEIGHT if one.is_global and snapshot.global_store else 1
             weight *= 1 if one.in_force else NOT_IN_FORCE_WEIGHT

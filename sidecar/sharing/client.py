@@ -12,15 +12,11 @@ import msgspec
 from sidecar.disk import credentials
 from sidecar.disk.home import Home
 from sidecar.model.errors import DecideError, InvalidError, NotFoundError, RefusedError, UnavailableError
-from sidecar.sharing.wire import PIN_HEADER, REWRITTEN, Identity, Page, Push, Receipt
+from sidecar.sharing.wire import PIN_HEADER, STATUSES, Identity, Page, Push, Receipt
 
 T = TypeVar("T")
 TOKEN_VARIABLE = "DECIDE_TOKEN"
 URL_VARIABLE = "DECIDE_SERVER_URL"
-
-
-class RewrittenError(DecideError):
-    """The server's log is no longer the one that our cursors came from."""
 
 
 def server_url(text: str) -> str:
@@ -64,7 +60,8 @@ def refusal(url: str, status: int, body: bytes | bytearray) -> DecideError:
         reason = msgspec.json.decode(body, type=dict[str, str])["error"][:500]
     except (msgspec.DecodeError, KeyError, ValueError):
         return UnavailableError(f"{url} answered HTTP {status}, and not as a decide server does.")
-    kinds = {401: RefusedError, 403: RefusedError, 404: NotFoundError, 410: NotFoundError, REWRITTEN: RewrittenError}
+    kinds = {401: RefusedError, 403: RefusedError, 404: NotFoundError, 410: NotFoundError}
+    kinds |= {code: kind for kind, code in STATUSES.items()}
     return kinds.get(status, InvalidError if status in (400, 413) else UnavailableError)(f"{url} says: {reason}")
 
 
@@ -100,9 +97,9 @@ class Remote:
             if not page.more:
                 return records, after
 
-    def push(self, records: Iterable[bytes], known: str) -> Receipt:
-        body = msgspec.json.encode(Push(list(map(msgspec.Raw, records))))
-        return self._decode(self._call("POST", "records", body, {"known": known}), Receipt)
+    def push(self, records: Iterable[bytes], known: str, after: str, marks: list[str]) -> Receipt:
+        body = msgspec.json.encode(Push(list(map(msgspec.Raw, records)), marks))
+        return self._decode(self._call("POST", "records", body, {"known": known, "after": after}), Receipt)
 
     def upload(self, digest: str, data: bytes) -> None:
         self._call("PUT", f"documents/{digest}", data)

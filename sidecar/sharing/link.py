@@ -24,8 +24,15 @@ class Link(Value, frozen=True):
     skipped: bool = False
     """A cursor has passed a record that was refused, so the next `push` or `pull` by hand starts again."""
 
-    def restarted(self) -> "Link":
-        return Link(self.url, self.workspace)
+    acknowledged: int = 0
+    """The last local seq that the server has had. It outlasts a restart, to tell which edits are still unsent."""
+
+    @property
+    def sent(self) -> int:
+        return self.pushed[0] if self.pushed else self.acknowledged
+
+    def restarted(self, at_most: int | None = None) -> "Link":
+        return Link(self.url, self.workspace, acknowledged=self.sent if at_most is None else min(self.sent, at_most))
 
 
 def file(home: Home, workspace: str) -> Path:
@@ -45,7 +52,7 @@ def read(home: Home, workspace: str) -> Link | None:
 def target(home: Home, workspace: str) -> Link | None:
     """Where a workspace points, without its cursors."""
     link = read(home, workspace)
-    return link and link.restarted()
+    return link and Link(link.url, link.workspace)
 
 
 def save(home: Home, workspace: str, link: Link) -> None:

@@ -1,37 +1,33 @@
 """Pushing to a team server, and pulling from it.
 
 The local log is the queue: a cursor marks how much of it the server has acknowledged. Merging a record twice changes
-nothing, so a request that is repeated after a crash or a lost reply is harmless. Tables are exchanged, not views,
-so the branch that happens to be checked out plays no part.
+nothing, so a request that is repeated after a crash or a lost reply is harmless. Edits that git carries are not sent:
+the server learns of them from the default branch.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TypeGuard
 
-import msgspec
 from msgspec.structs import replace
 
 from sidecar.disk.files import locked
 from sidecar.disk.home import Home
 from sidecar.formats import config
-from sidecar.model import clock
 from sidecar.model.errors import RefusedError
-from sidecar.model.records import Caller, Document, Entity, Node
-from sidecar.present.shapes import Json, filled
+from sidecar.model.records import PULLED, READ_FROM_FILE, Document, Entity, Node
+from sidecar.sharing import following, remote_records
 from sidecar.sharing import link as links
-from sidecar.sharing import remote_edits, remote_records
-from sidecar.sharing.client import Remote, RewrittenError, token_for
+from sidecar.sharing.client import Remote, token_for
 from sidecar.sharing.job_log import Job, JobLog
 from sidecar.sharing.link import Link
-from sidecar.sharing.remote_records import PULLED, encoded, is_ahead_of
-from sidecar.sharing.wire import BATCH_BYTES, START, Receipt
+from sidecar.sharing.remote_records import CALLER, encoded
+from sidecar.sharing.wire import BATCH_BYTES, START, Receipt, RewrittenError, StaleError
 from sidecar.store.blobs import content_hash
 from sidecar.store.stored import Position, Stored
 from sidecar.workspace.project import Project
-from sidecar.workspace.sidecar import Sidecar
 
-CALLER = Caller("remote")
+_TRIES = 8
 
 
 def linked(project: Project) -> Link:
@@ -51,21 +47,22 @@ def turn(home: Home, workspace: str) -> AbstractContextManager[None]:
     return locked(home.workspace(workspace) / "remote.lock")
 
 
+def marks_of(project: Project) -> list[str]:
+    """What tells a repository from a namesake: its origin, if it has one, and its first commits."""
+    identity = project.sidecar.registry.identity(project.checkout) if project.checkout else None
+    return [*filter(None, [identity.origin]), *identity.roots[:10]] if identity else []
+
+
 class Exchange:
-    def __init__(self, table: Project, remote: Remote, link: Link) -> None:
-        self._table = table
+    def __init__(self, project: Project, remote: Remote, link: Link) -> None:
+        self._project = project
         self._remote = remote
-        self._blobs = table.sidecar.blobs
-        self.link = link if table.log.refresh().holds(link.local_end) else link.restarted()
-        self.references: Json = {}
-        """The lines of the checkout that named a handle which a pull has changed."""
+        self._blobs = project.sidecar.blobs
+        is_intact = project.log.refresh().holds(link.local_end)
+        self.link = link if is_intact else link.restarted(project.log.stored.position()[0])
 
     def push(self) -> Receipt:
-        """If the server renumbers a node, its new handle is pulled at once."""
-        receipt = self._run("push", self._push)
-        if receipt.renumbered:
-            self.pull()
-        return receipt
+        return self._run("push", self._push)
 
     def pull(self) -> Receipt:
         return self._run("follow", self._pull)
@@ -80,7 +77,7 @@ class Exchange:
         except RewrittenError:
             self.start_again()
             receipt = step()
-        log = JobLog(self._table.sidecar.home, self._table.name, job)
+        log = JobLog(self._project.sidecar.home, self._project.name, job)
         if receipt.refused:
             log.failed(f"Refused {receipt.refused[0]}")
         else:
@@ -89,44 +86,43 @@ class Exchange:
 
     def _save(self, link: Link, receipt: Receipt) -> None:
         skipped = link.skipped or bool(receipt.refused)
-        self.link = replace(link, local_end=self._table.log.stored.position(), skipped=skipped)
-        links.save(self._table.sidecar.home, self._table.name, self.link)
+        self.link = replace(link, local_end=self._project.log.stored.position(), skipped=skipped)
+        links.save(self._project.sidecar.home, self._project.name, self.link)
 
     def _push(self) -> Receipt:
-        queue, end = queued(self._table.log.refresh(), self.link)
-        if any(isinstance(record, Node) and record.updated_at != record.created_at for record in queue):
-            self._fetch()  # an edit must not replace one on the server that it hasn't seen
-            queue, end = queued(self._table.log.refresh(), self.link)
+        """The server takes no edit that was made without seeing its own last one, so each try starts with a pull."""
+        for _ in range(_TRIES - 1):
+            with suppress(StaleError):
+                return self._push_once()
+        return self._push_once()
+
+    def _push_once(self) -> Receipt:
+        self._pull()
+        self._follow_files()
+        queue, end = queued(self._project.log.refresh(), self.link)
         for record in queue:  # first, so that a teammate who hears of a document can fetch it
             if _is_attached(record) and (data := self._blobs.get(record.content_hash)) is not None:
                 self._remote.upload(record.content_hash, data)
-        total = Receipt()
+        total, marks = Receipt(), marks_of(self._project)
         for batch in _batches(map(encoded, sorted(queue, key=lambda record: not isinstance(record, Node)))):
-            total += self._remote.push(batch, total.cursor or self.link.server_end)
-        self._save(replace(self.link, pushed=end, server_end=total.cursor), total)
+            total += self._remote.push(batch, total.cursor or self.link.server_end, self.link.pulled, marks)
+        self._save(replace(self.link, pushed=end, acknowledged=end[0], server_end=total.cursor), total)
         return total
 
-    def _fetch(self) -> tuple[list[Entity], tuple[str, ...], str]:
-        """The server's changes, the reasons for any that are refused, and the next cursor.
+    def _follow_files(self) -> None:
+        seen = self._project.snapshot()
+        if news := following.news(seen, for_a_server=True):
+            from sidecar.workspace.writing import writing
 
-        A queued edit of a node that is among them is combined with it.
-        """
-        raws, end = self._remote.changes(self.link.pulled, self.link.server_end)
-        records, refused = remote_records.decoded(self._table, raws)
-        remote_edits.combine(self._table, CALLER, records, sent=(self.link.pushed or START)[0])
-        return records, refused, end
+            with writing(self._project, CALLER) as change:
+                for record in news if change.snapshot is seen else following.news(change.snapshot, for_a_server=True):
+                    change.keep(record, READ_FROM_FILE)
 
     def _pull(self) -> Receipt:
-        records, refused, end = self._fetch()
-        # All at once: two nodes may swap handles across a page's edge.
-        receipt, moved = remote_records.take(self._table, CALLER, records, PULLED)
-        receipt = replace(receipt, refused=refused)
-        if moved:
-            from sidecar.sharing.renumbering import follow_moves
-
-            found = follow_moves(self._table, moved)
-            self.references = filled(referencesUpdated=list(found.updated), referencesUnclear=found.unclear)
-        self.download(self._table.log.stored.changed_since(self.link.local_end) or ())
+        raws, end = self._remote.changes(self.link.pulled, self.link.server_end)
+        records, refused = remote_records.decoded(self._project, raws)
+        receipt = replace(remote_records.take_pulled(self._project, records, self.link.sent), refused=refused)
+        self.download(self._project.log.stored.changed_since(self.link.local_end) or ())
         self._save(replace(self.link, pulled=end, server_end=end), receipt)
         return receipt
 
@@ -145,7 +141,17 @@ def queued(stored: Stored, link: Link) -> tuple[list[Entity], Position]:
         end = place
         if revision and (revision.action != PULLED or link.pushed is None):
             queue.append(revision.record)
-    return queue, end
+    edited = (one for one in queue if isinstance(one, Node) and one.updated_at != one.created_at)
+    for node in [one for one in edited if any(getattr(r.record, "private", 0) for r in stored.history(key=one.key))]:
+        queue += [*stored.edges([node.key]), *stored.documents(node.key)]  # these were held back with it
+    return not_private(stored, queue), end
+
+
+def not_private(stored: Stored, records: list[Entity]) -> list[Entity]:
+    """Without private nodes, and what is linked or attached to them."""
+    nodes = stored.records({key for record in records for key in record.nodes})
+    private = {node.key for node in nodes if isinstance(node, Node) and node.private}
+    return [record for record in records if private.isdisjoint(record.nodes)]
 
 
 def _is_attached(record: Entity) -> TypeGuard[Document]:
@@ -165,55 +171,9 @@ def _batches(records: Iterable[bytes]) -> Iterator[list[bytes]]:
     yield batch
 
 
-def table_of(home: Home, workspace: str) -> Project:
-    """A workspace with no checkout's files laid over it."""
-    return Sidecar(home, None).project(workspace, create=True)
-
-
 @contextmanager
-def exchange(table: Project) -> Iterator[Exchange]:
-    home = table.sidecar.home
-    with turn(home, table.name), connect(home, link := linked(table)) as remote:
-        yield Exchange(table, remote, link)
-
-
-def _linked_table(project: Project) -> Project:
-    linked(project)
-    return table_of(project.sidecar.home, project.name)
-
-
-def push(project: Project, *, everything: bool = False) -> Json:
-    """Send the queue, and the decisions of this checkout's files."""
-    with exchange(table := _linked_table(project)) as current:
-        filed, refused = remote_records.decoded(table, map(msgspec.Raw, map(encoded, unsent_files(project))))
-        remote_records.take(table, CALLER, filed, "read from file")
-        if everything or current.link.skipped:
-            current.start_again()
-        return _report(current, Receipt(refused=refused) + current.push())
-
-
-def unsent_files(project: Project) -> list[Node]:
-    """Filed nodes that say something else than the table. An ADR has no time of its own, so it gets the present."""
-    snapshot = project.snapshot()
-    known = {record.key: record for record in snapshot.stored.records(list(snapshot.filed))}
-    unsent = []
-    for key, filed in snapshot.filed.items():
-        here = known.get(key)
-        node = replace(filed, updated_at=clock.after(here.updated_at)) if here and filed.is_adr else filed
-        if is_ahead_of(node, here):
-            unsent.append(node)
-    return unsent
-
-
-def pull(project: Project) -> Json:
-    with exchange(table := _linked_table(project)) as current:
-        if current.link.skipped:
-            current.start_again()
-        receipt = current.pull()
-        current.download(table.log.stored.documents())
-        return _report(current, receipt)
-
-
-def _report(done: Exchange, receipt: Receipt) -> Json:
-    counts = {name: getattr(receipt, name) for name in ("added", "updated", "renumbered", "refused")}
-    return {"url": done.link.url, "workspace": done.link.workspace, **counts, **done.references}
+def exchange(project: Project) -> Iterator[Exchange]:
+    home = project.sidecar.home
+    linked(project)  # before the lock, which would make the workspace's folder
+    with turn(home, project.name), connect(home, link := linked(project)) as remote:
+        yield Exchange(project, remote, link)

@@ -1,4 +1,4 @@
-"""`python -m sidecar.sharing.remote_worker push|follow WORKSPACE`: what `sync.background` starts."""
+"""`python -m sidecar.sharing.remote_worker push|follow WORKSPACE`: what `background` starts."""
 
 import os
 import sys
@@ -13,14 +13,15 @@ from sidecar.sharing.background import queued_marker
 from sidecar.sharing.job_log import Job, JobLog
 from sidecar.sharing.wire import position
 from sidecar.workspace.project import Project
+from sidecar.workspace.sidecar import Sidecar
 
-_SLOW_IMPORTS = ("sidecar.checks.validate", "sidecar.sharing.merging", "sidecar.store.table")
+_SLOW_IMPORTS = ("sidecar.checks.validate", "sidecar.workspace.writing", "sidecar.store.table")
 
 
-def push(table: Project) -> None:
-    marker = queued_marker(table.sidecar.home, table.name)
+def push(project: Project) -> None:
+    marker = queued_marker(project.sidecar.home, project.name)
     try:
-        with remote.exchange(table) as current:
+        with remote.exchange(project) as current:
             marker.unlink(missing_ok=True)
             current.push()
     except DecideError:  # it may have been before the marker went, and the next write should try again
@@ -28,25 +29,25 @@ def push(table: Project) -> None:
         raise
 
 
-def follow(table: Project, log: JobLog) -> None:
-    """Pull, and push the queue, on every connection and on every write that hasn't been seen.
+def follow(project: Project, log: JobLog) -> None:
+    """Pull every write that hasn't been seen, and push the queue on every connection.
 
     It ends if an exchange fails. The follower that is started in its place begins with that exchange.
     """
     from sidecar.sharing.stream import frames
 
     pulled, heard, may_push = 0, 0, False
-    with remote.connect(table.sidecar.home, remote.linked(table)) as server:
+    with remote.connect(project.sidecar.home, remote.linked(project)) as server:
         for frame in frames(server, log.failed):
             before, heard = heard, frame["seq"] if frame else 0
             if before < heard <= pulled:  # a seq that goes back means a rewritten log
                 continue
             if not frame:
                 may_push = not server.identity().read_only
-            with remote.exchange(table) as current:
+            with remote.exchange(project) as current:
                 current.pull()
                 pulled = position(current.link.pulled)[0]
-                if may_push:
+                if may_push and not frame:
                     current.push()
             for module in _SLOW_IMPORTS:  # now, so that the first decision to arrive doesn't wait for them
                 import_module(module)
@@ -61,12 +62,12 @@ def run(job: Job, workspace: str) -> None:
     home = Home()
     log = JobLog(home, workspace, job)
     try:
-        table = remote.table_of(home, workspace)
+        project = Sidecar(home, home.path).named(workspace)
         if job == "push":
-            push(table)
+            push(project)
         else:
             threading.Thread(target=_exit_with_parent, daemon=True).start()
-            follow(table, log)
+            follow(project, log)
     except DecideError as error:
         log.failed(str(error))
     except Exception as error:

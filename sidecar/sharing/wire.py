@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from sidecar.model.errors import InvalidError
+from sidecar.model.errors import DecideError, InvalidError
 from sidecar.model.limits import MB
 from sidecar.model.records import Value
 from sidecar.store.stored import Position
@@ -14,10 +14,19 @@ CURSOR_HEADER = "X-Decide-Cursor"
 BATCH_BYTES = 2 * MB
 """A page or a push is closed once it passes this."""
 BODY_BYTES = 4 * MB
-REWRITTEN = 409
-"""The status for a request whose `known` cursor is no longer in the server's log."""
 START: Position = (0, "")
 _CURSOR = re.compile(r"([0-9]{1,18})(?:\.([0-9a-f]*))?")
+
+
+class RewrittenError(DecideError):
+    """The server's log is no longer the one that a client's cursors came from."""
+
+
+class StaleError(DecideError):
+    """A push would replace an edit that its sender has not seen."""
+
+
+STATUSES: dict[type[DecideError], int] = {RewrittenError: 409, StaleError: 412}
 
 
 def cursor(place: Position) -> str:
@@ -35,11 +44,14 @@ class Identity(Value, frozen=True, omit_defaults=False, rename="camel"):
     read_only: bool
     workspaces: tuple[str, ...]
     version: str
+    marks: tuple[str, ...] = ()
+    """The origins and first commits of the repositories that have pushed to the workspace."""
 
 
 class Push(Value, frozen=True):
     records: list[msgspec.Raw]
     """Still encoded, so that one bad record doesn't spoil the others."""
+    marks: list[str] = []
 
 
 class Page(Value, frozen=True):
@@ -53,12 +65,11 @@ class Receipt(Value, frozen=True, omit_defaults=False):
 
     added: int = 0
     updated: int = 0
-    renumbered: int = 0
     refused: tuple[str, ...] = ()
     """One reason for each."""
     cursor: str = ""
     """The end of the log that took them."""
 
     def __add__(self, later: "Receipt") -> "Receipt":
-        sums = (self.added + later.added, self.updated + later.updated, self.renumbered + later.renumbered)
+        sums = (self.added + later.added, self.updated + later.updated)
         return Receipt(*sums, self.refused + later.refused, later.cursor)

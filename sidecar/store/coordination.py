@@ -20,6 +20,7 @@ CREATE TABLE IF NOT EXISTS tokens (
     name TEXT PRIMARY KEY, digest TEXT UNIQUE, read_only INTEGER, workspaces TEXT, created_at TEXT
 );
 CREATE TABLE IF NOT EXISTS settings (workspace TEXT PRIMARY KEY, lock_scope TEXT);
+CREATE TABLE IF NOT EXISTS marks (workspace TEXT, mark TEXT, PRIMARY KEY (workspace, mark));
 CREATE TABLE IF NOT EXISTS uploads (digest TEXT, workspace TEXT, PRIMARY KEY (digest, workspace));
 CREATE {passing} TABLE IF NOT EXISTS leases (
     workspace TEXT, bucket TEXT, holder TEXT, branch TEXT, expires DOUBLE PRECISION, PRIMARY KEY (workspace, bucket)

@@ -5,37 +5,47 @@ import sqlite3
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
 from sidecar.model import handles
-from sidecar.model.records import Document, Edge, Node, Revision, Theme, Vector
+from sidecar.model.records import PULLED, READ_FROM_FILE, Document, Edge, Node, Revision, Theme, Vector
 from sidecar.store.rows import Row
 
 T = TypeVar("T")
-FILE_NAME = "mirror-1.sqlite"  # a new layout, or a new table format, takes a new name
+FILE_NAME = "mirror-2.sqlite"  # a new layout, or a new table format, takes a new name
 SCHEMA = """
 PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS state (head, seq, uid);
-CREATE TABLE IF NOT EXISTS revisions (seq INTEGER PRIMARY KEY, uid, key, at, action, caller, lost, call, record);
+CREATE TABLE IF NOT EXISTS revisions (
+    seq INTEGER PRIMARY KEY, uid, key, at, action, caller, lost, call, in_file, record
+);
 CREATE INDEX IF NOT EXISTS revisions_key ON revisions (key);
 CREATE INDEX IF NOT EXISTS revisions_call ON revisions (call) WHERE call != '';
 CREATE TABLE IF NOT EXISTS nodes (
     number INTEGER PRIMARY KEY, key UNIQUE, seq, live, handle, node_type, status, scope, branch, kind, intent_id,
-    shared, checks, files, surface
+    checks, files, surface
 );
 CREATE INDEX IF NOT EXISTS nodes_handle ON nodes (handle);
 CREATE INDEX IF NOT EXISTS nodes_branch ON nodes (branch);
-CREATE INDEX IF NOT EXISTS nodes_shared ON nodes (number) WHERE shared;
 CREATE INDEX IF NOT EXISTS nodes_checks ON nodes (number) WHERE checks;
 CREATE INDEX IF NOT EXISTS nodes_files ON nodes (number) WHERE files;
 CREATE INDEX IF NOT EXISTS nodes_surface ON nodes (number) WHERE surface;
 CREATE TABLE IF NOT EXISTS others (key PRIMARY KEY, seq, live, kind, source, target, type) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS others_source ON others (source);
 CREATE INDEX IF NOT EXISTS others_target ON others (target);
+CREATE TABLE IF NOT EXISTS sources (
+    key PRIMARY KEY, origin, branch, live, name, created_at, unmerged, followed
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS sources_branch ON sources (branch);
+CREATE INDEX IF NOT EXISTS sources_named ON sources (name) WHERE name != '';
+CREATE INDEX IF NOT EXISTS sources_unmerged ON sources (branch) WHERE unmerged AND origin = 1;
+CREATE TABLE IF NOT EXISTS branches (name PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS repeated_handles (handle PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS lineage (successor, replaced, PRIMARY KEY (successor, replaced)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS lineage_replaced ON lineage (replaced);
 CREATE TABLE IF NOT EXISTS counters (prefix PRIMARY KEY, highest) WITHOUT ROWID;
@@ -45,6 +55,21 @@ COMMIT;
 """
 MOST_OPEN = 64  # a read across every workspace must not use up the file descriptors
 _opened: deque["Mirror"] = deque()
+
+
+class Origin(IntEnum):
+    """How a record came to be in this table."""
+
+    FILE = 0
+    SERVER = 1
+    HERE = 2
+
+
+_ORIGINS = {
+    **dict.fromkeys((READ_FROM_FILE, "edited by hand"), Origin.FILE),
+    PULLED: Origin.SERVER,
+    **dict.fromkeys(("added", "kept", "restored"), Origin.HERE),
+}
 
 
 class Mirror:
@@ -145,17 +170,25 @@ class Mirror:
 
 def _take(run: Callable[..., Any], row: Row, revision: Revision) -> None:
     record, encode = revision.record, msgspec.json.encode
-    about = (revision.at, revision.action, encode(revision.caller), revision.lost, revision.call, encode(record))
-    run("INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (row.seq, row.uid, row.key, *about))
+    about = (revision.at, revision.action, encode(revision.caller), revision.lost, revision.call, revision.in_file)
+    run(
+        "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (row.seq, row.uid, row.key, *about, encode(record)),
+    )
     if revision.lost:
         return
+    _take_source(run, revision)
     place = (row.key, row.seq, not record.deleted_at)
     match record:
         case Node():
             labels = (record.node_type, record.status, record.scope.casefold(), record.branch, record.kind)
-            flags = map(bool, (record.path, record.checks, record.files, record.surface))
+            flags = map(bool, (record.checks, record.files, record.surface))
             values = (record.number, *place, record.id, *labels, record.intent_id, *flags)
-            run("REPLACE INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+            run("REPLACE INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+            run(
+                "INSERT OR IGNORE INTO repeated_handles SELECT handle FROM nodes WHERE handle = ? AND key != ? LIMIT 1",
+                (record.id, row.key),
+            )
             run(
                 "INSERT INTO counters VALUES (?1, ?2) ON CONFLICT (prefix) DO UPDATE SET highest = max(highest, ?2)",
                 handles.split(record.id),
@@ -171,6 +204,26 @@ def _take(run: Callable[..., Any], row: Row, revision: Revision) -> None:
         case Theme():
             ends = ("theme", "", "", "")
     run("REPLACE INTO others VALUES (?, ?, ?, ?, ?, ?, ?)", (*place, *ends))
+
+
+def _take_source(run: Callable[..., Any], revision: Revision) -> None:
+    """A record's first revision says where it came from. A later one can only bring it closer."""
+    record = revision.record
+    earlier = run("SELECT origin, branch, unmerged, followed FROM sources WHERE key = ?", (record.key,)).fetchone()
+    origin, branch, *marks = earlier or (_ORIGINS.get(revision.action, Origin.HERE), revision.caller.branch, 0, 0)
+    origin = max(origin, _ORIGINS.get(revision.action, Origin.FILE))
+    if isinstance(record, Node):
+        origin, branch = Origin.FILE if record.is_adr else origin, record.branch
+    elif revision.action in ("added", PULLED):
+        branch = revision.caller.branch if revision.action == "added" else ""
+    if not revision.in_file:  # a file holds neither
+        marks = [getattr(record, "unmerged", False), bool(record.followed)]
+    name = (
+        record.name_in_git if record.path else record.key * (origin == Origin.FILE)
+    )  # format 1 gave the graph no path
+    about = (not record.deleted_at, name, record.created_at, *marks)
+    run("REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (record.key, int(origin), branch or "", *about))
+    run("INSERT OR IGNORE INTO branches VALUES (?)", (branch or "",))
 
 
 def _inode(path: Path) -> int | None:

@@ -7,7 +7,7 @@ import msgspec
 from sidecar.model.errors import StoreError
 from sidecar.model.records import Revision, Value, Vector
 
-FORMAT = 1
+FORMAT = 2
 _REVISION = msgspec.json.Decoder(Revision)
 
 

@@ -1,13 +1,13 @@
 """Every question that can be asked of one workspace's log."""
 
 from collections.abc import Collection
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
 from sidecar.model.query import Query
 from sidecar.model.records import Caller, Document, Edge, Entity, Node, Revision, Theme
-from sidecar.store.mirror import Mirror
+from sidecar.store.mirror import Mirror, Origin
 
 Position: TypeAlias = tuple[int, str]
 """The seq and uid of a revision."""
@@ -18,19 +18,49 @@ _entity = msgspec.json.Decoder(Entity).decode
 _caller = msgspec.json.Decoder(Caller).decode
 _NODES = "SELECT record FROM nodes JOIN revisions USING (seq) WHERE "
 _OTHERS = "SELECT record FROM others JOIN revisions USING (seq) WHERE "
-_REVISION = "seq, at, action, caller, record, lost, call"
+_REVISION = "seq, at, action, caller, record, lost, call, in_file"
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_STATUS = f"iif(status != 'rejected' AND nodes.key {_AMONG}, 'superseded', status)"
 
 
-def _revision(seq: int, at: str, action: str, caller: bytes, record: bytes, lost: int, call: str) -> Revision:
-    return Revision(seq, at, action, _caller(caller), _entity(record), bool(lost), call)
+def _revision(
+    seq: int, at: str, action: str, caller: bytes, record: bytes, lost: int, call: str, in_file: int
+) -> Revision:
+    return Revision(seq, at, action, _caller(caller), _entity(record), bool(lost), call, bool(in_file))
+
+
+def _row(*columns: Any) -> Any:
+    return columns
 
 
 def _among(values: Collection[str]) -> str:
     return msgspec.json.encode(list(values)).decode()
 
 
-def _conditions(query: Query, hidden: Collection[str] | None) -> tuple[str, list[object]]:
+class Source(NamedTuple):
+    """Where a record came from, which is all that its standing depends on."""
+
+    key: str
+    origin: Origin
+    branch: str
+    name: str
+    """What git knows it by, if it has had a file: that file's path, or its key in graph.json."""
+    created_at: str
+    unmerged: bool
+    followed: bool
+
+
+class Adjustments(NamedTuple):
+    """How a checkout sees the table."""
+
+    hidden: Collection[str] = ()
+    superseded: Collection[str] = ()
+
+
+AS_STORED = Adjustments()
+
+
+def _conditions(query: Query, seen: Adjustments) -> tuple[str, list[object]]:
     equal = {
         "node_type": query.node_type,
         "scope": query.scope.casefold(),
@@ -38,13 +68,12 @@ def _conditions(query: Query, hidden: Collection[str] | None) -> tuple[str, list
         "kind": query.kind,
         "intent_id": query.intent_id,
     }
-    terms: dict[str, object] = {f"{column} = ?": value for column, value in equal.items() if value}
+    terms: dict[str, list[object]] = {f"{column} = ?": [value] for column, value in equal.items() if value}
     if query.statuses:
-        terms[f"status {_AMONG}"] = _among(query.statuses)
-    if hidden:
-        terms[f"nodes.key NOT {_AMONG}"] = _among(hidden)
-    flags = ["live", query.having, "" if hidden is None else "NOT shared"]
-    return " AND ".join([*filter(None, flags), *terms]), list(terms.values())
+        terms[f"{_STATUS} {_AMONG}"] = [_among(seen.superseded), _among(query.statuses)]
+    if seen.hidden:
+        terms[f"nodes.key NOT {_AMONG}"] = [_among(seen.hidden)]
+    return " AND ".join(filter(None, ["live", query.having, *terms])), [v for values in terms.values() for v in values]
 
 
 class Stored:
@@ -54,7 +83,7 @@ class Stored:
         self._select = mirror.select
 
     def position(self) -> Position:
-        found = self._select("SELECT seq, uid FROM revisions ORDER BY seq DESC LIMIT 1", (), lambda *row: row)
+        found = self._select("SELECT seq, uid FROM revisions ORDER BY seq DESC LIMIT 1", (), _row)
         return found[0] if found else (0, "")
 
     def holds(self, position: Position) -> bool:
@@ -85,33 +114,69 @@ class Stored:
         where = "nodes.key = ? OR number = ? OR handle IN (?, ?)"
         return self._select(_NODES + where, (reference, number, reference, handle), _node)
 
-    def nodes(
-        self, query: Query, hidden: Collection[str] | None = None, offset: int = 0, limit: int = -1
-    ) -> list[Node]:
-        """Nodes, oldest first. With `hidden`, those keys and all shared records are left out."""
-        where, parameters = _conditions(query, hidden)
+    def shared_record(self, key: str) -> Entity | None:
+        """A record as a team server is to have it: without the edits that git carries."""
+        sql = "SELECT record FROM revisions WHERE key = ? AND NOT lost AND NOT in_file ORDER BY seq DESC LIMIT 1"
+        return next(iter(self._select(sql, (key,), _entity)), None)
+
+    def shared_records(self) -> dict[str, Entity]:
+        newest = "SELECT max(seq) FROM revisions WHERE NOT lost AND NOT in_file GROUP BY key"
+        return {r.key: r for r in self._select(f"SELECT record FROM revisions WHERE seq IN ({newest})", (), _entity)}
+
+    def overruled(self) -> list[Entity]:
+        """The revisions that note an edit which lost a merge."""
+        return self._select(
+            """SELECT record FROM revisions WHERE instr(record, CAST('"overruled":' AS BLOB))""", (), _entity
+        )
+
+    def nodes(self, query: Query, seen: Adjustments = AS_STORED, offset: int = 0, limit: int = -1) -> list[Node]:
+        """Nodes, oldest first."""
+        where, parameters = _conditions(query, seen)
         return self._select(f"{_NODES}{where} ORDER BY number LIMIT ? OFFSET ?", [*parameters, limit, offset], _node)
 
-    def count(self, query: Query, hidden: Collection[str] | None = None) -> int:
-        where, parameters = _conditions(query, hidden)
+    def count(self, query: Query, seen: Adjustments = AS_STORED) -> int:
+        where, parameters = _conditions(query, seen)
         return self._select(f"SELECT count(*) FROM nodes WHERE {where}", parameters, int)[0]
 
-    def tally(self, query: Query, hidden: Collection[str] | None = None) -> list[tuple[int, Node]]:
+    def tally(self, query: Query, seen: Adjustments) -> list[tuple[int, Node]]:
         """How many nodes share each type, status and scope, with one of them as an example."""
-        where, parameters = _conditions(query, hidden)
-        groups = f"SELECT count(*) AS size, min(seq) AS seq FROM nodes WHERE {where} GROUP BY node_type, status, scope"
+        where, parameters = _conditions(query, seen)
+        groups = (
+            f"SELECT count(*) AS size, min(seq) AS seq FROM nodes WHERE {where} GROUP BY node_type, {_STATUS}, scope"
+        )
         sql = f"SELECT size, record FROM ({groups}) JOIN revisions USING (seq)"
-        return self._select(sql, parameters, lambda size, record: (size, _node(record)))
+        return self._select(sql, [*parameters, _among(seen.superseded)], lambda size, record: (size, _node(record)))
 
-    def shared_numbers(self) -> dict[str, int]:
-        return dict(self._select("SELECT key, number FROM nodes WHERE shared", (), lambda *row: row))
+    def numbers(self, keys: Collection[str]) -> dict[str, int]:
+        return dict(self._select(f"SELECT key, number FROM nodes WHERE key {_AMONG}", [_among(keys)], _row))
+
+    def branches(self) -> set[str]:
+        """Every branch that something was recorded on."""
+        return set(self._select("SELECT name FROM branches", (), str))
+
+    def sources(self, on: Collection[str] = (), unmerged_on: Collection[str] = ()) -> list[Source]:
+        """Of the records that have had a file, that are `on` some branches, or that a server calls unmerged on some."""
+        select = f"SELECT {', '.join(Source._fields)} FROM sources WHERE live AND "
+        kinds = ("name != ''", f"branch {_AMONG}", f"unmerged AND origin = 1 AND branch {_AMONG}")
+        return self._select(
+            " UNION ALL ".join(select + kind for kind in kinds), [_among(on), _among(unmerged_on)], Source
+        )
+
+    def holders(self, handles: Collection[str]) -> list[tuple[str, str]]:
+        """The handle and key of each node that has one of some handles, or that shares its own with another."""
+        wanted = "SELECT value FROM json_each(?) UNION SELECT handle FROM repeated_handles"
+        return self._select(
+            f"SELECT handle, key FROM nodes WHERE live AND handle IN ({wanted})", [_among(handles)], _row
+        )
 
     def newest_by_branch(self) -> list[Node]:
         where = "number IN (SELECT max(number) FROM nodes WHERE live GROUP BY branch) ORDER BY number DESC"
         return self._select(_NODES + where, (), _node)
 
-    def successors(self, key: str) -> list[str]:
-        return self._select("SELECT successor FROM lineage WHERE replaced = ?", (key,), str)
+    def claims(self) -> list[tuple[str, str, str]]:
+        """Each node that supersedes another: its key, the other's, and its own status."""
+        sql = "SELECT successor, replaced, status FROM lineage CROSS JOIN nodes ON key = successor WHERE live"
+        return self._select(sql, (), _row)
 
     def edges(self, touching: Collection[str] | None = None) -> list[Edge]:
         """Edges, oldest first: all of them, or those with an end among some nodes."""
@@ -158,8 +223,8 @@ class Stored:
 
     def vectors(self, model: str, digests: Collection[str]) -> dict[str, bytes]:
         sql = f"SELECT digest, data FROM vectors WHERE model = ? AND digest {_AMONG}"
-        return dict(self._select(sql, (model, _among(digests)), lambda *row: row))
+        return dict(self._select(sql, (model, _among(digests)), _row))
 
     def vector_keys(self) -> set[tuple[str, str]]:
         """The model and digest of every vector."""
-        return set(self._select("SELECT model, digest FROM vectors", (), lambda *row: row))
+        return set(self._select("SELECT model, digest FROM vectors", (), _row))

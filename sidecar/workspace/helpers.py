@@ -1,84 +1,75 @@
-"""The goal and the options that a decision's own fields imply, written as helper nodes so that the graph shows them."""
+"""The goal and the options that follow from a decision's own fields. They are derived when the graph is read."""
 
 import uuid
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
+from sidecar.model.graph import Graph
 from sidecar.model.records import Edge, Node
 from sidecar.model.wording import shorten
-from sidecar.workspace.upsert import upsert
-from sidecar.workspace.writing import Change
 
 _MOST_OPTIONS = 100
 
 
-def build(change: Change, decision: Node) -> None:
-    """Stage the goal, options and edges that a new decision implies."""
-    for record in _implied(change, decision):
-        _put(change, record)
+def graph_with_helpers(nodes: Mapping[str, Node], stored: Iterable[Edge]) -> Graph:
+    """A helper that something links to has been stored, and that copy is shown. So were all of them in format 1."""
+    goals = {(one.branch, one.title): key for key, one in nodes.items() if one.helper and one.node_type == "goal"}
+    shown, edges, implied = {}, {edge.key: edge for edge in stored}, set()
+    for key, node in nodes.items():
+        for record in _implied(node, nodes.get(node.intent_id), goals) if node.is_decision and not node.is_adr else ():
+            if isinstance(record, Edge):
+                edges.setdefault(record.key, record)
+            else:
+                kept = nodes.get(record.key, record)
+                shown[record.key] = replace(kept, title=record.title) if kept.helper else kept
+                implied.add(record.key)
+        shown.setdefault(key, node)
+    graph = Graph(shown, edges.values())
+    for node_type in ("option", "goal"):  # options go first, as that can leave their goal with nothing under it
+        spare = {key for key, one in graph.nodes.items() if one.helper and one.node_type == node_type} - implied
+        if spare := spare - {edge.source for edge in graph.edges if edge.edge_type not in ("chosen", "rejected")}:
+            graph = graph.among(node for key, node in graph.nodes.items() if key not in spare)
+    return graph
 
 
-def follow(change: Change, old: Node, new: Node) -> None:
-    """Bring a decision's helpers into line with an edit of it."""
-    if not new.is_decision or new.is_adr:
-        return
-    before, after = _implied(change, old), _implied(change, new)
-    kept = {record.key for record in after}
-    for record in before:
-        # A goal may have other decisions under it. One that is left with none is not shown.
-        stays = record.key in kept or (isinstance(record, Node) and record.node_type == "goal")
-        if not stays and (current := change.current(record.key)) and not current.deleted_at:
-            change.delete(current)
-    if after != before:
-        for record in after:
-            _put(change, record)
-
-
-def _implied(change: Change, decision: Node) -> list[Node | Edge]:
-    """Each helper's change_id follows from what it stands for, so the same decision always implies the same records."""
-    records: list[Node | Edge] = []
-
-    def helper(node_type: str, title: str, status: str, parent: str, *identity: str) -> str:
-        key = str(uuid.uuid5(uuid.NAMESPACE_OID, "\n".join([node_type, *identity])))
-        records.append(
-            Node(
-                change_id=key,
-                node_type=node_type,
-                title=shorten(title),
-                status=status,
-                source=decision.source,
-                branch=decision.branch,
-                helper=True,
-            )
-        )
-        if parent:
-            records.append(Edge(source=parent, target=key))
-        return key
-
-    intent = change.snapshot.by_key(decision.intent_id) if decision.intent_id else None
+def _implied(decision: Node, intent: Node | None, goals: Mapping[tuple[str, str], str]) -> Iterator[Node | Edge]:
     goal = intent.change_id if intent and intent.node_type == "goal" else ""
     if decision.context and not (intent and goal and intent.title.casefold() == decision.context.casefold()):
-        shared = (change.project.name, decision.branch, goal, decision.context)
-        goal = helper("goal", decision.context, "active", goal, *shared)
-    if not decision.rejected:
-        return [*records, Edge(source=goal, target=decision.change_id)] if goal else records
-
-    verdicts = [] if decision.kind == "abandoned" else [("chosen", decision.title, decision.rationale)]
-    verdicts += [
-        ("rejected", lost.option, ": ".join(filter(None, [lost.constraint, lost.reason])))
-        for lost in decision.rejected[:_MOST_OPTIONS]
-    ]
+        known = goals.get((decision.branch, shorten(decision.context)))
+        key = known or _key("goal", decision.branch, goal, decision.context)
+        yield from _helper(decision, key, "goal", decision.context, "active", goal)
+        goal = key
+    if goal and not decision.rejected:
+        yield Edge(source=goal, target=decision.change_id)
+    verdicts = [("chosen", decision.title, decision.rationale)] * bool(
+        decision.rejected and decision.kind != "abandoned"
+    )
+    for lost in decision.rejected[:_MOST_OPTIONS]:
+        verdicts.append(("rejected", lost.option, ": ".join(filter(None, [lost.constraint, lost.reason]))))
     for verdict, title, reason in verdicts:
         status, name = ("completed", "") if verdict == "chosen" else ("rejected", title.casefold())
-        option = helper("option", title, status, goal, decision.change_id, verdict, name)
-        records.append(Edge(source=option, target=decision.change_id, edge_type=verdict, rationale=shorten(reason)))
-    return records
+        key = _key("option", decision.change_id, verdict, name)
+        yield from _helper(decision, key, "option", title, status, goal)
+        yield Edge(source=key, target=decision.change_id, edge_type=verdict, rationale=shorten(reason))
 
 
-def _put(change: Change, record: Node | Edge) -> None:
-    if isinstance(record, Edge):
-        upsert(change, record)
-    elif not isinstance(current := change.current(record.key), Node):
-        change.create(record)
-    elif current.deleted_at or current.title != record.title:
-        change.update(replace(current, title=record.title))
+def _key(*identity: str) -> str:
+    """It follows from what a helper stands for, so that every machine derives the same."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, "\n".join(identity)))
+
+
+def _helper(of: Node, key: str, node_type: str, title: str, status: str, parent: str) -> Iterator[Node | Edge]:
+    yield Node(
+        change_id=key,
+        id=f"{node_type}-x{key[:6]}",
+        node_type=node_type,
+        title=shorten(title),
+        status=status,
+        source=of.source,
+        branch=of.branch,
+        created_at=of.created_at,
+        helper=True,
+    )
+    if parent:
+        yield Edge(source=parent, target=key)

@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING
 from sidecar.disk.home import digest
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Node
+from sidecar.repo import branches
 from sidecar.repo.checkout import Checkout
-from sidecar.workspace.cache import Cache
+from sidecar.workspace.cache import Cache, cached
+from sidecar.workspace.files.file_records import NO_FILES
 from sidecar.workspace.files.repo_files import RepoFiles
+from sidecar.workspace.git_facts import GitFacts
 from sidecar.workspace.registry import GLOBAL
 from sidecar.workspace.snapshot import Snapshot
 
@@ -35,6 +38,7 @@ class Project(Cache):
         self.cache = home.checkout_cache(root) if root and checkout else home.workspace_cache(name)
         """A folder for what is derived from this project's snapshot."""
         self.files = RepoFiles(root, checkout, home.checkout_cache(root)) if root else None
+        self.git = GitFacts(checkout, self.cache) if checkout else None
         self._snapshot: Snapshot | None = None
 
     @property
@@ -45,11 +49,21 @@ class Project(Cache):
         """The project as it is now. The same object comes back until something changes."""
         stored = self.log.refresh()
         global_store = self._global_log.refresh() if self._global_log else None
-        fresh = Snapshot(self, stored, global_store, self.files.refresh() if self.files else None)
+        files = self.files.refresh() if self.files else NO_FILES
+        refs = branches.state(self.checkout) if self.checkout else ()
+        fresh = Snapshot(self, stored, global_store, files, refs)
         snapshot = self._snapshot
         if not snapshot or not snapshot.same_state_as(fresh):
             snapshot = self._snapshot = fresh
         return snapshot
+
+    def has_branch(self, name: str) -> bool:
+        """Whether a branch exists in this clone, or in another on this machine that shares its table."""
+        reference = f"refs/heads/{name}"
+        if self.git and reference in self.git.branches().references:
+            return True
+        clones = (one for one in self.sidecar.registry.checkouts(self.name) if one != self.checkout)
+        return any(reference in _facts_of(self, one).branches().references for one in clones)
 
     def owner_of(self, node: Node) -> "Project":
         """The project to write to in order to change a node that this one can see."""
@@ -79,3 +93,8 @@ class Project(Cache):
             return path
         file = self.root / path
         return next((file.relative_to(up).as_posix() for up in file.parents if digest(up) == node.folder), None)
+
+
+@cached
+def _facts_of(project: Project, clone: Checkout) -> GitFacts:
+    return GitFacts(clone, project.sidecar.home.checkout_cache(clone.root))

@@ -15,6 +15,7 @@ from sidecar.repo.checkout import Checkout
 from sidecar.store.blobs import BlobFolder, Blobs
 from sidecar.store.location import Folder, Location
 from sidecar.store.log import Log
+from sidecar.workspace.moving import move_clone
 from sidecar.workspace.project import Project
 from sidecar.workspace.registry import EVERY, GLOBAL, GLOBAL_NAMES, SCRATCH, Registry, default_name, workspace_name
 
@@ -76,6 +77,8 @@ class Sidecar:
             raise InvalidError("This server knows projects by workspace name, not by path.")
         real = Path(os.path.realpath(self.cwd / os.path.expanduser(path)))
         if checkout := Checkout.containing(real):
+            for clone, old, new in list(self.registry.misplaced(checkout)):
+                move_clone(self.registry, clone, self.log(old), self.log(new), old, new)
             return self._project(self.registry.name_for(checkout), checkout.root, checkout)
         return self._project(SCRATCH, real if real.is_dir() else real.parent, None)
 
@@ -100,18 +103,19 @@ class Sidecar:
             return self.global_project
         if not create and name != SCRATCH and not self.log(name).location.head() and name not in self.names():
             raise NotFoundError(f"There is no workspace named {name!r}. list_projects or `decide projects` shows them.")
-        return self._named(name)
+        return self.named(name)
 
     def projects(self, reference: str = "") -> list[Project]:
         """Like `project`, for reads: `*` gives every workspace."""
         if reference != EVERY:
             return [self.project(reference)]
-        found = {name: self._named(name) for name in self.names()}
+        found = {name: self.named(name) for name in self.names()}
         if self.cwd and (here := self.project()).checkout:
             found[here.name] = here
         return list(found.values()) or [self.global_project]
 
-    def _named(self, name: str) -> Project:
+    def named(self, name: str) -> Project:
+        """The workspace of that very name, in one of its checkouts if it has any."""
         checkout = self.registry.root_of(name) if self.cwd else None
         return self._project(name, checkout.root if checkout else None, checkout)
 

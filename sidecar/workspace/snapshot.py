@@ -1,25 +1,34 @@
-"""The records in effect for a project: its checkout's files, then its table, then the global workspace."""
+"""A project at one moment: its checkout's files, then its table, then the global workspace.
 
+Every node comes out as it counts here. Its status may be derived, its id may be in the long form, and the checks of
+one from another branch only advise. `as_written` gives it back as it is stored.
+"""
+
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError, NotFoundError
+from sidecar.model.graph import Graph
 from sidecar.model.query import EVERY_NODE, Query
-from sidecar.model.records import Edge, Node, Value
-from sidecar.model.results import Problem
-from sidecar.store.stored import Position, Stored
+from sidecar.model.records import Edge, Entity, Node, Theme, Value
+from sidecar.store.stored import Adjustments, Position, Stored
+from sidecar.workspace import standing
 from sidecar.workspace.cache import Cache
-from sidecar.workspace.files.repo_files import FileRecords
+from sidecar.workspace.files.file_records import FileRecords
+from sidecar.workspace.git_facts import State
+from sidecar.workspace.lineage import Lineage
 
 if TYPE_CHECKING:
     from sidecar.workspace.project import Project
 
 _MANY_REVISIONS = 20_000
+_EDGE_KEY = re.compile(r"edge:(.*?):\w+:(.*)")
 
 
 class Cursor(Value, frozen=True):
@@ -28,97 +37,116 @@ class Cursor(Value, frozen=True):
     table: Position
     global_store: Position
     files: dict[str, str]
+    derived: dict[str, str]
+    """By key, all that is worked out of a record, and so can change while the record doesn't."""
 
 
 class Snapshot(Cache):
-    """Reads are indexed look-ups, so a snapshot costs nothing to open."""
+    """Reads are indexed look-ups, so it costs nothing to open."""
 
     def __init__(
-        self, project: "Project", stored: Stored, global_store: Stored | None, files: FileRecords | None
+        self, project: "Project", stored: Stored, global_store: Stored | None, files: FileRecords, branches: State
     ) -> None:
         super().__init__()
         self.project = project
         self.stored = stored
         self.global_store = global_store
-        """The global workspace, unless this is it."""
-        self._files = files
-        self._has_checkout = bool(project.checkout)
-        self.cursor = Cursor(
-            stored.position(), global_store.position() if global_store else (0, ""), files.digests if files else {}
-        )
+        """None if this is the global workspace itself."""
+        self.files = files
+        self.problems = files.problems
+        self.notices = files.notices
+        """What the readers of ADRs left out or didn't understand. Unlike a problem, none fails anything."""
+        self._positions = stored.position(), global_store.position() if global_store else (0, "")
+        self._branches = branches
 
     def same_state_as(self, other: "Snapshot") -> bool:
-        mine, theirs = self.cursor, other.cursor
-        return self._files is other._files and (mine.table, mine.global_store) == (theirs.table, theirs.global_store)
+        return self.files is other.files and (self._positions, self._branches) == (other._positions, other._branches)
 
-    @property
-    def problems(self) -> tuple[Problem, ...]:
-        return self._files.problems if self._files else ()
+    @cached_property
+    def cursor(self) -> Cursor:
+        derived: dict[str, str] = dict(self.standing)
+        for mark, keys in (("superseded", self._lineage.superseded), ("clashing", self._clashing)):
+            derived |= {key: f"{derived.get(key)} {mark}" for key in keys}
+        return Cursor(*self._positions, self.files.digests, derived)
 
-    @property
-    def notices(self) -> tuple[Problem, ...]:
-        """What the readers of ADRs left out or didn't understand. Unlike a problem, none fails anything."""
-        return self._files.notices if self._files else ()
+    @cached_property
+    def standing(self) -> dict[str, standing.Place]:
+        """By key, for the table's records that are not in this checkout's files and don't simply bind."""
+        return standing.of(self.project, self.stored, self.files.digests)
+
+    @cached_property
+    def _hidden(self) -> set[str]:
+        """The keys for which the table has no say."""
+        return {key for key, place in self.standing.items() if place in standing.GONE}.union(self.files.digests)
+
+    @cached_property
+    def _lineage(self) -> Lineage:
+        stored = [*self.stored.claims(), *(self.global_store.claims() if self._positions[1][0] else ())]  # type: ignore[union-attr]
+        filed = [(key, old, node.status) for key, node in self.files.nodes.items() for old in node.supersedes]
+        elsewhere = {key for key, place in self.standing.items() if place == "elsewhere"}
+        return Lineage([*(claim for claim in stored if claim[0] not in self._hidden), *filed], elsewhere)
+
+    @cached_property
+    def _by_handle(self) -> dict[str, list[str]]:
+        """The keys of the nodes that have each handle, of those that are in a file or may be taken twice."""
+        found: dict[str, list[str]] = {}
+        for key, node in self.files.nodes.items():
+            found.setdefault(handles.normalise(node.id), []).append(key)
+        for handle, key in self.stored.holders(list(found)):
+            if key not in self._hidden:
+                found.setdefault(handle, []).append(key)
+        return found
+
+    @cached_property
+    def _clashing(self) -> set[str]:
+        return {key for keys in self._by_handle.values() if len(keys) > 1 for key in keys}
+
+    @cached_property
+    def _adjustments(self) -> Adjustments:
+        return Adjustments(self._hidden, self._lineage.superseded)
+
+    def _shown(self, node: Node) -> Node:
+        key, changes = node.change_id, dict[str, Any]()
+        if key in self._lineage.superseded and node.status != "rejected":
+            changes["status"] = "superseded"
+        if key in self._clashing:
+            changes["id"] = handles.long(node)
+        if place := self.standing.get(key):
+            changes["path"] = "" if self.project.root else node.path
+        if place == "elsewhere":
+            changes |= {"elsewhere": True, "checks": tuple(replace(check, severity="info") for check in node.checks)}
+        return replace(node, **changes) if changes else node
+
+    def as_written(self, key: str) -> Entity | None:
+        """A record as its file has it, or else the table. It may be deleted, or count for nothing here."""
+        return self.files.nodes.get(key) or self.files.others.get(key) or self.stored.record(key)
 
     @cached_property
     def filed(self) -> dict[str, Node]:
         """The nodes that live in the checkout's files, by change_id."""
-        nodes = self._files.nodes if self._files else {}
-        numbers = self.stored.shared_numbers() if nodes else {}
-        return {key: replace(node, number=numbers[key]) if key in numbers else node for key, node in nodes.items()}
-
-    @cached_property
-    def _filed_by_handle(self) -> dict[str, list[Node]]:
-        found: dict[str, list[Node]] = {}
-        for node in self.filed.values():
-            found.setdefault(handles.normalise(node.id), []).append(node)
-        return found
-
-    @cached_property
-    def _filed_successors(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for node in self.filed.values():
-            for replaced in node.supersedes:
-                found.setdefault(replaced, []).append(node.change_id)
-        return found
+        nodes = self.files.nodes
+        numbers = self.stored.numbers(nodes) if nodes else {}
+        return {key: self._shown(replace(n, number=numbers[key]) if key in numbers else n) for key, n in nodes.items()}
 
     @cached_property
     def _globals(self) -> dict[str, Node]:
-        """One that a decision of this project supersedes is masked, here only."""
-        nodes = self.global_store.nodes(EVERY_NODE) if self.global_store and self.cursor.global_store[0] else []
-        return {node.change_id: replace(node, status="superseded") if self._masks(node) else node for node in nodes}
-
-    def _masks(self, node: Node) -> bool:
-        own = self._own([*self.stored.successors(node.change_id), *self._filed_successors.get(node.change_id, ())])
-        return node.in_force and any(new.in_force or new.status == "superseded" for new in own.values())
-
-    @property
-    def _hidden(self) -> Collection[str] | None:
-        return self.filed if self._has_checkout or self.filed else None
-
-    def _effective(self, node: Node) -> Node | None:
-        """What a node of the table amounts to here. A shared one is whatever its file says, or nothing."""
-        if node.change_id in self.filed:
-            return self.filed[node.change_id]
-        return None if node.deleted_at or (node.path and self._hidden is not None) else node
-
-    def _own(self, keys: Collection[str]) -> dict[str, Node]:
-        found = {key: self.filed[key] for key in keys if key in self.filed}
-        rest = [key for key in keys if key not in found]
-        for record in self.stored.records(rest) if rest else ():
-            if isinstance(record, Node) and self._effective(record):
-                found[record.change_id] = record
-        return found
+        nodes = self.global_store.nodes(EVERY_NODE) if self.global_store and self._positions[1][0] else []
+        return {node.change_id: self._shown(node) for node in nodes}
 
     def by_keys(self, keys: Collection[str]) -> dict[str, Node]:
         """The nodes that have these change_ids. Missing ones are left out."""
-        return {key: self._globals[key] for key in keys if key in self._globals} | self._own(keys)
+        found = {key: node for key in keys if (node := self.filed.get(key) or self._globals.get(key))}
+        rest = [key for key in keys if key not in found and key not in self._hidden]
+        for record in self.stored.records(rest) if rest else ():
+            if isinstance(record, Node) and not record.deleted_at:
+                found[record.change_id] = self._shown(record)
+        return found
 
     def by_key(self, key: str) -> Node | None:
         return self.by_keys([key]).get(key)
 
     def named(self, reference: str) -> list[Node]:
-        """Every node that a handle, a change_id or a local number could mean."""
+        """Every node that a handle, short or long, a change_id or a local number could mean."""
         reference = reference.strip()
         handle = handles.normalise(reference)
         if exact := self.filed.get(reference) or self._globals.get(reference):
@@ -127,20 +155,20 @@ class Snapshot(Cache):
             return [node for node in self._globals.values() if node.id == handle]
         if not self.global_store and not handle.startswith(handles.GLOBAL_PREFIX):
             handle = handles.GLOBAL_PREFIX + handle
-        stored = (
-            node
-            for record in self.stored.named(reference.removeprefix("#"), handle)
-            if (node := self._effective(record)) and (node.id == record.id or record.id != handle)
-        )
-        return list({node.change_id: node for node in (*self._filed_by_handle.get(handle, ()), *stored)}.values())
+        stored = self.stored.named(reference.removeprefix("#"), handle)
+        keys = [node.key for node in stored if node.id != handle or node.key not in self.filed]
+        found = list(self.by_keys(dict.fromkeys([*self._by_handle.get(handle, ()), *keys])).values())
+        if not found and (short := handles.without_suffix(handle)):
+            return [node for node in self.named(short) if handles.long(node).lower() == handle]
+        return found
 
     def get(self, reference: str) -> Node:
         found = self.named(reference)
         if len(found) == 1:
             return found[0]
         if found:
-            choices = "; ".join(f"{node.change_id} ({node.title[:60]})" for node in found)
-            raise InvalidError(f"{reference} names several records. Run `decide sync`, or use one of: {choices}")
+            choices = "; ".join(f"{node.id} ({node.title[:60]})" for node in found)
+            raise InvalidError(f"{reference} names several records. Use one of: {choices}")
         if self.global_store and self.named(handles.GLOBAL_PREFIX + reference):
             raise NotFoundError(f"This project has no {reference}. Did you mean {handles.GLOBAL_PREFIX}{reference}?")
         if known := self.stored.named(reference, handles.normalise(reference)):
@@ -148,16 +176,18 @@ class Snapshot(Cache):
                 raise InvalidError(f"{reference} is not in force: {problem.path} can't be used. {problem.message}")
             gone = f"{reference} was deleted, or its file is not in this checkout."
             raise NotFoundError(f"{gone} `decide restore {reference}` brings it back.")
+        if helper := next((one for one in self.graph.nodes.values() if reference in (one.id, one.key)), None):
+            return helper
         raise NotFoundError(f"No record has the id {reference[:80]!r}. List or search decisions to find its id.")
 
     def nodes(self, query: Query = EVERY_NODE, *, offset: int = 0, limit: int | None = None) -> list[Node]:
         """Nodes of files, then of the table (oldest first), then global ones."""
         filed = [node for node in self.filed.values() if query.accepts(node)]
         page = filed[offset:][:limit]
-        room = -1 if limit is None else limit - len(page)
-        stored = self.stored.nodes(query, self._hidden, max(offset - len(filed), 0), room) if room else []
-        page += stored
-        skipped = 0 if stored or not offset else max(offset - len(filed) - self.stored.count(query, self._hidden), 0)
+        room, rest = -1 if limit is None else limit - len(page), max(offset - len(filed), 0)
+        stored = self.stored.nodes(query, self._adjustments, rest, room) if room else []
+        page += map(self._shown, stored)
+        skipped = 0 if stored or not offset else max(rest - self.stored.count(query, self._adjustments), 0)
         return (page + [node for node in self._globals.values() if query.accepts(node)][skipped:])[:limit]
 
     def each(self, query: Query = EVERY_NODE) -> Iterator[Node]:
@@ -169,55 +199,76 @@ class Snapshot(Cache):
 
     def count(self, query: Query = EVERY_NODE, *, own_only: bool = False) -> int:
         others = () if own_only else self._globals.values()
-        in_memory = sum(map(query.accepts, (*self.filed.values(), *others)))
-        return in_memory + self.stored.count(query, self._hidden)
+        return sum(map(query.accepts, (*self.filed.values(), *others))) + self.stored.count(query, self._adjustments)
 
     def tally(self) -> Counter[tuple[str, str, str]]:
         """How many of the project's own nodes there are of each type, status and scope."""
         counts = Counter((node.node_type, node.status, node.scope) for node in self.filed.values())
-        for size, node in self.stored.tally(EVERY_NODE, self._hidden):
-            counts[node.node_type, node.status, node.scope] += size
+        for size, node in self.stored.tally(EVERY_NODE, self._adjustments):
+            counts[node.node_type, self._shown(node).status, node.scope] += size
         return counts
 
+    def adrift(self) -> list[Node]:
+        """The decisions that are on another branch or have lost their file, for someone to keep or drop."""
+        keys = [key for key, place in self.standing.items() if place in ("elsewhere", "lost file")]
+        return [node for node in self.by_keys(keys).values() if node.is_decision]
+
     def successors(self, node: Node) -> list[Node]:
-        """The nodes that name this one in `supersedes`, whatever their status."""
-        keys = [*self.stored.successors(node.change_id), *self._filed_successors.get(node.change_id, ())]
-        if node.is_global and self.global_store:
-            keys += self.global_store.successors(node.change_id)
-        return [new for new in self.by_keys(keys).values() if node.change_id in new.supersedes]
+        """The nodes that name this one in `supersedes`, whatever their status and standing."""
+        return list(self.by_keys(self._lineage.successors.get(node.change_id, ())).values())
 
     def replacements(self, node: Node) -> list[Node]:
-        """What stands in place of a superseded node today, following each line to its end."""
-        found, seen, waiting = [], {node.change_id}, [node]
-        while waiting:
-            for new in self.successors(waiting.pop()):
-                if new.change_id not in seen:
-                    seen.add(new.change_id)
-                    if new.status == "superseded":
-                        waiting.append(new)
-                    elif new.in_force:
-                        found.append(new)
-        return found
+        """What is in force in place of a superseded node, following each line to its end."""
+        return [new for new in self.by_keys(self._lineage.later(node.change_id)).values() if new.in_force]
+
+    def in_place_of(self, node: Node) -> list[Node]:
+        """What to show where a node comes up. A superseded one stands for itself only if nothing is known to."""
+        return self.replacements(node) if node.status == "superseded" and self.successors(node) else [node]
 
     def edges(self, touching: Collection[str] | None = None) -> list[Edge]:
         """Stored edges: all, or those at some nodes. An end may be missing here. Lineage is in `Node.supersedes`."""
-        return self.stored.edges(touching)
+        stored = [edge for edge in self.stored.edges(touching) if self._shows(edge)]
+        if touching is None:
+            return [*self._filed_edges.get(None, ()), *stored]
+        return [*{edge.key: edge for key in touching for edge in self._filed_edges.get(key, ())}.values(), *stored]
+
+    def _shows(self, edge: Edge) -> bool:
+        """A link that was made on another branch is shown only with that branch's own nodes."""
+        if not (self._hidden or self.standing):
+            return True
+        own, *ends = (self.standing.get(key) == "elsewhere" for key in (edge.key, edge.source, edge.target))
+        return edge.key not in self._hidden and (not own or any(ends))
+
+    @cached_property
+    def _filed_edges(self) -> dict[str | None, list[Edge]]:
+        """By each end, and all of them under None."""
+        found: dict[str | None, list[Edge]] = {}
+        for edge in self.files.others.values():
+            for key in (None, edge.source, edge.target) if isinstance(edge, Edge) and not edge.deleted_at else ():
+                found.setdefault(key, []).append(edge)  # type: ignore[arg-type]
+        return found
+
+    def themes(self) -> list[Theme]:
+        filed = [one for one in self.files.others.values() if isinstance(one, Theme) and not one.deleted_at]
+        return filed + [theme for theme in self.stored.themes() if theme.key not in self._hidden]
+
+    @cached_property
+    def graph(self) -> Graph:
+        """Every node and edge, with the goals and options that decisions imply."""
+        from sidecar.workspace.helpers import graph_with_helpers
+
+        return graph_with_helpers({node.change_id: node for node in self.nodes()}, self.edges())
 
     def changed_since(self, cursor: Cursor) -> set[str] | None:
         """The change_ids of nodes that may have changed, or gained or lost an edge. None means: start again."""
         if self.cursor.table[0] - cursor.table[0] > _MANY_REVISIONS:
             return None
         own = self.stored.changed_since(cursor.table)
-        global_store = self.global_store.changed_since(cursor.global_store) if self.global_store else []
-        if own is None or global_store is None:
+        shared = self.global_store.changed_since(cursor.global_store) if self.global_store else []
+        if own is None or shared is None:
             return None
-        old, new = cursor.files, self.cursor.files
-        keys = set() if old is new else {key for key, _ in old.items() ^ new.items()}
-        for record in (*own, *global_store):
-            if isinstance(record, Node):
-                keys.add(record.change_id)
-            elif isinstance(record, Edge):
-                keys.update((record.source, record.target))
-        if keys:  # any change may mask or unmask a global decision
-            keys.update(self._globals)
-        return keys
+        keys = {record.key for record in (*own, *shared) if isinstance(record, Node | Edge)}
+        for old, new in ((cursor.files, self.cursor.files), (cursor.derived, self.cursor.derived)):
+            keys.update(() if old is new else (key for key, _ in old.items() ^ new.items()))
+        edges = {key: edge.groups() for key in keys if (edge := _EDGE_KEY.fullmatch(key))}
+        return (keys - edges.keys()).union(*edges.values())

@@ -5,6 +5,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from sidecar.model.records import Document, Edge, Theme
+from sidecar.workspace.standing import GONE
 from sidecar.workspace.writing import Change
 
 R = TypeVar("R", Edge, Theme, Document)
@@ -12,9 +13,10 @@ _EDITABLE = ("rationale", "color", "description")
 
 
 def existing(change: Change, record: R) -> R | None:
-    """The record with the same key, unless it has been deleted."""
+    """The record with the same key, unless it has been deleted or doesn't count here."""
     current = change.current(record.key)
-    return current if isinstance(current, type(record)) and not current.deleted_at else None
+    counts = change.snapshot.standing.get(record.key) not in (*GONE, "elsewhere")
+    return current if isinstance(current, type(record)) and not current.deleted_at and counts else None
 
 
 def upsert(change: Change, record: R) -> R:

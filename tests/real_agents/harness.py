@@ -214,7 +214,7 @@ class Copilot(Agent):
     """With a model that is given `create` and `edit`."""
 
     name, executable = "copilot", "copilot"
-    model = {"COPILOT_MODEL": "claude-sonnet-4.5", "COPILOT_PROVIDER_TYPE": "anthropic"}  # noqa: RUF012
+    model = {"COPILOT_MODEL": "claude-sonnet-4.5", "COPILOT_PROVIDER_TYPE": "anthropic"}
 
     def start(self, prompt):
         variables = {"COPILOT_OFFLINE": "true", "COPILOT_ALLOW_ALL": "true", "COPILOT_PROVIDER_BASE_URL": URL}
@@ -233,7 +233,7 @@ class Copilot(Agent):
 
 
 class CopilotWithPatches(Copilot):
-    model = {"COPILOT_MODEL": "gpt-5.4", "COPILOT_PROVIDER_WIRE_API": "responses"}  # noqa: RUF012
+    model = {"COPILOT_MODEL": "gpt-5.4", "COPILOT_PROVIDER_WIRE_API": "responses"}
 
     def spell(self, step):
         return [_patch(step)] if isinstance(step, Create | Replace) else super().spell(step)

@@ -1,9 +1,9 @@
 import pytest
 from msgspec.structs import replace
-
-from sidecar.service import Sidecar
 from sidecar.sharing.merging import absorb
 from sidecar.sharing.renumbering import follow_moves
+
+from sidecar.service import Sidecar
 from sidecar.workspace.writing import new_change_id, writing
 from tests.sharing.conftest import Machine
 from tests.sharing.support import NO_LODASH, NO_MOMENT, take_one_handle

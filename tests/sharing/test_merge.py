@@ -5,6 +5,7 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from sidecar.sharing.merging import absorb
 
 from sidecar.disk.home import Home
 from sidecar.formats import graph_file
@@ -12,7 +13,6 @@ from sidecar.model import clock
 from sidecar.model.records import Edge, Node
 from sidecar.service import Sidecar
 from sidecar.sharing import git_sync, merge
-from sidecar.sharing.merging import absorb
 from sidecar.workspace.writing import writing
 from tests.support import CALLER, Repo
 

@@ -4,12 +4,12 @@ import subprocess
 
 import pytest
 from msgspec.structs import replace
+from sidecar.sharing.merging import absorb
 
 from sidecar.model import clock
 from sidecar.model.records import IN_FORCE, Edge
 from sidecar.service import decisions
 from sidecar.sharing import git_sync
-from sidecar.sharing.merging import absorb
 from sidecar.workspace.writing import writing
 from tests.sharing.support import GRAPH, NO_MOMENT, add_goal, share_a_goal
 from tests.support import CALLER

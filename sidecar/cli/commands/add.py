@@ -52,6 +52,7 @@ class _NodeType(click.Choice[str]):
 @click.option("--commit", metavar="REV", help="After TYPE TITLE: the commit that holds the work, such as HEAD.")
 @click.option("-p", "--prompt", help="After TYPE TITLE: the request that led to it.")
 @click.option("-b", "--branch", help="Default: the branch that is checked out.")
+@click.option("--private", is_flag=True, help="Keep it on this machine: it gets no file, and goes to no server.")
 @click.option("--force", is_flag=True, help="Add it although similar decisions exist.")
 @global_option
 @project_option

@@ -18,6 +18,6 @@ def command(scope: str, yes: bool, globally: bool, reference: str, as_json: bool
     from sidecar.service import decisions
 
     project = open_project(reference, globally=globally)
-    held = counted(len(decisions.in_scope(project, scope)), "decision")
+    held = counted(len(decisions.in_scope(project.snapshot(), scope)), "decision")
     confirm(one_line(f"Delete {scope} and its {held}?"), yes=yes)
     emit(receipts.deleted(project, decisions.delete_scope(project, CALLER, scope)), as_json, cards.deleted)

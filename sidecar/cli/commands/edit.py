@@ -38,6 +38,7 @@ _LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
 @click.option("-f", "--files", multiple=True, metavar="GLOB", help="A file, glob or path::Symbol that it governs.")
 @click.option("--rejected", "alternatives", multiple=True, metavar="OPTION", help="An option that was turned down.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A decision that this one replaces.")
+@click.option("--private/--shared", default=None, help="Keep it on this machine, or let it be shared.")
 @click.option("--append", is_flag=True, help="Add to the lists given, and keep what they hold.")
 @forbid_options
 @project_option

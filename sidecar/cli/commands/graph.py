@@ -17,7 +17,6 @@ from sidecar.service.graph import reads
 def command(id: str, reference: str, as_json: bool) -> None:
     """Show the graph as an outline: all of it, or the chain that a node is in."""
     parts = reads.parts(Sidecar.here(), reference, reads.Selection(start=id))
-    graph_text.mention_sync(parts)
     emit(parts, as_json, _lines, graph_json.parts)
 
 

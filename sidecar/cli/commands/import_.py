@@ -8,7 +8,8 @@ from sidecar.cli.output import emit, faint, note, one_line
 from sidecar.model.errors import UnavailableError
 from sidecar.model.records import Caller
 from sidecar.present import import_report
-from sidecar.service.transfer.importing import Report, import_path
+from sidecar.service.transfer.import_merging import Report
+from sidecar.service.transfer.importing import import_path
 
 _MOST_SHOWN = 20
 
@@ -44,7 +45,9 @@ def command(
 
 def _lines(report: Report) -> Iterator[str]:
     yield one_line(import_report.summary(report))
-    remarks = [f"{old} was taken, so it is {new} here" for old, new in report.renumbered.items()]
+    remarks = [
+        f"Two records now have the id {name}. `decide list` shows the long form of each" for name in report.clashes
+    ]
     remarks += [f"Skipped {reason}" for reason in report.skipped]
     yield from (f"  {one_line(remark)}" for remark in remarks[:_MOST_SHOWN])
     if len(remarks) > _MOST_SHOWN:

@@ -39,4 +39,5 @@ def _lines(page: reading.Page) -> Iterable[str]:
 
 
 def _status(node: Node) -> str:
-    return f"{node.status}, partly replaced" if node.in_force and node.partly_superseded_by else node.status
+    remarks = {"partly replaced": node.in_force and node.partly_superseded_by, f"on {node.branch}": node.elsewhere}
+    return ", ".join([node.status, *(text for text, holds in (remarks | {"private": node.private}).items() if holds)])

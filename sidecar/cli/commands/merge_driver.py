@@ -11,6 +11,6 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("theirs", type=_FILE)
 def command(base: Path, ours: Path, theirs: Path) -> None:
     """Merge two versions of graph.json into OURS. Git runs this."""
-    from sidecar.sharing import git_sync
+    from sidecar.service import sync
 
-    git_sync.merge_files(base, ours, theirs)
+    sync.merge_files(base, ours, theirs)

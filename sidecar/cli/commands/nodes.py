@@ -32,7 +32,6 @@ def command(ancestors: str, descendants: str, reference: str, as_json: bool, **f
     direction: Direction = "up" if ancestors else "down" if descendants else "both"
     selection = reads.Selection(**filters, start=ancestors or descendants, direction=direction)
     parts = reads.parts(Sidecar.here(), reference, selection)
-    graph_text.mention_sync(parts)
     rows = [row for part in parts for row in part.rows]
     if not (rows or as_json):
         note(graph_text.EMPTY if selection == reads.Selection() else "No node matches.")

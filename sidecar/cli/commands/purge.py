@@ -1,11 +1,14 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
 from sidecar.cli.options import CALLER, confirm, id_argument, json_option, open_project, project_option, yes_option
 from sidecar.cli.output import emit, faint, handle, one_line
 from sidecar.model.wording import counted
-from sidecar.present.shapes import Json
+
+if TYPE_CHECKING:
+    from sidecar.service.upkeep.purge import Purged
 
 
 @click.command("purge")
@@ -26,6 +29,6 @@ def command(id: str, history_only: bool, yes: bool, reference: str, as_json: boo
     emit(purge.purge(project, CALLER, id, history_only=history_only), as_json, _lines)
 
 
-def _lines(reply: Json) -> Iterator[str]:
-    yield f"Purged {handle(reply['purged'])}: erased {counted(reply['revisions'], 'revision')}."
-    yield faint(reply["notice"])
+def _lines(done: "Purged") -> Iterator[str]:
+    yield f"Purged {handle(done.purged)}: erased {counted(done.revisions, 'revision')}."
+    yield faint(done.notice)

@@ -2,6 +2,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,11 +11,16 @@ from sidecar.cli.output import emit, faint, handle, note, one_line, table
 from sidecar.present.shapes import Json
 from sidecar.service import Home, Sidecar
 
+if TYPE_CHECKING:
+    from sidecar.service.remote import Comparison, Exchanged
+
 ADVICE = {
     "in sync": "In sync.",
     "local ahead": "Local is ahead. Run `decide remote push`.",
     "remote ahead": "The remote is ahead. Run `decide remote pull`.",
-    "diverged": "Each side is ahead of the other. Run `decide remote push`, then `decide remote pull`.",
+    "diverged": "Each side is ahead of the other. Run `decide remote push`, which pulls first.",
+    "files differ": "The server follows the default branch, and the files here differ from its copy for {}. "
+    "Run `decide sync`, commit, and merge or pull the default branch.",
 }
 url_argument = click.argument("url", required=False)
 url_option = click.option("--url", "named_url", metavar="URL", help="The same as the argument.")
@@ -23,10 +29,6 @@ url_option = click.option("--url", "named_url", metavar="URL", help="The same as
 @click.group("remote")
 def command() -> None:
     """Share this project's decisions through a team server."""
-
-
-def _with_notice(line: str, reply: Json) -> list[str]:
-    return [one_line(line), *([faint(reply["notice"])] if "notice" in reply else [])]
 
 
 @command.command()
@@ -111,41 +113,34 @@ def adopt(folder: Path, url: str | None, named_url: str | None, dry_run: bool, a
 @json_option
 def status(reference: str, as_json: bool) -> None:
     """Compare every record with the server's. Say which side is ahead and whether a background job failed."""
-    from sidecar.service import remote_status
+    from sidecar.present import sync_report
+    from sidecar.service import remote
 
-    def render(reply: Json) -> Iterator[str]:
-        columns = (*remote_status.KINDS, "ahead")
-        rows = [
-            (side, *(reply[side][name] for name in columns), " ".join(reply[side]["ids"]))
-            for side in ("local", "remote")
-        ]
-        yield one_line(f"{reply['workspace']} on {reply['url']}")
-        yield from table(rows, ("", *map(str.upper, columns), ""))
-        yield from _with_notice(ADVICE[reply["state"]], reply)
-        yield from _refusals(reply)
-        for one in reply.get("background", ()):
-            yield one_line(f"The last background {one['job']} failed. {one['failure']}")
-            yield faint(f"  Its log is {one['log']}")
+    def render(found: remote.Comparison) -> Iterator[str]:
+        sides = {"local": found.local, "remote": found.remote}
+        rows = [(n, s.nodes, s.edges, s.themes, s.documents, s.ahead, " ".join(s.ids)) for n, s in sides.items()]
+        yield one_line(f"{found.workspace} on {found.url}")
+        yield from table(rows, ("", "NODES", "EDGES", "THEMES", "DOCUMENTS", "AHEAD", ""))
+        yield one_line(ADVICE[found.state].format(sync_report.some(found.files)))
+        yield from [faint(found.notice)] if found.notice else []
+        yield from _losses(found)
+        for one in found.background:
+            yield one_line(f"The last background {one.job} failed. {one.failure}")
+            yield faint(f"  Its log is {one.log}")
 
-    emit(remote_status.status(open_project(reference)), as_json, render)
-
-
-def _refusals(reply: Json) -> list[str]:
-    return [one_line(f"Refused {reason}") for reason in reply.get("refused", ())]
+    emit(remote.status(open_project(reference)), as_json, render)
 
 
-def _report(verb: str, reply: Json, as_json: bool) -> None:
-    def render(reply: Json) -> Iterator[str]:
-        counts = ", ".join(f"{reply[name]} {name}" for name in ("added", "updated", "renumbered") if reply[name])
-        yield one_line(f"{verb} {reply['url']}: {counts or 'nothing new'}.")
-        yield from _refusals(reply)
-        for place in reply.get("referencesUpdated", ()):
-            yield one_line(f"Updated the id at {place}")
-        for place in reply.get("referencesUnclear", ()):
-            yield one_line(f"Check the id at {place}: two decisions have had it")
+def _losses(found: "Comparison | Exchanged") -> list[str]:
+    from sidecar.present import sync_report
 
-    emit(reply, as_json, render)
-    if reply["refused"]:
+    return [*map(one_line, [*(f"Refused {why}" for why in found.refused), *sync_report.overruled(found.overruled)])]
+
+
+def _report(verb: str, done: "Exchanged", as_json: bool) -> None:
+    counts = ", ".join(f"{size} {name}" for name, size in (("added", done.added), ("updated", done.updated)) if size)
+    emit(done, as_json, lambda _: [one_line(f"{verb} {done.url}: {counts or 'nothing new'}."), *_losses(done)])
+    if done.refused:
         raise SystemExit(1)
 
 
@@ -154,8 +149,8 @@ def _report(verb: str, reply: Json, as_json: bool) -> None:
 @project_option
 @json_option
 def push(everything: bool, reference: str, as_json: bool) -> None:
-    """Send what the server lacks: earlier history, offline writes and this checkout's decision files."""
-    from sidecar.sharing import remote
+    """Pull, then send what the server lacks: earlier history, offline writes and the default branch's files."""
+    from sidecar.service import remote
 
     _report("Pushed to", remote.push(open_project(reference), everything=everything), as_json)
 
@@ -165,7 +160,7 @@ def push(everything: bool, reference: str, as_json: bool) -> None:
 @json_option
 def pull(reference: str, as_json: bool) -> None:
     """Merge the server's changes into this machine's copy."""
-    from sidecar.sharing import remote
+    from sidecar.service import remote
 
     _report("Pulled from", remote.pull(open_project(reference)), as_json)
 
@@ -186,13 +181,8 @@ def _quoted(frame: Json) -> list[str]:
 @json_option
 def watch(since: str, reference: str, as_json: bool) -> None:
     """Print a line for each write on the server. It reconnects, and misses nothing."""
-    from sidecar.sharing import remote
-    from sidecar.sharing.stream import frames
+    from sidecar.service import remote
 
-    link = remote.linked(open_project(reference))
-    with remote.connect(Home(), link) as server, suppress(KeyboardInterrupt):
-        for frame in frames(server, lambda reason: note(f"{reason} Trying again."), since):
-            if frame:
-                emit(frame, as_json, _quoted)
-            else:
-                note(f"Watching {link.workspace} on {link.url}")
+    with suppress(KeyboardInterrupt):
+        for frame in remote.watch(open_project(reference), since, note):
+            emit(frame, as_json, _quoted)

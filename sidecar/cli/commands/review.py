@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,8 +10,10 @@ from sidecar.model.records import Node
 from sidecar.model.results import Match
 from sidecar.model.wording import shorten
 from sidecar.present import agent_json, budget
-from sidecar.present.shapes import Json
 from sidecar.service.agents import review
+
+if TYPE_CHECKING:
+    from sidecar.service.settle import Settled
 
 
 @click.command("review")
@@ -49,8 +52,9 @@ def command(
     snapshot = project.snapshot()
     chosen = {"a": comma_separated(accept), "d": comma_separated(drop), "s": []}
     named = {snapshot.get(name).change_id for name in (*chosen["a"], *chosen["d"])}
-    for node in review.waiting(snapshot) if accept_all or ask else ():
+    for node in [*(review.waiting(snapshot) if accept_all or ask else ()), *(snapshot.adrift() if ask else ())]:
         if node.change_id not in named:
+            named.add(node.change_id)
             if (answer := "a" if accept_all else _asked(node)) == "q":
                 break
             chosen[answer].append(node.change_id)
@@ -74,8 +78,10 @@ def _card(decision: Node) -> Iterator[str]:
 
 def _lines(found: review.Review) -> Iterator[str]:
     decisions, violations = found.decisions[-agent_json.MOST_DECISIONS :], budget.first_findings(found.findings)
+    adrift = found.adrift[-agent_json.MOST_DECISIONS :]
     sections = {
         "Decisions to accept or drop": [line for decision in decisions for line in _card(decision)],
+        "Decisions on another branch, or that have lost their file": list(map(cards.heading, adrift)),
         "Decisions to check these changes against": list(cards.cards(map(Match, found.due), every_constraint=True)),
         "Violations in these changes": list(findings.lines(violations)),
         "Decisions that have lost their code": list(map(one_line, found.orphaned)),
@@ -88,11 +94,12 @@ def _lines(found: review.Review) -> Iterator[str]:
         yield faint(f"{more:,} more decisions are waiting. -i and --accept-all include them.")
     if decisions:
         yield faint("Settle them with `decide review -i`, or with --accept ID, --drop ID and --accept-all.")
-    elif not any(sections.values()):
+    if adrift:
+        yield faint("--accept ID keeps one in force here, with its file. --drop ID deletes it.")
+    if not any(sections.values()):
         yield "Nothing to review."
 
 
-def _settled(reply: Json) -> Iterator[str]:
-    verbs = {"accepted": "Accepted", "dropped": "Dropped", "reinstated": "In force again:"}
-    lines = [one_line(f"{verbs[name]} {', '.join(ids)}") for name, ids in reply.items() if ids]
-    yield from lines or ["Nothing changed."]
+def _settled(done: "Settled") -> Iterator[str]:
+    verbs = {"Accepted": done.accepted, "Dropped": done.dropped, "In force again:": done.reinstated}
+    yield from [one_line(f"{verb} {', '.join(ids)}") for verb, ids in verbs.items() if ids] or ["Nothing changed."]

@@ -3,10 +3,8 @@ from urllib.parse import quote
 
 import click
 
-from sidecar.cli import graph_text
 from sidecar.cli.options import interactive, json_option, open_project, project_option
 from sidecar.cli.output import emit, note
-from sidecar.service.graph.reads import awaits_sync
 
 
 @click.command("ui")
@@ -24,8 +22,6 @@ def command(id: str, port: int, no_open: bool, reference: str, as_json: bool) ->
 
     project = open_project(reference)
     snapshot = project.snapshot()
-    if awaits_sync(snapshot):
-        note(graph_text.AWAITS_SYNC)
     fragment = ""
     if id:
         node = snapshot.get(id)

@@ -27,7 +27,7 @@ class Listing(ToolArguments):
 class Add(WriteArguments, DecisionFields):
     shown: ClassVar[tuple[str, ...]] = (
         *("scope", "decision", "rationale", "constraints", "files", "checks", "supersedes"),
-        *("global", "force", "project", "branch"),
+        *("global", "private", "force", "project", "branch"),
     )
     required: ClassVar[tuple[str, ...]] = ("decision",)
 
@@ -40,7 +40,7 @@ class Record(Add):
         *("type", "summary", "rationale", "context", "alternatives", "constraintViolations", "constraintsChecked"),
         *("consequences", "relatedFiles", "checks", "constraints", "scope", "symptom", "appliesWhen", "surface"),
         *("supersedes", "intentId", "source", "confidence", "sourceThoughtIds", "resolvedCollision", "forkAuthor"),
-        *("repoOrigin", "workspaceId", "repoPath", "branch"),
+        *("repoOrigin", "workspaceId", "private", "repoPath", "branch"),
     )
     unlisted: ClassVar[tuple[str, ...]] = (
         *("source", "confidence", "sourceThoughtIds", "resolvedCollision", "forkAuthor", "repoOrigin", "workspaceId"),
@@ -51,7 +51,7 @@ class Record(Add):
 class Update(WriteArguments, DecisionFields):
     shown: ClassVar[tuple[str, ...]] = (
         *("id", "decision", "rationale", "status", "constraints", "scope", "files", "checks", "confirmChecks"),
-        *("supersedes", "project", "branch"),
+        *("supersedes", "private", "project", "branch"),
     )
 
     id: str

@@ -124,5 +124,6 @@ def _sure(snapshot: Snapshot, prompt: str) -> list[Match]:
         Match(standing, score, replaces=() if standing is node else (node,))
         for node, score, shared in found[:_VOLUNTEERED]
         if score >= _NEAR_THE_BEST * found[0][1] and topics.is_sure(node, set(terms), score, shared)
-        for standing in ([node] if node.in_force else snapshot.replacements(node))
+        for standing in snapshot.in_place_of(node)
+        if standing.in_force
     ]

@@ -19,6 +19,8 @@ class Review(Value, frozen=True):
     findings: Sequence[Finding]
     orphaned: Sequence[str]
     """A sentence for each anchor that has lost its code."""
+    adrift: Sequence[Node]
+    """On another branch, or without their file: to keep or drop."""
 
     @property
     def blocks(self) -> bool:
@@ -41,7 +43,7 @@ def waiting(snapshot: Snapshot) -> list[Node]:
     ]
     found = {node.change_id: node for node in recent if not node.reviewed}
     found |= {node.change_id: node for node in snapshot.nodes(Query(node_type="decision", statuses=("proposed",)))}
-    own = (node for node in found.values() if not node.is_adr and project.owner_of(node) is project)
+    own = (node for node in found.values() if not (node.is_adr or node.elsewhere) and project.owner_of(node) is project)
     return [node for node in own if surfaces.applies_here(project, node)]
 
 
@@ -53,4 +55,4 @@ def before_commit(project: Project, diff: str = "", *, staged: bool = False) -> 
 
 
 def of(snapshot: Snapshot, decisions: Sequence[Node], due: Sequence[Node], work: audit.Audit) -> Review:
-    return Review(decisions, due, work.findings, audit.orphaned(snapshot, work.paths))
+    return Review(decisions, due, work.findings, audit.orphaned(snapshot, work.paths), snapshot.adrift())

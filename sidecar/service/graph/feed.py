@@ -73,7 +73,7 @@ def answer(project: Project, resource: str, params: Mapping[str, str]) -> Outlin
         near = {node.change_id for node in snapshot.named(params.get("node", ""))}
         near |= ends(snapshot.edges(near)[:_OPENING])
         nodes = snapshot.by_keys(near) | {node.change_id: node for node in snapshot.nodes(offset=older)}
-        return replace(_outline(snapshot, reads.assemble(snapshot, nodes, snapshot.edges(nodes))), partial=True)
+        return replace(_outline(snapshot, reads.assemble(snapshot, Graph(nodes, snapshot.edges(nodes)))), partial=True)
     if resource in ("graph", "opening"):
         if params.get("since") == (version := _version(snapshot)):
             return Unchanged(version)
@@ -99,7 +99,7 @@ def saved(project: Project, root: str = "") -> Saved:
 
 
 def _outline(snapshot: Snapshot, graph: Graph) -> Outline:
-    return Outline(snapshot.project.name, graph, snapshot.stored.themes())
+    return Outline(snapshot.project.name, graph, snapshot.themes())
 
 
 def _details(snapshot: Snapshot, nodes: list[Node]) -> list[Detail]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sidecar.model.graph import Direction, Graph, edge_type_named, ends, lineage
 from sidecar.model.query import EVERY_NODE
-from sidecar.model.records import Edge, Node, Value
+from sidecar.model.records import Node, Value
 from sidecar.model.results import Arrow
 from sidecar.service import paging
 from sidecar.workspace.cache import cached
@@ -55,7 +55,6 @@ class Part(Value, frozen=True):
 
     workspace: str
     graph: Graph
-    awaits_sync: bool
 
     @property
     def rows(self) -> paging.Rows:
@@ -83,38 +82,17 @@ class Group(Value, frozen=True):
 
 @cached
 def whole(snapshot: Snapshot) -> Graph:
-    return assemble(snapshot, {node.change_id: node for node in snapshot.nodes()}, snapshot.edges())
+    return assemble(snapshot, snapshot.graph)
 
 
-def awaits_sync(snapshot: Snapshot) -> bool:
-    """Whether this is a fresh clone, whose shared goals, options and edges are still only in their file."""
-    if not snapshot.project.root or snapshot.stored.highest_number():
-        return False
-    from sidecar.formats import graph_file
-
-    return (snapshot.project.root / graph_file.PATH).is_file()
-
-
-def assemble(snapshot: Snapshot, nodes: dict[str, Node], stored: list[Edge]) -> Graph:
+def assemble(snapshot: Snapshot, graph: Graph) -> Graph:
     """The graph as it is shown, lineage included. A global decision is in it only where the project links to it."""
+    nodes, stored = graph.nodes, graph.edges
     edges = stored + [edge for node in nodes.values() if node.supersedes or node.is_adr for edge in lineage(node)]
     if snapshot.global_store and snapshot.global_store.count(EVERY_NODE):
         linked = ends(stored) | {old for node in nodes.values() if not node.is_global for old in node.supersedes}
         nodes = {key: node for key, node in nodes.items() if key in linked or not node.is_global}
-    return _without_idle_helpers(Graph(nodes, edges))
-
-
-def _without_idle_helpers(graph: Graph) -> Graph:
-    """A helper goes when its decision does, whether that is deleted or has no file on this branch.
-
-    Options go first, as that can leave their goal idle too.
-    """
-    for node_type in ("option", "goal"):
-        idle = {key for key, node in graph.nodes.items() if node.helper and node.node_type == node_type}
-        idle.difference_update(edge.source for edge in graph.edges)
-        if idle:
-            graph = graph.among(node for key, node in graph.nodes.items() if key not in idle)
-    return graph
+    return Graph(nodes, edges)
 
 
 def select(snapshot: Snapshot, selection: Selection) -> list[Node]:
@@ -145,7 +123,7 @@ def arrows(graph: Graph, workspace: str) -> list[Arrow]:
 
 def parts(sidecar: Sidecar, reference: str, selection: Selection) -> list[Part]:
     snapshots = opened(sidecar, reference, selection.start)
-    return [Part(name, part(snapshot, selection), awaits_sync(snapshot)) for name, snapshot in snapshots.items()]
+    return [Part(name, part(snapshot, selection)) for name, snapshot in snapshots.items()]
 
 
 def edges(sidecar: Sidecar, reference: str, edge_type: str) -> list[Arrow]:

@@ -19,7 +19,7 @@ def listing(project: Project) -> list[tuple[Theme, int]]:
     used = [name for node in snapshot.nodes() for name in node.themes]
     counts = Counter(name.casefold() for name in used)
     themes = {name.casefold(): Theme(name=name) for name in reversed(dict.fromkeys(used))}
-    themes |= {theme.name.casefold(): theme for theme in snapshot.stored.themes()}
+    themes |= {theme.name.casefold(): theme for theme in snapshot.themes()}
     return [(themes[key], counts[key]) for key in sorted(themes)]
 
 

@@ -91,7 +91,7 @@ def add_node(project: Project, caller: Caller, fields: NewNode) -> Created:
     with writing(project, caller) as change:
         if earlier := retried(change.project, call):
             return Created(earlier, retry=True)
-        node = decisions.create(change, draft, call) if draft.is_decision else change.create(draft, call=call)
+        node = change.create(draft, call=call)
         edges = [_put_edge(change, change.snapshot.get(key), node, kind, why) for key, kind, why in links]
         change.add_vectors(embedded)
     return Created(node, edges, neighbours)
@@ -129,7 +129,7 @@ def update_node(project: Project, caller: Caller, reference: str, fields: NodeFi
     if not fields.model_fields_set & NodeFields.model_fields.keys():
         raise InvalidError("Give at least one field to change, such as title, status or confidence.")
     snapshot = project.snapshot()
-    return decisions.revise(project, caller, reference, lambda old: _with_fields(snapshot, old, fields))
+    return decisions.revise_from(snapshot, caller, reference, lambda old: _with_fields(snapshot, old, fields))
 
 
 def _edge_type(text: str) -> str:
@@ -218,4 +218,4 @@ def _stage_pivot(change: Change, old: Node, observation: str, draft: Node, call:
     )
     _put_edge(change, old, seen)
     _put_edge(change, seen, revisit, rationale="" if draft.rationale == observation else draft.rationale)
-    _put_edge(change, revisit, decisions.create(change, draft, call))
+    _put_edge(change, revisit, change.create(draft, call=call))

@@ -8,11 +8,12 @@ from sidecar.disk.files import write_atomic
 from sidecar.formats import decision_csv, diagrams, exports
 from sidecar.formats.adr.names import slug
 from sidecar.formats.madr import as_madr
+from sidecar.model.edits import bare
 from sidecar.model.errors import RefusedError
 from sidecar.model.handles import folded
 from sidecar.model.query import DECISIONS
+from sidecar.model.records import Node
 from sidecar.service.graph import reads
-from sidecar.sharing import merge
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
@@ -57,8 +58,9 @@ def write_madr(project: Project, folder: Path) -> int:
 
 def _everything(snapshot: Snapshot) -> str:
     stored, blobs = snapshot.stored, snapshot.project.sidecar.blobs
-    nodes = [replace(merge.portable(node), number=node.number) for node in snapshot.project.own(snapshot.nodes())]
+    written = ((snapshot.as_written(node.key), node.number) for node in snapshot.project.own(snapshot.nodes()))
+    nodes = [replace(bare(node), path=node.path, number=number) for node, number in written if isinstance(node, Node)]
     nodes.sort(key=lambda node: (not node.number, node.number))  # wherever each is kept
     attached = stored.documents()
     found = {document.content_hash: data for document in attached if (data := blobs.get(document.content_hash))}
-    return exports.as_json([*nodes, *stored.edges(), *stored.themes(), *attached], found)
+    return exports.as_json([*nodes, *map(bare, snapshot.edges()), *map(bare, snapshot.themes()), *attached], found)

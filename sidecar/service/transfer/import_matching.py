@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from sidecar.formats.bundle import Bundle, stable_id
 from sidecar.model import clock
+from sidecar.model.edits import differences
 from sidecar.model.records import Document, Edge, Entity, Node
-from sidecar.sharing import merge
 from sidecar.workspace.writing import Change
 
 
@@ -77,6 +77,6 @@ class Known:
         merged = replace(here, **{name: getattr(record, name) for name in bundle.carried})
         merged = replace(merged, files=merged.files or here.files)  # without them, its checks would apply everywhere
         merged = replace(merged, checks=merged.checks or here.checks)
-        if merge.same(merged, here) and not (bundle.carried and here.deleted_at != record.deleted_at):
+        if not differences(merged, here) and not (bundle.carried and here.deleted_at != record.deleted_at):
             return here
         return replace(merged, updated_at=record.updated_at, deleted_at=record.deleted_at, path="")

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,34 +11,20 @@ from sidecar.disk.home import digest
 from sidecar.formats import identity, recognise
 from sidecar.formats.bundle import Bundle, naming
 from sidecar.model import handles
+from sidecar.model.edits import bare
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.model.records import Caller, Edge, Entity, Node, Value
+from sidecar.model.records import Caller, Entity, Node
 from sidecar.model.wording import counted, shorten
 from sidecar.service.drafts import anchor
-from sidecar.service.transfer.import_matching import Known
+from sidecar.service.transfer.import_merging import Report, take
 from sidecar.service.upkeep import unread
-from sidecar.sharing import merge, merging
 from sidecar.workspace.files.record_text import read_elsewhere
 from sidecar.workspace.project import Project
 from sidecar.workspace.registry import SCRATCH
 from sidecar.workspace.writing import Change, within_limits, writing
 
-ACTION = "imported"
 _ADR_FIELDS = ("title", "status", "status_text", "rationale", "constraints", "alternatives", "sections", "supersedes")
 _HANDLE = re.compile(r"[^\W\d][\w.-]{0,79}")
-
-
-class Report(Value, frozen=True, rename="camel"):
-    format: str
-    workspace: str
-    added: dict[str, int]
-    updated: dict[str, int]
-    unchanged: dict[str, int]
-    waiting: int
-    """Links to nodes that aren't here yet."""
-    renumbered: dict[str, str]
-    skipped: list[str]
-    dry_run: bool
 
 
 def import_path(
@@ -51,10 +36,10 @@ def import_path(
     for bundle in bundles:
         bundle.records = [_fitted(target, record, bundle, adrs) for record in bundle.records]
     if dry_run:
-        report = _take(Change(target, caller), bundles, overwrite)
+        report = take(Change(target, caller), bundles, overwrite)
     else:
         with writing(target, caller) as change:
-            report = _take(change, bundles, overwrite)
+            report = take(change, bundles, overwrite)
             for data in (data for bundle in bundles for data in bundle.attachments):
                 project.sidecar.blobs.put(data)
     return replace(report, dry_run=dry_run)
@@ -97,7 +82,7 @@ def _documents(project: Project, path: Path, *, trust_folder: bool) -> list[Bund
 def _fitted(project: Project, record: Entity, bundle: Bundle, adrs: set[str]) -> Entity:
     """A record made safe for this workspace: its handle, its paths and its checks."""
     if not isinstance(record, Node):
-        return record
+        return bare(record)
     with naming(record.id or shorten(record.title, 60)):
         within_limits(record)
         identity.vet_key(record)
@@ -109,7 +94,7 @@ def _fitted(project: Project, record: Entity, bundle: Bundle, adrs: set[str]) ->
     handle = (handles.GLOBAL_PREFIX if project.is_global else "") + handle if _HANDLE.fullmatch(handle) else ""
     folder = record.folder or digest(project.root) if project.root and project.name == SCRATCH else ""
     record = record if record.key in adrs else identity.as_copy(record)
-    return replace(record, id=handle, number=0, path="", folder=folder, checks=checks)
+    return replace(bare(record), id=handle, folder=folder, checks=checks)
 
 
 def _with_local_paths(project: Project, node: Node, bundle: Bundle) -> Node:
@@ -140,79 +125,3 @@ def _in_repository(project: Project, glob: str) -> str:
         return anchor(project, glob) if is_windows or glob.startswith(("/", "~", "..")) else glob
     except InvalidError:
         return ""
-
-
-def _take(change: Change, bundles: list[Bundle], overwrite: bool) -> Report:
-    known = Known(change, overwrite)
-    records, tied = [], []
-    retired: dict[str, Entity] = {}
-    for bundle in bundles:
-        for record in known.matched(bundle):
-            here = change.current(record.key)
-            if here and _lacks_file(change, here) and not record.deleted_at:
-                retired[record.key] = record
-            # In a tie the merge rule may go either way, but an import replaces only what is older.
-            elif here and not overwrite and here.updated_at == record.updated_at and _differs(record, here):
-                merging.keep_in_history(change, record, ACTION)
-                tied.append(record)
-            else:
-                records.append(record)
-        change.wanted_numbers |= bundle.numbers
-    absorbed = merging.absorb(change, records, ACTION, overwrite=overwrite)
-    for record in retired.values():
-        if overwrite:
-            absorbed.updated.append(change.update(_in_its_file(change, record), ACTION))
-        else:
-            merging.keep_in_history(change, record, ACTION)
-            tied.append(record)
-    skipped = [reason for bundle in bundles for reason in bundle.skipped]
-    lost = (*tied, *absorbed.lost)
-    kept = [record for record in lost if not isinstance(record, Edge)]
-    skipped += [_why_kept(change, change.current(record.key) or record) for record in kept]
-    if edges := len(lost) - len(kept):
-        skipped.append(f"{counted(edges, 'edge')}: not newer than here; --overwrite replaces those")
-    new = {record.key for record in absorbed.added}
-    return Report(
-        format=", ".join(dict.fromkeys(bundle.format for bundle in bundles)),
-        workspace=change.project.name,
-        added=_counts(absorbed.added),
-        updated=_counts(absorbed.updated),
-        unchanged=_counts(absorbed.unchanged),
-        waiting=len(absorbed.waiting),
-        renumbered={old: node.id for old, node in absorbed.renumbered if node.key in new},
-        skipped=skipped,
-        dry_run=False,
-    )
-
-
-def _differs(record: Entity, here: Entity) -> bool:
-    if isinstance(record, Node) and isinstance(here, Node):
-        record = replace(record, id=here.id, path=here.path)
-    return not merge.says_the_same(record, here)
-
-
-def _lacks_file(change: Change, here: Entity) -> bool:
-    """A shared decision is out of force where it has no file, whatever the table says of it."""
-    return isinstance(here, Node) and bool(here.path) and here.key not in change.snapshot.filed
-
-
-def _in_its_file(change: Change, record: Entity) -> Entity:
-    """We never write an ADR, so one that is gone comes back as an ordinary decision."""
-    here = change.current(record.key)
-    if isinstance(record, Node) and isinstance(here, Node):
-        return replace(identity.as_copy(record), id=here.id, path="" if here.is_adr else here.path)
-    return record
-
-
-def _why_kept(change: Change, here: Entity) -> str:
-    name = here.id if isinstance(here, Node) else here.key
-    if here.deleted_at:
-        return f"{name}: it was deleted here; --overwrite brings it back"
-    if _lacks_file(change, here):
-        return f"{name}: it was shared, and its file is not in this checkout; --overwrite brings it back"
-    return f"{name}: it differs from the record here, and is not newer; --overwrite replaces that"
-
-
-def _counts(records: list[Entity]) -> dict[str, int]:
-    kinds = Counter("decision" if isinstance(r, Node) and r.is_decision else type(r).__name__.lower() for r in records)
-    return {f"{kind}s": kinds[kind] for kind in ("decision", "node", "edge", "theme", "document") if kinds[kind]}

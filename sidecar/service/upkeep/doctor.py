@@ -12,7 +12,7 @@ from sidecar.model.errors import DecideError, StoreError
 from sidecar.model.records import Value
 from sidecar.model.wording import counted
 from sidecar.relevance import anchors, tallies
-from sidecar.service import remote_status
+from sidecar.service import remote
 from sidecar.service.upkeep import unread
 from sidecar.store import repair
 from sidecar.store.location import Folder
@@ -94,8 +94,8 @@ def _project(snapshot: Snapshot, client_faults: ClientFaults) -> Iterator[Diagno
     yield from _each("decision files", "fault", [f"{p.path}:{p.line}: {p.message}" for p in snapshot.problems])
     yield from _each("ADRs", "advice", [*unread.notices(snapshot), *unread.proposals(snapshot)])
     yield from _each("clients", "advice", client_faults(snapshot.project.root if snapshot.project.checkout else None))
-    for one in remote_status.background_failures(snapshot.project):
-        yield Diagnosis("remote", "advice", f"The background {one['job']} failed: {one['failure']} See {one['log']}.")
+    for one in remote.background_failures(snapshot.project):
+        yield Diagnosis("remote", "advice", f"The background {one.job} failed: {one.failure} See {one.log}.")
     if snapshot.project.checkout:
         yield from _each("anchors", "advice", [dead.message for dead in anchors.dead(snapshot)])
         yield from _each("checks", "advice", tallies.dead_checks(snapshot))

@@ -5,26 +5,31 @@ from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from sidecar.disk.repo_text import text_at
-from sidecar.formats import graph_file
+from sidecar.disk.files import inside
+from sidecar.formats.config import GRAPH
+from sidecar.formats.decision_file import path_for
 from sidecar.indexes import vectors
 from sidecar.model import clock
 from sidecar.model.errors import RefusedError
-from sidecar.model.limits import IMPORT_BYTES
-from sidecar.model.records import Caller, Document, Edge, Entity, Node, Revision, Vector
-from sidecar.present.shapes import Json
+from sidecar.model.records import PURGED, Caller, Document, Edge, Entity, Node, Revision, Value, Vector
 from sidecar.service.history import ever_named
-from sidecar.sharing.graph_merges import GraphMerges
+from sidecar.sharing import conflicts
 from sidecar.store.blobs import is_hash
 from sidecar.workspace.project import Project
 from sidecar.workspace.registry import GLOBAL
 from sidecar.workspace.writing import Change, writing
 
 
-def purge(project: Project, caller: Caller, reference: str, *, history_only: bool = False) -> Json:
-    """Erase a node with the options, goal, edges and attachments written for it.
+class Purged(Value, frozen=True):
+    purged: str
+    revisions: int
+    notice: str
 
-    A blank tombstone stays, so that the handle is never reused and a sync deletes the node elsewhere.
+
+def purge(project: Project, caller: Caller, reference: str, *, history_only: bool = False) -> Purged:
+    """Erase a node with its edges and attachments, and the goal and options that format 1 stored for it.
+
+    A blank tombstone stays, so that the handle is never reused and a team server deletes the node too.
     """
     owner, node = ever_named(project, reference)
     if node.is_adr and not history_only:
@@ -33,24 +38,30 @@ def purge(project: Project, caller: Caller, reference: str, *, history_only: boo
         with writing(owner, caller) as change:
             change.delete(change.snapshot.get(node.change_id))
     with writing(owner, caller) as change:
-        newest = {record.key: record for record in change.snapshot.stored.records()}
-        if node.key in newest and (filed := change.snapshot.filed.get(node.key)):
-            newest[node.key] = filed
-        shared = _shared_graph(owner)
-        known = shared | newest  # a clone that has not synced has the graph in its file alone
+        stored = {record.key: record for record in change.snapshot.stored.records()}
+        filed = change.snapshot.files.nodes | change.snapshot.files.others
+        known = stored | filed
         doomed = [known[key] for key in sorted(_written_for(node.key, known) & known.keys())]
-        final = {r.key: r if history_only and not r.deleted_at else _blank(r) for r in doomed}
-        if final.keys() & shared.keys():  # the next sync would read the erased text back in
-            change.files[graph_file.PATH] = graph_file.write(final.get(key, r) for key, r in shared.items()).encode()
-        staying = [r for r in (*(newest | final).values(), *change.snapshot.filed.values()) if isinstance(r, Node)]
-        erased = _rewrite(change, {key: final[key] for key in final if key in newest}, vectors.passages_of(staying))
+        final = {r.key: _kept(change, r) if history_only and not r.deleted_at else _blank(r) for r in doomed}
+        change.graph |= {key: record for key, record in final.items() if key in filed and filed[key].path == GRAPH}
+        staying = [record for record in (known | final).values() if isinstance(record, Node)]
+        erased = _rewrite(change, {key: final[key] for key in final if key in stored}, vectors.passages_of(staying))
     if owner.checkout:
-        GraphMerges(owner.checkout).forget()
+        conflicts.forget(owner.checkout)
     _drop_attachments(owner, {r.content_hash for r in doomed if isinstance(r, Document)})
     notice = "Copies in git history, backups, exports, set-aside files and a team server stay. Rotate a leaked secret."
     if not _drop_caches(owner):
         notice += f" So may some in {owner.sidecar.home.cache}: close editors and agents, then delete that folder."
-    return {"purged": node.id, "revisions": erased, "notice": notice}
+    return Purged(node.id, erased, notice)
+
+
+def _kept(change: Change, record: Entity) -> Entity:
+    """A record as it stands. A file that was named after an earlier title takes the name of today's."""
+    if isinstance(record, Node) and record.path.endswith((path := path_for(record))[-12:]) and record.path != path:
+        if record.key in change.snapshot.filed and change.project.root:
+            change.files |= {path: inside(change.project.root, record.path).read_bytes(), record.path: None}
+        record = replace(record, path=path)
+    return replace(record, file_says="")
 
 
 def _drop_caches(owner: Project) -> bool:
@@ -60,11 +71,6 @@ def _drop_caches(owner: Project) -> bool:
     failures: list[BaseException] = []
     shutil.rmtree(owner.sidecar.home.cache, onerror=lambda function, path, error: failures.append(error[1]))
     return not any(isinstance(failure, PermissionError) for failure in failures)
-
-
-def _shared_graph(project: Project) -> dict[str, Entity]:
-    text = text_at(project.checkout.root, graph_file.PATH, IMPORT_BYTES) if project.checkout else ""
-    return {record.key: record for record in graph_file.read(text)}
 
 
 def _rewrite(change: Change, final: dict[str, Entity], digests: Collection[str]) -> int:
@@ -111,10 +117,10 @@ def _blank(record: Entity) -> Entity:
     now = clock.after(record.updated_at)
     match record:
         case Node():
-            blank = Node(change_id=record.change_id, title="(purged)", id=record.id, number=record.number)
+            blank = Node(change_id=record.change_id, title=PURGED, id=record.id, number=record.number)
             record = replace(blank, node_type=record.node_type, helper=record.helper, created_at=record.created_at)
         case Edge():
             record = replace(record, rationale="", extra={})
         case Document():
-            record = replace(record, name="(purged)", description="", extra={})
-    return replace(record, updated_at=now, deleted_at=now)
+            record = replace(record, name=PURGED, description="", extra={})
+    return replace(record, updated_at=now, deleted_at=now, file_says="")

@@ -8,7 +8,7 @@ from sidecar.formats.config import FOLDER
 from sidecar.formats.identity import handles_in
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError
-from sidecar.repo import authorship
+from sidecar.repo import file_history
 from sidecar.repo.checkout import Checkout
 
 
@@ -22,7 +22,9 @@ class DeletedIds:
         """Only the commits that are new since the last call are read."""
         if head and head != self._seen:
             with suppress(InvalidError):  # a partial clone that is offline can still record a decision
-                deleted = handles_in(authorship.deleted_text(self._checkout, FOLDER, head, self._seen))
+                deleted = handles_in(
+                    file_history.lines(self._checkout, file_history.span(head, self._seen), FOLDER, "D")
+                )
                 for handle in (*deleted, *self._waived_without_history()):
                     found, number = handles.split(handles.normalise(handle))
                     self._highest[found] = max(self._highest.get(found, 0), number)

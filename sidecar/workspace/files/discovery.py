@@ -7,14 +7,15 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-from sidecar.disk.files import inside, read_text
+from sidecar.disk.files import inside
+from sidecar.disk.repo_text import text_at
 from sidecar.formats import config
 from sidecar.formats.adr import names
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.assembly import OVERLAYS
 from sidecar.model.errors import DecideError, InvalidError
-from sidecar.model.limits import RECORD_BYTES
 from sidecar.model.results import Problem
+from sidecar.repo import file_history
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.files.found_files import SUFFIXES, FoundFiles, Listing, listing, stamp
 
@@ -25,7 +26,13 @@ _CONTAINERS = r"src|packages|apps|services|libs|modules|crates|components|projec
 
 
 class Discovery:
-    def __init__(self, root: Path, checkout: Checkout | None) -> None:
+    """In the working tree or, if one is given, in a commit. What a sparse checkout leaves out is read from git."""
+
+    def __init__(self, root: Path, checkout: Checkout | None, commit: str = "") -> None:
+        self._commit = commit
+        self._blobs: dict[str, str] = {}
+        if checkout:
+            self._blobs = file_history.blobs_at(checkout, commit) if commit else file_history.left_out(checkout)
         self._root = root
         self._checkout = checkout
         self._problems: list[Problem] = []
@@ -35,23 +42,30 @@ class Discovery:
         self._settings = config.AdrSettings()
         self._named: tuple[str, ...] = ()
         try:
-            self._settings = config.read(root).adr
+            self._settings = config.parse(self._text(config.PATH)).adr
             self._named = tuple(map(self._folder, self._settings.folders))
         except (DecideError, OSError) as error:
             self._problems.append(Problem(config.PATH, str(error)))
         with suppress(DecideError, OSError):
-            if (pointer := inside(root, _ADR_TOOLS_FILE)).is_file():
-                self._named += (self._folder(read_text(pointer, RECORD_BYTES)),)
+            if pointer := self._text(_ADR_TOOLS_FILE):
+                self._named += (self._folder(pointer),)
+
+    def _text(self, path: str) -> str:
+        if self._checkout and path in self._blobs:
+            return self._checkout.text("cat-file", "blob", self._blobs[path]).removeprefix("\ufeff")
+        return "" if self._commit else text_at(self._root, path)
 
     def _folder(self, written: str) -> str:
         relative = written.strip().replace("\\", "/").lstrip("/")
+        if any(path.startswith(posixpath.normpath(relative) + "/") for path in self._blobs):
+            return posixpath.normpath(relative)
         if "\0" in relative or not os.path.isdir(folder := inside(self._root, relative)):
             raise InvalidError(f"adr.folders names {written}, which is not a folder of this repository.")
         return "/".join(folder.relative_to(self._root).parts)
 
     def run(self) -> FoundFiles:
-        listed = walked = self._walk()
-        if self._checkout:
+        listed = walked = list(self._blobs) if self._commit else self._walk()
+        if self._checkout and not self._commit:
             with suppress(DecideError):  # without a working git, what is near the root still counts
                 named = tuple(f"{folder}/" for folder in (*self._named, config.FOLDER))
                 listed = [*self._checkout.files(), *(path for path in walked if path.startswith(named))]
@@ -64,7 +78,9 @@ class Discovery:
         for path in files:
             while (path := posixpath.dirname(path)) not in self._folders:
                 self._folders[path] = listing(self._root, path)[0]
-        return FoundFiles(files, tuple(self._problems), self._stamps, self._folders, dict(self._settings.statuses))
+        blobs = {path: self._blobs[path] for path in files.keys() & self._blobs.keys()}
+        statuses = dict[str, str](self._settings.statuses)
+        return FoundFiles(files, tuple(self._problems), self._stamps, self._folders, statuses, blobs)
 
     def would_hold_record(self, path: str, text: str) -> bool:
         """Whether a file would be read as a decision, were it saved with this text."""
@@ -79,6 +95,8 @@ class Discovery:
     def _evidence(self, path: str) -> Evidence | None:
         if re.search("[\ud800-\udfff]", path):  # a name that no record could hold
             return None
+        if path.endswith("graph.json"):
+            return Evidence.NONE if path == config.GRAPH else None
         if path.startswith(f"{OVERLAYS}/"):
             return Evidence.NONE if path.endswith((".yaml", ".yml")) else None
         if path.startswith(f"{config.FOLDER}/"):

@@ -18,7 +18,7 @@ from sidecar.model.results import Problem
 Listing: TypeAlias = tuple[Signature, str]
 """A folder's stamp, and a digest of the names in it that matter."""
 
-SUFFIXES = (*MARKUPS, ".yaml", ".yml")
+SUFFIXES = (*MARKUPS, ".yaml", ".yml", "graph.json")
 UNSETTLED: Signature = (0, 0, 0, 0)
 _CLOCK_TICK_NS = 20_000_000
 
@@ -34,6 +34,8 @@ class FoundFiles(Value, frozen=True):
     """Where a new record, or a new folder of them, would first show."""
     statuses: dict[str, str]
     """From the configuration, which was read for the search."""
+    blobs: dict[str, str]
+    """The files to read from git and not from the disk, with the id of each one's content."""
 
     def revised(self, root: Path) -> "FoundFiles | None":
         """Itself, with newer stamps if folders have changed in ways that don't matter. None if it no longer holds."""

@@ -11,14 +11,15 @@ from sidecar.formats import config
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.assembly import Assembly, Parsed, unreadable
 from sidecar.model.errors import DecideError, InvalidError
-from sidecar.model.limits import MB, RECORD_BYTES
+from sidecar.model.limits import IMPORT_BYTES, MB, RECORD_BYTES
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Problem
+from sidecar.repo import changes
 from sidecar.repo.authorship import in_order_added
 from sidecar.repo.checkout import Checkout
+from sidecar.workspace.files.file_records import FileRecords
 from sidecar.workspace.files.found_files import UNSETTLED, FoundFiles, digest_of, stamp
 from sidecar.workspace.files.git_dates import GitDates
-from sidecar.workspace.files.repo_files import FileRecords
 
 
 class _File(Value, frozen=True):
@@ -46,8 +47,27 @@ class FileReader:
     def read(self, found: FoundFiles) -> dict[str, Signature]:
         """Parse those of the files that have changed. Returns the stamp of each."""
         self._statuses = found.statuses
-        self._files = {path: self._file(path, needed) for path, needed in found.files.items()}
+        in_git = self._from_git(found) if found.blobs else {}
+        self._files = {path: in_git.get(path) or self._file(path, needed) for path, needed in found.files.items()}
         return {path: file.stamp for path, file in self._files.items()}
+
+    def _from_git(self, found: FoundFiles) -> dict[str, _File]:
+        from sidecar.workspace.files.record_text import parse
+
+        assert self._checkout
+        known = {path: self._files.get(path) for path in found.blobs}
+        files = {p: f for p, f in known.items() if f and (f.digest, f.needed) == (found.blobs[p], found.files[p])}
+        new = [path for path in found.blobs if path not in files]
+        for path, data in zip(
+            new, changes.blobs(self._checkout, map(found.blobs.__getitem__, new), IMPORT_BYTES), strict=True
+        ):
+            needed = found.files[path]
+            if data is None or len(data) > _limit(path):
+                files[path] = _File(None, needed, parsed=unreadable(Problem(path, "git can't give its text."), needed))
+            else:
+                text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+                files[path] = _File(None, needed, found.blobs[path], parse(path, text, needed))
+        return files
 
     def _file(self, path: str, needed: Evidence) -> _File:
         now, known = stamp(self._root, path), self._files.get(path)
@@ -57,7 +77,7 @@ class FileReader:
             file = inside(self._root, path)
             if not file.is_file() or (os.path.islink(self._root / path) and not path.startswith(config.FOLDER)):
                 return _File(now, needed)  # a link to an ADR is not another ADR
-            text = read_text(file, RECORD_BYTES)
+            text = read_text(file, _limit(path))
         except (DecideError, OSError) as error:
             message = f"It can't be read: {error.strerror}." if isinstance(error, OSError) else str(error)
             return _File(now, needed, parsed=unreadable(Problem(path, message), needed))
@@ -98,7 +118,7 @@ class FileReader:
         if (self._files, self._orders) != self._saved:
             self._saved = dict(self._files), dict(self._orders)
             save_cached(self._cache, self._saved)
-        digests = {key: digest_of(msgspec.msgpack.encode(node)) for key, node in assembly.nodes.items()}
+        digests = {k: digest_of(msgspec.msgpack.encode(r)) for k, r in (assembly.nodes | assembly.others).items()}
         problems += tuple(assembly.problems)
         notices = tuple(assembly.notices)
         if previous and (previous.digests, previous.problems, previous.notices) == (digests, problems, notices):
@@ -107,10 +127,14 @@ class FileReader:
             key: previous.nodes[key] if previous and previous.digests.get(key) == digests[key] else _completed(node)
             for key, node in assembly.nodes.items()
         }
-        return FileRecords(nodes, digests, problems, notices)
+        return FileRecords(nodes, assembly.others, digests, problems, notices)
 
 
 def _completed(node: Node) -> Node:
     from sidecar.checks.derive import derive
 
-    return replace(node, checks=node.checks + derive(node))
+    return replace(node, checks=node.checks + derive(node)) if node.is_decision else node
+
+
+def _limit(path: str) -> int:
+    return IMPORT_BYTES if path == config.GRAPH else RECORD_BYTES

@@ -2,29 +2,30 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from sidecar.disk.files import inside, read_text
 from sidecar.disk.repo_text import text_at
-from sidecar.formats import conflicts, decision_file, overlay
+from sidecar.formats import conflicts, decision_file, graph_file, overlay
 from sidecar.formats.adr import names, reading
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.assembly import OVERLAYS, Assembly, Parsed, unreadable
-from sidecar.formats.config import FOLDER
+from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.errors import DecideError, RefusedError
-from sidecar.model.limits import RECORD_BYTES
-from sidecar.model.records import Node
+from sidecar.model.limits import IMPORT_BYTES, RECORD_BYTES
+from sidecar.model.records import Entity, Node
 from sidecar.model.results import Problem
-from sidecar.repo import authorship
-from sidecar.repo.checkout import Checkout
-from sidecar.sharing import merge
+from sidecar.repo import wiring
+
+_ATTRIBUTES = f"{FOLDER}/.gitattributes"
 
 
 def parse(path: str, text: str, needed: Evidence) -> Parsed:
     try:
+        if path == GRAPH:
+            return Parsed(graph=_graph_in(text))
         if path.startswith(f"{OVERLAYS}/"):
             return Parsed(overlay=overlay.read(text))
         if path.startswith(f"{FOLDER}/") and not _is_adr(path, text):
@@ -33,6 +34,15 @@ def parse(path: str, text: str, needed: Evidence) -> Parsed:
         return Parsed(found.adrs, notice=Problem(path, found.notice) if found.notice else None)
     except DecideError as error:
         return unreadable(Problem(path, str(error), getattr(error, "line", 1)), needed)
+
+
+def _graph_in(text: str) -> tuple[Entity, ...]:
+    """A node that was written by hand with no id gets one from its change_id."""
+    conflicts.refuse(text)
+    records = (replace(record, path=GRAPH) for record in graph_file.read(text))
+    return tuple(
+        replace(r, id=f"{r.node_type}-x{r.key[:6]}") if isinstance(r, Node) and not r.id else r for r in records
+    )
 
 
 def _is_adr(path: str, text: str) -> bool:
@@ -72,20 +82,6 @@ def _in_adr_folder(path: str) -> bool:
     return any(map(names.is_adr_folder, path.split("/")[:-1]))
 
 
-def settled(checkout: Checkout, path: str) -> tuple[str, merge.Contest] | None:
-    """A decision file's text with its conflicting edits combined. None unless their times tell which is later."""
-    with suppress(DecideError, OSError):
-        if path.startswith(f"{FOLDER}/") and conflicts.first_line(text := text_at(checkout.root, path)):
-            ours, theirs = conflicts.sides(text)
-            texts = (authorship.merge_base_text(checkout, path), ours, theirs)
-            base, one, other = (parse(path, version, Evidence.NONE).decision for version in texts)
-            if one and other and one.updated_at != other.updated_at:
-                both, contest = merge.combine(base, one, other)
-                later = theirs if contest.earlier is one else ours
-                return later if both in (one, other) else decision_file.write(both, later), contest
-    return None
-
-
 def adr_change(root: Path, assembly: Assembly, node: Node) -> tuple[str, str]:
     """The path and the new text of an ADR's overlay. The text is empty where it needs none."""
     if node.deleted_at:
@@ -113,3 +109,13 @@ def decision_change(root: Path, node: Node, shown: Node | None) -> tuple[str, st
     if shown and shown.supersedes == node.supersedes:  # keep handles where a person wrote them
         node = replace(node, supersedes=decision_file.read(path, existing).supersedes)
     return path, decision_file.write(node, existing)
+
+
+def graph_change(root: Path, records: dict[str, Entity]) -> dict[str, bytes | None]:
+    """The new text of graph.json, and of the file that names its merge driver."""
+    conflicts.refuse(text := text_at(root, GRAPH, IMPORT_BYTES))
+    listed = {record.key: record for record in graph_file.read(text)}
+    files = {GRAPH: graph_file.write((listed | records).values())}
+    if wiring.ATTRIBUTE not in (attributes := text_at(root, _ATTRIBUTES)):
+        files[_ATTRIBUTES] = f"{attributes.rstrip()}\n{wiring.ATTRIBUTE}\n".lstrip()
+    return {path: text.encode() for path, text in files.items()}

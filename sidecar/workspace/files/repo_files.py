@@ -12,9 +12,12 @@ from typing import TYPE_CHECKING
 
 from sidecar.disk.files import Signature, inside, load_cached, save_cached, write_atomic
 from sidecar.formats.adr.names import Evidence
-from sidecar.model.records import Node, Value
+from sidecar.formats.config import FOLDER, GRAPH
+from sidecar.model.errors import RefusedError
+from sidecar.model.records import Entity, Node, Value
 from sidecar.model.results import Problem
 from sidecar.repo.checkout import Checkout
+from sidecar.workspace.files.file_records import FileRecords
 from sidecar.workspace.files.found_files import FoundFiles, all_as_stamped
 
 if TYPE_CHECKING:
@@ -27,18 +30,6 @@ _REST_PER_SCAN = 20
 _WRITERS = 4
 
 
-class FileRecords(Value, frozen=True):
-    """What the files say now."""
-
-    nodes: dict[str, Node]
-    """By change_id. Each has its `path`."""
-    digests: dict[str, str]
-    """By change_id: changes whenever that node does."""
-    problems: tuple[Problem, ...] = ()
-    notices: tuple[Problem, ...] = ()
-    """What was left out or not understood, where that fails nothing."""
-
-
 class _Reading(Value, frozen=True):
     """Records, and what they were made from."""
 
@@ -47,6 +38,7 @@ class _Reading(Value, frozen=True):
     stamps: dict[str, Signature]
     problems: tuple[Problem, ...]
     statuses: dict[str, str]
+    blobs: dict[str, str]
 
 
 class RepoFiles:
@@ -84,10 +76,8 @@ class RepoFiles:
         started = time.monotonic()
         if len(reading.stamps) > _MANY_FILES and started < self._next_scan:
             return True
-        same_files = (reading.files, reading.problems, reading.statuses) == (
-            found.files,
-            found.problems,
-            found.statuses,
+        same_files = all(
+            getattr(reading, name) == getattr(found, name) for name in ("files", "problems", "statuses", "blobs")
         )
         if current := same_files and all_as_stamped(self._root, reading.stamps):
             self._next_scan = started + (time.monotonic() - started) * _REST_PER_SCAN
@@ -102,9 +92,21 @@ class RepoFiles:
     def _read(self, found: FoundFiles) -> FileRecords:
         stamps = self._reader.read(found)
         records = self._reader.records(self._reading.records if self._reading else None, found.problems)
-        self._reading = _Reading(records, found.files, stamps | self._reader.watched, found.problems, found.statuses)
+        self._reading = _Reading(
+            records, found.files, stamps | self._reader.watched, found.problems, found.statuses, found.blobs
+        )
         save_cached(self._cache / "records", self._reading)
         return records
+
+    def at_commit(self, commit: str) -> FileRecords:
+        """What the files of a commit say. Only those that differ from the last commit's are parsed."""
+        from sidecar.workspace.files.discovery import Discovery
+        from sidecar.workspace.files.parsing import FileReader
+
+        found = Discovery(self._root, self._checkout, commit).run()
+        reader = FileReader(self._root, self._checkout, self._cache / "committed" / "parsed")
+        reader.read(found)
+        return reader.records(None, found.problems)
 
     @cached_property
     def _retired(self) -> "DeletedIds | None":
@@ -117,8 +119,8 @@ class RepoFiles:
         with self._guard:
             return self._retired.highest(prefix, head) if self._retired else 0
 
-    def prepare(self, node: Node) -> dict[str, bytes | None]:
-        """The files to write (or, for None, remove) so that they say what `node` says. Refuses what they can't say."""
+    def prepare(self, node: Node) -> tuple[str, dict[str, bytes | None]]:
+        """A node's path, and the files to write (or, for None, remove) so that they say what it says."""
         from sidecar.workspace.files import record_text
 
         with self._guard:
@@ -128,9 +130,21 @@ class RepoFiles:
                 path, text = record_text.adr_change(self._root, self._reader.assembly(), node)
             else:
                 path, text = record_text.decision_change(self._root, node, shown)
+            self._require_on_disk(path)
             if text:
                 self._reader.expect(path, text)
-            return {path: text.encode() or None}
+            return node.path if node.is_adr else path, {path: text.encode() or None}
+
+    def prepare_graph(self, records: dict[str, Entity]) -> dict[str, bytes | None]:
+        """The files to write so that graph.json has some records, beside the others that it has now."""
+        from sidecar.workspace.files import record_text
+
+        self._require_on_disk(GRAPH)
+        return record_text.graph_change(self._root, records)
+
+    def _require_on_disk(self, path: str) -> None:
+        if self._found and path in self._found.blobs:
+            raise RefusedError(f"This sparse checkout leaves out {path}. Run `git sparse-checkout add {FOLDER}` first.")
 
     def apply(self, changes: dict[str, bytes | None]) -> None:
         from concurrent.futures import ThreadPoolExecutor

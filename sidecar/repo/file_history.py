@@ -1,0 +1,62 @@
+"""Which files have been committed under a folder, and what they held."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from sidecar.repo.checkout import Checkout
+
+_MOST_COMMITS = 10_000
+_LOG = (
+    "-c",
+    "protocol.allow=never",
+    "log",
+    "--ignore-missing",
+    "--full-history",
+    "--no-renames",
+    "--no-show-signature",
+)
+_PATCH = ("--patch", "--no-color", "--no-textconv", "--no-ext-diff", "--format=")
+
+
+def span(commit: str, after: str = "") -> list[str]:
+    """The newest commits up to one, and after another if that is given."""
+    return [commit, f"^{commit}~{_MOST_COMMITS}", *([f"^{after}"] if after else [])]
+
+
+def touched(checkout: Checkout, commits: Sequence[str], folder: str) -> set[str]:
+    """The files that some commits added, changed or removed."""
+    options = ("--root", "-c", "-z", "--name-only", "--format=")
+    return {path.strip("\n") for path in checkout.paths(*_LOG, *options, *commits, "--", folder)} - {""}
+
+
+def lines(checkout: Checkout, commits: Sequence[str], path: str, only: str = "") -> str:
+    """The lines that some commits added or took out. `only` is a filter, such as D for deleted files."""
+    options = ("--root", "-U0", f"--diff-filter={only}" if only else "-c")
+    patch = checkout.text(
+        *_LOG, *_PATCH, *options, *commits, "--", path, ok=(0, 128)
+    )  # a partial clone gives what it has
+    return re.sub(r"(?m)^[-+]+", "", patch)
+
+
+def blobs_at(checkout: Checkout, commit: str, *under: str) -> dict[str, str]:
+    """The id of each plain file's content in a commit, by path."""
+    entries = (entry.split("\t", 1) for entry in checkout.paths("ls-tree", "-r", "-z", commit, "--", *under))
+    return {path: about.split()[2] for about, path in entries if about.startswith("100")}
+
+
+def left_out(checkout: Checkout) -> dict[str, str]:
+    """The id of the content of each file that a sparse checkout keeps off the disk, by path."""
+    if not (checkout.git_dir / "info" / "sparse-checkout").exists():
+        return {}
+    entries = (entry.split("\t", 1) for entry in checkout.paths("ls-files", "-z", "-t", "--stage"))
+    blobs = {path: about.split()[2] for about, path in entries if about.startswith("S 100")}
+    return {path: blob for path, blob in blobs.items() if not os.path.lexists(checkout.root / path)}
+
+
+def versions(checkout: Checkout, commit: str, path: str, since: str = "") -> list[str]:
+    """Names for a file's newest versions, or those since a time, as `COMMIT:path`. It may be missing from some."""
+    commits = checkout.text(
+        *_LOG, "--max-count=50", "--format=%H", *([f"--since={since[:19]}Z"] if since else []), commit, "--", path
+    ).split()
+    return [f"{one}:{path}" for one in commits]

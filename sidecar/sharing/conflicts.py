@@ -1,0 +1,64 @@
+"""Files that two people edited at once: git's merge driver, and repairing the markers left without it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from sidecar.disk.files import load_cached, read_text, save_cached, write_atomic
+from sidecar.disk.repo_text import text_at
+from sidecar.formats import conflicts, decision_file, graph_file
+from sidecar.formats.config import FOLDER, GRAPH
+from sidecar.model.edits import differences
+from sidecar.model.errors import DecideError
+from sidecar.model.limits import IMPORT_BYTES
+from sidecar.model.records import Entity
+from sidecar.repo import authorship
+from sidecar.repo.checkout import Checkout
+from sidecar.sharing import merge
+from sidecar.sharing.merge import Contest
+
+
+def merge_graphs(base: Path, ours: Path, theirs: Path) -> None:
+    """The result replaces `ours`. It has no trace of an edit that lost, so that is kept for the next sync to report."""
+    records, contests = merge.three_way(*(_by_key(read_text(file, IMPORT_BYTES)) for file in (base, ours, theirs)))
+    write_atomic(ours, graph_file.write(records).encode())
+    if contests and (checkout := Checkout.containing(ours.resolve())):
+        save_cached(_unreported(checkout), unreported(checkout) + contests)
+
+
+def unreported(checkout: Checkout) -> list[Contest]:
+    return load_cached(_unreported(checkout), list[Contest]) or []
+
+
+def forget(checkout: Checkout) -> None:
+    """Format 1 also kept a copy of the graph here."""
+    for file in (_unreported(checkout), checkout.git_dir / "decide-synced-graph"):
+        file.unlink(missing_ok=True)
+
+
+def _unreported(checkout: Checkout) -> Path:
+    return checkout.git_dir / "decide-contests"
+
+
+def repaired(checkout: Checkout, path: str) -> tuple[str, list[Contest]] | None:
+    """A file's text with its conflicting edits combined. None if it has none, or if a person must settle them."""
+    with suppress(DecideError, OSError):
+        if path.startswith(f"{FOLDER}/") and conflicts.first_line(text := text_at(checkout.root, path, IMPORT_BYTES)):
+            base, (ours, theirs) = authorship.merge_base_text(checkout, path), conflicts.sides(text)
+            if path != GRAPH:
+                return _repaired_decision(path, base, ours, theirs)
+            records, contests = merge.three_way(_by_key(base), _by_key(ours), _by_key(theirs))
+            return graph_file.write(records), contests
+    return None
+
+
+def _repaired_decision(path: str, base: str, ours: str, theirs: str) -> tuple[str, list[Contest]] | None:
+    one, other = decision_file.read(path, ours), decision_file.read(path, theirs)
+    if one.updated_at == other.updated_at and differences(one, other):  # by hand, so times can't tell which is later
+        return None
+    both, contest = merge.combine(decision_file.read(path, base) if base else None, one, other)
+    later = theirs if contest.earlier is one else ours
+    return later if both in (one, other) else decision_file.write(both, later), [contest]
+
+
+def _by_key(text: str) -> dict[str, Entity]:
+    return merge.newest(graph_file.read(text))

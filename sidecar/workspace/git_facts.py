@@ -1,0 +1,133 @@
+"""What standing needs to know from git. Each answer is kept on disk until a branch moves, so a hook runs no git."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from sidecar.disk.files import Signature, load_cached, save_cached
+from sidecar.formats.config import FOLDER, GRAPH
+from sidecar.model.errors import DecideError
+from sidecar.model.records import Value
+from sidecar.repo import branches, file_history, history
+from sidecar.repo.checkout import Checkout
+
+State = tuple[Signature, ...]
+
+
+class Branches(Value, frozen=True):
+    default: str = ""
+    references: tuple[str, ...] = ()
+    merged_until: dict[str, str] = {}
+    """By name. It grows as branches are asked about."""
+
+    def references_of(self, name: str) -> list[str]:
+        """A branch's references, this clone's own first."""
+        return [one for one in self.references if name == one.split("/", 2 + one.startswith("refs/remotes/"))[-1]]
+
+
+class Committed(Value, frozen=True):
+    """The names that have been committed: paths under `.decisions/`, and the keys of records in graph.json."""
+
+    head: str = ""
+    here: frozenset[str] = frozenset()
+    """In this branch's history."""
+    default_tip: str = ""
+    by_default: frozenset[str] = frozenset()
+    """In the default branch's history."""
+    removed_by_default: frozenset[str] = frozenset()
+    """Those of the above that it no longer has."""
+    elsewhere: frozenset[str] = frozenset()
+    """In any other commit that has been seen, even of a branch that is gone."""
+    has_decision_files: bool = False
+
+
+T = TypeVar("T", Branches, Committed)
+
+
+class GitFacts:
+    def __init__(self, checkout: Checkout, cache: Path) -> None:
+        self.checkout = checkout
+        self._cache = cache
+        self._kept: dict[type, tuple[State, Branches | Committed]] = {}
+        self._guard = threading.RLock()
+
+    def branches(self) -> Branches:
+        return self._current(Branches, lambda _: self._read_branches())
+
+    def committed(self) -> Committed:
+        return self._current(Committed, self._read_committed)
+
+    def is_default(self, branch: str) -> bool:
+        return branch in branches.USUAL_DEFAULTS or branch == self.branches().default
+
+    def merged_until(self, branch: str) -> str:
+        """The time up to which the work done on a branch has reached this checkout."""
+        with self._guard:
+            known = self.branches()
+            if branch not in known.merged_until:
+                with suppress(DecideError):
+                    known.merged_until[branch] = merged_until(self.checkout, known, branch, "HEAD")
+                    save_cached(self._cache / Branches.__name__, self._kept[Branches])
+            return known.merged_until.get(branch, "")
+
+    def _current(self, kind: type[T], read: Callable[[T], T]) -> T:
+        """Where git is missing or fails, what was known before stands."""
+        with self._guard:
+            state, file = branches.state(self.checkout), self._cache / kind.__name__
+            saved = self._kept.get(kind) or load_cached(file, tuple[State, kind]) or ((), kind())  # type: ignore[valid-type]
+            value = saved[1]
+            assert isinstance(value, kind)
+            if saved[0] != state:
+                with suppress(DecideError):
+                    value = read(value)
+                    save_cached(file, (state, value))
+            self._kept[kind] = state, value
+            return value
+
+    def _read_branches(self) -> Branches:
+        return Branches(branches.default_name(self.checkout), tuple(branches.references(self.checkout)))
+
+    def _read_committed(self, known: Committed) -> Committed:
+        checkout = self.checkout
+        if not (head := history.head(checkout)):
+            return Committed()
+        tip = branches.default_commits(checkout, self.branches().default)[0] or head
+        here = self._extended(known.here, known.head, head)
+        by_default = here if tip == head else self._extended(known.by_default, known.default_tip, tip)
+        removed = known.removed_by_default if tip == known.default_tip else by_default - self._present(tip)
+        elsewhere = known.elsewhere | self._names(["--branches", "--remotes", "--reflog", f"^{head}", f"^{tip}"])
+        shares = any(path.endswith((".md", ".yaml")) for path in file_history.blobs_at(checkout, head, FOLDER))
+        return Committed(head, here, tip, by_default, removed, elsewhere | (known.here - here), shares)
+
+    def _extended(self, names: frozenset[str], seen: str, commit: str) -> frozenset[str]:
+        """The names in a commit's history, given those in the history of one that was seen before."""
+        if seen == commit:
+            return names
+        if seen and history.descends(self.checkout, commit, seen):
+            return names | self._names(file_history.span(commit, seen))
+        return self._names(file_history.span(commit)) | self._present(commit)
+
+    def _names(self, commits: list[str]) -> frozenset[str]:
+        paths = file_history.touched(self.checkout, commits, FOLDER)
+        return frozenset(paths | _keys(file_history.lines(self.checkout, commits, GRAPH) if GRAPH in paths else ""))
+
+    def _present(self, commit: str) -> frozenset[str]:
+        blobs = file_history.blobs_at(self.checkout, commit, FOLDER)
+        graph = self.checkout.text("cat-file", "blob", blobs[GRAPH]) if GRAPH in blobs else ""
+        return frozenset(blobs.keys() | _keys(graph))
+
+
+def merged_until(checkout: Checkout, known: Branches, branch: str, into: str) -> str:
+    if references := known.references_of(branch):
+        return branches.merged_until(checkout, references[0], into)
+    return branches.ALWAYS if branches.named_in_merges(checkout, branch, into) else ""
+
+
+def _keys(lines: str) -> set[str]:
+    if not lines:
+        return set()
+    from sidecar.formats.graph_file import keys_in
+
+    return keys_in(lines)
