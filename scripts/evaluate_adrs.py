@@ -13,13 +13,22 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from sidecar.model.records import Node
 from sidecar.workspace.files.repo_files import RepoFiles
+from sidecar.workspace.lineage import Lineage
 
 
 def rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t"))
+
+
+def as_shown(nodes: list[Node]) -> dict[str, Node]:
+    """By path, with the status that their successors give them."""
+    lineage = Lineage(((node.key, old, node.status) for node in nodes for old in node.supersedes), ())
+    return {one.path: replace(one, status="superseded") if one.key in lineage.superseded else one for one in nodes}
 
 
 def facts(expected: dict, node: Node, nodes: dict[str, Node]) -> dict[str, tuple[object, object]]:
@@ -56,7 +65,7 @@ def main(data: Path) -> int:
     for source in rows(data / "adr_sources.tsv"):
         with tempfile.TemporaryDirectory() as cache:
             shelf = RepoFiles(data / "adr" / source["repo"].replace("/", "+"), None, Path(cache)).refresh()
-        nodes = read[source["repo"]] = {node.path: node for node in shelf.nodes.values()}
+        nodes = read[source["repo"]] = as_shown(list(shelf.nodes.values()))
         score("count", source["repo"], int(source["count"]), len({node.id for node in nodes.values()}))
         score("no problems", source["repo"], (), shelf.problems)
     for row in rows(data / "adr_not_records.tsv"):

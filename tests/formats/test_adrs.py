@@ -287,7 +287,7 @@ def test_asciidoc():
 )
 def test_supersession(old, new, outcome):
     first, second = settled(old=f"# Old\n\n{old}\n", new=f"# New\n\n{new}\n")
-    assert (first.status == "superseded") == (outcome == "whole")
+    assert (first.status == "superseded") == (outcome == "whole" and bool(old))
     assert (second.supersedes == (first.change_id,)) == (outcome in ("whole", "claimed"))
     assert (second.partly_supersedes == (first.change_id,)) == (outcome == "part")
 
@@ -340,7 +340,7 @@ def test_a_folder_outside_any_repository_can_be_read(tmp_path):
     (folder / "0003-bad.md").write_bytes(b"\xff")
     (folder / "README.md").write_text("# Index\n")
     nodes, problems = read_elsewhere(folder)
-    assert [(node.id, node.status) for node in nodes] == [("adr-001", "superseded"), ("adr-002", "active")]
+    assert [(node.id, node.supersedes) for node in nodes] == [("adr-001", ()), ("adr-002", (nodes[0].change_id,))]
     assert [problem.path for problem in problems] == ["records/0003-bad.md"]
 
 

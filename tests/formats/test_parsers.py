@@ -116,7 +116,7 @@ def test_the_graph_reads_back_as_written(node):
 def test_no_text_crashes_a_reader(path, text, with_header):
     text = text.replace("\r", "\n")
     parsed = parse(path, f"---\n{text}\n---\n# Title\n" if with_header else text, Evidence.NONE)
-    assert not (parsed.problem and (parsed.adr or parsed.decision or parsed.overlay))
+    assert not (parsed.problem and (parsed.adrs or parsed.decision or parsed.overlay))
 
 
 @given(st.text("0123456789-/.:T +Z", max_size=26))

@@ -111,3 +111,11 @@ def test_git_dates_what_the_text_does_not(repo, monkeypatch):
     repo.commit()
     days = {node.id: node.created_at[:10] for node in project.snapshot().filed.values()}
     assert days == {"adr-001": "2021-03-04", "d-001": "2021-03-04", "d-002": "2022-01-02"}
+
+
+def test_a_successors_claim_retires_a_record_only_while_the_successor_binds(repo):
+    repo.write("docs/adr/0001-mail.md", adr("Mail"))
+    repo.write("docs/adr/0002-api.md", adr("API", "Accepted. Supersedes ADR-1"))
+    assert shown(repo, "status") == [("superseded",), ("active",)]
+    repo.cli("deprecate", "adr-002")
+    assert shown(repo, "status") == [("active",), ("deprecated",)]

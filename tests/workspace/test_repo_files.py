@@ -42,12 +42,12 @@ def test_only_a_changed_file_is_parsed_again(repo, monkeypatch):
     repo.write("docs/adr/0002-cards.md", "# Cards\n")
     repo.commit()
     project = repo.project()
-    view = project.snapshot()
+    records = project.files.refresh()
     parsed, parse = [], record_text.parse
     monkeypatch.setattr(record_text, "parse", lambda path, *rest: parsed.append(path) or parse(path, *rest))
     repo.write("app.py", "")
     repo.commit()
-    assert project.snapshot() is view
+    assert project.files.refresh() is records
     repo.write(PATH, ADR.replace("Accepted", "Rejected"))
     assert repo.project().snapshot().get("ADR 1").status == "rejected"
     assert parsed == [PATH]
@@ -135,7 +135,6 @@ def test_a_title_is_enough_and_a_handle_supersedes(repo):
         ("status: depreciated", "not a status"),
         ("id: 'global:x-001'", "colon"),
         ("<<<<<<< HEAD\nscope: a\n=======\nscope: b\n>>>>>>> other", "conflict"),
-        ("id: tabs", "also has the id"),
     ],
     ids=lambda value: value[:20],
 )

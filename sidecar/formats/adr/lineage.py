@@ -50,7 +50,6 @@ def settle(adrs: Iterable[Adr], oldest_first: Callable[[list[str]], list[str]] =
     index = Index(adrs)
     partly: dict[tuple[str, str], bool] = {}
     admitted: dict[tuple[str, str], bool] = {}
-    retired = set()
     for adr in adrs:
         for link in _claims(adr):
             if other := index.find(adr.node, link):
@@ -64,9 +63,8 @@ def settle(adrs: Iterable[Adr], oldest_first: Callable[[list[str]], list[str]] =
     for (new, old), is_partial in sorted(partly.items(), key=lambda item: nodes[item[0][1]].path):
         is_partial = is_partial and (nodes[old].status != "superseded" or old in replaced)
         (part if is_partial else whole)[new].append(old)
-        # A proposal's claim to replace a record counts for nothing until that record agrees.
-        if not is_partial and ((new, old) in admitted or nodes[new].in_force or nodes[new].status == "superseded"):
-            retired.add(old)
+    # Only what a record says of itself sets its status here. A successor's claim takes effect in the snapshot.
+    retired = {old for (_, old), is_partial in admitted.items() if not is_partial}
     unique = _unique_handles(index.by_handle, oldest_first)
     settled = []
     for adr in adrs:
