@@ -107,7 +107,7 @@ def _items(field: object) -> list[str]:
         case bool():
             return ["yes" if field else "no"]
         case Check():
-            return [f"{field.kind} {field.match} ({'derived' if field.derived else field.severity})"]
+            return [f"{field.kind} {field.summary} ({'derived' if field.derived else field.severity})"]
         case Alternative():
             return [": ".join(filter(None, [field.option, field.constraint, field.reason]))]
     return [] if field in (None, "") else [str(field)]

@@ -42,7 +42,7 @@ def summary(findings: Iterable[Finding], files: int, baselined: int = 0) -> str:
 def tally(one: "Tally") -> str:
     """What a check finds today, and where it looked."""
     check, places = one.check, counted(one.fires, "place")
-    name = " ".join(filter(None, ["The", "derived" * check.derived, check.kind, "check", shorten(check.match, 120)]))
+    name = " ".join(filter(None, ["The", "derived" * check.derived, check.kind, "check", shorten(check.summary, 120)]))
     if not one.covers and not one.partial:
         return f"{name} covers no file today, so it can't fire yet. Look at its files and language."
     places = f"in at least {places}" if one.partial else f"in {places}" if one.fires else "nowhere"

@@ -43,7 +43,7 @@ def _parts(snapshot: Snapshot, node: Node, *, whole: bool) -> Iterator[tuple[str
         yield "Consequences", node.consequences
         yield "Symptom", node.symptom
         yield "Files", [f"`{file}`" for file in node.files]
-        yield "Checks", [f"{c.kind}{f': `{c.match}`' if c.match else ''} ({c.severity})" for c in node.checks]
+        yield "Checks", [f"{c.kind}{f': `{c.summary}`' if c.summary else ''} ({c.severity})" for c in node.checks]
 
 
 def hover(snapshot: Snapshot, node: Node, reason: str = "", *, markdown: bool = True) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeAlias, get_args
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 
 NodeType: TypeAlias = Literal["goal", "option", "decision", "action", "outcome", "observation", "revisit"]
 EdgeType: TypeAlias = Literal["leads_to", "chosen", "rejected", "requires", "blocks", "enables", "took_from"]
@@ -60,6 +60,11 @@ class Check(Value, frozen=True):
     allowed: str = ""
     """Code that the check must not fire on."""
     waivable: bool = True
+
+    @property
+    def summary(self) -> str:
+        """What tells it from other checks of its kind, for people. Empty for `frozen`."""
+        return self.match or " > ".join(self.layers) or (json.encode(self.rule).decode() if self.rule else "")
 
     def __hash__(self) -> int:
         """`rule` is a dict, which has no hash."""

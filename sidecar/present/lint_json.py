@@ -55,6 +55,7 @@ def tallies(found: Iterable["Tally"]) -> list[Json]:
             "derived": one.check.derived,
             "fires": one.fires,
             "covers": one.covers,
+            **filled(rule=one.check.rule, layers=one.check.layers),
             **filled(files=one.files, folders=dict(islice(one.folders.items(), _FOLDERS)), unmatched=one.unmatched),
             **filled(places=one.places, baselined=one.baselined or None, waived=one.waived or None),
             **filled(partial=one.partial),

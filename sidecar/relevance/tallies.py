@@ -114,7 +114,7 @@ def idle_checks(rules: Rules, tree: Tree) -> Iterator[str]:
 
 
 def _named(rule: Rule) -> str:
-    match = rule.check.match and f" `{shorten(rule.check.match, 80)}`"
+    match = rule.check.summary and f" `{shorten(rule.check.summary, 80)}`"
     return f"The {rule.check.kind} check{match} of {rule.node.id}"
 
 

@@ -9,6 +9,7 @@ from sidecar.checks.reading import Tree
 from sidecar.checks.rule import Entry
 from sidecar.checks.scan import Scan
 from sidecar.disk.files import inside, write_atomic
+from sidecar.model import handles
 from sidecar.model.errors import RefusedError
 from sidecar.model.records import Node, Value
 from sidecar.relevance import scans
@@ -35,7 +36,9 @@ def record(project: Project, references: Sequence[str] = ()) -> Outcome:
     fresh = [
         one
         for one in scan.violations
-        if one.entry and one.rule.check.severity != "info" and (named or not one.rule.node.is_global)
+        if one.entry
+        and one.rule.check.severity != "info"
+        and (one.rule.node in named if named else not one.rule.node.is_global)
     ]
     texts = old.additions(fresh)
     _write(project, texts)
@@ -77,7 +80,9 @@ def _scanned(project: Project, references: Sequence[str]) -> tuple[list[Node], T
     _root(project)
     snapshot = project.snapshot()
     named = list({node.change_id: node for node in map(snapshot.get, references)}.values())
-    rules = Rules(snapshot, named or None)
+    # Two decisions that took one id share its entries, so neither can be judged alone.
+    namesakes = {one.change_id: one for node in named for one in (*snapshot.named(handles.short(node)), node)}
+    rules = Rules(snapshot, [node for node in namesakes.values() if node.in_force] if named else None)
     tree = rules.tree()
     return named, tree, scans.of_tree(rules, tree, ["."])
 

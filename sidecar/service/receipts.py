@@ -62,9 +62,11 @@ def written(project: Project, node: Node) -> Written:
 
 def _of_lineage(snapshot: Snapshot, node: Node) -> Iterator[str]:
     """What is easy to miss while lint stays green: a successor inherits no checks."""
-    kept = {(check.kind, check.match) for check in node.checks}
+    kept = {(check.kind, check.summary) for check in node.checks}
     for old in snapshot.by_keys(node.supersedes).values() if node.supersedes else ():
-        ended = [f"{c.kind} {c.match}".strip() for c in old.checks if not c.derived and (c.kind, c.match) not in kept]
+        ended = [
+            f"{c.kind} {c.summary}".strip() for c in old.checks if not c.derived and (c.kind, c.summary) not in kept
+        ]
         if ended and not old.in_force:
             yield f"It supersedes {old.id}, so these checks no longer fire: {shorten(', '.join(ended))}."
 

@@ -134,3 +134,14 @@ def test_a_file_that_is_only_its_violation_may_be_renamed(repo):
     [path] = repo.json("baseline", "--prune")["paths"]
     repo.cli("baseline", "--prune")
     assert not (repo.root / path).exists()
+
+
+def test_a_clash_of_ids_leaves_the_baseline_standing(repo):
+    record = "---\nid: api-001\nchecks: [{kind: import, match: NAME}]\n---\n# No NAME\n"
+    repo.write("a.py", "import requests\n")
+    repo.write(".decisions/one.md", record.replace("NAME", "requests"))
+    repo.cli("baseline")
+    repo.write(".decisions/two.md", record.replace("NAME", "six"))
+    assert failing(repo) == []
+    clashing = repo.project().snapshot().named("api-001")
+    assert [repo.json("baseline", "--prune", node.id)["total"] for node in clashing] == [1, 1]

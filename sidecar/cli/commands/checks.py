@@ -86,7 +86,7 @@ def _table(tallies: list[lint.Tally]) -> Iterator[str]:
         (
             one.node.id,
             one.check.kind,
-            one.check.match or " > ".join(one.check.layers),
+            shorten(one.check.summary, 80),
             one.node.status if not one.node.in_force else "derived" if one.check.derived else one.check.severity,
             shorten(" ".join(one.files) or "all", 40),
             shorten(findings.coverage(one), 60),
