@@ -45,10 +45,16 @@ export function requireFile(): vscode.TextEditor {
   return editor;
 }
 
+/** A tab from outside the open folders, such as a library's source, never says which project is meant. */
+export function isInWorkspace(uri: vscode.Uri): boolean {
+  return !vscode.workspace.workspaceFolders?.length || !!vscode.workspace.getWorkspaceFolder(uri);
+}
+
 /** The project that a palette command is about: the active file's, or else a workspace folder's. */
 export async function currentProject(): Promise<string> {
   const folders = vscode.workspace.workspaceFolders ?? [];
-  const uri = activeFile()?.document.uri ?? (folders.length === 1 ? folders[0]?.uri : undefined);
+  const file = activeFile()?.document.uri;
+  const uri = file && isInWorkspace(file) ? file : folders.length === 1 ? folders[0]?.uri : undefined;
   if (!uri && !folders.length) throw new Error("Open a folder or a file first.");
   return (uri ?? chosen(await vscode.window.showWorkspaceFolderPick()).uri).toString();
 }
