@@ -67,6 +67,8 @@ class Finding(Value, frozen=True):
     reason: str = ""
     """The waiver's."""
     waivable: bool = True
+    imported: str = ""
+    """For a check of which files may import which, the file that may not be."""
 
     @property
     def blocks(self) -> bool:

@@ -2,9 +2,11 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import lru_cache
 
 from sidecar.checks import syntax
+from sidecar.checks.languages import language_of
 from sidecar.checks.source import Source, source_of
 from sidecar.disk.files import Signature, signature
 from sidecar.model import handles
@@ -215,6 +217,16 @@ def references(snapshot: Snapshot, node: Node) -> dict[str, list[Citation]]:
         if path != node.path and not path.startswith(".decisions/"):
             found[path] = of_node(node, _on_disk(snapshot, path, signature(checkout.root / path)))
     return {path: some for path, some in found.items() if some}
+
+
+def in_code(snapshot: Snapshot, nodes: Iterable[Node]) -> dict[str, list[Citation]]:
+    """By path, the citations in the comments of each source file that may cite one of some decisions. It runs git."""
+    prefixes = {"".join(re.findall("[a-z]+", node.id.removeprefix(handles.GLOBAL_PREFIX))[:1]) for node in nodes} - {""}
+    if not (prefixes and (checkout := snapshot.project.checkout)):
+        return {}
+    likely = history.files_matching(checkout, f"({'|'.join(sorted(prefixes))})s?[-_ #:/]{{0,3}}[0-9]")
+    code = [path for path in likely if (language := language_of(path)) and language.name not in _PROSE]
+    return {path: _on_disk(snapshot, path, signature(checkout.root / path)) for path in code}
 
 
 def of_node(node: Node, found: list[Citation]) -> list[Citation]:

@@ -5,7 +5,7 @@ from functools import cache
 
 from sidecar.checks.kinds import kind_of
 from sidecar.checks.quoting import sentence_for
-from sidecar.checks.rule import WHOLE_FILE, Rule, Violation
+from sidecar.checks.rule import IMPORT_KINDS, WHOLE_FILE, Rule, Violation
 from sidecar.model.results import Finding
 from sidecar.model.wording import shorten
 
@@ -68,4 +68,5 @@ def _finding(one: Violation, grounds: str) -> Finding:
         excuse=one.excuse,
         reason=one.reason,
         waivable=check.waivable,
+        imported=one.gist if check.kind in IMPORT_KINDS and check.kind != "import" else "",
     )

@@ -41,6 +41,11 @@ def search(
     return _Search(text, limit, query, file, model).of(snapshot)
 
 
+def as_typed(snapshot: Snapshot, text: str, *, limit: int, query: Query) -> Ranking:
+    """For a search that runs at each keystroke. It waits for no backlog, and the query stays on this machine."""
+    return _Search(text, limit, query, "", "local", wait=0).of(snapshot)
+
+
 def across(sidecar: Sidecar, reference: str, text: str, *, limit: int, query: Query, file: str = "") -> Ranking:
     """Like `search`, in a project given by name or path, or in `*`."""
     if not text.strip():
@@ -61,12 +66,14 @@ def across(sidecar: Sidecar, reference: str, text: str, *, limit: int, query: Qu
 class _Search:
     """One query. It is embedded once, however many projects it is put to."""
 
-    def __init__(self, text: str, limit: int, query: Query, file: str, model: Model) -> None:
+    def __init__(
+        self, text: str, limit: int, query: Query, file: str, model: Model, wait: float = WAIT_SECONDS
+    ) -> None:
         self._text = text[:QUERY_CHARACTERS]
         self._terms = list(dict.fromkeys(words.terms(self._text)))
         self._limit, self._query, self._file, self._model = limit, query, file, model
         self._vector: Array | None = None
-        self._deadline = time.monotonic() + WAIT_SECONDS
+        self._deadline = time.monotonic() + wait
 
     def of(self, snapshot: Snapshot) -> Ranking:
         project, index = snapshot.project, word_index.current(snapshot)

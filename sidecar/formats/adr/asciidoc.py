@@ -12,7 +12,7 @@ from itertools import takewhile
 from sidecar.formats.markdown import table
 
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|\+{4,}|/{4,}|`{3}")
-_SILENT = re.compile(r"//.*|\[.*]|={4,}|\*{4,}|_{4,}|--|\+|<<<|(?:ifn?def|ifeval|endif|include|toc|image)::.*")
+_SILENT = re.compile(r"//.*|\[.*]|={4,}|\*{4,}|_{4,}|--|\+|<<<|(?:ifn?def|ifeval|endif|include|toc)::.*")
 _ATTRIBUTE = re.compile(r":([\w-]+)!?:(.*)")
 _METADATA = {"status": "Status", "date": "Date", "revdate": "Date", "supersedes": "Supersedes"}
 _INLINE = (
@@ -51,7 +51,9 @@ def _line(line: str) -> str:
     if found := re.match(r"(={1,6}) +(.*)", line):
         return f"{'#' * len(found[1])} {_inline(found[2])}"
     if found := re.match(r" *(\*{1,5}|\.{1,5}|-) +(.*)", line):
-        return f"{'  ' * (len(found[1]) - 1)}- {_inline(found[2])}"
+        return f"{'   ' * (len(found[1]) - 1)}{'1.' if '.' in found[1] else '-'} {_inline(found[2])}"
+    if found := re.fullmatch(r"image::([^\s\[\]]+)\[([^],]*).*]", line):
+        return f"\n![{found[2]}]({found[1]})\n"
     if found := re.match(r"\.([^\s.].*)", line):
         return f"\n**{found[1]}**\n"
     if found := re.match(r"([^:]{1,80}):{2,4}(?: +|$)(.*)", line):

@@ -50,8 +50,13 @@ def _block(node: nodes.Node, depth: int) -> str:
             return f"{'#' * min(depth, 6)} {_inline(node)}"
         case nodes.literal_block() | nodes.doctest_block():
             return f"````\n{node.astext()}\n````"
-        case nodes.bullet_list() | nodes.enumerated_list():
-            return "\n".join("-" + textwrap.indent(_block(item, depth), "  ")[1:] for item in node.children)
+        case nodes.bullet_list():
+            return "\n".join(_item("-", _block(item, depth)) for item in node.children)
+        case nodes.enumerated_list():
+            numbered = enumerate(node.children, node.get("start", 1))
+            return "\n".join(_item(f"{number}.", _block(item, depth)) for number, item in numbered)
+        case nodes.image():
+            return f"![{node.get('alt', '')}]({node['uri']})"
         case nodes.field():
             return f"- {node.children[0].astext()}: {' '.join(_block(node.children[1], depth).split())}"
         case nodes.table():
@@ -60,6 +65,10 @@ def _block(node: nodes.Node, depth: int) -> str:
         case nodes.TextElement():
             return "" if isinstance(node, _UNSEEN) else _inline(node)
     return _children(node, depth)
+
+
+def _item(marker: str, text: str) -> str:
+    return marker + textwrap.indent(text, " " * (len(marker) + 1))[len(marker) :]
 
 
 def _inline(node: nodes.Node) -> str:
