@@ -78,6 +78,8 @@ def page(whole: Whole) -> Iterator[str]:
         "Pinned to": node.pinned,
         "Hidden on": node.dismissed,
         "Checks": node.checks,
+        "Guidance": node.guidance,
+        "When": node.when,
         "Surface": node.surface,
         "Supersedes": whole.supersedes,
         "Amends": whole.partly_supersedes,

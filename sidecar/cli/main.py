@@ -17,7 +17,7 @@ from sidecar.model.errors import DecideError
 
 SECTIONS = {
     "Decisions": "add list get search edit deprecate activate delete delete-scope history restore purge",
-    "Code": "why lint checks baseline review changelog",
+    "Code": "why lint coverage checks baseline review changelog",
     "Graph": "nodes edges link unlink status pivot graph chains sessions pulse themes tag doc ui",
     "Sharing": "sync import export infer remote server",
     "Set-up": "init connect setup config projects completion help",

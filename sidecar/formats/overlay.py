@@ -10,8 +10,11 @@ from sidecar.formats.assembly import OVERLAYS, Overlay
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.records import LOCAL_FIELDS, STATUSES, Node
 
-_SET = ("id", "status", "scope", "kind", "applies_when", "symptom", "confidence", "reviewed")
-_ADDED = ("files", "checks", "muted", "dismissed", "pinned", "themes", "surface", "supersedes")
+_SET: tuple[str, ...] = (
+    *("id", "status", "scope", "kind", "applies_when", "symptom", "confidence", "reviewed"),
+    *("guidance", "checked_against"),
+)
+_ADDED = ("files", "checks", "when", "muted", "dismissed", "pinned", "themes", "surface", "supersedes")
 _BOOKKEEPING = (*LOCAL_FIELDS, "line", "partly_superseded_by", "updated_at")
 
 
@@ -38,7 +41,7 @@ def write(adr: Node, wanted: Node, existing: str = "") -> str:
     if prose := [n for n in Node.__struct_fields__ if n not in allowed and getattr(adr, n) != getattr(wanted, n)]:
         raise RefusedError(
             f"{wanted.id} is an ADR, so its {prose[0]} comes from {adr.place}. Edit that file, or record a decision "
-            "that supersedes it. Its status, files and checks can be changed here."
+            "that supersedes it. Its status, files, checks, guidance and `when` can be changed here."
         )
     data: dict[str, Any] = {name: getattr(wanted, name) for name in _SET if getattr(wanted, name) != getattr(adr, name)}
     if "status" in data:

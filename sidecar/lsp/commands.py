@@ -120,7 +120,20 @@ async def _delegate(operation: str, call: Call) -> Json:
     return reply
 
 
-_DELEGATED = ("add", "update", "search", "history", "lint", "graph", "graphData", "sync", "import", "setUp")
+_DELEGATED = (
+    "add",
+    "update",
+    "search",
+    "history",
+    "lint",
+    "graph",
+    "graphData",
+    "sync",
+    "import",
+    "setUp",
+    "coverage",
+    "tryChecks",
+)
 COMMANDS: dict[str, Command] = {
     "open": _open,
     "choose": _choose,

@@ -13,13 +13,23 @@ from pydantic import Field
 
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Caller
-from sidecar.present import decision_json, history_json, import_report, lint_json, sync_report, viewer_json, viewer_page
+from sidecar.present import (
+    coverage_json,
+    decision_json,
+    history_json,
+    import_report,
+    lint_json,
+    sync_report,
+    viewer_json,
+    viewer_page,
+)
 from sidecar.present.shapes import Json
 from sidecar.service import (
     Home,
     Project,
     Sidecar,
     configuring,
+    coverage,
     decisions,
     history,
     lint,
@@ -28,7 +38,7 @@ from sidecar.service import (
     search,
     sync,
 )
-from sidecar.service.arguments import Arguments, DecisionFields
+from sidecar.service.arguments import Arguments, DecisionFields, TrialFields
 from sidecar.service.graph import feed
 from sidecar.service.transfer import importing
 from sidecar.service.warm_up import warm_up
@@ -105,6 +115,15 @@ def _lint(project: Project, arguments: Arguments) -> Json:
     return lint_json.report(lint.run(project))
 
 
+def _coverage(project: Project, arguments: Arguments) -> Json:
+    return coverage_json.coverage(coverage.coverage(project))
+
+
+def _try_checks(project: Project, arguments: TrialFields) -> Json:
+    checks = [one.check() for one in arguments.checks]
+    return coverage_json.trials(coverage.try_checks(project, checks, arguments.id, arguments.samples))
+
+
 def _graph(project: Project, arguments: About) -> Json:
     return {"html": viewer_page.empty(arguments.id)}
 
@@ -136,6 +155,8 @@ OPERATIONS: dict[str, tuple[type[Arguments], Callable[[Project, Any], Json]]] = 
     "search": (Search, _search),
     "history": (About, _history),
     "lint": (Arguments, _lint),
+    "coverage": (Arguments, _coverage),
+    "tryChecks": (TrialFields, _try_checks),
     "setUp": (Key, _set_up),
     "sync": (Arguments, _sync),
     "import": (Import, _import),

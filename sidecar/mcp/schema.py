@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from sidecar.mcp.tool import AnyTool, ToolArguments
-from sidecar.present.check_reference import CHECK_REFERENCE
 from sidecar.present.shapes import Json
 
 _KEPT = ("type", "description", "enum", "minimum", "maximum", "required")
@@ -43,8 +42,6 @@ def input_schema(arguments: type[ToolArguments]) -> Json:
     full = arguments.model_json_schema()
     schema = _flat(full, full.get("$defs", {}))
     fields = schema["properties"]
-    if "checks" in fields:
-        fields["checks"]["description"] = CHECK_REFERENCE
     names = arguments.shown or [name for name in fields if name != "agent"]
     required = [*schema.get("required", ()), *arguments.required]
     return {

@@ -1,5 +1,6 @@
 """The records that a workspace holds. Their field names are the stored format."""
 
+from hashlib import sha256
 from typing import Any, Literal, TypeAlias, get_args
 
 from msgspec import Struct, field, json
@@ -16,6 +17,7 @@ CheckKind: TypeAlias = Literal[
     "depends", "layers", "independent", "path", "companion", "cochange",
 ]  # fmt: skip
 Severity: TypeAlias = Literal["error", "warning", "info"]
+Enforcement: TypeAlias = Literal["checked", "guidance", "open"]
 Role: TypeAlias = Literal["context", "decision", "options", "consequences", "status", "other"]
 
 NODE_TYPES: tuple[str, ...] = get_args(NodeType)
@@ -160,6 +162,12 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
     rationale: str = ""
     constraints: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
+    guidance: str = ""
+    """Why no check can express it."""
+    checked_against: str = ""
+    """For an ADR, the `text_digest` that it had when its checks or its guidance were written."""
+    when: tuple[str, ...] = ()
+    """Tasks and symptoms for which someone would need it. They are searched."""
     muted: tuple[str, ...] = ()
     """Matches that are never to be derived as checks."""
     pinned: tuple[str, ...] = ()
@@ -221,6 +229,21 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
     @property
     def in_force(self) -> bool:
         return self.status in IN_FORCE and not self.deleted_at
+
+    @property
+    def enforcement(self) -> Enforcement:
+        return "checked" if any(not check.derived for check in self.checks) else "guidance" if self.guidance else "open"
+
+    @property
+    def text_digest(self) -> str:
+        """Stands for what an ADR says, whatever its status and however its lines are wrapped."""
+        texts = [self.title, self.description, *(one.text for one in self.sections if one.role != "status")]
+        return sha256(" ".join(" ".join(texts).split()).encode(errors="replace")).hexdigest()[:12]
+
+    @property
+    def outdated(self) -> bool:
+        """Whether an ADR's text has changed since its checks or its guidance were written."""
+        return self.is_adr and self.checked_against not in ("", self.text_digest) and self.enforcement != "open"
 
     @property
     def caveat(self) -> str:

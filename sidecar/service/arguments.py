@@ -156,6 +156,24 @@ class CheckFields(Arguments):
         return msgspec.convert(self.model_dump(by_alias=True), Check)
 
 
+Checks: TypeAlias = Annotated[
+    Many[CheckFields],
+    Field(
+        description="Code that breaks it, stopped in editors, hooks and CI. `match` is a module (import), ast-grep "
+        "code with $A and $$$ (pattern), RE2 (regex) or a glob of own files (depends). `example` must fire; `allowed` "
+        "must not. try_checks with no arguments explains every kind and field"
+    ),
+]
+
+
+class TrialFields(Arguments):
+    """Checks to try, as those of the decision `id` or of none."""
+
+    checks: Checks = []
+    id: str = ""
+    samples: int = Field(8, ge=0, le=200)
+
+
 class AlternativeFields(Arguments):
     synonyms: ClassVar = {
         **dict.fromkeys(("option", "name", "title", "approach"), "alternative"),
@@ -203,7 +221,9 @@ class DecisionFields(Arguments):
     status: Word[Status] = Field("active", json_schema_extra={"default": None})  # a client must not fill it in
     constraints: Many[str] = Field([], description="Rules that follow. Put code names in backticks")
     files: Many[str] = Field([], description="Globs or paths from the repository root; path::Symbol for one symbol")
-    checks: Many[CheckFields] = Field([], description="Code that breaks it. Editors, hooks and CI enforce these")
+    checks: Checks = []
+    guidance: str = Field("", description="Why no check can express it")
+    when: Many[str] = Field([], description="3 short tasks or symptoms that should find it, in a newcomer's words")
     supersedes: Many[str] = Field([], description="Ids of the decisions that it replaces")
     themes: Many[str] = []
     private: bool = Field(False, description="Keep it on this machine: no file, no server")

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,11 +47,20 @@ def anchors(project: Project, texts: list[str] | tuple[str, ...]) -> tuple[str, 
     return tuple(dict.fromkeys(anchor(project, text) for text in texts))
 
 
-def _vetted(project: Project, check: Check, files: tuple[str, ...]) -> Check:
+def vetted(project: Project, checks: Sequence[Check], files: tuple[str, ...]) -> tuple[Check, ...]:
+    """Checks as they are stored. Every one that is wrong is named, so that one more try can mend them all."""
     from sidecar.checks.validate import validate
 
-    check = replace(check, files=anchors(project, check.files), exclude=anchors(project, check.exclude))
-    return validate(check, files)
+    sound, faults = [], []
+    for number, check in enumerate(checks, 1):
+        try:
+            own, exclude = anchors(project, check.files), anchors(project, check.exclude)
+            sound.append(validate(replace(check, files=own, exclude=exclude), files))
+        except InvalidError as error:
+            faults.append(f"Check {number}: {error}" if checks[1:] else str(error))
+    if faults:
+        raise InvalidError(" ".join(faults[:10]))
+    return tuple(sound)
 
 
 def with_fields(snapshot: Snapshot, node: Node, fields: DecisionFields) -> Node:
@@ -65,9 +75,10 @@ def with_fields(snapshot: Snapshot, node: Node, fields: DecisionFields) -> Node:
     if "files" in given:
         given["files"] = anchors(snapshot.project, fields.files)
     if "checks" in given:
-        given["checks"] = tuple(
-            _vetted(snapshot.project, c.check(), given.get("files", node.files)) for c in fields.checks
-        )
+        given["checks"] = vetted(snapshot.project, [c.check() for c in fields.checks], given.get("files", node.files))
+    if node.is_adr and given.keys() & {"checks", "guidance"}:
+        is_open = replace(node, **given).enforcement == "open"
+        given["checked_against"] = "" if is_open else node.text_digest
     for name in {"alternatives", "constraint_violations"} & given.keys():
         given[name] = tuple(item.value() for item in given[name])
     if "supersedes" in given:

@@ -31,16 +31,26 @@ class Whole(Value, frozen=True):
     workspace: str = ""
 
 
-def listing(sidecar: Sidecar, reference: str, query: Query, limit: int | None = None, cursor: str = "") -> Page:
-    """A page of decisions. Across workspaces, global ones come once, at the end."""
+def listing(
+    sidecar: Sidecar, reference: str, query: Query, limit: int | None = None, cursor: str = "", enforcement: str = ""
+) -> Page:
+    """A page of decisions. Across workspaces, global ones come once, at the end.
+
+    With `enforcement` and no status, it is of those that bind, as coverage counts them.
+    """
     across = reference == EVERY
     projects = [*sidecar.projects(reference), sidecar.global_project] if across else sidecar.projects(reference)
     # A snapshot lists global decisions last, so a size that doesn't count them leaves them out.
     sizes = {snapshot: snapshot.count(query, own_only=across) for snapshot in map(Project.snapshot, projects)}
-    _, rows, following = paging.page(partial(_rows, sizes, query, across), limit, cursor)
+    if enforcement:
+        every = (row for row in _rows(sizes, query, across, 0, None) if query.statuses or not row[1].caveat)
+        kept = [row for row in every if row[1].enforcement == enforcement]
+        _, rows, following = paging.page(lambda offset, size: kept[offset:][:size], limit, cursor)
+    else:
+        _, rows, following = paging.page(partial(_rows, sizes, query, across), limit, cursor)
     doubtful = {one.path for snapshot in sizes for one in (*snapshot.problems, *snapshot.notices)}
     notice = f"Something in {counted(len(doubtful), 'file')} was left out or not understood. `decide doctor` says what."
-    return Page(rows, sum(sizes.values()), following, notice if doubtful else "")
+    return Page(rows, len(kept) if enforcement else sum(sizes.values()), following, notice if doubtful else "")
 
 
 def _rows(sizes: dict[Snapshot, int], query: Query, across: bool, offset: int, limit: int | None) -> paging.Rows:

@@ -43,6 +43,8 @@ class _NodeType(click.Choice[str]):
 @click.option("--confidence", type=_PERCENT, help="How sure you are.")
 @click.option("-f", "--files", multiple=True, metavar="GLOB", help="A file, glob or path::Symbol that it governs.")
 @forbid_options
+@click.option("--guidance", metavar="REASON", help="Why no check can express it.")
+@click.option("--when", multiple=True, metavar="TASK", help="A task or symptom that should find it. Repeat it.")
 @click.option("--kind", type=click.Choice(KINDS, case_sensitive=False))
 @click.option("--status", type=click.Choice(STATUSES, case_sensitive=False), metavar="STATUS", help="Such as proposed.")
 @click.option("--rejected", "alternatives", multiple=True, metavar="OPTION", help="An option that was turned down.")

@@ -1,15 +1,24 @@
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
 from sidecar.cli import cards, findings
-from sidecar.cli.options import CALLER, json_option, open_project, project_option, yes_option
+from sidecar.cli.options import (
+    CALLER,
+    forbid_options,
+    json_option,
+    open_project,
+    project_option,
+    take_checks,
+    yes_option,
+)
 from sidecar.cli.options import confirm as ask
-from sidecar.cli.output import emit, note, table
+from sidecar.cli.output import emit, faint, note, one_line, table
 from sidecar.model.wording import shorten
-from sidecar.present import lint_json
-from sidecar.present.check_reference import CHECK_REFERENCE
-from sidecar.service import lint, receipts
+from sidecar.present import coverage_json, lint_json
+from sidecar.present.check_guide import CHECK_GUIDE
+from sidecar.service import coverage, lint, receipts
 
 match_argument = click.argument("matches", metavar="[MATCH]...", nargs=-1)
 
@@ -19,7 +28,7 @@ match_argument = click.argument("matches", metavar="[MATCH]...", nargs=-1)
 @json_option
 @click.pass_context
 def command(context: click.Context, reference: str, as_json: bool) -> None:
-    """List the checks in force and how often each fires; confirm or drop derived ones."""
+    """List the checks in force and how often each fires; try new ones; confirm or drop derived ones."""
     if context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"reference": reference, "as_json": as_json}}
     else:
@@ -35,7 +44,7 @@ def list_(id: str, reference: str, as_json: bool) -> None:
     checks = lint.tally(open_project(reference), [id] if id else None)
     emit(checks, as_json, _table, lambda found: {"checks": lint_json.tallies(found)})
     if not as_json and not checks:
-        note("No checks. `decide add --forbid-import MODULE` writes one.")
+        note("No checks. `decide enforce` has your coding agent write them, or see `decide checks kinds`.")
     elif not as_json and any(one.check.derived for one in checks):
         note("Derived checks never block. `decide checks confirm ID` makes them; `decide checks drop ID` removes them.")
 
@@ -43,7 +52,32 @@ def list_(id: str, reference: str, as_json: bool) -> None:
 @command.command()
 def kinds() -> None:
     """Say how to write each kind of check."""
-    click.echo(CHECK_REFERENCE)
+    click.echo(CHECK_GUIDE)
+
+
+@command.command("try")
+@click.argument("given", metavar="[JSON]...", nargs=-1)
+@forbid_options
+@click.option("--id", default="", help="The decision that they are for. Alone, it tries the checks that this one has.")
+@click.option("--samples", default=coverage.SAMPLES, show_default=True, help="How many findings to show of each.")
+@project_option
+@json_option
+def try_(given: tuple[str, ...], id: str, samples: int, reference: str, as_json: bool, **options: Any) -> None:
+    """Show where checks would fire, and save nothing. `-` reads them from standard input."""
+    from sidecar.service.arguments import TrialFields
+
+    options["checks"] += tuple(click.get_text_stream("stdin").read() if text == "-" else text for text in given)
+    asked = TrialFields.parse({"checks": take_checks(options), "samples": samples})
+    trials = coverage.try_checks(open_project(reference), [one.check() for one in asked.checks], id, asked.samples)
+    emit(trials, as_json, _trials, coverage_json.trials)
+
+
+def _trials(trials: list[coverage.Trial]) -> Iterator[str]:
+    for trial in trials:
+        yield one_line(findings.tally(trial.tally))
+        for sample in trial.samples:
+            place = one_line(f"{sample.finding.path}:{sample.finding.line}")
+            yield f"  {place}  {faint(one_line(shorten(sample.text, 160)))}"
 
 
 @command.command()

@@ -24,6 +24,7 @@ _LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
     "constraints": constraints_in,
     "files": comma_separated,
     "alternatives": list,
+    "when": list,
     "supersedes": comma_separated,
 }
 
@@ -41,6 +42,8 @@ _LISTS: dict[str, Callable[[tuple[str, ...]], list[str]]] = {
 @click.option("--private/--shared", default=None, help="Keep it on this machine, or let it be shared.")
 @click.option("--append", is_flag=True, help="Add to the lists given, and keep what they hold.")
 @forbid_options
+@click.option("--guidance", metavar="REASON", help="Why no check can express it.")
+@click.option("--when", multiple=True, metavar="TASK", help="A task or symptom that should find it. Repeat it.")
 @project_option
 @json_option
 def command(id: str, append: bool, reference: str, as_json: bool, **options: Any) -> None:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
 from sidecar.model.query import Query
-from sidecar.model.records import Status
+from sidecar.model.records import Enforcement, Status
 from sidecar.present import decision_json, shapes
 from sidecar.present.shapes import Json
 from sidecar.service import decisions, reading, receipts
@@ -20,14 +20,15 @@ class One(ToolArguments):
 class Listing(ToolArguments):
     scope: str = ""
     status: Filter[Status] = None
+    enforcement: Filter[Enforcement] = None
     limit: int = Field(50, ge=1)
     cursor: str = Field("", description="nextCursor of the page before")
 
 
 class Add(WriteArguments, DecisionFields):
     shown: ClassVar[tuple[str, ...]] = (
-        *("scope", "decision", "rationale", "constraints", "files", "checks", "supersedes"),
-        *("global", "private", "force", "project", "branch"),
+        *("scope", "decision", "rationale", "constraints", "files", "checks", "guidance", "when", "context"),
+        *("supersedes", "global", "private", "force", "project", "branch"),
     )
     required: ClassVar[tuple[str, ...]] = ("decision",)
 
@@ -39,10 +40,12 @@ class Record(Add):
     shown: ClassVar[tuple[str, ...]] = (
         *("type", "summary", "rationale", "context", "alternatives", "constraintViolations", "constraintsChecked"),
         *("consequences", "relatedFiles", "checks", "constraints", "scope", "symptom", "appliesWhen", "surface"),
+        *("when", "guidance"),
         *("supersedes", "intentId", "source", "confidence", "sourceThoughtIds", "resolvedCollision", "forkAuthor"),
         *("repoOrigin", "workspaceId", "private", "repoPath", "branch"),
     )
     unlisted: ClassVar[tuple[str, ...]] = (
+        *("constraintsChecked", "surface", "guidance"),
         *("source", "confidence", "sourceThoughtIds", "resolvedCollision", "forkAuthor", "repoOrigin", "workspaceId"),
     )
     required: ClassVar[tuple[str, ...]] = ("type", "summary", "rationale")
@@ -51,7 +54,7 @@ class Record(Add):
 class Update(WriteArguments, DecisionFields):
     shown: ClassVar[tuple[str, ...]] = (
         *("id", "decision", "rationale", "status", "constraints", "scope", "files", "checks", "confirmChecks"),
-        *("supersedes", "private", "project", "branch"),
+        *("guidance", "when", "supersedes", "private", "project", "branch"),
     )
 
     id: str
@@ -71,7 +74,8 @@ def _add(call: Call, arguments: Add, *, force: bool) -> Json:
 @tool(Listing, "List decisions a page at a time, global ones included.")
 def list_decisions(call: Call, arguments: Listing) -> Json:
     query = Query(node_type="decision", scope=arguments.scope, statuses=(arguments.status,) if arguments.status else ())
-    page = reading.listing(call.sidecar, call.reference, query, arguments.limit, arguments.cursor)
+    enforcement = arguments.enforcement or ""
+    page = reading.listing(call.sidecar, call.reference, query, arguments.limit, arguments.cursor, enforcement)
     return decision_json.page(page, decision_json.on_a_page)
 
 

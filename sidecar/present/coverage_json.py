@@ -1,0 +1,68 @@
+"""Coverage, and trials of checks, as JSON."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from sidecar.model.records import Node
+from sidecar.model.wording import shorten
+from sidecar.present import decision_json
+from sidecar.present.shapes import Json, filled
+from sidecar.service.coverage import Coverage, Trial
+
+_FOLDERS = 6
+_LINE_CHARACTERS = 200
+_RULE_FILES = 40
+
+
+def counts(found: Coverage) -> Json:
+    outdated = [node.id for node in found.outdated]
+    return {"checked": found.checked, "guidance": found.guidance, "open": found.open, **filled(outdated=outdated)}
+
+
+def coverage(found: Coverage) -> Json:
+    results = [decision_json.decision(node) | filled(guidance=node.guidance) for node in found.decisions]
+    return {**counts(found), "results": results, **filled(ruleFiles=_rule_files(found))}
+
+
+def next_batch(found: Coverage, limit: int) -> Json:
+    """For an agent: the counts, and no more of the work than it can do at once."""
+    to_do, rule_files = found.to_do, _rule_files(found)
+    more = filled(more=len(to_do[limit:]) or None)
+    if len(to_do) <= limit:
+        more |= filled(ruleFiles=rule_files[:_RULE_FILES], moreRuleFiles=len(rule_files[_RULE_FILES:]) or None)
+    return {**counts(found), "results": list(map(_to_do, to_do[:limit])), **more}
+
+
+def _to_do(node: Node) -> Json:
+    brief = decision_json.mention(node) | {"enforcement": node.enforcement}
+    return brief | filled(path=node.place, outdated=node.outdated, partlySupersededBy=node.partly_superseded_by)
+
+
+def _rule_files(found: Coverage) -> list[Json]:
+    unread_first = sorted(found.rule_files, key=lambda file: bool(file.decisions))
+    return [{"path": file.path, **filled(decisions=file.decisions)} for file in unread_first]
+
+
+def trials(found: Iterable[Trial]) -> Json:
+    return {"results": list(map(_trial, found))}
+
+
+def _trial(trial: Trial) -> Json:
+    one = trial.tally
+    findings = [
+        {"path": sample.finding.path, "line": sample.finding.line, "text": shorten(sample.text, _LINE_CHARACTERS)}
+        for sample in trial.samples
+    ]
+    return {
+        "fires": one.fires,
+        "covers": one.covers,
+        "findings": findings,
+        **filled(
+            firesIn=dict(islice(trial.fires_in.items(), _FOLDERS)) if one.fires > len(findings) else None,
+            folders=dict(islice(one.folders.items(), _FOLDERS)),
+            unmatched=one.unmatched,
+            baselined=one.baselined or None,
+            waived=one.waived or None,
+            notice="" if one.covers else "It covers no file, so it can't fire. Look at its `files` and `language`.",
+        ),
+    }

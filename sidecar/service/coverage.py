@@ -1,0 +1,124 @@
+"""Which decisions are enforced, and trying checks before they are saved."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+
+from msgspec.structs import replace
+
+from sidecar.checks.coverage import folders
+from sidecar.model.errors import InvalidError, RefusedError
+from sidecar.model.query import BINDING
+from sidecar.model.records import Check, Node, Value
+from sidecar.model.results import Finding
+from sidecar.relevance.rules import Rules
+from sidecar.relevance.tallies import Tally, tally
+from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
+
+SAMPLES = 8
+_MOST_FINDINGS = 5_000
+"""Samples are drawn from this many."""
+
+
+class RuleFile(Value, frozen=True):
+    """A file of instructions for coding agents, such as AGENTS.md."""
+
+    path: str
+    decisions: list[str]
+    """The ids of the decisions whose `context` names it."""
+
+
+class Coverage(Value, frozen=True):
+    decisions: list[Node]
+    """All that bind here."""
+    checked: int
+    guidance: int
+    open: int
+    rule_files: list[RuleFile]
+
+    @property
+    def outdated(self) -> list[Node]:
+        return [node for node in self.decisions if node.outdated]
+
+    @property
+    def to_do(self) -> list[Node]:
+        """The project's own decisions that are open or outdated."""
+        return [node for node in self.decisions if (node.enforcement == "open" or node.outdated) and not node.is_global]
+
+
+class Sample(Value, frozen=True):
+    finding: Finding
+    text: str
+    """The line on which it starts."""
+
+
+class Trial(Value, frozen=True):
+    tally: Tally
+    samples: list[Sample]
+    """From as many folders and files as there is room for."""
+    fires_in: dict[str, int]
+    """Numbers of findings, by folder."""
+
+
+def coverage(project: Project) -> Coverage:
+    return of_snapshot(project.snapshot())
+
+
+def of_snapshot(snapshot: Snapshot) -> Coverage:
+    nodes = [node for node in snapshot.each(BINDING) if not node.elsewhere]
+    counts = Counter(node.enforcement for node in nodes)
+    return Coverage(nodes, counts["checked"], counts["guidance"], counts["open"], _rule_files(snapshot, nodes))
+
+
+def _rule_files(snapshot: Snapshot, nodes: list[Node]) -> list[RuleFile]:
+    from sidecar.formats.rule_files import is_rule_file
+
+    checkout = snapshot.project.checkout
+    likely = (path for path in checkout.files() if path.lower().endswith((".md", ".mdc", "rules"))) if checkout else ()
+    tree = Rules(snapshot, []).tree()
+    citing: dict[str, list[str]] = {path: [] for path in sorted(filter(is_rule_file, likely)) if tree.is_file(path)}
+    for node in nodes if citing else ():
+        for path in citing.keys() & {
+            word.strip("`(),;").rstrip(".").partition(":")[0] for word in node.context.split()
+        }:
+            citing[path].append(node.id)
+    return [RuleFile(path, ids) for path, ids in citing.items()]
+
+
+def try_checks(project: Project, checks: Sequence[Check], reference: str = "", samples: int = SAMPLES) -> list[Trial]:
+    """What each check would find today, as a check of some decision or of none. Nothing is written.
+
+    With no checks, those of the decision are tried.
+    """
+    from sidecar.service.drafts import vetted
+
+    if not project.root:
+        raise RefusedError("Checks are tried on a project's files, and this workspace has none here.")
+    snapshot = project.snapshot()
+    node = snapshot.get(reference) if reference else Node(change_id="trial", id="trial", title="A trial")
+    if not (checks := vetted(project, checks, node.files) if checks else node.checks):
+        raise InvalidError("Give the checks to try, or the id of a decision that has some.")
+    unsaved = replace(node, checks=tuple(dict.fromkeys(checks)), status="active")
+    tallies = {one.check: one for one in tally(snapshot, [unsaved], samples=_MOST_FINDINGS)}
+    tree = Rules(snapshot, []).tree()
+
+    def sample(found: Finding) -> Sample:
+        lines = (tree.text(found.path) or "").split("\n", found.line)
+        return Sample(found, "".join(lines[found.line - 1 : found.line]).strip())
+
+    def trial(one: Tally) -> Trial:
+        shown = sorted(_spread(one.findings)[:samples], key=lambda found: (found.path, found.line))
+        where = folders(found.path for found in one.findings)
+        return Trial(replace(one, findings=tuple(shown)), list(map(sample, shown)), where)
+
+    return [trial(tallies[check]) for check in checks]
+
+
+def _spread(findings: Sequence[Finding], depth: int = 0) -> list[Finding]:
+    """Findings taken from each folder and file in turn. A false one tends to be unlike the first few."""
+    groups = defaultdict(list)
+    for found in findings:
+        groups["".join(found.path.split("/")[depth : depth + 1])].append(found)
+    turns = [_spread(group, depth + 1) if name else group for name, group in groups.items()]
+    return [found for found in chain.from_iterable(zip_longest(*turns)) if found]

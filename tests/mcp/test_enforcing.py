@@ -1,0 +1,67 @@
+"""From a decision to its checks, as an agent and a person do it."""
+
+import json
+
+import pytest
+
+ADR = "# Use httpx\n\n## Status\n\nAccepted\n\n## Decision\n\nOutgoing calls go through httpx.\n"
+NO_REQUESTS = {"kind": "import", "match": "requests", "example": "import requests", "allowed": "import httpx"}
+
+
+@pytest.fixture
+def shop(repo):
+    repo.write("docs/adr/0001-use-httpx.md", ADR)
+    repo.write("docs/adr/0002-meet.md", "# Meet weekly\n\n## Status\n\nAccepted\n\n## Decision\n\nOn Mondays.\n")
+    for path in ("app/a.py", "app/b.py", "app/c.py", "tools/d.py"):
+        repo.write(path, "import os\nimport requests  # old\n")
+    repo.commit()
+    return repo
+
+
+async def test_coverage_follows_checks_and_guidance_on_adrs(shop):
+    async with shop.agent(process=False) as agent:
+        assert [one["id"] for one in (await agent.call("get_coverage"))["results"]] == ["adr-001", "adr-002"]
+        await agent.call("update_decision", id="adr-001", checks=[NO_REQUESTS], when=["Call a partner, with retries"])
+        assert [one["id"] for one in (await agent.call("list_decisions", enforcement="open"))["results"]] == ["adr-002"]
+        await agent.call("update_decision", id="adr-002", guidance="It is about people")
+        assert await agent.call("get_coverage") == {"checked": 1, "guidance": 1, "open": 0, "results": []}
+    shop.commit()
+    clone = shop.clone(shop.root.parent / "clone")
+    assert [one["enforcement"] for one in clone.json("coverage")["results"]] == ["checked", "guidance"]
+    assert clone.json("get", "adr-001")["decision"]["when"] == ["Call a partner, with retries"]
+
+
+def test_coverage_says_when_an_adr_changes_after_its_checks(shop):
+    shop.cli("edit", "adr-001", "--checks", json.dumps(NO_REQUESTS))
+    shop.write("docs/adr/0001-use-httpx.md", ADR.replace("go through", "go\r\nthrough"))
+    assert "outdated" not in shop.json("coverage")
+    shop.write("docs/adr/0001-use-httpx.md", ADR + "\nNor may we use urllib.\n")
+    shop.cli("edit", "adr-001", "--when", "Fetch a page")
+    assert shop.json("coverage")["outdated"] == ["adr-001"]
+    shop.cli("edit", "adr-001", "--forbid-import", "urllib")
+    assert "outdated" not in shop.json("coverage")
+
+
+def test_guidance_and_when_go_through_a_decision_file(repo):
+    repo.cli(
+        "add", "-d", "Be kind", "--guidance", "It is tone", "--when", "Word an error, or a hint", "--when", "Reply"
+    )
+    repo.cli("sync")
+    repo.commit()
+    found = repo.clone(repo.root.parent / "clone").json("get", "general-001")["decision"]
+    assert (found["enforcement"], found["when"]) == ("guidance", ["Word an error, or a hint", "Reply"])
+
+
+async def test_a_trial_samples_every_folder_and_writes_nothing(shop, home):
+    async with shop.agent(process=False) as agent:
+        idle = {"kind": "regex", "match": "x", "files": ["nowhere/"]}
+        first, second = (await agent.call("try_checks", checks=[NO_REQUESTS, idle], samples=2))["results"]
+        wrong = await agent.refused("try_checks", checks=[idle, NO_REQUESTS | {"example": "import os"}])
+    assert (first["fires"], first["covers"], second["covers"]) == (4, 4, 0)
+    assert [found["path"] for found in first["findings"]] == ["app/a.py", "tools/d.py"]
+    assert (first["findings"][0]["line"], first["findings"][0]["text"]) == (2, "import requests  # old")
+    assert "covers no file" in second["notice"]
+    assert wrong.startswith("Check 2: ")
+    assert shop.json("checks", "try", json.dumps(NO_REQUESTS))["results"][0]["fires"] == 4
+    assert not shop.git("status", "--porcelain")
+    assert not list(home.glob("workspaces/*/log.lance"))
