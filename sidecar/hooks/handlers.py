@@ -93,8 +93,7 @@ def _on_stop(conversation: Conversation, event: Event) -> Reply:
     from sidecar.present import hook_text
     from sidecar.service.agents import ending
 
-    may_object = not event.stop_hook_active and not event.loop_count
-    outcome = ending.stop(conversation, event.folders, may_object=may_object)
+    outcome = ending.stop(conversation, event.folders, is_continued=event.stop_hook_active or event.loop_count > 0)
     if isinstance(outcome, ending.Unfinished):
         objection = hook_text.unfinished(outcome)
         conversation.first("objection", objection)

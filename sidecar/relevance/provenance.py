@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import TypeAlias
 
 from sidecar.checks import reading
-from sidecar.relevance.checkpoints import Checkpoint
+from sidecar.relevance.checkpoints import Checkpoint, read
 from sidecar.repo import changes, own_work
 from sidecar.repo.checkout import Checkout
 
@@ -30,7 +30,8 @@ def text_of(data: bytes | None) -> str | None:
 class Provenance:
     def __init__(self, checkout: Checkout, checkpoint: Checkpoint) -> None:
         self._checkout, self._checkpoint = checkout, checkpoint
-        made = own_work.commits_since(checkout, checkpoint.mark)
+        written, self._resolved = own_work.commits_since(checkout, checkpoint.mark)
+        made = dict.fromkeys((*written, *self._resolved, *self._authored("HEAD")))
         self.commits = {commit: own_work.paths_of(checkout, commit) for commit in made}
         """Those written here since the checkpoint, with their files."""
 
@@ -43,13 +44,32 @@ class Provenance:
             parents = own_work.parents(self._checkout)
             written = set.intersection(*(measure(committed(self._checkout, one, now), now) for one in parents))
         for commit, paths in self.commits.items():
-            written |= self._between(measure, f"{commit}^", commit, now.keys() & paths)
+            written |= self._written_in(measure, commit, sorted(now.keys() & paths))
         moved = {identity for _, identity in written - new}
         own = {thing for thing in new if thing in written or thing[1] in moved}
         paths = sorted({path for path, _ in own})
         for base, tip in self._brought_in(paths) if own else ():
             own -= self._between(measure, base, tip, paths)
         return own
+
+    def _authored(self, tip: str) -> list[str]:
+        checkpoint = self._checkpoint
+        return own_work.authored_since(self._checkout, tip, checkpoint.time_ns, (checkpoint.head, *checkpoint.branches))
+
+    def _written_in(self, measure: Measure, commit: str, paths: list[str]) -> Things:
+        """What a commit has that none of its sources had."""
+        if not paths:
+            return set()
+        checkout, parents = self._checkout, own_work.parents_of(self._checkout, commit)
+        found = []
+        for parent in parents:  # one side of a merge may have renamed a file that the other changed
+            renamed = own_work.paths_between(checkout, parent, commit, only_removed=True) if parents[1:] else []
+            found.append(self._between(measure, parent, commit, {*paths, *renamed}))
+        written = set.intersection(*found)
+        for base, tip in self._others_work(paths) if written and commit in self._resolved else ():
+            theirs = {identity for _, identity in self._between(measure, base, tip, paths)}
+            written = {thing for thing in written if thing[1] not in theirs}
+        return written
 
     def _between(self, measure: Measure, base: str, tip: str, paths: Collection[str]) -> Things:
         return measure(committed(self._checkout, base, paths), committed(self._checkout, tip, paths))
@@ -64,29 +84,48 @@ class Provenance:
                 yield from parts
         if (tip := own_work.being_squashed(checkout)) and (base := self._start_of(tip)):
             yield base, tip
-        # Once committed, a squash leaves no trace but that a commit holds all of a branch's changes.
+        # A committed squash, a soft reset or `cherry-pick -n` leaves no trace but that all of some work is here.
         commits = [commit for commit, files in self.commits.items() if not set(files).isdisjoint(paths)]
-        tips = {*checkpoint.branches, *own_work.branch_tips(checkout)} if commits else ()
-        for tip in own_work.unmerged_touching(checkout, tips, paths)[:_MOST_BRANCHES]:
-            if (base := self._start_of(tip)) and any(self._is_applied([(base, tip)], commit) for commit in commits):
-                yield base, tip
+        for work in self._others_work(paths):
+            if any(self._is_applied([work], commit) for commit in (None, *commits)):
+                yield work
+
+    def _others_work(self, paths: list[str]) -> Iterator[tuple[str, str]]:
+        """The branches and single commits that change some files, and are neither in HEAD nor the agent's."""
+        checkout, checkpoint = self._checkout, self._checkpoint
+        tips = {
+            *checkpoint.branches,
+            *own_work.branch_tips(checkout),
+            *dict(own_work.visited(checkout, checkpoint.mark)),
+        }
+        commits = own_work.unmerged_touching(checkout, tips, paths)
+        starts = {tip: self._start_of(tip) for tip in list(dict.fromkeys(commits.values()))[:_MOST_BRANCHES]}
+        yield from ((base, tip) for tip, base in starts.items() if base)
+        singles = [commit for commit, tip in commits.items() if starts.get(tip)]
+        yield from ((f"{commit}^", commit) for commit in singles[:_MOST_BRANCHES])
 
     def _start_of(self, tip: str) -> str:
         """Where a branch left HEAD's history. Empty if the agent has a commit on it."""
         base, commits = own_work.branched(self._checkout, tip)
-        return base if self.commits.keys().isdisjoint(commits) else ""
+        return base if {*self.commits, *self._authored(tip)}.isdisjoint(commits) else ""
 
     def _is_applied(self, parts: list[tuple[str, str]], commit: str | None) -> bool:
-        """Whether a commit, or the working tree, has every line that some work added."""
-        checkout = self._checkout
+        """Whether a commit, or the working tree, has every line that some work added, and most of them newly.
+
+        A branch that was squashed in long ago is no excuse for putting back the one line that was taken out since.
+        """
+        checkout, tree = self._checkout, reading.Tree(self._checkout.root)
+        added = arrived = 0
         for base, tip in parts:
             paths = own_work.paths_between(checkout, base, tip)
-            before, after = committed(checkout, base, paths), committed(checkout, tip, paths)
-            tree = reading.Tree(checkout.root)
-            here = committed(checkout, commit, paths) if commit else {path: text_of(tree.read(path)) for path in paths}
-            if any(_lines(after[path]) - _lines(before[path]) - _lines(here[path]) for path in paths):
-                return False
-        return True
+            before, after, then = (committed(checkout, one, paths) for one in (base, tip, self._checkpoint.head))
+            here = committed(checkout, commit, paths) if commit else {path: text_of(read(tree, path)) for path in paths}
+            for path in paths:
+                lines = _lines(after[path]) - _lines(before[path])
+                if lines - _lines(here[path]):
+                    return False
+                added, arrived = added + len(lines), arrived + len(lines - _lines(then[path]))
+        return 2 * arrived > added
 
 
 def _lines(text: str | None) -> set[str]:

@@ -16,7 +16,9 @@ _PLAIN_SETTING = (
     r"core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf)"
     r"|remote\..*\.(url|fetch)|(branch|user|pull|push)\..*"
 )
-_AUTHORING = ("commit:", "commit (initial):", "commit (amend):")
+# How the reflog words a commit that was written here, and one that was copied here once its conflicts were resolved.
+_WRITTEN = re.compile(r"commit( \((initial|amend|merge)\))?:")
+_RESOLVED = re.compile(r"commit \(cherry-pick\):|(rebase|pull)[^:]*\(continue\):")
 
 
 def _moves(checkout: Checkout, limit: int) -> list[str]:
@@ -43,24 +45,46 @@ def position_at(checkout: Checkout, time_ns: int) -> tuple[str, str]:
     return move.partition(" ")[0], move
 
 
+def visited(checkout: Checkout, moment: str) -> list[tuple[str, str]]:
+    """The commits that HEAD has been at since a `mark`, each with how it came there."""
+    moves = (move.split(" ", 2) for move in takewhile(moment.__ne__, _moves(checkout, _MOST_MOVES)))
+    return [(move[0], move[-1]) for move in moves if move[0]]
+
+
 def branches_left(checkout: Checkout, moment: str) -> dict[str, str]:
     """The branches that HEAD has been at the tip of since a `mark`, and doesn't contain. Each has its tip."""
-    visited = {move.partition(" ")[0] for move in takewhile(moment.__ne__, _moves(checkout, _MOST_MOVES))}
+    been = dict(visited(checkout, moment))
     options = ("--no-merged=HEAD", "--format=%(refname:short) %(objectname)")
     listed = checkout.text("for-each-ref", *options, "refs/heads", ok=(0, 128, 129))
-    return {
-        name: tip for name, _, tip in (line.partition(" ") for line in listed.split("\n")) if tip and tip in visited
-    }
+    return {name: tip for name, _, tip in (line.partition(" ") for line in listed.split("\n")) if tip in been}
 
 
-def commits_since(checkout: Checkout, moment: str) -> list[str]:
-    """The commits that were written here since a `mark`."""
-    moves = (move.split(" ", 2) for move in takewhile(moment.__ne__, _moves(checkout, _MOST_MOVES)))
-    return [move[0] for move in moves if move[-1].startswith(_AUTHORING)]
+def commits_since(checkout: Checkout, moment: str) -> tuple[list[str], list[str]]:
+    """The commits that were written here since a `mark`, and those whose conflicts were resolved here."""
+    moves = visited(checkout, moment)
+    written, resolved = ([commit for commit, how in moves if kind.match(how)] for kind in (_WRITTEN, _RESOLVED))
+    return written, resolved
+
+
+def authored_since(checkout: Checkout, tip: str, time_ns: int, known: Collection[str]) -> list[str]:
+    """The commits up to `tip` that were written after a time, and weren't fetched or among some `known` history.
+
+    They needn't be in HEAD's reflog: they may come from a worktree that has since been removed.
+    """
+    asked = "\n".join([tip, "^FETCH_HEAD", *(f"^{commit}" for commit in known), ""]).encode()
+    options = ("--ignore-missing", "--no-show-signature", "--no-merges", f"--max-count={_MOST_MOVES}")
+    listed = checkout.run("log", *options, "--format=%H %at", "--stdin", "--not", "--remotes", stdin=asked, ok=(0, 128))
+    commits = (line.partition(" ") for line in listed.decode().splitlines())
+    return [commit for commit, _, seconds in commits if int(seconds or 0) > time_ns // 10**9]
 
 
 def paths_of(checkout: Checkout, commit: str) -> list[str]:
-    return checkout.paths("diff-tree", "-z", "-r", "--root", "--no-commit-id", "--name-only", commit, "--")
+    """For a merge, the files that differ from every parent's."""
+    return checkout.paths("diff-tree", "-z", "-r", "-c", "--root", "--no-commit-id", "--name-only", commit, "--")
+
+
+def parents_of(checkout: Checkout, commit: str) -> list[str]:
+    return checkout.text("rev-parse", f"{commit}^@").split() or [NO_COMMIT]
 
 
 def uncommitted(checkout: Checkout, cache: Path | None = None) -> list[str]:
@@ -114,13 +138,14 @@ def being_squashed(checkout: Checkout) -> str:
     return found[1].decode() if found else ""
 
 
-def unmerged_touching(checkout: Checkout, tips: Collection[str], paths: Collection[str]) -> list[str]:
-    """Those of some commits that lead to changes of some files that HEAD lacks. The latest come first."""
+def unmerged_touching(checkout: Checkout, tips: Collection[str], paths: Collection[str]) -> dict[str, str]:
+    """The commits that HEAD lacks and that change some files, each with the tip that leads to it. The latest first."""
     if not tips:
-        return []
+        return {}
     asked = os.fsencode("\n".join([*tips, "^HEAD", "--", *(path for path in paths if "\n" not in path), ""]))
-    options = ("--ignore-missing", "--no-show-signature", "--source", "--format=%S", "--stdin")
-    return list(dict.fromkeys(checkout.run("log", *options, stdin=asked).decode().split()))
+    options = ("--ignore-missing", "--no-show-signature", "--source", "--format=%H %S", "--stdin")
+    listed = checkout.run("log", *options, stdin=asked).decode().split()
+    return dict(zip(listed[::2], listed[1::2], strict=True))
 
 
 def branched(checkout: Checkout, tip: str) -> tuple[str, list[str]]:
@@ -129,10 +154,11 @@ def branched(checkout: Checkout, tip: str) -> tuple[str, list[str]]:
     return base, checkout.text("rev-list", tip, f"^{base}", "--").split() if base else []
 
 
-def paths_between(checkout: Checkout, base: str, tip: str) -> list[str]:
+def paths_between(checkout: Checkout, base: str, tip: str, *, only_removed: bool = False) -> list[str]:
     """The files in which two commits differ. There are none if `tip` doesn't exist."""
+    options = ("-z", "-r", "--name-only", *(["--diff-filter=D"] if only_removed else []))
     ends = ("--root", "--no-commit-id", tip) if base == NO_COMMIT else (base, tip)
-    return os.fsdecode(checkout.run("diff-tree", "-z", "-r", "--name-only", *ends, "--", ok=(0, 128))).split("\0")[:-1]
+    return os.fsdecode(checkout.run("diff-tree", *options, *ends, "--", ok=(0, 128))).split("\0")[:-1]
 
 
 def checkouts_near(checkout: Checkout, since_ns: int, uncommitted_paths: Collection[str]) -> list[Path]:

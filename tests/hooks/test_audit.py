@@ -1,5 +1,7 @@
 """Where the audit follows an agent, whom it blames, and what else it brings up."""
 
+import subprocess
+
 import pytest
 
 from sidecar.relevance import checkpoints
@@ -256,3 +258,74 @@ def test_a_nested_repository_that_the_agent_never_entered_runs_nothing(repo, tmp
     (unpacked.root / "README.md").touch()
     assert not session.stop()
     assert not (tmp_path / "ran").exists()
+
+
+def conflict(repo, theirs="x = 1\n"):
+    repo.write("a.py", "x = 0\n")
+    repo.commit()
+    branch(repo, "theirs", a=theirs)
+    repo.write("a.py", "x = 2\n")
+    repo.commit()
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase", "cherry-pick"])
+def test_what_is_written_to_resolve_a_conflict_is_the_agents_and_neither_side_is(repo, session, how, monkeypatch):
+    monkeypatch.setenv("GIT_EDITOR", "true")
+    conflict(repo, theirs="import requests.auth\nx = 1\n")
+    begin(session)
+    arguments = ["rebase", "main", "theirs"] if how == "rebase" else [how, "theirs"]
+    assert subprocess.run(["git", *arguments], cwd=repo.root, capture_output=True).returncode == 1
+    repo.write("a.py", "import requests.auth\nx = 3\n" + BAD)
+    repo.git("add", "-A")
+    repo.git(how, "--continue")
+    reason = session.stop()
+    assert "a.py:3:" in reason
+    assert "a.py:1:" not in reason
+
+
+def test_work_from_a_worktree_that_was_merged_and_removed_is_the_agents(repo, tmp_path, session, monkeypatch):
+    teammate = repo.clone(tmp_path / "teammate")
+    begin(session)
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2090-01-01T00:00:00")  # git counts whole seconds
+    teammate.write("theirs.py", "import requests.auth\n")
+    teammate.commit()
+    repo.git("pull", "-q", str(teammate.root))
+    there = worktree(repo, tmp_path / "there")
+    there.write("b.py", BAD)
+    there.commit()
+    repo.git("merge", "-q", "there")
+    repo.git("worktree", "remove", str(there.root))
+    reason = session.stop()
+    assert "b.py:1:" in reason
+    assert "theirs.py" not in reason
+
+
+@pytest.mark.parametrize("commands", [["cherry-pick -n theirs~"], ["switch -q theirs", "reset -q --soft main"]])
+def test_others_commits_that_arrive_as_plain_changes_are_not_blamed(repo, session, commands):
+    branch(repo, "first", theirs=BAD + "x = 1\n")
+    repo.git("switch", "-q", "first")
+    branch(repo, "theirs", more="y = 1\n")
+    repo.git("branch", "-D", "first")
+    begin(session)
+    for command in commands:
+        repo.git(*command.split())
+    assert not session.stop()
+
+
+def test_a_branch_that_was_squashed_in_long_ago_is_no_excuse(repo, session):
+    branch(repo, "stale", a=BAD + "x = 1\ny = 2\n")
+    repo.write("a.py", "x = 1\ny = 2\n")
+    repo.commit()
+    begin(session)
+    repo.write("a.py", BAD + "x = 1\ny = 2\n")
+    repo.commit()
+    assert "a.py:1:" in session.stop()
+
+
+@pytest.mark.parametrize("count", [{"stop_hook_active": True}, {"loop_count": 1}])
+def test_being_sent_back_by_another_hook_or_in_an_earlier_turn_doesnt_spare_the_agent(repo, session, count):
+    begin(session)
+    repo.write("a.py", BAD)
+    assert "a.py:1:" in session.stop(**count)
+    repo.write("b.py", BAD)
+    assert not session.stop(**count)

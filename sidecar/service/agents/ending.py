@@ -49,11 +49,14 @@ class _Work(Value, frozen=True):
     audit: audit.Audit
 
 
-def stop(conversation: Conversation, folders: Sequence[Path], *, may_object: bool) -> Unfinished | Finished:
+def stop(conversation: Conversation, folders: Sequence[Path], *, is_continued: bool) -> Unfinished | Finished:
+    """`is_continued` is the client's word that a hook has sent the agent back. That may be another hook or turn."""
     here = turns.snapshots_of(conversation, folders)
     works = list(_works(conversation, here))
     breaches = [breach for work in works for breach in _breaches(work, is_here=work.snapshot is here[0])]
+    may_object = not (is_continued and conversation.knows("audited"))
     if may_object and (unfinished := _unfinished(conversation, works, breaches)):
+        conversation.first("audited")
         return unfinished
     conversation.forget("turn")
     orphans = (text for work in works for text in audit.orphaned(work.snapshot, work.audit.paths))
