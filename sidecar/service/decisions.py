@@ -131,17 +131,26 @@ def delete(project: Project, caller: Caller, reference: str) -> Node:
 
 
 def remove(change: Change, nodes: list[Node]) -> list[Node]:
-    """Format 1 stored `superseded` on what a node replaced. With the node gone, that gets back its earlier status."""
+    """Delete some nodes. What one replaced comes back, unless it has a successor of its own to take over."""
     snapshot, gone = change.snapshot, {node.key for node in nodes}
-    replaced = snapshot.by_keys({key for node in nodes if node.in_force for key in node.supersedes})
-    for old in change.project.own(replaced.values()):
-        written = change.current(old.key)
-        is_marked = isinstance(written, Node) and written.status == "superseded" and not written.is_adr
-        if is_marked and gone >= {new.key for new in snapshot.successors(old)} and old.key not in gone:
-            past = (one.record for one in snapshot.stored.history(key=old.key) if not one.lost)
-            statuses = (one.status for one in past if isinstance(one, Node) and one.status != "superseded")
-            change.update(replace(old, status=next(statuses, "active")), "restored")
+    for node in nodes:
+        heirs = [new for new in snapshot.replacements(node) if new.key not in gone and not new.is_adr]
+        for heir in filter(None, (change.current(new.key) for new in heirs if node.supersedes)):
+            assert isinstance(heir, Node)
+            change.update(replace(heir, supersedes=tuple(dict.fromkeys((*heir.supersedes, *node.supersedes)))))
+        for old in snapshot.by_keys(node.supersedes if node.in_force else ()).values():
+            if old.key not in gone and gone >= {new.key for new in snapshot.successors(old)}:
+                _unmark(change, old)
     return list(map(change.delete, nodes))
+
+
+def _unmark(change: Change, old: Node) -> None:
+    """Format 1 stored `superseded` on the node that was replaced. It gets back the status that it had before."""
+    written = change.current(old.key)
+    if isinstance(written, Node) and written.status == "superseded" and not written.is_adr:
+        past = (one.record for one in change.snapshot.stored.history(key=old.key) if not one.lost)
+        statuses = (one.status for one in past if isinstance(one, Node) and one.status != "superseded")
+        change.update(replace(old, status=next(statuses, "active")), "restored")
 
 
 def in_scope(snapshot: Snapshot, scope: str) -> list[Node]:

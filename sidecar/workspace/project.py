@@ -50,7 +50,7 @@ class Project(Cache):
         stored = self.log.refresh()
         global_store = self._global_log.refresh() if self._global_log else None
         files = self.files.refresh() if self.files else NO_FILES
-        refs = branches.state(self.checkout) if self.checkout else ()
+        refs = branches.state(self.checkout) if self.checkout and stored.position()[0] else ()
         fresh = Snapshot(self, stored, global_store, files, refs)
         snapshot = self._snapshot
         if not snapshot or not snapshot.same_state_as(fresh):

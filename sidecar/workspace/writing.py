@@ -127,9 +127,9 @@ class Change:
 
     def add(self, record: E, action: str, *, call: str = "") -> E:
         """Stage a record that is new here, as it is. A decision gets its file, if the repository shares them."""
-        if isinstance(record, Node) and not record.id:
-            record = replace(record, id=self._handles.take(handles.prefix_for(record)))
-        return self.keep(self._written(record) if self.is_due_a_file(record) else record, action, call=call)
+        return self.keep(
+            self._written(self._with_id(record)) if self.is_due_a_file(record) else record, action, call=call
+        )
 
     def update(self, record: E, action: str = "updated") -> E:
         """Stage an edit. A record that has a file here has that file rewritten."""
@@ -179,7 +179,7 @@ class Change:
         """Stage a record as it is, with its own times. It touches no file."""
         within_limits(record)
         if isinstance(record, Node) and not lost:
-            record = cast("E", self._completed(record))
+            record = self._with_id(cast("E", self._completed(record)))
         self.entries.append(Revision(0, clock.now(), action, self.caller, record, lost, call, in_file))
         if not lost:
             self._staged[record.key] = record
@@ -221,6 +221,10 @@ class Change:
         path, files = self.project.files.prepare(record)
         self.files |= files
         return replace(record, path=path)
+
+    def _with_id(self, record: E) -> E:
+        lacks_one = isinstance(record, Node) and not record.id
+        return replace(record, id=self._handles.take(handles.prefix_for(cast("Node", record)))) if lacks_one else record
 
     def _completed(self, node: Node) -> Node:
         earlier = self._staged.get(node.key) or self._stored(node.key)

@@ -139,7 +139,7 @@ def test_an_edge_between_two_global_decisions_is_shown(repo):
 
 def test_the_outline_gives_the_reason_for_a_rejection(repo):
     repo.add("Postgres", context="Store orders", alternatives=[{"alternative": "MongoDB", "reason": "No joins"}])
-    assert words(repo.cli("graph").output)[-2:] == ["4 option [rejected] MongoDB", 'rejected → 1 (above) — "No joins"']
+    assert words(repo.cli("graph").output)[-1] == 'rejected → 1 (above) — "No joins"'
 
 
 def test_a_chain_is_named_by_its_root_goal_or_by_the_decision_in_force(repo):
@@ -265,15 +265,12 @@ def test_reading_across_workspaces(repo, tmp_path):
     assert "only reads" in repo.cli("add", "goal", "x", "--project", "*", code=1).output
 
 
-def test_a_fresh_clone_is_told_how_to_get_the_shared_graph(repo, tmp_path, monkeypatch):
+def test_a_fresh_clone_has_the_shared_graph(repo, tmp_path, monkeypatch):
     repo.add("Postgres", context="Store orders")
     repo.cli("sync")
     repo.commit()
     monkeypatch.setenv("DECIDE_HOME", str(tmp_path / "another-home"))
     clone = repo.clone(tmp_path / "clone")
-    assert "decide sync" in clone.cli("graph").stderr
-
-    clone.cli("sync")
     shown = clone.cli("nodes")
     assert ("Store orders" in shown.stdout, shown.stderr) == (True, "")
 

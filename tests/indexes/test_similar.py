@@ -113,12 +113,6 @@ def test_superseding_says_which_checks_it_ends(repo):
     assert reply["notices"] == ["It supersedes general-001, so these checks no longer fire: import requests."]
 
 
-def test_deleting_a_successor_says_what_stays_superseded(repo):
-    repo.add("Use httpx")
-    repo.add("Use aiohttp", supersedes=["general-001"])
-    assert "Still superseded, by nothing: general-001" in repo.cli("delete", "general-002").stdout
-
-
 @pytest.mark.parametrize(
     ("answer", "statuses"), [("", ["active"]), ("Y", ["active", "active"]), ("general-001", ["superseded", "active"])]
 )
@@ -127,9 +121,3 @@ def test_a_terminal_can_add_beside_or_supersede(repo, monkeypatch, answer, statu
     repo.add("Use Redis for caching")
     repo.cli("add", "-d", "Use Hazelcast for caching", stdin=answer + "\n", code=0 if answer else 1)
     assert [one["status"] for one in repo.json("list")["results"]] == statuses
-
-
-def test_activating_a_superseded_decision_names_the_successor_that_is_still_in_force(repo):
-    repo.add("Retry twice")
-    repo.add("Retry three times", supersedes=["general-001"])
-    assert "general-002 replaced it, and is in force too" in repo.cli("activate", "general-001").stdout

@@ -176,7 +176,7 @@ def test_only_decisions_in_force_are_anchored_and_a_successor_inherits(repo):
     assert set(found) == {"general-001", "general-004"}
     assert [old.id for old in found["general-004"].replaces] == ["general-003"]
     decisions.delete(repo.project(), CALLER, "general-004")
-    assert anchored(repo, "a.py") == []
+    assert anchored(repo, "a.py") == ["general-003"]
 
 
 def test_a_pin_shows_a_decision_without_narrowing_its_checks(repo):

@@ -102,15 +102,15 @@ def test_status_compares_content_and_both_sides_converge(ana, ben, server, works
     assert ana.state() == "local ahead"
     ana.cli("remote", "push")
     assert (ana.state(), ben.state()) == ("in sync", "remote ahead")
-    ben.add("Dark mode first", scope="UI")
+    ben.add("Dark mode first", scope="Style")
     status = ben.json("remote", "status")
     assert (status["state"], status["local"]["nodes"]) == ("diverged", status["remote"]["nodes"])
     for one in (ben, ana):
         one.exchange()
-    assert ana.decisions() == ben.decisions() == {"ui-001": "Use Tailwind", "ui-002": "Dark mode first"}
+    assert ana.decisions() == ben.decisions() == {"ui-001": "Use Tailwind", "style-001": "Dark mode first"}
 
     ben.cli("delete", "ui-001", "--yes")
-    ana.cli("deprecate", "ui-002")
+    ana.cli("deprecate", "style-001")
     for one in (ben, ana, ben):
         one.exchange()
     assert ana.json("list") == ben.json("list")
@@ -163,17 +163,15 @@ def test_an_edit_that_undoes_a_teammates_stands(ana, ben):
         assert one.json("get", "ui-001")["decision"]["rationale"] == "Cheap"
 
 
-def test_a_handle_gives_way_when_the_pull_comes_first(ana, ben):
+def test_two_people_who_took_one_id_both_keep_it(ana, ben):
     ana.add("Use Tailwind", scope="UI")
     ana.exchange()
     ben.add("Dark mode first", scope="UI")
-    cites = ben.write("theme.py", "# Decision ui-001\nDARK = True\n")
-    pulled = ben.json("remote", "pull")
-    assert (pulled["renumbered"], pulled["referencesUpdated"]) == (1, ["theme.py:1"])
-    assert "ui-002" in cites.read_text()
+    cites = ben.write("theme.csv", "ui-001,3\n")
     for one in (ben, ana):
         one.exchange()
-    assert ana.decisions() == ben.decisions() == {"ui-001": "Use Tailwind", "ui-002": "Dark mode first"}
+    assert ana.decisions() == ben.decisions()
+    assert ([name[:7] for name in ana.decisions()], cites.read_text()) == (["ui-001-"] * 2, "ui-001,3\n")
 
 
 def test_the_author_on_the_server_is_the_token(machine, server, workspace, ben):
@@ -202,6 +200,8 @@ def test_files_reach_the_server_but_decide_nothing_in_a_checkout_without_them(an
     adr = "# Use Postgres\n\n## Status\n\n{}\n\n## Decision\n\nWe keep orders in Postgres.\n"
     for status, shown in (("Accepted", "active"), ("Deprecated", "deprecated")):
         ana.write("docs/adr/0001-use-postgres.md", adr.format(status))
+        assert ana.state() == "files differ"
+        ana.commit()
         assert ana.state() == "local ahead"
         ana.exchange()
         assert ana.state() == "in sync"
@@ -210,7 +210,7 @@ def test_files_reach_the_server_but_decide_nothing_in_a_checkout_without_them(an
     assert (ben.decisions(), ben.state()) == ({}, "in sync")
 
 
-def test_a_decision_that_gets_a_file_travels_with_its_branch_from_then_on(ana, ben):
+def test_one_persons_uncommitted_sync_takes_nothing_from_the_others(ana, ben):
     ana.add("Use Tailwind", scope="UI")
     for one in (ana, ben):
         one.exchange()
@@ -218,7 +218,8 @@ def test_a_decision_that_gets_a_file_travels_with_its_branch_from_then_on(ana, b
     ana.cli("sync")
     for one in (ana, ben):
         one.exchange()
-    assert (ben.decisions(), ana.state(), ben.state()) == ({}, "in sync", "in sync")
+    assert (ben.decisions(), ana.state(), ben.state()) == ({"ui-001": "Use Tailwind"}, "in sync", "in sync")
+    assert ben.json("sync")["written"] == []
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_a_superseded_decision_answers_with_its_latest_successor(repo, found):
     assert {old["id"] for old in result["replaces"]} == {"general-001", "general-002"}
     assert found("queue jobs") == ["general-003"]
     repo.cli("deprecate", "general-003")
-    assert found("RabbitMQ") == []
+    assert found("RabbitMQ") == ["general-002"]
 
 
 def test_a_global_decision_is_found_but_yields_to_the_projects(repo, found):

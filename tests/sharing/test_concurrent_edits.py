@@ -2,16 +2,15 @@
 
 import pytest
 
-from tests.sharing.support import GRAPH, share_a_goal, take_one_handle
+from tests.sharing.support import GRAPH, share_a_goal
 
-WAYS = ["driver", "driver, rebase", "markers", "markers, rebase", "markers, staged", "markers, committed", "not synced"]
+WAYS = ["driver", "driver, rebase", "markers", "markers, rebase", "markers, staged", "markers, committed"]
 
 
 def bring_together(one, two, way):
     one.share()
     one.push()
-    if way != "not synced":
-        two.share()
+    two.share()
     if "markers" in way:
         two.git("config", "--remove-section", "merge.decide")
     assert two.pull("--rebase" if "rebase" in way else "--no-rebase") == ("markers" not in way)
@@ -38,7 +37,7 @@ def test_edits_of_different_fields_of_a_goal_both_stand(clone, way):
         assert (goal.status, goal.title) == ("completed", "Ship today")
 
 
-@pytest.mark.parametrize("way", ["driver", "markers", "not synced"])
+@pytest.mark.parametrize("way", ["driver", "markers"])
 @pytest.mark.parametrize("mine_is_later", [True, False])
 def test_sync_says_once_that_an_edit_was_overruled(clone, way, mine_is_later):
     one, two, _ = share_a_goal(clone)
@@ -78,12 +77,3 @@ def test_a_check_in_ci_fails_on_markers_in_the_graph(clone):
     bring_together(one, two, "markers, committed")
     two.push()
     assert f"Conflict markers in {GRAPH}" in clone("ci").cli("sync", "--check", code=1).stdout
-
-
-def test_a_renumbering_names_the_decision_and_its_new_id(clone):
-    one, two = clone("one"), clone("two")
-    take_one_handle(one, two)
-    two.pull()
-    said = two.cli("sync").stdout
-    assert 'Renumbered ui-001 to ui-002 ("Never use lodash")' in said
-    assert "b.js:2: now cites ui-002\n" in said

@@ -1,62 +1,45 @@
+import re
+
 import pytest
-from msgspec.structs import replace
-from sidecar.sharing.merging import absorb
-from sidecar.sharing.renumbering import follow_moves
 
-from sidecar.service import Sidecar
-from sidecar.workspace.writing import new_change_id, writing
 from tests.sharing.conftest import Machine
-from tests.sharing.support import NO_LODASH, NO_MOMENT, take_one_handle
-from tests.support import CALLER
+from tests.sharing.support import NO_LODASH, NO_MOMENT
 
 
-def assert_each_cites_its_own(machine):
-    assert machine.titles() == {"ui-001": "Never use moment", "ui-002": "Never use lodash"}
-    assert "ui-001" in machine.text("a.js")
-    expected = "\ufeff// See UI-002.\r\nimport 'lodash' // decide-ignore: ui-002 small\r\nlet id = 'ui-001'\r\n"
-    assert (machine.root / "b.js").read_bytes() == expected.encode()
-    assert machine.json("lint")["findings"] == []
-
-
-@pytest.mark.parametrize(("how", "user"), [("--no-rebase", "one"), ("--rebase", "one"), ("--rebase", "two")])
-@pytest.mark.parametrize("order", ["together", "decision first", "code first", "never shared", "uncommitted"])
-def test_the_later_of_two_with_one_handle_is_renumbered_with_its_waivers(clone, order, how, user):
-    one, two = clone("one"), clone("two", user)
-    take_one_handle(one, two, order)
-    assert two.pull(how)
-    two.json("sync", "--check", code=1)
-    reply = two.json("sync")
-    assert (reply["references"], reply["unclear"]) == (["b.js:1", "b.js:2"], [])
-    assert_each_cites_its_own(two)
-
-
-def test_anyone_can_renumber_and_late_citations_follow(clone):
+@pytest.fixture
+def clash(clone):
+    """Two people took ui-001, each waived theirs, and the second has merged the first's work."""
     one, two = clone("one"), clone("two")
-    take_one_handle(one, two)
-    two.git("push", "-q", "origin", "HEAD:feature")
-    one.git("pull", "-q", "--no-rebase", "--no-commit", "origin", "feature")
-    one.share()
-    assert_each_cites_its_own(one)
-    assert (one.root / "b.js").stat().st_mode & 0o100
+    for machine, name, fields in ((one, "moment", NO_MOMENT), (two, "lodash", NO_LODASH)):
+        machine.add(f"Never use {name}", **fields)
+        machine.write(f"{name}.js", f"import '{name}' // decide-ignore: ui-001 legacy\n")
+        machine.write(f"{name}.csv", "ui-001,3\n")
+        machine.share()
     one.push()
-    two.write("c.js", "// As ui-001 says.\n")
-    two.commit()
     assert two.pull()
-    assert two.json("sync")["references"] == ["c.js:1"]
-    assert two.text("c.js") == "// As ui-002 says.\n"
-    assert_each_cites_its_own(two)
+    return two
 
 
-def test_a_citation_that_history_cannot_place_is_reported(clone):
-    one, two = clone("one"), clone("two")
-    take_one_handle(one, two)
-    two.pull()
-    two.push()
-    three = clone("three")
-    three.write("c.js", "// As ui-001 says.\n")
-    three.commit()
-    assert three.json("sync")["unclear"] == ["c.js:1"]
-    assert three.text("c.js") == "// As ui-001 says.\n"
+def test_a_clash_fails_nothing_and_changes_no_file(clash):
+    assert clash.json("lint")["findings"] == []
+    assert clash.json("sync")["written"] == []
+    assert clash.git("status", "--porcelain") == ""
+
+
+def test_each_of_two_with_one_id_is_shown_and_found_by_its_long_form(clash):
+    names = {title.split()[-1]: name for name, title in clash.titles().items()}
+    assert all(re.fullmatch("ui-001-[0-9a-f]{4}", name) for name in names.values())
+    assert all(name in clash.cli("get", "ui-001", code=1).output for name in names.values())
+    waiver = f"// decide-ignore: {names['moment']} legacy"
+    clash.write("new.js", f"import 'moment' {waiver}\n\nimport 'lodash' {waiver}\n")
+    assert [found["id"] for found in clash.json("lint", code=1)["findings"]] == [names["lodash"]]
+
+    edited = clash.json("edit", names["moment"], "-r", "It is huge.")["decision"]
+    assert (edited["id"], "id: ui-001\n" in clash.text(edited["path"])) == (names["moment"], True)
+    clash.cli("delete", names["lodash"])
+    assert clash.titles() == {"ui-001": "Never use moment"}
+    assert clash.json("get", names["moment"])["decision"]["id"] == "ui-001"
+    assert clash.json("lint")["findings"] == []
 
 
 @pytest.mark.parametrize("marker", ["decide-ignore", "Decide-ignore"])
@@ -71,7 +54,6 @@ def test_a_shallow_clone_does_not_give_out_an_id_that_is_still_waived(repo, tmp_
 def test_an_enormous_id_in_a_file_makes_no_two_ids_alike(repo):
     repo.write(".decisions/big.md", "---\nid: ui-999999999\n---\n# Use tabs\n")
     assert len({repo.add(title, scope="UI").id for title in ("One", "Two", "Three")}) == 3
-    assert repo.json("sync")["renumbered"] == []
 
 
 def test_a_clone_that_never_saw_a_deleted_decision_does_not_reuse_its_id(clone):
@@ -91,27 +73,6 @@ def test_a_clone_that_never_saw_a_deleted_decision_does_not_reuse_its_id(clone):
     one.push()
     two.pull()
     assert two.add("Use a grid", scope="UI").id == "ui-004"
-
-
-@pytest.mark.parametrize("committed", [False, True])
-def test_citations_follow_a_decision_that_a_server_renumbered(clone, committed):
-    one, two = clone("one"), clone("two")
-    one.write("theirs.js", "// See ui-001.\n")
-    one.commit()
-    one.push()
-    two.pull()
-    mine = two.add("Never use lodash", **NO_LODASH)
-    two.write("mine.js", "import 'lodash' // decide-ignore: ui-001 small\n")
-    if committed:
-        two.commit()
-    theirs = replace(mine, change_id=new_change_id(), title="Never use moment", checks=(), author="one")
-    table = Sidecar(two.project().sidecar.home, None).project("two")
-    with writing(table, CALLER) as change:
-        absorbed = absorb(change, [theirs], "pulled", keep_handles=True)
-    references = follow_moves(table, absorbed.moved)
-    assert (references.updated, references.unclear) == ({"mine.js:1": ["ui-002"]}, ["theirs.js:1"])
-    assert ("ui-002" in two.text("mine.js"), "ui-001" in two.text("theirs.js")) == (True, True)
-    assert two.json("lint")["findings"] == []
 
 
 @pytest.mark.parametrize("scope", ["Météo", "Me\u0301te\u0301o"])

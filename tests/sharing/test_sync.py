@@ -4,12 +4,10 @@ import subprocess
 
 import pytest
 from msgspec.structs import replace
-from sidecar.sharing.merging import absorb
 
 from sidecar.model import clock
 from sidecar.model.records import IN_FORCE, Edge
-from sidecar.service import decisions
-from sidecar.sharing import git_sync
+from sidecar.service import decisions, sync
 from sidecar.workspace.writing import writing
 from tests.sharing.support import GRAPH, NO_MOMENT, add_goal, share_a_goal
 from tests.support import CALLER
@@ -58,21 +56,38 @@ def test_a_second_sync_changes_nothing(clone):
     two = clone("two")
     two.share()
     assert files(two) == before
-    assert len(two.project().snapshot().edges()) == len(json.loads(two.text(GRAPH))["edges"]) == 4
+    assert len(two.json("edges")["edges"]) == 4
+    assert "graph.json" not in before
 
 
-def test_only_this_branch_is_shared_and_files_decide_after(clone):
+def test_sync_shares_all_that_binds_and_is_not_private(clone):
     one = clone("one")
-    one.add("YYYY-MM-DD on main")
+    on_main = one.add("On main")
+    one.cli("add", "-d", "My own habit", "--private")
     one.git("checkout", "-qb", "feature")
-    new = one.add("On the feature")
-    assert git_sync.unshared(one.project()) == {new.key}
-    assert one.share()["onOtherBranches"] == 1
-    assert git_sync.unshared(one.project()) == set()
+    one.add("On the feature")
+    one.commit()
     one.git("checkout", "-q", "main")
-    assert list(one.titles().values()) == ["YYYY-MM-DD on main"]
-    assert [node["title"] for node in one.json("sync", "--all")["shared"]] == ["YYYY-MM-DD on main"]
-    assert len(files(one)) == 1
+    assert sync.unshared_keys(one.project().snapshot()) == {on_main.key}
+    assert one.share()["onOtherBranches"] == 1
+    assert sync.unshared_keys(one.project().snapshot()) == set()
+    assert [node["title"] for node in one.json("sync", "--all")["shared"]] == ["On the feature"]
+    one.cli("edit", "general-002", "--shared")
+    assert len(files(one)) == 3
+
+
+def test_where_files_are_committed_a_new_decision_gets_its_own_at_once(clone):
+    one = clone("one")
+    one.add("Use tabs")
+    one.share()
+    one.cli("add", "-d", "Never unpickle", "--forbid-import", "pickle")
+    one.cli("add", "-d", "My own habit", "--private")
+    one.write("AGENTS.md", "- Never commit generated files to the repository.\n")
+    one.cli("import", "AGENTS.md", "--no-embed")
+    assert (len(files(one)), one.json("sync")["written"]) == (2, [])
+    [proposal] = one.json("list", "--status", "proposed")["results"]
+    one.cli("review", "--accept", proposal["id"])
+    assert len(files(one)) == 3
 
 
 def test_a_strangers_branch_leaves_nothing_in_force(clone):
@@ -132,7 +147,8 @@ def test_graphs_merge_with_or_without_the_driver(clone, driver):
     two.push()
     assert one.pull()
     assert one.json("sync")["written"] == []
-    assert one.titles() == two.titles() == {"goal-001": "Ship today", "goal-002": "First", "goal-003": "Second"}
+    assert one.titles() == two.titles()
+    assert sorted(one.titles().values()) == ["First", "Second", "Ship today"]
     assert "Ship soon" in past_titles(two, goal)
 
 
@@ -171,18 +187,37 @@ def test_a_stale_database_erases_nothing(clone, tmp_path):
     assert (files(one), one.titles()) == (before, titles)
 
 
-def test_a_hand_edit_of_the_graph_counts_once(clone):
+def test_the_graph_file_is_read_in_place(clone):
     one = clone("one")
     goal = add_goal(one, "Ship")
     one.share()
     one.edit(GRAPH, '"Ship"', '"Sail"')
-    edited = one.text(GRAPH)
-    one.json("sync")
     assert one.titles() == {"goal-001": "Sail"}
     retitle(one, goal.key, "Fly")
-    one.write(GRAPH, edited)
-    one.json("sync")
-    assert one.titles() == {"goal-001": "Fly"}
+    assert '"Fly"' in one.text(GRAPH)
+    one.git("checkout", GRAPH)
+    assert (one.json("sync")["written"], one.titles()) == ([], {"goal-001": "Ship"})
+    one.git("revert", "--no-edit", "HEAD")
+    assert (one.json("sync")["written"], one.titles()) == ([], {})
+
+
+def test_graph_edits_stay_on_their_branch(clone):
+    one = clone("one")
+    add_goal(one, "Ship")
+    one.cli("add", "action", "Build")
+    one.share()
+    one.git("checkout", "-qb", "try")
+    one.cli("status", "goal-001", "abandoned")
+    one.cli("link", "goal-001", "action-001")
+    one.share()
+    one.git("checkout", "-q", "main")
+    for _ in ("open", "discarded"):
+        one.cli("sync", "--check")
+        graph = one.json("graph")
+        assert ({node["status"] for node in graph["nodes"]}, graph["edges"]) == ({"active", "pending"}, [])
+        subprocess.run(["git", "branch", "-qD", "try"], cwd=one.root, capture_output=True)
+    one.cli("link", "goal-001", "action-001")
+    assert len(one.json("edges")["edges"]) == 1
 
 
 def test_a_copy_from_a_team_server_is_not_taken_for_a_hand_edit(clone):
@@ -192,7 +227,7 @@ def test_a_copy_from_a_team_server_is_not_taken_for_a_hand_edit(clone):
     one.push()
     two = clone("two")
     with writing(two.project(), CALLER) as change:
-        absorb(change, [replace(goal, author="token")], "pulled")
+        change.keep(replace(goal, author="token"), "pulled")
     assert two.json("sync")["written"] == []
 
 
@@ -239,6 +274,8 @@ def test_an_edge_waits_for_both_ends_and_a_delete_travels(clone):
     goal = add_goal(one, "Ship")
     one.git("checkout", "-qb", "feature")
     other = add_goal(one, "Test")
+    one.commit()
+    one.git("checkout", "-q", "main")
     with writing(one.project(), CALLER) as change:
         change.create(Edge(source=goal.key, target=other.key))
     one.share()
@@ -290,14 +327,6 @@ def test_the_hook_stops_a_commit_until_all_is_shared(repo):
     repo.commit()
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\nmake lint\n")
     assert "managed by something else" in repo.cli("sync", "--install-hook", code=1).output
-
-
-def test_a_check_in_a_fresh_clone_says_that_there_is_a_graph_to_take_in(clone):
-    one = clone("one")
-    add_goal(one, "Ship")
-    one.share()
-    one.push()
-    assert "would take in 1" in clone("two").json("sync", "--check")["summary"]
 
 
 @pytest.mark.parametrize("claim", [{"id": "GLOBAL:goal-001"}, {"change_id": "theme:speed"}])

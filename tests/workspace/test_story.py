@@ -50,13 +50,26 @@ def test_helpers_follow_an_edit_a_delete_and_a_restore(repo):
     decision = repo.add("Postgres", context="Store", alternatives=["MongoDB"])
     edit = DecisionFields.parse({"decision": "Postgres 17", "context": "Keep", "alternatives": ["SQLite"]})
     decisions.update(repo.project(), CALLER, decision.id, edit)
-    edited = ["Postgres 17", "Postgres 17", "Keep", "SQLite"]
+    edited = ["Keep", "Postgres 17", "SQLite", "Postgres 17"]
     assert titles(repo.json("nodes")["nodes"]) == edited
 
     repo.cli("delete", decision.id)
     assert repo.json("nodes")["nodes"] == []
     repo.cli("restore", decision.id)
     assert titles(repo.json("nodes")["nodes"]) == edited
+
+
+def test_a_helper_is_stored_only_once_something_links_to_it(repo):
+    decision = repo.add("Postgres", context="Store", alternatives=["MongoDB"])
+    assert [record.key for record in repo.project().snapshot().stored.records()] == [decision.key]
+    goal, _, option, _ = repo.json("nodes")["nodes"]
+    assert "cycle" in repo.cli("link", decision.id, goal["id"], code=1).output
+    assert "follows from" in repo.cli("delete", option["id"], code=1).output
+
+    repo.cli("add", "observation", "It lost writes", "--parent", option["id"])
+    repo.cli("edit", decision.id, "--rejected", "")
+    assert ("option MongoDB", "leads_to", "observation It lost writes", "") in drawn(repo)
+    assert repo.json("get", option["id"])["decision"]["decision"] == "MongoDB"
 
 
 def test_the_story_is_told_whichever_way_options_point(repo):

@@ -84,7 +84,7 @@ def _merged(change: Change, record: Entity, overwrite: bool) -> Outcome:
     elif is_newer and not here.path:
         change.keep(record, ACTION)
     else:
-        change.update(record, "restored" if is_gone else ACTION)
+        change.update(record, "deleted" if record.deleted_at else "restored" if is_gone else ACTION)
     return "updated"
 
 

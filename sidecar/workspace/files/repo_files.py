@@ -125,6 +125,8 @@ class RepoFiles:
 
         with self._guard:
             shown = (self._reading.records if self._reading else self.refresh()).nodes.get(node.change_id)
+            if shown:
+                self._require_on_disk(shown.path)
             if (shown or node).is_adr:
                 self._reader.read(self._found_files())
                 path, text = record_text.adr_change(self._root, self._reader.assembly(), node)

@@ -68,6 +68,7 @@ def test_an_export_brings_back_a_decision_whose_file_was_removed(repo, load):
     repo.add("Use date-fns", scope="UI")
     [path] = repo.json("sync")["written"]
     backup = repo.cli("export", "json").stdout
+    repo.commit()
     (repo.root / path).unlink()
     assert "not in this checkout" in load("backup.json", backup)["skipped"][0]
     assert listed(repo) == {}

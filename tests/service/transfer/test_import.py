@@ -43,15 +43,18 @@ def test_an_import_replaces_only_what_is_older_unless_told(repo, load):
     assert repo.json("get", "ui-004")["decision"]["files"] == ["web/**"]
 
 
-def test_a_taken_id_is_renumbered_once_and_a_renumbered_source_makes_no_copy(repo, load):
+def test_a_taken_id_is_kept_and_a_renumbered_source_makes_no_copy(repo, load):
     repo.add("Use gRPC", scope="API")
-    assert load("a.json", [REST])["renumbered"] == {"api-001": "api-002"}
+    assert load("a.json", [REST])["clashes"] == ["api-001"]
     assert (
         load("a.json", [REST])["unchanged"]
         == load("a.json", [REST | {"id": "api-007"}])["unchanged"]
         == {"decisions": 1}
     )
-    assert listed(repo) == {"api-001": "Use gRPC", "api-002": "Use REST"}
+    assert [(name[:8], title) for name, title in listed(repo).items()] == [
+        ("api-001-", "Use gRPC"),
+        ("api-001-", "Use REST"),
+    ]
 
 
 def test_a_deleted_record_stays_deleted(repo, load):
@@ -116,7 +119,7 @@ def test_two_entries_with_one_id_and_date_both_arrive(repo, load):
     entries = [{"id": "api-001", "decision": title, "createdAt": "2025-01-01"} for title in ("REST", "Paging")]
     load("copied.json", entries)
     assert load("copied.json", entries)["unchanged"] == {"decisions": 2}
-    assert listed(repo) == {"api-001": "REST", "api-002": "Paging"}
+    assert list(listed(repo).values()) == ["REST", "Paging"]
 
 
 @pytest.mark.parametrize("folder", ["", "docs/adr"])
