@@ -12,6 +12,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from sidecar import __version__
+from sidecar.mcp import prompts
 from sidecar.mcp.schema import input_schema, listed_schemas
 from sidecar.mcp.tool import AnyTool, Call, ToolArguments
 from sidecar.mcp.tools import all_tools
@@ -93,6 +94,8 @@ def create_server(sidecar: Sidecar, gate: Gate = lambda context, tool, call: nul
         get_tool_input_schema=schema_of,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=prompts.list_prompts,
+        on_get_prompt=prompts.get_prompt,
     )
 
 

@@ -1,5 +1,51 @@
-"""How to write good checks."""
+"""How to write checks that hold. It comes with the `enforce` prompt, and on request."""
 
-from sidecar.present.check_reference import CHECK_REFERENCE
+CHECK_GUIDE = r"""## Writing checks
 
-CHECK_GUIDE = CHECK_REFERENCE
+A check is data. It runs on every edit, in editors, agents' hooks and CI, so it must fire on violations and on nothing
+else. It sees syntax and imported names, not types or the flow of data. Take the first kind that fits.
+
+import: importing the module, package or member `match`, in any spelling, or listing it in a manifest. Submodules
+count (`lodash$` is that module alone; `@aws-sdk/*` is any such name). A member, such as `os.system`, fires where used.
+{"kind":"import","match":"axios","files":["/src/"],"except":["/src/http/"],"example":"import a from 'axios'"}
+
+depends: an import, however spelt, of the project's own files in the glob `match`. Those may import each other, and
+anyone may import `allow`. layers: an import of a higher layer (top first). independent: an import from one of the
+folders `match` into another. `ignore_types` spares type-only imports. These three take no example; they know Python,
+JavaScript, TypeScript, Go, Rust, Java, Kotlin and C#.
+{"kind":"depends","files":["/src/ui/"],"match":"/src/db/","allow":["/src/db/api.ts"]}
+{"kind":"layers","layers":["/src/app/","/src/features/","/src/shared/"]}
+{"kind":"independent","match":"src/features/*","allow":["src/features/*/index.ts"]}
+
+pattern: code like the ast-grep pattern `match`, never comments or strings. $A is one node, $$$ any number, and `...`
+any other arguments. A bare name such as `process.env` fires wherever it is used. Aliases are followed. `rule` is an
+ast-grep rule (pattern, kind, regex, inside, has, follows, precedes, not, all, any, field, stopBy), alone or to narrow
+`match`; its kinds are tree-sitter's. Give `language` (javascript covers TypeScript, JSX and Vue).
+{"kind":"pattern","language":"python","match":"subprocess.run(..., shell=True)","allowed":"subprocess.run(c)"}
+{"kind":"pattern","language":"typescript","rule":{"kind":"enum_declaration"},"example":"enum A { B }"}
+{"kind":"pattern","language":"go","match":"panic($A)","rule":{"inside":{"kind":"method_declaration","stopBy":"end"}}}
+
+regex: RE2 `match` in any text file, comments included. ^ and $ match at each line; there is no look-around, so use
+`unless`. require: a file with no match (its `example` is text that satisfies it). path: a file whose path from the
+root has no match (`example` is a wrong path, `allowed` a right one).
+{"kind":"regex","match":"^FROM \\S+","unless":"@sha256:","files":["Dockerfile"],"example":"FROM node:22"}
+{"kind":"require","match":"^set -euo pipefail","files":["/scripts/*.sh"],"example":"set -euo pipefail"}
+{"kind":"path","match":"/[a-z0-9-]+\\.ts$","files":["/src/**/*.ts"],"example":"src/aB.ts","allowed":"src/a-b.ts"}
+
+frozen: changing, renaming or deleting a committed file. companion: a file with no file `match` (holding RE2
+`contains`). cochange: a change with no change to `match` (in lines matching `contains`). In the last two, `files` may
+capture $NAME and $$$DIR, and `match` has no leading slash. These three take no example. frozen and cochange judge a
+change, so a trial finds nothing.
+{"kind":"frozen","files":["/db/migrations/*.sql"]}
+{"kind":"companion","files":["src/$$$DIR/$NAME.ts"],"match":"tests/$$$DIR/$NAME.test.ts"}
+{"kind":"cochange","files":["/db/schema.sql"],"match":"db/migrations/"}
+
+Other fields:
+- files, except: gitignore globs, with {a,b}. `src/` is any folder of that name, and `/src/` only the top one. A check
+  with no `files` takes its decision's, or else covers everything.
+- message: what to do instead, in one sentence. The decision and its reason are added to it.
+- example: code that must fire. allowed: the nearest code that must not. A check that fails either is refused.
+- unless: RE2; a hit whose lines match is dropped.
+- fix: replacement text, where one is always right. It may use $A, $$$ARGS or a regex's $1.
+- severity: warning (the default) and error stop an edit and fail CI; info only advises.
+- waivable: false refuses `decide-ignore` comments."""

@@ -122,7 +122,7 @@ class McpRoute:
 
 
 def _offer_nothing_else(server: Server[Any]) -> None:
-    """Some clients list resources and prompts whatever a server declares, and take an error for a fault."""
+    """Some clients list resources whatever a server declares, and take an error for a fault."""
 
     async def answer(result: types.Result, context: Context, params: object) -> types.Result:
         return result
@@ -131,7 +131,6 @@ def _offer_nothing_else(server: Server[Any]) -> None:
         raise MCPError(types.INVALID_PARAMS, "Resource not found", {"uri": params.uri})
 
     for method, result in {
-        "prompts/list": types.ListPromptsResult(prompts=[]),
         "resources/list": types.ListResourcesResult(resources=[]),
         "resources/templates/list": types.ListResourceTemplatesResult(resource_templates=[]),
     }.items():

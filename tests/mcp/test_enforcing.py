@@ -1,8 +1,11 @@
 """From a decision to its checks, as an agent and a person do it."""
 
 import json
+from typing import get_args
 
 import pytest
+
+from sidecar.model.records import CheckKind
 
 ADR = "# Use httpx\n\n## Status\n\nAccepted\n\n## Decision\n\nOutgoing calls go through httpx.\n"
 NO_REQUESTS = {"kind": "import", "match": "requests", "example": "import requests", "allowed": "import httpx"}
@@ -65,3 +68,48 @@ async def test_a_trial_samples_every_folder_and_writes_nothing(shop, home):
     assert shop.json("checks", "try", json.dumps(NO_REQUESTS))["results"][0]["fires"] == 4
     assert not shop.git("status", "--porcelain")
     assert not list(home.glob("workspaces/*/log.lance"))
+
+
+async def test_an_agent_with_only_our_tools_leaves_files_that_pass_lint_in_a_clone(shop):
+    shop.write("AGENTS.md", "- Never import os.\n")
+    no_os = {"kind": "import", "match": "os"}
+    async with shop.agent() as agent:
+        assert [prompt.name for prompt in (await agent.client.list_prompts()).prompts] == ["enforce"]
+        prompt = await agent.client.get_prompt("enforce", {"ids": "adr-001, adr-002"})
+        assert "adr-001, adr-002." in prompt.messages[0].content.text
+        assert (await agent.call("get_coverage"))["ruleFiles"] == [{"path": "AGENTS.md"}]
+        saved = await agent.call("update_decision", id="adr-001", checks=[NO_REQUESTS], baseline=True, share=True)
+        assert (saved["checks"][0]["fires"], saved["checks"][0]["baselined"]) == (0, 4)
+        assert "description" not in saved["decision"]
+        await agent.call("add_decision", decision="Keep os out", context="From AGENTS.md", checks=[no_os], share=True)
+        await agent.call("update_decision", id="general-001", baseline=True)
+        assert (await agent.call("get_coverage"))["ruleFiles"][0]["decisions"] == ["general-001"]
+    shop.commit()
+    clone, elsewhere = shop.clone(shop.root.parent / "clone"), {"DECIDE_HOME": str(shop.root.parent / "ci")}
+    clone.write("app/new.py", "import os, requests\n")
+    findings = json.loads(clone.decide("lint", "--json", code=1, env=elsewhere).stdout)["findings"]
+    assert {(one["path"], one["id"]) for one in findings} == {("app/new.py", "adr-001"), ("app/new.py", "general-001")}
+
+
+async def test_a_private_decision_is_not_shared(repo):
+    async with repo.agent(process=False) as agent:
+        added = await agent.call("add_decision", decision="Mine alone", private=True, share=True)
+    assert "no file" in added["notices"][0]
+    assert not repo.git("status", "--porcelain")
+
+
+async def test_recording_a_constraint_asks_for_what_it_lacks(repo):
+    rule = {"type": "constraint", "rationale": "Async"}
+    async with repo.agent(process=False) as agent:
+        bare = await agent.call("record_decision", summary="Calls are async", **rule)
+        whole = await agent.call("record_decision", summary="Use httpx", checks=[NO_REQUESTS], when=["Fetch"], **rule)
+    assert all(words in bare["next"] for words in ("No check enforces", "`when`"))
+    assert "next" not in whole
+
+
+async def test_every_check_in_the_guide_is_accepted(repo):
+    async with repo.agent(process=False) as agent:
+        guide = (await agent.call("try_checks"))["guide"]
+        checks = [json.loads(line) for line in guide.splitlines() if line.startswith("{")]
+        assert len((await agent.call("try_checks", checks=checks))["results"]) == len(checks)
+    assert {check["kind"] for check in checks} == set(get_args(CheckKind))

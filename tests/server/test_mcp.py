@@ -122,3 +122,10 @@ def test_an_unknown_session_gets_404_under_the_requests_id(server):
             "id": "mine",
             "error": {"code": -32001, "message": "Session not found"},
         }
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_the_enforce_prompt_is_served(server, mode):
+    async with server.agent(server.token(), mode) as agent:
+        assert [prompt.name for prompt in (await agent.client.list_prompts()).prompts] == ["enforce"]
+        assert "try_checks" in (await agent.client.get_prompt("enforce")).messages[0].content.text

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from sidecar.mcp.tool import Call, ToolArguments, WriteArguments, tool
 from sidecar.model.query import Query
-from sidecar.model.records import Enforcement, Status
-from sidecar.present import decision_json, shapes
+from sidecar.model.records import Enforcement, Node, Status
+from sidecar.present import agent_writes, decision_json, shapes
 from sidecar.present.shapes import Json
-from sidecar.service import decisions, reading, receipts
+from sidecar.service import Project, adopting, decisions, reading, receipts
 from sidecar.service.arguments import DecisionFields, Filter
 
 
@@ -25,10 +25,19 @@ class Listing(ToolArguments):
     cursor: str = Field("", description="nextCursor of the page before")
 
 
-class Add(WriteArguments, DecisionFields):
+class Write(WriteArguments, DecisionFields):
+    baseline: bool = Field(False, description="Excuse today's violations of its new checks")
+    share: bool = Field(False, description="Write its file in .decisions/ now")
+
+    @property
+    def says_something(self) -> bool:
+        return bool(self.model_fields_set & DecisionFields.model_fields.keys())
+
+
+class Add(Write):
     shown: ClassVar[tuple[str, ...]] = (
         *("scope", "decision", "rationale", "constraints", "files", "checks", "guidance", "when", "context"),
-        *("supersedes", "global", "private", "force", "project", "branch"),
+        *("baseline", "share", "supersedes", "global", "private", "force", "project", "branch"),
     )
     required: ClassVar[tuple[str, ...]] = ("decision",)
 
@@ -51,10 +60,10 @@ class Record(Add):
     required: ClassVar[tuple[str, ...]] = ("type", "summary", "rationale")
 
 
-class Update(WriteArguments, DecisionFields):
+class Update(Write):
     shown: ClassVar[tuple[str, ...]] = (
         *("id", "decision", "rationale", "status", "constraints", "scope", "files", "checks", "confirmChecks"),
-        *("guidance", "when", "supersedes", "private", "project", "branch"),
+        *("guidance", "when", "baseline", "share", "supersedes", "private", "project", "branch"),
     )
 
     id: str
@@ -65,10 +74,22 @@ class Delete(WriteArguments):
     id: str
 
 
+def _project(call: Call, arguments: Write) -> Project:
+    adopting.refuse_without_files(project := call.project, with_baseline=arguments.baseline)
+    return project
+
+
+def _adopt(call: Call, project: Project, node: Node | None, arguments: Write) -> list[str]:
+    if not node:
+        return []
+    return adopting.adopt(project, call.caller, node, with_file=arguments.share, with_baseline=arguments.baseline)
+
+
 def _add(call: Call, arguments: Add, *, force: bool) -> Json:
-    project = call.project
+    project = _project(call, arguments)
     added = decisions.add(project, call.caller, arguments, force=force, globally=arguments.globally)
-    return decision_json.added(receipts.added(project, added))
+    notices = _adopt(call, project, added.node, arguments)
+    return agent_writes.added(receipts.added(project, added), notices)
 
 
 @tool(Listing, "List decisions a page at a time, global ones included.")
@@ -109,9 +130,13 @@ def record_decision(call: Call, arguments: Record) -> Json:
     "supersede it.",
 )
 def update_decision(call: Call, arguments: Update) -> Json:
-    project = call.project
-    node = decisions.update(project, call.caller, arguments.id, arguments, confirm_checks=arguments.confirm_checks)
-    return decision_json.written(receipts.written(project, node))
+    project, confirm = _project(call, arguments), arguments.confirm_checks
+    if (arguments.baseline or arguments.share) and not (confirm or arguments.says_something):
+        node = reading.node(project, arguments.id)
+    else:
+        node = decisions.update(project, call.caller, arguments.id, arguments, confirm_checks=confirm)
+    notices = _adopt(call, project, node, arguments)
+    return agent_writes.updated(receipts.written(project, node), notices)
 
 
 @tool(Delete, "Delete a decision recorded by mistake. Deprecate an outdated one.", destructive=True)

@@ -1,0 +1,37 @@
+"""What an agent is told after it has written a decision."""
+
+from collections.abc import Sequence
+
+from sidecar.model.records import Node
+from sidecar.present import decision_json
+from sidecar.present.shapes import Json, filled
+from sidecar.service.receipts import Addition, Written
+
+_SET_ON_AN_ADR = ("checks", "guidance", "when", "supersedes", "change_id")
+
+
+def added(receipt: Addition, notices: Sequence[str]) -> Json:
+    reply = _with_notices(decision_json.added(receipt), notices)
+    return reply | filled(next=_missing(receipt.written.decision.node)) if receipt.written else reply
+
+
+def updated(receipt: Written, notices: Sequence[str]) -> Json:
+    """An ADR's text is not sent back: it is long, and no update changes it."""
+    reply, node = _with_notices(decision_json.written(receipt), notices), receipt.decision.node
+    if node.is_adr:
+        kept = {name: value for name, value in reply["decision"].items() if name in _SET_ON_AN_ADR}
+        reply["decision"] = decision_json.on_a_page(node) | kept
+    return reply
+
+
+def _with_notices(reply: Json, notices: Sequence[str]) -> Json:
+    return reply | filled(notices=[*reply.get("notices", ()), *notices])
+
+
+def _missing(node: Node) -> str:
+    is_rule = node.in_force and (node.kind == "constraint" or node.constraints)
+    is_unenforced = is_rule and node.enforcement == "open"
+    wanted = ["`checks` (test them with try_checks), or `guidance` on why no check can"] if is_unenforced else []
+    wanted += [] if node.when else ["`when`: three tasks or symptoms that should find it"]
+    opening = "No check enforces this. " if is_unenforced else ""
+    return f"{opening}Call update_decision on {node.id} with {'; and '.join(wanted)}." if wanted else ""

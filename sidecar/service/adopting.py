@@ -1,0 +1,39 @@
+"""What may follow the saving of a decision's checks: giving it a file, and recording its old violations."""
+
+from sidecar.model.errors import RefusedError
+from sidecar.model.records import Caller, Node
+from sidecar.service import baseline
+from sidecar.workspace.project import Project
+from sidecar.workspace.writing import writing
+
+
+def refuse_without_files(project: Project, *, with_baseline: bool) -> None:
+    """Ask before the write, so that a refusal leaves nothing half done."""
+    if with_baseline and not project.root:
+        raise RefusedError("A baseline is kept in a project's files, and this workspace has none here.")
+
+
+def adopt(project: Project, caller: Caller, node: Node, *, with_file: bool, with_baseline: bool) -> list[str]:
+    """Returns a sentence for each thing that was asked and doesn't apply."""
+    notices = []
+    if with_file and not share(project, caller, node):
+        notices.append("It got no file, as it is private, global or from another branch, or there is no checkout.")
+    if with_baseline and node.in_force and node.enforcement == "checked":
+        notices += baseline.record(project, [node.change_id]).notices
+    elif with_baseline:
+        notices.append("It has no written check in force, so nothing was baselined.")
+    return notices
+
+
+def share(project: Project, caller: Caller, node: Node) -> bool:
+    """Give one decision its file, as `sync` gives all theirs. Returns whether it has one."""
+    if not (project.checkout and node.may_be_shared):
+        return False
+    with writing(project, caller) as change:
+        if node.key in change.snapshot.filed:
+            return True
+        written = change.current(node.key)
+        if not written or change.snapshot.standing.get(node.key) not in (None, "lost file"):
+            return False
+        change.give_file(written)
+    return True
