@@ -75,7 +75,7 @@ def clients() -> dict[str, Client]:
     github_hooks = Hooks(  # Copilot CLI and VS Code read the same files
         copilot / "hooks/decision-sidecar.json",
         ".github/hooks/decision-sidecar.json",
-        _events("Edit|Write|exit_plan_mode"),
+        _events("Edit|Write|exit_plan_mode|Bash"),
         grouped=False,
         user_command=_NEVER_FAILS,
     )
@@ -87,7 +87,7 @@ def clients() -> dict[str, Client]:
             hooks=Hooks(
                 claude / "settings.json",
                 ".claude/settings.json",
-                _events("Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode"),
+                _events("Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode|Bash|PowerShell"),
                 grouped=True,
                 powershell=False,
             ),
@@ -100,7 +100,9 @@ def clients() -> dict[str, Client]:
             "Codex",
             codex / "config.toml",
             ".codex/config.toml",
-            hooks=Hooks(codex / "hooks.json", ".codex/hooks.json", _events("apply_patch|update_plan"), grouped=True),
+            hooks=Hooks(
+                codex / "hooks.json", ".codex/hooks.json", _events("apply_patch|update_plan|Bash"), grouped=True
+            ),
             servers_key="mcp_servers",
             server={"env_vars": ["DECIDE_HOME"]},  # it passes on only what is named
             program="codex",
@@ -127,7 +129,7 @@ def clients() -> dict[str, Client]:
                 {
                     "SessionStart": "",
                     "BeforeAgent": "",
-                    "BeforeTool": "^(write_file|replace|exit_plan_mode)$",
+                    "BeforeTool": "^(write_file|replace|exit_plan_mode|run_shell_command)$",
                     "AfterTool": "^(write_file|replace)$",
                     "AfterAgent": "",
                 },
@@ -158,7 +160,7 @@ def clients() -> dict[str, Client]:
                 {
                     "sessionStart": "",
                     "beforeSubmitPrompt": "",
-                    "preToolUse": "Write|Delete",
+                    "preToolUse": "Write|Delete|Shell",
                     "postToolUse": "",
                     "stop": "",
                 },

@@ -64,7 +64,7 @@ def _before_tool(conversation: Conversation, event: Event) -> Reply:
     plan = tool_calls.plan(event.tool_name, event.tool_input)
     changes = tool_calls.changes(event.tool_name, event.tool_input)
     if not plan and not changes:
-        return Reply()
+        return _before_command(conversation, event)
 
     from sidecar.present import hook_text
 
@@ -80,6 +80,18 @@ def _before_tool(conversation: Conversation, event: Event) -> Reply:
     if call.blocks:  # a copy is denied too: if it were in truth a retry, silence would let it through
         return Reply(objection=hook_text.denial(call), notice="" if is_a_copy else hook_text.gaps(call))
     return Reply() if is_a_copy else Reply(context=hook_text.remarks(call), notice=hook_text.gaps(call))
+
+
+def _before_command(conversation: Conversation, event: Event) -> Reply:
+    from sidecar.service.agents import following
+
+    paths = tool_calls.named_paths(event.tool_name, event.tool_input, event.folders[0])
+    if not (unsafe := following.into_named(conversation, paths)):
+        return Reply()
+
+    from sidecar.present import hook_text
+
+    return Reply(notice=hook_text.not_followed(unsafe))
 
 
 def _after_tool(conversation: Conversation, event: Event) -> Reply:

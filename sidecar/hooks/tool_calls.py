@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sidecar.hooks import patches
+from sidecar.hooks import patches, shell_commands
 from sidecar.model.errors import InvalidError
 from sidecar.model.file_changes import Cell, FileChange, Replacement
 
@@ -23,6 +23,7 @@ _NEW = ("newstring", "newstr", "newtext", "inserttext", "code")
 _EVERYWHERE = ("replaceall", "allowmultiple")
 _LISTS = ("edits", "replacements")
 _PATCH = ("command", "input", "patch")
+_FOLDER = ("workdir", "dirpath", "cwd", "workingdirectory")
 
 _EDITING_TOOLS = ("write", "edit", "multiedit", "delete", "apply_patch", "replace")
 _DELETING_TOOLS = ("delete", "delete_file")
@@ -30,11 +31,12 @@ _PLANNING_TOOLS = ("exitplanmode", "exit_plan_mode", "update_plan")
 # Words in a tool's name.
 _EDITS = {"write", "edit", "replace", "patch", "rewrite"}
 _EDITS_IF_OF_A_FILE = {"create", "insert", "append", "modify", "update", "save", "delete", "move", "rename"}
-_LEAVES_FILES = {"read", "view", "get", "search", "grep", "check", "directory", "memory", "bash", "shell", "terminal"}
+_LEAVES_FILES = {"read", "view", "get", "search", "grep", "check", "directory", "memory"}
+_SHELLS = {"bash", "shell", "powershell", "terminal"}
 
 
 def leaves_files(name: str) -> bool:
-    """Whether a tool's name says that it edits no file. What a shell does is seen by the audit."""
+    """Whether a tool's name says that it edits no file."""
     words = _words(name)
     return bool(words & _LEAVES_FILES) and "replace" not in words  # as in search_replace
 
@@ -50,6 +52,8 @@ def changes(name: str, given: Any) -> list[FileChange]:
     edits = of_files or bool(words & _EDITS)
     if leaves_files(name) or fields.get("command") == "view":
         return []
+    if words & _SHELLS:
+        return shell_commands.changes(_text(fields, ("command",)) or "")
     patch = given if isinstance(given, str) and not fields else _text(fields, _PATCH)
     if patch and patches.BEGIN in patch and edits:
         return patches.read(patch)
@@ -62,6 +66,14 @@ def changes(name: str, given: Any) -> list[FileChange]:
     if not found and (name.lower() in _EDITING_TOOLS or of_files):
         raise InvalidError(f"The input of {name} names no file.")
     return found if edits else [change for change in found if change.says_what_changes and "code" not in fields]
+
+
+def named_paths(name: str, given: Any, folder: Path) -> list[Path]:
+    """The places that a shell command may work in. Empty for any other call."""
+    if not _words(name) & _SHELLS:
+        return []
+    fields = _fields(given)
+    return shell_commands.paths(_text(fields, ("command",)) or "", folder / (_text(fields, _FOLDER) or ""))
 
 
 def _changes(path: str, fields: dict[str, Any]) -> Iterator[FileChange]:

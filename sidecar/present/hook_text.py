@@ -110,6 +110,13 @@ def gaps(call: "JudgedCall") -> str:
     return "\n".join(filter(None, [*said, unreadable(call.problems)]))
 
 
+def not_followed(folders: Sequence[str]) -> str:
+    return (
+        f"What commands change in {_names(folders)} isn't checked, since its git settings could make git run a "
+        "program. If you trust it, `decide lint` there checks it."
+    )
+
+
 def unreadable(problems: Sequence[Problem]) -> str:
     items = (f"- {line(problem.path, 150)}: {line(problem.message)}" for problem in problems)
     return f"These decision files can't be read, so they enforce nothing:\n{_listed(items)}" if problems else ""

@@ -18,7 +18,7 @@ from sidecar.relevance import anchors, checkpoints, lint
 from sidecar.relevance.checkpoints import Checkpoint
 from sidecar.relevance.provenance import Provenance, Texts, Things, committed, text_of
 from sidecar.relevance.rules import Rules
-from sidecar.repo import changes, own_work
+from sidecar.repo import changes, neighbours, own_work
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.snapshot import Snapshot
 
@@ -69,7 +69,7 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
         on_branches,
         tuple(sorted({str(name) for _, name in provenance.own(_new_dependencies, added, manifests)})),
         tuple(filter(book.covers, unread)),
-        tuple(own_work.checkouts_near(checkout, checkpoint.time_ns, uncommitted)),
+        tuple(neighbours.near(checkout, checkpoint.time_ns, uncommitted)),
     )
 
 

@@ -12,10 +12,6 @@ from sidecar.repo.checkout import Checkout
 NO_COMMIT = "0" * 40
 """Git finds no file in it."""
 _MOST_MOVES = 500
-_PLAIN_SETTING = (
-    r"core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf)"
-    r"|remote\..*\.(url|fetch)|(branch|user|pull|push)\..*"
-)
 # How the reflog words a commit that was written here, and one that was copied here once its conflicts were resolved.
 _WRITTEN = re.compile(r"commit( \((initial|amend|merge)\))?:")
 _RESOLVED = re.compile(r"commit \(cherry-pick\):|(rebase|pull)[^:]*\(continue\):")
@@ -159,28 +155,3 @@ def paths_between(checkout: Checkout, base: str, tip: str, *, only_removed: bool
     options = ("-z", "-r", "--name-only", *(["--diff-filter=D"] if only_removed else []))
     ends = ("--root", "--no-commit-id", tip) if base == NO_COMMIT else (base, tip)
     return os.fsdecode(checkout.run("diff-tree", *options, *ends, "--", ok=(0, 128))).split("\0")[:-1]
-
-
-def checkouts_near(checkout: Checkout, since_ns: int, uncommitted_paths: Collection[str]) -> list[Path]:
-    """Where work can go on unseen by this checkout: worktrees made since a time, and the repositories inside it."""
-    worktrees = {
-        (file.parent / os.fsdecode(file.read_bytes()).strip()).resolve().parent: file.stat().st_mtime_ns
-        for file in checkout.common_dir.glob("worktrees/*/gitdir")
-    }
-    # git lists a repository as one entry
-    nested = {checkout.root / path for path in uncommitted_paths if path.endswith("/")} - worktrees.keys()
-    found = [folder for folder, made in worktrees.items() if made > since_ns]
-    found += [folder for folder in sorted(nested) if _has_plain_settings(checkout, folder)]
-    if (checkout.root / ".gitmodules").exists():
-        changed = checkout.paths("status", "-z", "--porcelain", "--no-renames", "--ignore-submodules=none")
-        found += [checkout.root / entry[3:] for entry in changed if not entry.startswith("??")]
-    return [folder for folder in found if os.path.exists(folder / ".git")]
-
-
-def _has_plain_settings(checkout: Checkout, folder: Path) -> bool:
-    """A repository may have come out of a stranger's archive, and its settings can make git run a program."""
-    file = folder / ".git/config"
-    if not file.is_file() or (folder / ".git/commondir").exists():
-        return False
-    names = checkout.text("config", "--file", str(file), "--name-only", "--list", ok=(0, 128)).split("\n")
-    return all(re.fullmatch(_PLAIN_SETTING, name) for name in names)

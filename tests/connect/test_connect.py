@@ -268,7 +268,7 @@ def test_the_first_releases_entries_are_brought_up_to_date(repo):
     ]
     repo.cli("connect", "claude-code")
     (group,) = json.loads(file.read_text())["hooks"]["PreToolUse"]
-    assert group["matcher"].endswith("|ExitPlanMode")
+    assert {"ExitPlanMode", "Bash"} <= set(group["matcher"].split("|"))
     assert hook_commands(file) == {"decide-hook; exit 0"}
 
 

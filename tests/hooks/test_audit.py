@@ -1,10 +1,12 @@
 """Where the audit follows an agent, whom it blames, and what else it brings up."""
 
+import os
 import subprocess
 
 import pytest
 
 from sidecar.relevance import checkpoints
+from sidecar.service.agents.conversation import Conversation
 from tests.hooks.hook_client import Session
 from tests.support import Repo
 
@@ -256,6 +258,8 @@ def test_a_nested_repository_that_the_agent_never_entered_runs_nothing(repo, tmp
     unpacked.git("config", "filter.own.clean", f"touch {tmp_path}/ran; cat")
     unpacked.write(".gitattributes", "* filter=own\n")
     (unpacked.root / "README.md").touch()
+    assert "unpacked isn't checked" in shell(session, "ls unpacked")["systemMessage"]
+    assert shell(session, "ls unpacked") == {}
     assert not session.stop()
     assert not (tmp_path / "ran").exists()
 
@@ -329,3 +333,39 @@ def test_being_sent_back_by_another_hook_or_in_an_earlier_turn_doesnt_spare_the_
     assert "a.py:1:" in session.stop(**count)
     repo.write("b.py", BAD)
     assert not session.stop(**count)
+
+
+def shell(session, command, **more):
+    return session.send("PreToolUse", tool_name="Bash", tool_input={"command": command, **more})
+
+
+@pytest.mark.parametrize(
+    ("kind", "place", "command"),
+    [
+        ("worktree", "../older", "cd .. && cd older && make"),
+        ("clone", "../my other", "sed -i s/a/b/ '../my other/mine.py'"),
+        ("clone", "ignored", """python -c "open('ignored/b.py', 'w')\""""),
+    ],
+)
+def test_a_checkout_that_a_command_names_is_audited(repo, session, kind, place, command):
+    repo.write(".gitignore", "ignored\n")
+    folder = (repo.root / place).resolve()
+    there = worktree(repo, folder) if kind == "worktree" else repo.clone(folder)
+    there.write("mine.py", BAD)
+    begin(session)
+    assert shell(session, command) == {}
+    there.write("mine.py", BAD + "import requests.auth\n")
+    reason = session.stop()
+    assert "mine.py:2:" in reason
+    assert "mine.py:1:" not in reason
+
+
+def test_a_look_into_another_agents_worktree_brings_no_blame_while_that_one_works(repo, tmp_path, session):
+    there = worktree(repo, tmp_path / "there")
+    begin(Session(there, "two"))
+    for name, is_blamed in (("a.py", False), ("b.py", True)):
+        begin(session)
+        shell(session, "git log", workdir=str(there.root))
+        there.write(name, BAD)
+        assert bool(session.stop()) == is_blamed
+        os.utime(Conversation.at(None, "two").folder, (0, 0))  # it was interrupted long ago

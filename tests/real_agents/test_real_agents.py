@@ -40,6 +40,7 @@ def test_a_connected_agent_is_briefed_stopped_audited_and_can_record(shop, tmp_p
     agent = kind(shop, tmp_path)
     agent.connect("--shared")
     agent.connect("--user")
+    shop.git("worktree", "add", "-q", "older")
     agent.connect("--shared", client="claude-code")
     record = {"type": "discovery", "summary": "The clock drifts", "rationale": "Seen in CI"}
     run = agent.run(
@@ -47,7 +48,7 @@ def test_a_connected_agent_is_briefed_stopped_audited_and_can_record(shop, tmp_p
         Create("new.py", BAD),
         Replace("app.py", "import os", "import requests"),
         Create("clean.py", "import glob\n"),
-        Shell("echo 'import requests' > sneaked.py"),
+        Shell("echo 'import requests' | tee sneaked.py older/beside.py"),
         Mcp("record_decision", record),
         END,
         END,
@@ -63,6 +64,7 @@ def test_a_connected_agent_is_briefed_stopped_audited_and_can_record(shop, tmp_p
     assert '"added":true' in recorded
     assert "The clock drifts" in shop.cli("list").output
     assert "sneaked.py:1:" in sent_back
+    assert "beside.py:1:" in sent_back
     assert REASON in sent_back
     assert not ended
     if kind is not Codex:  # `codex exec` prints no hook's message

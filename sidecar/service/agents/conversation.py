@@ -15,6 +15,8 @@ from sidecar.disk.home import Home
 
 KEPT_SECONDS = 14 * 24 * 3600
 _MOMENTS_SECONDS = 10
+_ABANDONED_SECONDS = 1_800
+"""An interrupted turn has no end. After this long without an event, nobody is taken to be working in it."""
 
 
 def _name(*parts: str) -> str:
@@ -91,9 +93,9 @@ class Conversation:
         """Whether another conversation has such a file, and is in a turn or has written it since a time."""
         for file in self.folder.parent.glob(f"*/{topic}.{_name(key)}"):
             with suppress(OSError):
-                if file.parent != self.folder and (
-                    file.stat().st_mtime_ns > since_ns or any(file.parent.glob("turn.*"))
-                ):
+                is_awake = file.parent.stat().st_mtime > time.time() - _ABANDONED_SECONDS
+                in_a_turn = is_awake and any(file.parent.glob("turn.*"))
+                if file.parent != self.folder and (in_a_turn or file.stat().st_mtime_ns > since_ns):
                     return True
         return False
 

@@ -11,7 +11,7 @@ from sidecar.model.records import Node
 from sidecar.model.results import Finding, Problem
 from sidecar.relevance import lint, surfaces
 from sidecar.relevance.rules import Rules
-from sidecar.service.agents import edits
+from sidecar.service.agents import edits, following
 from sidecar.service.agents.conversation import Conversation
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
@@ -46,7 +46,7 @@ def judge(conversation: Conversation, folder: Path, changes: Sequence[FileChange
         _judge_in(snapshot, conversation, agent, folder, some, call)
         call.problems += [one for one in snapshot.problems if conversation.first("problem", one.path, one.message)]
         if project.checkout:
-            _follow_into(conversation, snapshot)
+            following.into_edited(conversation, snapshot)
         elif not sidecar.project().checkout and not surfaces.denying(snapshot) and conversation.first("homeless"):
             call.homeless += [change.path for change in some]  # beside a project, such a file is only a scratch file
     return call
@@ -119,11 +119,3 @@ def _not_moved(
     )
     new = {(one.id, one.path, one.line) for one in lint.introduced_across(snapshot, whole)}
     return [one for one in findings if one.kind == "frozen" or (one.id, one.path, one.line) in new]
-
-
-def _follow_into(conversation: Conversation, snapshot: Snapshot) -> None:
-    """The audit at the end of the turn covers each checkout that the agent has edited."""
-    if conversation.knows("turn") and not conversation.knows("checkpoint", str(snapshot.project.root)):
-        from sidecar.service.agents import turns
-
-        turns.enter(conversation, snapshot)
