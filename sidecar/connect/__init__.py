@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sidecar.connect import commands, entries
-from sidecar.connect.clients import NAMES, Client, clients
+from sidecar.connect.clients import NAMES, Client, Hooks, clients
 from sidecar.connect.config_file import ConfigFile
 from sidecar.disk import programs
 from sidecar.disk.files import inside
@@ -96,6 +96,8 @@ def _add(files: _Files, client: Client, home: Home, shared: bool) -> Setup:
     folder = ""
     if not shared:
         folder = str(home.path) if os.environ.get("DECIDE_HOME") else entries.home_of_server(edited[0], client)
+        if client.hooks and not folder:  # another client may share the hooks
+            folder = entries.home_of_hooks(edited[1], client.hooks)
     entries.add_server(edited[0], client, commands.server(shared=shared), folder)
     if client.hooks:
         entries.add_hooks(edited[1], client.hooks, commands.hook(client.hooks, folder, shared=shared))
@@ -121,8 +123,9 @@ def disconnect(
     for client in [known[name]] if name else known.values():
         places = [place for place in (False, True) if shared in (None, place) and files.mention_us(client, place)]
         edited = [file for place in places for file in _remove(files, client, place) if file.edits]
-        if name or edited:
-            setups.append(Setup(client.name, _described(edited)))
+        notices = tuple(notice for place in places for notice in _left_to_the_user(files, client, place))
+        if name or edited or notices:
+            setups.append(Setup(client.name, _described(edited), notices))
     if not dry_run:
         files.save()
     return setups
@@ -144,6 +147,13 @@ def _remove(files: _Files, client: Client, shared: bool) -> list[ConfigFile]:
             entries.remove_servers(servers, other)
             edited.append(servers)
     return edited + former
+
+
+def _left_to_the_user(files: _Files, client: Client, shared: bool) -> Iterator[str]:
+    file = files.of(client, shared)[-1]
+    left = entries.every_hook(file, client.hooks) if client.hooks else []
+    if any(commands.does_more(str(hook.get("command"))) for hook in left):
+        yield f"A hook in {file.path} runs decide-hook and something of yours, so it was kept. Edit it by hand."
 
 
 def _described(files: list[ConfigFile]) -> tuple[EditedFile, ...]:
@@ -168,12 +178,21 @@ def _faults(files: list[ConfigFile], name: str, client: Client, shared: bool) ->
     started = {str(entry.get("command")): files[0] for entry in entries.servers(files[0], client).values()}
     if client.hooks:
         found = entries.every_hook(files[1], client.hooks)
+        remedy = f"Run `decide connect {name} {'--shared' if shared else '--user'}`."
         if started and not found:
-            place = "--shared" if shared else "--user"
-            yield f"{client.name} has no hooks, so its edits aren't checked. Run `decide connect {name} {place}`."
+            yield f"{client.name} has no hooks, so its edits aren't checked. {remedy}"
+        elif started and _are_outdated(files[1].path, client.hooks, str(found[0].get("command")), shared):
+            yield f"The hooks in {files[1].path} are incomplete or from an earlier release. {remedy}"
         started |= {commands.program_of(str(hook.get("command"))): files[1] for hook in found}
     for program, file in started.items():
         needs_a_shell = not program or {"$", "=", "~"}.intersection(program)
         if not needs_a_shell and not shutil.which(program):
             remedy = f"Put it on PATH, or run `decide connect {name} --user`."
             yield f"{file.path} starts {program}, which can't be found. {remedy}"
+
+
+def _are_outdated(path: Path, hooks: Hooks, command: str, shared: bool) -> bool:
+    """Whether `connect` would add an event or a tool, or make a committed command harmless."""
+    trial = ConfigFile(path, private=not shared)
+    entries.add_hooks(trial, hooks, commands.hook(hooks, "", shared=True) if shared else command)
+    return bool(trial.edits)

@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 import sysconfig
+from itertools import pairwise
 from pathlib import Path
 
 from sidecar.connect.clients import Hooks
@@ -13,7 +14,7 @@ from sidecar.model.errors import NotFoundError
 
 _PROGRAM = r"decide-(?:mcp|hook)(?:\.exe)?"
 _RUNS_US = re.compile(rf"""[\s/\\"']{_PROGRAM}[\s"';]""")
-_AS_WE_WRITE_IT = re.compile(rf"""(?:'?(?:[A-Za-z]:)?/.*/)?{_PROGRAM}'?(?: --home .*)?""")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 
 
 def server(*, shared: bool) -> str:
@@ -43,16 +44,37 @@ def runs_us(command: str) -> bool:
 
 
 def is_as_we_write_it(command: str) -> bool:
-    """Not wrapped by the user, as in `uv run decide-hook`."""
-    return bool(_AS_WE_WRITE_IT.fullmatch(_unguarded(command)))
+    """Not wrapped by the user, as in `uv run decide-hook`, nor joined to anything of theirs."""
+    words = _words(command)
+    has_our_options = words[1:] in ([], ["--home", *words[2:3]])
+    return bool(words and names_us(words[0]) and has_our_options and not does_more(command))
+
+
+def names_us(program: str) -> bool:
+    """A path from the repository or with a variable in it is the user's own choice."""
+    return bool(re.fullmatch(rf"(?:(?:[A-Za-z]:)?/.*/)?{_PROGRAM}", program))
+
+
+def does_more(command: str) -> bool:
+    """Whether a hook's command runs another besides ours."""
+    parts = re.split(r"[;|\n]|&&", _QUOTED.sub("_", _unguarded(command)))
+    return sum(part.strip() not in ("", "true", "exit 0") for part in parts) > 1
 
 
 def program_of(command: str) -> str:
     """What a hook's command starts. Empty where only a shell could tell."""
+    return next(iter(_words(command)), "")
+
+
+def home_of(command: str) -> str:
+    return dict(pairwise(_words(command))).get("--home", "")
+
+
+def _words(command: str) -> list[str]:
     try:
-        return next(iter(shlex.split(_unguarded(command))), "")
+        return shlex.split(_unguarded(command))
     except ValueError:
-        return ""
+        return []
 
 
 def _unguarded(command: str) -> str:

@@ -17,11 +17,6 @@ def _is_ours(entry: Any) -> bool:
     return isinstance(entry, dict) and commands.runs_us(f"{entry.get('command')} {entry.get('args')}")
 
 
-def _update_command(file: ConfigFile, keys: Keys, entry: Entry, command: str) -> None:
-    if entry.get("command") != command and commands.is_as_we_write_it(str(entry.get("command"))):
-        file.put((*keys, "command"), command)
-
-
 def servers(file: ConfigFile, client: Client) -> dict[str, Entry]:
     """The entries that start `decide-mcp`, whatever the user has named them."""
     return {name: entry for name, entry in file.get((client.servers_key,), dict).items() if _is_ours(entry)}
@@ -31,6 +26,10 @@ def home_of_server(file: ConfigFile, client: Client) -> str:
     """The DECIDE_HOME that an earlier `connect` passed on, if any."""
     name = next(iter(servers(file, client)), SERVER_NAME)
     return str(file.get((client.servers_key, name, "env"), dict).get("DECIDE_HOME", ""))
+
+
+def home_of_hooks(file: ConfigFile, layout: Hooks) -> str:
+    return next(filter(None, (commands.home_of(str(hook.get("command"))) for hook in every_hook(file, layout))), "")
 
 
 def add_server(file: ConfigFile, client: Client, command: str, home: str) -> None:
@@ -45,7 +44,8 @@ def add_server(file: ConfigFile, client: Client, command: str, home: str) -> Non
             raise RefusedError(f"{file.path} already has another server named {name}. Rename it and try again.")
         file.put(keys, wanted)
         return
-    _update_command(file, keys, present, command)
+    if present.get("command") != command and commands.names_us(str(present.get("command"))):
+        file.put((*keys, "command"), command)
     for key, value in wanted.items():
         if key not in present:
             file.put((*keys, key), value)
@@ -87,7 +87,8 @@ def add_hooks(file: ConfigFile, layout: Hooks, command: str) -> None:
     for event, matcher in layout.events.items():
         present = list(hooks(file, layout, event))
         for keys, hook in present:
-            _update_command(file, keys, hook, command)
+            if hook.get("command") != command and commands.is_as_we_write_it(str(hook.get("command"))):
+                file.put((*keys, "command"), command)
             place = _own_place(file, layout, keys)
             if matcher.startswith(f"{file.get(place, dict).get('matcher')}|"):  # an earlier release named fewer tools
                 file.put((*place, "matcher"), matcher)
@@ -99,8 +100,11 @@ def add_hooks(file: ConfigFile, layout: Hooks, command: str) -> None:
 
 
 def remove_hooks(file: ConfigFile, layout: Hooks) -> None:
+    """One that also runs something of the user's stays."""
     for event in layout.events:
-        for keys, _ in reversed(list(hooks(file, layout, event))):
+        for keys, hook in reversed(list(hooks(file, layout, event))):
+            if commands.does_more(str(hook.get("command"))):
+                continue
             file.remove(_own_place(file, layout, keys))
             if not file.get(("hooks", event), list):
                 file.remove(("hooks", event))

@@ -15,10 +15,14 @@ def read(patch: str) -> list[FileChange]:
     """It takes whatever any client would, since a patch that we can't read would go unchecked."""
     body = patch.replace("\r\n", "\n").partition(BEGIN)[2]
     body = re.split(r"(?m)^\*\*\* End Patch", body)[0]
-    parts = _FILE.split(body)
-    if len(parts) == 1:
+    heads: list[re.Match[str]] = []
+    for head in _FILE.finditer(body):
+        is_context = heads and heads[-1][0].startswith("*** Update") and head[0].startswith(" ")
+        heads += [] if is_context else [head]
+    if not heads:
         raise InvalidError("The patch names no file.")
-    return [_change(*parts[at : at + 3]) for at in range(1, len(parts), 3)]
+    ends = [*(head.start() for head in heads[1:]), len(body)]
+    return [_change(head[1], head[2], body[head.end() : end]) for head, end in zip(heads, ends, strict=True)]
 
 
 def _change(action: str, path: str, body: str) -> FileChange:

@@ -22,6 +22,8 @@ def paths(command: str, folder: Path) -> list[Path]:
     found, starts, previous = [folder], [folder], ""
     for _, word in zip(range(_MOST_WORDS), _words(command), strict=False):
         name = os.path.expanduser(os.path.expandvars(word.replace("\\ ", " ")))
+        if name.startswith(("//", "\\\\")):  # Windows would look for it on the network
+            continue
         for start in {folder, starts[-1]}:
             path = start / name
             if os.path.exists(path) or (path.parent != start and os.path.isdir(path.parent)):

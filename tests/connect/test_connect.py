@@ -263,10 +263,12 @@ def test_the_first_releases_entries_are_brought_up_to_date(repo):
     old = {"matcher": "Edit|Write|MultiEdit|NotebookEdit", "hooks": [{"type": "command", "command": "decide-hook"}]}
     file = repo.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [old]}}))
     repo.write(".codex/config.toml", '[mcp_servers.decision-sidecar]\ncommand = "decide-mcp"\n')
-    assert diagnose(repo.root) == [
-        "Codex has no hooks, so its edits aren't checked. Run `decide connect codex --shared`."
-    ]
+    repo.write(".mcp.json", '{"mcpServers": {"decision-sidecar": {"command": "decide-mcp"}}}')
+    outdated, missing = diagnose(repo.root)
+    assert "from an earlier release. Run `decide connect claude-code --shared`" in outdated
+    assert missing == "Codex has no hooks, so its edits aren't checked. Run `decide connect codex --shared`."
     repo.cli("connect", "claude-code")
+    assert diagnose(repo.root) == [missing]
     (group,) = json.loads(file.read_text())["hooks"]["PreToolUse"]
     assert {"ExitPlanMode", "Bash"} <= set(group["matcher"].split("|"))
     assert hook_commands(file) == {"decide-hook; exit 0"}
@@ -300,3 +302,29 @@ def test_copilot_is_also_added_to_the_file_that_would_hide_its_own(repo):
     for arguments in (["claude-code"], ["copilot", "--shared"], ["copilot", "--remove"]):
         repo.cli("connect", *arguments)
     assert "decide-mcp" in file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "does_more"),
+    [
+        ("/home/me/lint.sh && /opt/bin/decide-hook", True),
+        ("decide-hook --home /x; make lint", True),
+        ("/usr/bin/env A=1 /opt/bin/decide-hook", False),
+        ("decide-hook --home /x 2>>/var/log/hook || true", False),
+    ],
+)
+def test_what_the_user_has_joined_to_our_command_is_never_lost(repo, command, does_more):
+    file = repo.write(".cursor/hooks.json", json.dumps({"version": 1, "hooks": {"stop": [{"command": command}]}}))
+    repo.cli("connect", "cursor", "--shared")
+    assert hook_commands(file) == {command, "decide-hook"}
+    said = repo.cli("connect", "cursor", "--remove").output
+    assert ("was kept" in said, file.exists() and hook_commands(file) == {command}) == (does_more, does_more)
+
+
+def test_a_second_client_keeps_the_home_of_the_hooks_that_it_shares(repo, user, monkeypatch):
+    repo.cli("connect", "copilot")
+    hooks = (file := user / ".copilot/hooks/decision-sidecar.json").read_text()
+    monkeypatch.delenv("DECIDE_HOME")
+    repo.cli("connect", "vscode")
+    assert "--home" in hooks
+    assert file.read_text() == hooks

@@ -24,6 +24,7 @@ def applied(body, before):
         ("@@\n-    x = 1\n+    x = 2\n*** End of File", TWO, "class A:\n    x = 1\nclass B:\n    x = 2\n"),
         ("@@\n-x = 1\n+    y\n\n@@\n-x = 1\n+    z", TWO, "class A:\n    y\nclass B:\n    z\n"),
         (" a\n\n-b\n+c", "a\n\nb", "a\n\nc\n"),
+        ("@@\n *** Add File: b\n+c", "*** Add File: b\n", "*** Add File: b\nc\n"),
         ("@@\n+b", "a", "a\nb\n"),
         ("@@\r\n-it's\r\n+b\r", "it’s\n", "b\n"),
         ("@@\n a\n+*** End Patch", "a\n", "a\n*** End Patch\n"),
