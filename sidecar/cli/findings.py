@@ -1,6 +1,6 @@
 """Findings as text."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -8,12 +8,15 @@ import click
 
 from sidecar.cli.output import faint, handle, one_line, plain, wrapped
 from sidecar.model.results import Finding
+from sidecar.model.weakening import Weakening
 from sidecar.model.wording import counted, shorten
+from sidecar.present import weakening_text
 
 if TYPE_CHECKING:
     from sidecar.service.lint import Tally
 
 _FOLDERS = 4
+_MOST_ANNOTATIONS = 10
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 _ANNOTATIONS = {"error": "error", "warning": "warning", "info": "notice"}
 
@@ -58,21 +61,36 @@ def coverage(one: "Tally") -> str:
     return counted(one.covers, "file") + (shown and f" in {shown}")
 
 
-def annotations(findings: Iterable[Finding]) -> Iterator[str]:
-    """GitHub Actions workflow commands."""
-    for found in findings:
-        place = {"file": found.path, "line": found.line, "endLine": found.end_line}
-        if found.line == found.end_line:  # GitHub refuses columns on a span of several lines
-            place |= {"col": found.column, "endColumn": found.end_column}
-        properties = {"title": f"decide ({found.id})", **(place if found.path else {})}
-        listed = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in properties.items())
-        yield f"::{_ANNOTATIONS[found.severity]} {listed}::{_escaped(found.message)}"
+def weakened(found: Iterable[Weakening]) -> Iterator[str]:
+    for one in found:
+        place = click.style(one_line(one.path), bold=True) + f":{one.line}: " if one.path else ""
+        yield f"{place}{click.style('weakened', fg='magenta', bold=True)} {handle(one.id)} {one_line(one.message)}"
+        yield from (wrapped(one_line(text), 4) for text in weakening_text.details(one))
+
+
+def annotations(findings: Iterable[Finding], notices: Iterable[str] = ()) -> Iterator[str]:
+    """GitHub Actions workflow commands. It drops those past ten of a level, so the tenth says how many there are."""
+    by_level = defaultdict(list)
+    for found in (*(Finding("", "", 1, 1, 1, 1, "info", notice) for notice in notices), *findings):
+        by_level[_ANNOTATIONS[found.severity]].append(found)
+    for level, some in by_level.items():
+        shown = some if len(some) <= _MOST_ANNOTATIONS else some[: _MOST_ANNOTATIONS - 1]
+        yield from map(_annotation, shown)
+        if rest := some[len(shown) :]:
+            yield f"::{level} title=decide::And {len(rest):,} more, which the log of this step lists."
+            for one in rest:  # the runner obeys a line that starts with `::`, or has `##[` anywhere
+                place = f"{one.path}:{one.line}:{one.column}: " if one.path else ""
+                yield one_line(f"- {place}{one.id} {one.message}").replace("##[", "## [")
+
+
+def _annotation(found: Finding) -> str:
+    place = {"file": found.path, "line": found.line, "endLine": found.end_line}
+    if found.line == found.end_line:  # GitHub refuses columns on a span of several lines
+        place |= {"col": found.column, "endColumn": found.end_column}
+    properties = {"title": f"decide ({found.id})" if found.id else "decide", **(place if found.path else {})}
+    listed = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in properties.items())
+    return f"::{_ANNOTATIONS[found.severity]} {listed}::{_escaped(found.message)}"
 
 
 def _escaped(value: object, more: str = "") -> str:
     return plain(value).translate({ord(character): f"%{ord(character):02X}" for character in "%\r\n" + more})
-
-
-def notice_annotations(notices: Iterable[str]) -> Iterator[str]:
-    """What went unchecked must show on the pull request too."""
-    return (f"::notice title=decide::{_escaped(notice)}" for notice in notices)

@@ -1,6 +1,6 @@
 """The user's settings, in `config.json` under the home folder. No repository can change them."""
 
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
@@ -11,11 +11,14 @@ from sidecar.model.limits import MB
 
 FILE_NAME = "config.json"
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+Policy: TypeAlias = Literal["allow", "ask", "deny"]
+"""What the hook does when an agent is about to weaken a check. The strictest is last."""
 
 
 class Settings(msgspec.Struct, frozen=True, rename="kebab"):
     search_sensitivity: Literal["high", "medium"] = "high"
     embedder: str = DEFAULT_EMBEDDER
+    weakening: Policy = "ask"
 
     def as_dict(self) -> dict[str, str]:
         values: dict[str, str] = msgspec.to_builtins(self)

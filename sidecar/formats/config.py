@@ -1,18 +1,20 @@
 """`.decisions/config.toml`: the settings that a repository shares. They come from a clone, so they are untrusted."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from sidecar.disk.files import inside, write_atomic
 from sidecar.disk.repo_text import text_at
+from sidecar.disk.settings import Policy
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import STATUSES, Status, Value
 
 FOLDER = ".decisions"
 PATH = f"{FOLDER}/config.toml"
 GRAPH = f"{FOLDER}/graph.json"
+POLICIES: tuple[Policy, ...] = get_args(Policy)
 
 
 class AdrSettings(Value, frozen=True, forbid_unknown_fields=True):
@@ -31,6 +33,8 @@ class RemoteSettings(Value, frozen=True, forbid_unknown_fields=True):
 class Config(Value, frozen=True, forbid_unknown_fields=True):
     workspace: str = ""
     """The name that teammates use on a server."""
+    weakening: Policy = "allow"
+    """Counts only where it is stricter than the user's own setting."""
     adr: AdrSettings = AdrSettings()
     remote: RemoteSettings = RemoteSettings()
 
@@ -63,6 +67,6 @@ def parse(text: str) -> Config:
     try:
         return msgspec.toml.decode(text, type=Config) if text else Config()
     except (msgspec.DecodeError, RecursionError) as error:
-        known = "workspace, adr.folders, adr.exclude, remote.url and adr.statuses"
+        known = "workspace, weakening, adr.folders, adr.exclude, remote.url and adr.statuses"
         known += f", whose values are {', '.join(STATUSES)}" if "statuses" in str(error) else ""
         raise InvalidError(f"{PATH} can't be read: {error}. Its settings are {known}.") from None

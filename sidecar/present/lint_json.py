@@ -5,15 +5,18 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from sidecar.model.results import Finding
+from sidecar.model.weakening import Weakening
 from sidecar.model.wording import shorten
 from sidecar.present.shapes import Json, filled
 
 if TYPE_CHECKING:  # listing decisions needn't load the checks
-    from sidecar.relevance.lint import Report
     from sidecar.relevance.tallies import Tally
     from sidecar.service.baseline import Outcome
+    from sidecar.service.lint import Report
+    from sidecar.service.weakening import Placed
 
 _FOLDERS = 5
+_PLACES = 20
 
 
 def finding(found: Finding) -> Json:
@@ -41,7 +44,31 @@ def report(found: "Report") -> Json:
     return {
         "findings": list(map(finding, found.findings)),
         "files": found.files,
-        **filled(baselined=found.baselined or None, notices=found.notices),
+        **({} if found.weakened is None else {"weakened": list(map(weakening, found.weakened))}),
+        **filled(baselined=found.baselined or None, fixed=found.fixed or None, notices=found.notices),
+    }
+
+
+def weakening(one: Weakening) -> Json:
+    places = [{"path": found.path, "line": found.line} for found in one.lets_pass[:_PLACES]]
+    return {
+        "id": one.id,
+        "how": one.how,
+        "path": one.path,
+        "line": one.line,
+        "message": one.message,
+        **filled(title=shorten(one.title), before=shorten(one.before), after=shorten(one.after)),
+        **filled(letsPass=places, letsPassCount=len(one.lets_pass) or None),
+    }
+
+
+def waivers(found: Iterable["Placed"]) -> Json:
+    return {
+        "results": [
+            {"id": one.id, "path": one.path, "line": one.line, "reason": one.reason, "stale": one.stale}
+            | filled(author=one.author, date=one.date)
+            for one in found
+        ]
     }
 
 

@@ -25,6 +25,8 @@ def fork_point(checkout: Checkout, revision: str) -> tuple[str, bool]:
     """The commit where HEAD left a revision, and True; or, if git can't tell, the revision's own commit and False."""
     name = re.sub(r"\.\.\.?(?:HEAD)?$", "", revision)
     commit = checkout.text("rev-parse", "--quiet", "--verify", "--end-of-options", name + "^{commit}", ok=(0, 1, 128))
+    if not commit:
+        checkout.run("rev-parse", "--git-dir")  # if git refuses the whole checkout, its own words say why
     if not commit and name == "HEAD":  # no commit yet
         return checkout.text("hash-object", "-t", "tree", "--stdin"), True
     if not re.fullmatch("[0-9a-f]+", commit):

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from sidecar.repo.checkout import Checkout
 
+INDEX = ":"
+"""Stands for what is staged, where a commit is asked for."""
 _MOST_COMMITS = 10_000
 _LOG = (
     "-c",
@@ -41,6 +43,9 @@ def lines(checkout: Checkout, commits: Sequence[str], path: str, only: str = "")
 
 def blobs_at(checkout: Checkout, commit: str, *under: str) -> dict[str, str]:
     """The id of each plain file's content in a commit, by path."""
+    if commit == INDEX:
+        staged = (entry.split("\t", 1) for entry in checkout.paths("ls-files", "-z", "--stage", "--", *under))
+        return {path: about.split()[1] for about, path in staged if about.startswith("100")}
     entries = (entry.split("\t", 1) for entry in checkout.paths("ls-tree", "-r", "-z", commit, "--", *under))
     return {path: about.split()[2] for about, path in entries if about.startswith("100")}
 

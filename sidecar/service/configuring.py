@@ -6,7 +6,7 @@ from sidecar.embed import choice
 from sidecar.model.errors import DecideError, InvalidError
 
 GEMINI_MODELS = choice.GEMINI_MODELS
-SENSITIVITIES = ("high", "medium")
+_CHOICES = {"search-sensitivity": ("high", "medium"), "weakening": ("allow", "ask", "deny")}
 
 
 def get(home: Home, name: str = "") -> dict[str, str]:
@@ -28,8 +28,8 @@ def put(home: Home, name: str, value: str) -> dict[str, str]:
         value = choice.setting_for(value)
         if value != choice.NO_MODEL:
             choice.embedder(home, value, insist=True)
-    elif (value := value.strip().lower()) not in SENSITIVITIES:
-        raise InvalidError(f"{name} must be {' or '.join(SENSITIVITIES)}.")
+    elif (value := value.strip().lower()) not in _CHOICES[name]:
+        raise InvalidError(f"{name} must be {' or '.join(_CHOICES[name])}.")
     settings.change(home, name, value)
     return {name: value}
 

@@ -45,7 +45,7 @@ def test_a_finding_names_the_decision_and_the_reason(shop):
         lint.lint(shop.project().snapshot()).findings
     )
     shop.cli("deprecate", "api-001")
-    assert places(shop) == []
+    assert [one["kind"] for one in shop.json("lint")["findings"]] == ["stale-waiver"]
 
 
 def test_which_files_are_read(shop, tmp_path):

@@ -7,6 +7,7 @@ from sidecar.service import Sidecar, configuring
 _AFTERWARDS = {
     "search-sensitivity": "Restart the MCP server for agents to see it.",
     "embedder": "Search keeps working while decisions are embedded again. `decide embed` does that now.",
+    "weakening": "Whatever it is, you are told at the end of a turn what was weakened.",
 }
 
 
@@ -21,6 +22,7 @@ def command(name: str, value: str | None, as_json: bool) -> None:
     search-sensitivity  high: agents are told to search before any change. medium: before significant ones.
     embedder            local, none, gemini-embedding-001, gemini-embedding-2, or an ONNX model's
                         Hugging Face name or folder.
+    weakening           ask, allow or deny: what happens when an agent is about to waive or weaken a check.
     """
     home = Sidecar.here().home
     if value is None:

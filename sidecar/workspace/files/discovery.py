@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,10 +27,16 @@ _CONTAINERS = r"src|packages|apps|services|libs|modules|crates|components|projec
 
 
 class Discovery:
-    """In the working tree or, if one is given, in a commit. What a sparse checkout leaves out is read from git."""
+    """In the working tree or, if one is given, in a commit. What a sparse checkout leaves out is read from git.
 
-    def __init__(self, root: Path, checkout: Checkout | None, commit: str = "") -> None:
+    `texts` stand in for some files. None: there is no such file.
+    """
+
+    def __init__(
+        self, root: Path, checkout: Checkout | None, commit: str = "", texts: Mapping[str, str | None] = {}
+    ) -> None:
         self._commit = commit
+        self._texts = texts
         self._blobs: dict[str, str] = {}
         if checkout:
             self._blobs = file_history.blobs_at(checkout, commit) if commit else file_history.left_out(checkout)
@@ -51,6 +58,8 @@ class Discovery:
                 self._named += (self._folder(pointer),)
 
     def _text(self, path: str) -> str:
+        if path in self._texts:
+            return self._texts[path] or ""
         if self._checkout and path in self._blobs:
             return self._checkout.text("cat-file", "blob", self._blobs[path]).removeprefix("\ufeff")
         return "" if self._commit else text_at(self._root, path)
@@ -69,6 +78,8 @@ class Discovery:
             with suppress(DecideError):  # without a working git, what is near the root still counts
                 named = tuple(f"{folder}/" for folder in (*self._named, config.FOLDER))
                 listed = [*self._checkout.files(), *(path for path in walked if path.startswith(named))]
+        if self._texts:
+            listed = [path for path in (*listed, *self._texts) if self._texts.get(path, "") is not None]
         documents = sorted({path for path in listed if path.lower().endswith(SUFFIXES)})
         files = {path: needed for path in documents if (needed := self._evidence(path)) is not None}
         if self._settings.exclude:

@@ -1,6 +1,7 @@
 """Bringing the records of files up to date, redoing only the work that a change calls for."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
@@ -44,11 +45,15 @@ class FileReader:
         """Other files whose change calls for the records to be put together again."""
         return self._dates.watched if self._dates else {}
 
-    def read(self, found: FoundFiles) -> dict[str, Signature]:
-        """Parse those of the files that have changed. Returns the stamp of each."""
+    def read(self, found: FoundFiles, texts: Mapping[str, str | None] = {}) -> dict[str, Signature]:
+        """Parse those of the files that have changed, with `texts` in place of some. Returns the stamp of each."""
         self._statuses = found.statuses
-        in_git = self._from_git(found) if found.blobs else {}
-        self._files = {path: in_git.get(path) or self._file(path, needed) for path, needed in found.files.items()}
+        given = self._from_git(found) if found.blobs else {}
+        for path in texts.keys() & found.files.keys():
+            from sidecar.workspace.files.record_text import parse
+
+            given[path] = _File(UNSETTLED, found.files[path], parsed=parse(path, texts[path] or "", found.files[path]))
+        self._files = {path: given.get(path) or self._file(path, needed) for path, needed in found.files.items()}
         return {path: file.stamp for path, file in self._files.items()}
 
     def _from_git(self, found: FoundFiles) -> dict[str, _File]:

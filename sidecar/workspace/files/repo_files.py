@@ -6,6 +6,7 @@ the parsers are loaded only when something has changed.
 
 import threading
 import time
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -99,7 +100,7 @@ class RepoFiles:
         return records
 
     def at_commit(self, commit: str) -> FileRecords:
-        """What the files of a commit say. Only those that differ from the last commit's are parsed."""
+        """What the files of a commit, or of `INDEX`, say. Only those that differ from the last commit's are parsed."""
         from sidecar.workspace.files.discovery import Discovery
         from sidecar.workspace.files.parsing import FileReader
 
@@ -107,6 +108,16 @@ class RepoFiles:
         reader = FileReader(self._root, self._checkout, self._cache / "committed" / "parsed")
         reader.read(found)
         return reader.records(None, found.problems)
+
+    def with_contents(self, texts: Mapping[str, str | None]) -> FileRecords:
+        """What the checkout's files would say with other texts for some. None: there is no such file."""
+        from sidecar.workspace.files.discovery import Discovery
+        from sidecar.workspace.files.parsing import FileReader
+
+        found = Discovery(self._root, self._checkout, texts=texts).run()
+        reader = FileReader(self._root, self._checkout, self._cache / "parsed")
+        reader.read(found, texts)
+        return reader.records(self.refresh(), found.problems)
 
     @cached_property
     def _retired(self) -> "DeletedIds | None":

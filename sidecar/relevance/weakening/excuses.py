@@ -1,0 +1,145 @@
+"""Waivers and baseline entries that a change adds. Those for a check that is itself new weaken nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+
+from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, Entry, Rule, Violation
+from sidecar.checks.source import Source
+from sidecar.checks.waivers import MARKER, Waiver, WaiverIndex, new_waivers, waivers_in
+from sidecar.model import handles
+from sidecar.model.records import Value
+from sidecar.model.weakening import Weakening
+from sidecar.model.wording import counted, shorten
+from sidecar.relevance.weakening.sides import Change, Side, weakening
+
+_ON_A_CHANGE = ("frozen", "cochange")
+
+
+class _Waived(Value, frozen=True):
+    violation: Violation
+    change: int
+    line: str
+
+
+_LIKENESSES: tuple[Callable[[_Waived], Hashable], ...] = (
+    # In one file: untouched, with a new reason, and edited under the same waiver. Then moved to another.
+    lambda w: (w.change, w.violation.rule.node.key, w.line, w.violation.reason),
+    lambda w: (w.change, w.violation.rule.check.kind, w.violation.gist),
+    lambda w: (w.change, w.violation.rule.check.match, w.violation.reason),
+    lambda w: (w.violation.rule.check.match, w.violation.gist, w.violation.reason),
+)
+
+
+def waived(change: Change) -> Iterator[Weakening]:
+    before, after = change.before, change.after
+    files = {
+        number: (old, new)
+        for number, (old, new) in enumerate(change.paths)
+        if any(path and before.book.covers(path) for path in (old, new))
+    }
+    news = {number: source for number, (_, new) in files.items() if (source := _marked(after, new))}
+    olds = {number: source for number, (old, _) in files.items() if news and (source := _marked(before, old))}
+    by_waiver = defaultdict(list)
+    for one in _newly_waived(change, olds, news):
+        by_waiver[one.path, one.waiver_line, one.rule.node.key].append(one)
+    for (path, line, _), some in by_waiver.items():
+        yield _waiver(some[0].rule, path, line, some[0].reason, some)
+    for number, source in news.items():
+        for rule, waiver, passing in _other_waivers(change, before.source(files[number][0]), source):
+            if by_waiver.setdefault((source.path, waiver.line, rule.node.key), passing) is passing:
+                yield _waiver(rule, source.path, waiver.line, waiver.reason, passing)
+
+
+def _marked(side: Side, path: str) -> Source | None:
+    text = side.tree.text(path) if path else None
+    return side.source(path) if text and MARKER in text.lower() else None
+
+
+def _waiver(rule: Rule, path: str, line: int, reason: str, passing: list[Violation]) -> Weakening:
+    message = f'{rule.node.id} was waived, with the reason "{shorten(reason, 200)}".'
+    return weakening(rule.node, "waived", path, message, passing, line)
+
+
+def _newly_waived(change: Change, olds: dict[int, Source], news: dict[int, Source]) -> list[Violation]:
+    def seen(side: Side, sources: dict[int, Source]) -> Iterator[_Waived]:
+        for number, source in sources.items():
+            for one in side.book.judged(source, side.tree):
+                if one.excuse == "waived":
+                    yield _Waived(one, number, source.lines[one.start[0] - 1].strip())
+
+    old, new = list(seen(change.before, olds)), list(seen(change.after, news))
+    for likeness in _LIKENESSES:
+        unclaimed = defaultdict(list)
+        for one in old:
+            unclaimed[likeness(one)].append(one)
+        new = [one for one in new if not (unclaimed[likeness(one)] and unclaimed[likeness(one)].pop())]
+        old = [one for alike in unclaimed.values() for one in alike]
+    fired = {
+        (number, one.start[0])
+        for number in {one.change for one in new}
+        for one in change.before.book.judged(news[number], change.after.tree)
+    }
+    return [one.violation for one in new if (one.change, one.violation.start[0]) in fired]
+
+
+def _other_waivers(change: Change, old: Source | None, new: Source) -> Iterator[tuple[Rule, Waiver, list[Violation]]]:
+    """New waivers of the checks that judge a whole change, and those laid down for code that is still to come."""
+    book, tree = change.after.book, change.after.tree
+    kinds = {rule.check.kind for rule in change.before.book.covering(new.path, source=new)}
+    rules = [rule for rule in book.covering(new.path, source=new) if rule.check.kind in kinds and rule.check.waivable]
+    earlier = {(rule.node.key, rule.check.kind) for rule in change.before.book.rules}
+    alike = {(rule.check.kind, rule.check.match) for rule in change.before.book.rules}
+    had, has = (Counter(one.id for one in waivers_in(source)) if source else Counter() for source in (old, new))
+    added = [one for one in (new_waivers(old, new) if old else waivers_in(new)) if one.reason]
+    in_use = {one.waiver_line for one in book.judged(new, tree)} if added else set()
+    frozen = book.judged_change(old, new) if old and added else []
+    is_prose = not new.language or new.language.name == "markdown"  # which may only be explaining waivers
+    for waiver in added:
+        is_extra = has[waiver.id] > had[waiver.id]
+        for rule in (rule for rule in rules if WaiverIndex([waiver]).waiver(rule.node, None)):
+            kind = rule.check.kind
+            if kind == "frozen":
+                counts = any(one.rule is rule for one in frozen)
+            else:
+                counts = kind == "cochange" or (
+                    is_extra and (kind in ACROSS_FILES or not (is_prose or waiver.line in in_use))
+                )
+            if counts and ((rule.node.key, kind) in earlier or (kind, rule.check.match) in alike):
+                yield rule, waiver, [one for one in frozen if one.rule is rule]
+
+
+def baselined(change: Change) -> Iterator[Weakening]:
+    before, after = change.before, change.after
+    files = [new for _, new in change.paths if new.startswith(f"{BASELINE_FOLDER}/")]
+    if not files or not (added := {*after.baseline.entries} - {*before.baseline.entries}):
+        return
+    paths = sorted({entry.path for entry in added} | {new for _, new in change.paths if new})
+    failing = {(one.path, one.start[0], one.rule.check.kind) for one in _judged(before, after, paths) if not one.excuse}
+    excused = [one for one in _judged(after, after, paths) if one.excuse == "baselined"]
+    passing = defaultdict(list)
+    for one in excused:
+        if (one.path, one.start[0], one.rule.check.kind) in failing:
+            passing[one.rule.node.key].append(one)
+    unused = Counter(entry.id for entry in _spare(before, after, added - {one.entry for one in excused}))
+    known = {node.key for node in before.binding}
+    for node in after.binding:
+        if size := len(passing[node.key]) + unused[handles.short(node)] * (node.key in known):
+            name = f'"{handles.short(node)}"'
+            file = next((path for path in files if name in after.baseline.files.get(path, "")), files[0])
+            message = f"The baseline of {node.id} grew by {counted(size, 'violation')}."
+            yield weakening(node, "baselined", file, message, passing[node.key])
+
+
+def _judged(rules: Side, code: Side, paths: list[str]) -> Iterator[Violation]:
+    from sidecar.checks.across import missing_companions
+
+    for path in filter(rules.book.covers, paths):
+        if source := code.source(path):
+            yield from rules.book.judged(source, code.tree)
+    yield from missing_companions(rules.book, code.tree)
+
+
+def _spare(before: Side, after: Side, unused: set[Entry]) -> Iterator[Entry]:
+    """Entries that excuse nothing yet, beyond those that were only rewritten."""
+    had, has = (Counter((one.kind, one.code) for one in side.baseline.entries) for side in (before, after))
+    return (one for one in unused if has[one.kind, one.code] > had[one.kind, one.code])

@@ -1,0 +1,124 @@
+"""What is enforced on each side of a change."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from sidecar.checks.baseline import Baseline
+from sidecar.checks.reading import Tree
+from sidecar.checks.rule import Violation
+from sidecar.checks.rulebook import Rulebook
+from sidecar.checks.source import Source, source_of
+from sidecar.model.query import Query
+from sidecar.model.records import PULLED, READ_FROM_FILE, Node, Revision, Value
+from sidecar.model.weakening import How, Weakening
+from sidecar.relevance import surfaces
+from sidecar.relevance.findings import findings
+from sidecar.relevance.rules import Rules
+from sidecar.repo.branches import USUAL_DEFAULTS
+from sidecar.store.stored import Stored
+from sidecar.workspace.files.file_records import FileRecords
+from sidecar.workspace.lineage import Lineage
+from sidecar.workspace.snapshot import Snapshot
+
+_PAGE = 200
+
+
+class Side:
+    """Decisions, by change_id and with the statuses that count, and the files that they judge."""
+
+    def __init__(self, snapshot: Snapshot, nodes: Mapping[str, Node], tree: Tree) -> None:
+        self.snapshot, self.nodes, self.tree = snapshot, nodes, tree
+        self.binding = [
+            replace(node, checks=tuple(check for check in node.checks if check.severity != "info"))
+            for node in nodes.values()
+            if node.is_decision and node.in_force and surfaces.enforced(node)
+        ]
+        """With only the checks that can fail."""
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        return Baseline.of(self.tree)
+
+    @cached_property
+    def book(self) -> Rulebook:
+        return Rules(self.snapshot, self.binding, self.baseline).book()
+
+    def source(self, path: str) -> Source | None:
+        text = self.tree.text(path) if path else None
+        return None if text is None else source_of(path, text)
+
+
+class Change(Value, frozen=True):
+    before: Side
+    after: Side
+    paths: Sequence[tuple[str, str]]
+    deadline: float = 0
+
+    def still_pass(self, violations: Iterable[Violation]) -> list[Violation]:
+        """Those of some violations, by the old rules, on whose lines nothing fails now."""
+        failing: dict[str, set[int]] = {}
+        found = [one for one in violations if not one.excuse]
+        for path in {one.path for one in found}:
+            source = self.after.source(path)
+            failing[path] = (
+                {one.start[0] for one in self.after.book.violations(source, self.after.tree)} if source else set()
+            )
+        return [one for one in found if one.start[0] not in failing[one.path]]
+
+
+def weakening(
+    node: Node, how: How, path: str, message: str, passing: Iterable[Violation] = (), line: int = 1
+) -> Weakening:
+    passes = tuple(findings(replace(one, excuse="") for one in passing))
+    shown = path.encode(errors="replace").decode()
+    return Weakening(
+        node.id, how, shown, message, line, node.title, node.rationale or node.description, lets_pass=passes
+    )
+
+
+def counted(files: FileRecords, others: Iterable[Node]) -> dict[str, Node]:
+    """The decisions of some files and those that have none, with supersession worked out among them."""
+    return with_lineage({node.key: replace(node, path="") for node in others} | files.nodes)
+
+
+def with_lineage(nodes: Mapping[str, Node]) -> dict[str, Node]:
+    claims = ((key, old, node.status) for key, node in nodes.items() for old in node.supersedes)
+    superseded = Lineage(claims, ()).superseded
+    return {key: replace(node, status="superseded") if key in superseded else node for key, node in nodes.items()}
+
+
+def _tables(snapshot: Snapshot) -> list[Stored]:
+    return [table for table in (snapshot.stored, snapshot.global_store) if table]
+
+
+def unfiled(snapshot: Snapshot) -> list[Node]:
+    """The decisions with no file that count here and that have a check or replace another, as they were written."""
+    checked = (node.key for node in snapshot.nodes(Query("decision", having="checks")) if surfaces.enforced(node))
+    successors = (claim[0] for table in _tables(snapshot) for claim in table.claims())
+    shown = snapshot.by_keys({*checked, *successors} - snapshot.filed.keys())
+    keys = [key for key, node in shown.items() if not node.elsewhere]
+    return [one for table in _tables(snapshot) for one in table.records(keys) if isinstance(one, Node)]
+
+
+def unfiled_at(snapshot: Snapshot, moment: str) -> list[Node]:
+    """No commit holds a decision that has no file, so its history says how it stood. Teammates' edits are left in."""
+    checkout = snapshot.project.checkout
+    here = ("", checkout.branch() if checkout else "", *USUAL_DEFAULTS)
+    now = {node.key: node for node in unfiled(snapshot)}
+    for table in _tables(snapshot):
+        edits = (one for one in _revisions_after(table, moment) if one.action not in (PULLED, READ_FROM_FILE))
+        for key in {one.record.key for one in edits if isinstance(one.record, Node) and one.record.is_decision}:
+            then = next((one.record for one in table.history(key=key) if one.at <= moment and not one.lost), None)
+            counts = now.pop(key, None)
+            if isinstance(then, Node) and (counts or (not then.path and (then.is_global or then.branch in here))):
+                now[key] = then
+    return [node for node in now.values() if not node.deleted_at]
+
+
+def _revisions_after(table: Stored, moment: str) -> Iterator[Revision]:
+    before = 0
+    while page := [one for one in table.history(before=before, limit=_PAGE) if one.at > moment]:
+        yield from page
+        before = page[-1].seq
