@@ -22,6 +22,8 @@ from sidecar.repo import changes, neighbours, own_work
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.snapshot import Snapshot
 
+_INSTALLED = frozenset(("node_modules", "site-packages", "vendor"))
+
 
 class Audit(Value, frozen=True):
     paths: tuple[str, ...]
@@ -60,7 +62,7 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
     for branch, tip in own_work.branches_left(checkout, checkpoint.mark).items() if in_commits else ():
         there = committed(checkout, tip, watched & in_commits)
         on_branches[branch] = _own_violations(snapshot, provenance, then, there, in_working_tree=False)
-    manifests = {path: text for path, text in now.items() if manifest_of(path)}
+    manifests = {path: text for path, text in now.items() if manifest_of(path) and _is_chosen(path, text)}
     added = _new_dependencies({path: then[path] for path in manifests}, manifests)
     unread = (path for path in paths if path in too_large or reading.is_too_large(now.get(path) or ""))
     return Audit(
@@ -126,6 +128,11 @@ def _identity(finding: Finding, texts: Texts) -> tuple[str, Hashable]:
         return finding.path, (finding.id, finding.path, finding.kind)
     lines = source_of(finding.path, texts.get(finding.path) or "").lines
     return finding.path, (finding.id, finding.kind, "".join(lines[finding.line - 1 : finding.line]).strip())
+
+
+def _is_chosen(path: str, text: str | None) -> bool:
+    """An installed package's manifest, or a list that pip-compile has resolved, holds nobody's choice here."""
+    return _INSTALLED.isdisjoint(path.split("/")) and not (path.endswith(".txt") and "  # via" in (text or ""))
 
 
 def _new_dependencies(before: Texts, after: Texts) -> Things:

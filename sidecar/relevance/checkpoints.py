@@ -7,14 +7,12 @@ from pathlib import Path
 from sidecar.checks import reading
 from sidecar.disk.files import Signature, load_cached, save_cached, signature
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
-from sidecar.model.query import Query
 from sidecar.model.records import Node, Value
 from sidecar.relevance import surfaces
 from sidecar.repo import history, own_work
 from sidecar.workspace.snapshot import Snapshot
 
 KEPT_BYTES = 20 * MB
-DECISIONS = Query(node_type="decision")
 
 
 class Checkpoint(Value, frozen=True):
@@ -30,7 +28,6 @@ class Checkpoint(Value, frozen=True):
     branches: list[str]
     stashes: list[str]
     """The commits of other work that the agent might bring in."""
-    decisions: int
     enforced: dict[str, Node]
     """The decisions that denied edits, by change_id, with only their handles, files and checks."""
 
@@ -79,7 +76,6 @@ def take(snapshot: Snapshot, as_of_ns: int | None = None) -> Checkpoint | None:
         too_large,
         own_work.branch_tips(checkout),
         own_work.stashes(checkout),
-        snapshot.count(DECISIONS),
         _enforced(snapshot),
     )
 

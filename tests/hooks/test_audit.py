@@ -369,3 +369,16 @@ def test_a_look_into_another_agents_worktree_brings_no_blame_while_that_one_work
         there.write(name, BAD)
         assert bool(session.stop()) == is_blamed
         os.utime(Conversation.at(None, "two").folder, (0, 0))  # it was interrupted long ago
+
+
+def test_only_chosen_packages_get_a_reminder_and_a_merged_decision_doesnt_silence_it(repo, session):
+    repo.git("switch", "-qc", "theirs")
+    repo.write(".decisions/tabs.md", "---\nid: style-001\ncreated_at: 2020-01-01\n---\n# Indent with tabs\n")
+    repo.commit()
+    repo.git("switch", "-q", "main")
+    begin(session)
+    repo.git("merge", "-q", "theirs")
+    repo.write("requirements.in", "flask\n")
+    repo.write("requirements.txt", "blinker==1\n    # via flask\nflask==3\n    # via -r requirements.in\n")
+    repo.write("node_modules/a/package.json", '{"dependencies": {"b": "1"}}')
+    assert "(flask) and recorded no decision" in session.stop()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sidecar.model import clock
 from sidecar.model.file_changes import Edit, TooLargeError, normalised
+from sidecar.model.query import DECISIONS
 from sidecar.model.records import Node, Value
 from sidecar.relevance import anchors, audit, checkpoints, surfaces
 from sidecar.relevance.checkpoints import Checkpoint
@@ -47,6 +48,10 @@ class _Work(Value, frozen=True):
     snapshot: Snapshot
     checkpoint: Checkpoint
     audit: audit.Audit
+
+    def has_recorded(self, node: Node) -> bool:
+        began = clock.stamp(datetime.fromtimestamp(self.checkpoint.time_ns / 1e9, UTC))
+        return node.path in self.audit.paths or began < node.created_at <= clock.now()
 
 
 def stop(conversation: Conversation, folders: Sequence[Path], *, is_continued: bool) -> Unfinished | Finished:
@@ -122,13 +127,12 @@ def _unfinished(conversation: Conversation, works: list[_Work], breaches: list[B
 
 def _unchecked(work: _Work) -> Iterator[Node]:
     """The decisions with no check that are anchored to what changed. Those that name a file outright come first."""
-    began = clock.stamp(datetime.fromtimestamp(work.checkpoint.time_ns / 1e9, UTC))
     found = [
         (node, path)
         for path in work.audit.paths[:_MOST_FILES]
         for node in anchors.anchored(work.snapshot, path)
         if not surfaces.enforced(node) and "stop" not in node.surface and node.surface != ("recall",)
-        if not began < node.created_at <= clock.now()  # the agent has just recorded it
+        if not work.has_recorded(node)
     ]
     for node, path in sorted(found, key=lambda pair: not any(file.startswith(pair[1]) for file in pair[0].files)):
         if not any("::" in file for file in node.files) or _reaches(work, node, path):
@@ -148,7 +152,7 @@ def _reaches(work: _Work, node: Node, path: str) -> bool:
 def _unexplained(works: list[_Work]) -> list[str]:
     """The packages that a turn added, unless it recorded a decision or one already names them."""
     added = [(work.snapshot, name) for work in works for name in work.audit.dependencies]
-    if not added or any(work.snapshot.count(checkpoints.DECISIONS) > work.checkpoint.decisions for work in works):
+    if not added or any(work.has_recorded(node) for work in works for node in work.snapshot.nodes(DECISIONS)):
         return []
 
     from sidecar.service.agents import context
