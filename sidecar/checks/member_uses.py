@@ -1,4 +1,4 @@
-"""Where code uses a member of a module that it imports whole, as `os.system(...)` does after `import os`."""
+"""Where code uses a member of a module that it imports whole, as `os.getenv(...)` does after `import os`."""
 
 import re
 from collections.abc import Iterator

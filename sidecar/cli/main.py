@@ -16,11 +16,12 @@ from sidecar.cli.output import plain
 from sidecar.model.errors import DecideError
 
 SECTIONS = {
-    "Decisions": "add list get search edit deprecate activate delete delete-scope history restore purge",
-    "Code": "why lint coverage checks baseline review changelog",
+    "Every day": "add list search why enforce coverage lint review sync connect",
+    "Decisions": "get edit deprecate activate delete delete-scope history restore purge",
+    "Code": "checks baseline changelog",
     "Graph": "nodes edges link unlink status pivot graph chains sessions pulse themes tag doc ui",
-    "Sharing": "sync import export infer remote server",
-    "Set-up": "init connect setup config projects completion help",
+    "Sharing": "import export infer remote server",
+    "Set-up": "init setup config projects completion help",
     "Upkeep": "check embed clean doctor backup",
 }
 
@@ -74,10 +75,25 @@ class Commands(click.Group):
             raise click.ClickException("An argument is not valid UTF-8 text.") from None
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(__version__, message="%(version)s")
-def decide() -> None:
-    """Record a decision once. It shows in the editor, stops an agent about to break it, and fails CI."""
+@click.option("--json", "as_json", is_flag=True, help="With no command: print JSON.")
+@click.pass_context
+def decide(context: click.Context, as_json: bool) -> None:
+    """Record a decision once. It shows in the editor, stops an agent about to break it, and fails CI.
+
+    With no command, it says how this project's decisions stand, and what to do next.
+    """
+    if not context.invoked_subcommand:
+        from sidecar.cli import options, overview
+
+        overview.show(options.open_project(), as_json=as_json)
+    elif as_json:
+        context.fail(f"Put --json after the command: decide {context.invoked_subcommand} --json.")
 
 
 def main() -> None:

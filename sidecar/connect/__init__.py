@@ -7,6 +7,7 @@ A repository's files are committed, so they name the programs and nothing else o
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from sidecar.connect import commands, entries
@@ -158,6 +159,17 @@ def _left_to_the_user(files: _Files, client: Client, shared: bool) -> Iterator[s
 
 def _described(files: list[ConfigFile]) -> tuple[EditedFile, ...]:
     return tuple(EditedFile(file.path, tuple(file.edits)) for file in dict.fromkeys(files))
+
+
+def connected(repository: Path | None) -> list[str]:
+    """The names of the clients that start our server. A file that can't be read is `diagnose`'s to report."""
+    files, names = _Files(repository), []
+    for client in clients().values():
+        for shared in (False, True):
+            with suppress(DecideError, OSError):
+                if files.mention_us(client, shared) and entries.servers(files.of(client, shared)[0], client):
+                    names.append(client.name)
+    return list(dict.fromkeys(names))
 
 
 def diagnose(repository: Path | None) -> list[str]:

@@ -21,7 +21,7 @@ pattern: code like the ast-grep pattern `match`, never comments or strings. $A i
 any other arguments. A bare name such as `process.env` fires wherever it is used. Aliases are followed. `rule` is an
 ast-grep rule (pattern, kind, regex, inside, has, follows, precedes, not, all, any, field, stopBy), alone or to narrow
 `match`; its kinds are tree-sitter's. Give `language` (javascript covers TypeScript, JSX and Vue).
-{"kind":"pattern","language":"python","match":"subprocess.run(..., shell=True)","allowed":"subprocess.run(c)"}
+{"kind":"pattern","language":"python","match":"httpx.get(..., verify=False)","allowed":"httpx.get(url)"}
 {"kind":"pattern","language":"typescript","rule":{"kind":"enum_declaration"},"example":"enum A { B }"}
 {"kind":"pattern","language":"go","match":"panic($A)","rule":{"inside":{"kind":"method_declaration","stopBy":"end"}}}
 

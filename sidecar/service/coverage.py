@@ -42,6 +42,10 @@ class Coverage(Value, frozen=True):
         return [node for node in self.decisions if node.outdated]
 
     @property
+    def unread(self) -> list[RuleFile]:
+        return [file for file in self.rule_files if not file.decisions]
+
+    @property
     def to_do(self) -> list[Node]:
         """The project's own decisions that are open or outdated."""
         return [node for node in self.decisions if (node.enforcement == "open" or node.outdated) and not node.is_global]
@@ -72,18 +76,27 @@ def of_snapshot(snapshot: Snapshot) -> Coverage:
 
 
 def _rule_files(snapshot: Snapshot, nodes: list[Node]) -> list[RuleFile]:
-    from sidecar.formats.rule_files import is_rule_file
-
     checkout = snapshot.project.checkout
     likely = (path for path in checkout.files() if path.lower().endswith((".md", ".mdc", "rules"))) if checkout else ()
     tree = Rules(snapshot, []).tree()
-    citing: dict[str, list[str]] = {path: [] for path in sorted(filter(is_rule_file, likely)) if tree.is_file(path)}
+    citing: dict[str, list[str]] = {
+        path: [] for path in sorted(filter(_is_shared_rule_file, likely)) if tree.is_file(path)
+    }
     for node in nodes if citing else ():
         for path in citing.keys() & {
             word.strip("`(),;").rstrip(".").partition(":")[0] for word in node.context.split()
         }:
             citing[path].append(node.id)
     return [RuleFile(path, ids) for path, ids in citing.items()]
+
+
+def _is_shared_rule_file(path: str) -> bool:
+    """`docs/agents.md` is a page about agents, and `CLAUDE.local.md` is one person's."""
+    from sidecar.formats.rule_files import is_rule_file
+
+    folder, _, name = path.rpartition("/")
+    is_a_page = folder and name in ("agents.md", "claude.md", "gemini.md") and not folder.endswith("/rules")
+    return is_rule_file(path) and not is_a_page and name.lower() != "claude.local.md"
 
 
 def try_checks(project: Project, checks: Sequence[Check], reference: str = "", samples: int = SAMPLES) -> list[Trial]:
