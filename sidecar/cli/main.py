@@ -18,7 +18,7 @@ from sidecar.model.errors import DecideError
 SECTIONS = {
     "Every day": "add list search why enforce coverage lint review sync connect",
     "Decisions": "get edit deprecate activate delete delete-scope history restore purge",
-    "Code": "checks baseline changelog",
+    "Code": "checks baseline waivers changelog",
     "Graph": "nodes edges link unlink status pivot graph chains sessions pulse themes tag doc ui",
     "Sharing": "import export infer remote server",
     "Set-up": "init setup config projects completion help",

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -66,7 +67,7 @@ def try_(given: tuple[str, ...], id: str, samples: int, reference: str, as_json:
     """Show where checks would fire, and save nothing. `-` reads them from standard input."""
     from sidecar.service.arguments import TrialFields
 
-    options["checks"] += tuple(click.get_text_stream("stdin").read() if text == "-" else text for text in given)
+    options["checks"] += tuple(sys.stdin.read() if text == "-" else text for text in given)
     asked = TrialFields.parse({"checks": take_checks(options), "samples": samples})
     trials = coverage.try_checks(open_project(reference), [one.check() for one in asked.checks], id, asked.samples)
     emit(trials, as_json, _trials, coverage_json.trials)
