@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-TOP = Path("/tmp/example")  # noqa: S108 - it ends up in the archive, so it must be nobody's own
+TOP = Path("/tmp/example")  # it ends up in the archive, so it must be nobody's own
 DECIDE = [sys.executable, "-P", "-m", "sidecar.cli"]
 ADR = "# 1. Use PostgreSQL\n\n## Status\n\nAccepted\n\n## Decision\n\nWe will use PostgreSQL.\n"
 ENVIRONMENT = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(TOP / "none"), "GIT_CONFIG_GLOBAL": os.devnull}

@@ -1,4 +1,4 @@
-"""Each team-N.zip is what a release of format N stored. Never regenerate one: every later release must open it whole."""
+"""Each team-N.zip is what a release of format N stored. Never regenerate one: later releases must open it whole."""
 
 import json
 import shutil
