@@ -16,6 +16,8 @@ Measure: TypeAlias = Callable[[Texts, Texts], Things]
 """What going from some texts to others brings in."""
 
 _MOST_BRANCHES = 20
+_INDEX = ":0"
+"""In place of a commit, git reads this as what is staged."""
 
 
 def committed(checkout: Checkout, revision: str, paths: Collection[str]) -> Texts:
@@ -86,9 +88,11 @@ class Provenance:
             yield base, tip
         # A committed squash, a soft reset or `cherry-pick -n` leaves no trace but that all of some work is here.
         commits = [commit for commit, files in self.commits.items() if not set(files).isdisjoint(paths)]
-        for work in self._others_work(paths):
-            if any(self._is_applied([work], commit) for commit in (None, *commits)):
-                yield work
+        visited = dict(own_work.visited(checkout, checkpoint.mark))
+        for base, tip in self._others_work(paths):
+            uncommitted = None if tip in visited else _INDEX  # git stages what it brings, except after a reset
+            if any(self._is_applied([(base, tip)], commit) for commit in (uncommitted, *commits)):
+                yield base, tip
 
     def _others_work(self, paths: list[str]) -> Iterator[tuple[str, str]]:
         """The branches and single commits that change some files, and are neither in HEAD nor the agent's."""

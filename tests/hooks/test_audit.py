@@ -304,7 +304,7 @@ def test_work_from_a_worktree_that_was_merged_and_removed_is_the_agents(repo, tm
     assert "theirs.py" not in reason
 
 
-@pytest.mark.parametrize("commands", [["cherry-pick -n theirs~"], ["switch -q theirs", "reset -q --soft main"]])
+@pytest.mark.parametrize("commands", [["cherry-pick -n theirs~"], ["switch -q theirs", "reset -q main"]])
 def test_others_commits_that_arrive_as_plain_changes_are_not_blamed(repo, session, commands):
     branch(repo, "first", theirs=BAD + "x = 1\n")
     repo.git("switch", "-q", "first")
@@ -314,6 +314,13 @@ def test_others_commits_that_arrive_as_plain_changes_are_not_blamed(repo, sessio
     for command in commands:
         repo.git(*command.split())
     assert not session.stop()
+
+
+def test_writing_what_a_branch_also_has_is_the_agents_doing(repo, session):
+    branch(repo, "theirs", a=BAD)
+    begin(session)
+    repo.write("a.py", BAD)
+    assert "a.py:1:" in session.stop()
 
 
 def test_a_branch_that_was_squashed_in_long_ago_is_no_excuse(repo, session):
