@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sidecar.model.records import Node
-from sidecar.present import decision_json
+from sidecar.present import budget, decision_json
 from sidecar.present.shapes import Json, filled
 from sidecar.service.receipts import Addition, Written
 
@@ -11,7 +11,8 @@ _SET_ON_AN_ADR = ("checks", "guidance", "when", "supersedes", "change_id")
 
 
 def added(receipt: Addition, notices: Sequence[str]) -> Json:
-    reply = _with_notices(decision_json.added(receipt), notices)
+    reply, similar = _with_notices(decision_json.added(receipt), notices), receipt.neighbours.similar
+    reply["similar"] = budget.results(similar, "", budget=budget.MOST, needed=len(similar))["results"]
     return reply | filled(next=_missing(receipt.written.decision.node)) if receipt.written else reply
 
 

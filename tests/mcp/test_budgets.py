@@ -61,3 +61,12 @@ async def test_a_check_that_found_no_project_says_so(repo, tmp_path, httpx):
         found = await agent.call("pre_edit_decision_check", file=str(repo.root / "a.py"), content="import requests\n")
     assert "no git repository" in lost["notice"]
     assert found["verdict"] == "block"
+
+
+async def test_similar_decisions_come_back_cut(repo):
+    for n in range(3):
+        repo.add(f"Sign tokens with key {n}", constraints=[f"Rule {m} " + "of signing " * 20 for m in range(30)])
+    async with repo.agent(process=False) as agent:
+        reply = await agent.call("record_decision", type="constraint", summary="Sign tokens with key 9", rationale="x")
+    assert reply["similar"]
+    assert size(reply["similar"]) <= 4_000
