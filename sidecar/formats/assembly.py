@@ -56,7 +56,7 @@ class Parsed(Value, frozen=True):
 
 def unreadable(fault: Problem, needed: Evidence) -> Parsed:
     """A file that may well be no record at all is reported, but fails nothing."""
-    is_likely = needed < Evidence.BOTH or is_log(fault.path)
+    is_likely = needed < Evidence.BOTH or needed == Evidence.DECLARED_LOG or is_log(fault.path)
     return Parsed(problem=fault) if is_likely else Parsed(notice=fault)
 
 
@@ -89,8 +89,15 @@ class Assembly:
         self._add_graph(files[GRAPH].graph if GRAPH in files else ())
         self._follow_handles()
         self._note_amendments()
+        self._note_doubtful_statuses({adr.node.key: adr.replaced_by for adr in records})
+
+    def _note_doubtful_statuses(self, replaced_by: Mapping[str, str]) -> None:
         for node in self.nodes.values():
-            if node.is_adr and node.status not in STATUSES:
+            if replaced_by.get(node.key) and node.in_force and not node.partly_superseded_by:
+                message = f'It is superseded by "{replaced_by[node.key][:60]}", which is no record in force here, so '
+                message += f"{node.id} stays in force. If it should not, set its status to Superseded."
+                self.notices.append(Problem(node.path, message, node.line or 1))
+            elif node.is_adr and node.status not in STATUSES:
                 message = f'The status "{node.status_text[:60]}" is not understood, so {node.id} is not in force. '
                 message += f"Say what it means under [adr.statuses] in {PATH}."
                 (self.problems if node.checks else self.notices).append(Problem(node.path, message, node.line or 1))

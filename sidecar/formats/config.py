@@ -20,6 +20,8 @@ POLICIES: tuple[Policy, ...] = get_args(Policy)
 class AdrSettings(Value, frozen=True, forbid_unknown_fields=True):
     folders: tuple[str, ...] = ()
     """Read as well as those that are found by themselves."""
+    logs: tuple[str, ...] = ()
+    """Globs of files in which every heading, or else every item, is a decision."""
     exclude: tuple[str, ...] = ()
     """Globs of files that are not ADRs."""
     statuses: dict[str, Status] = msgspec.field(default_factory=dict)
@@ -67,6 +69,6 @@ def parse(text: str) -> Config:
     try:
         return msgspec.toml.decode(text, type=Config) if text else Config()
     except (msgspec.DecodeError, RecursionError) as error:
-        known = "workspace, weakening, adr.folders, adr.exclude, remote.url and adr.statuses"
+        known = "workspace, weakening, adr.folders, adr.logs, adr.exclude, remote.url and adr.statuses"
         known += f", whose values are {', '.join(STATUSES)}" if "statuses" in str(error) else ""
         raise InvalidError(f"{PATH} can't be read: {error}. Its settings are {known}.") from None

@@ -54,6 +54,11 @@ def blocks(text: str) -> list[Block]:
     return found
 
 
+def without_colours(text: str) -> str:
+    """Text that was pasted from a terminal may keep its colour codes, which hide the markup after them."""
+    return re.sub(r"\x1b\[[\d;:]*[mK]", "", text)
+
+
 def without_comments(text: str) -> str:
     first, *rest = text.split("<!--")
     return first + "".join(part.partition("-->")[2] if "-->" in part else "<!--" + part for part in rest)

@@ -1,5 +1,6 @@
 """The files that are written for coding agents: which they are, what they govern, and what they include."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -20,7 +21,8 @@ _NAMES = {"claude.md", "claude.local.md", "agents.md", "gemini.md", ".cursorrule
 _COPILOT = "copilot-instructions.md"
 _DEEPEST_INCLUDE = 5
 """As deep as Claude Code follows them."""
-_INCLUDE = re.compile(r"(?<![^\s(])@((?:~|\.{1,2})?/?[\w./-]*[\w-]\.(?i:mdc?|markdown|txt))(?![\w/-])")
+_INCLUDE = re.compile(r"(?<![^\s(*])@(~?(?:[\w./-]|\\ )*[\w-])")
+_TEXTS = (".md", ".mdc", ".markdown", ".txt")
 _GLOB_KEY = re.compile(r"(?im)^(?:globs|paths|applyTo)[ \t]*:(.*(?:\n[ \t]*-.*)*)")
 _GLOB = re.compile(r"""(?:\{[^{}]*}|[^\s,"'{}])+""")
 
@@ -42,7 +44,7 @@ def read(root: Path, texts: dict[str, str]) -> Bundle:
     bundle = Bundle(FORMAT, carried=())
     found: dict[str, list[tuple[rules.Rule, str, tuple[str, ...]]]] = {}
     for path, text in texts.items():
-        head = front_matter.split(text)[0]
+        head = front_matter.split(text := markdown.without_colours(text))[0]
         files = _governed(PurePosixPath(path), head)
         for source, its_text in _with_includes(root, path, text, bundle.skipped):
             body = front_matter.split(its_text)[1]
@@ -60,20 +62,31 @@ def read(root: Path, texts: dict[str, str]) -> Bundle:
 
 
 def _with_includes(root: Path, path: str, text: str, skipped: list[str]) -> Iterator[tuple[str, str]]:
-    seen = {path}
+    seen = {_real_file(root, path) or path}
     waiting = [(path, text, 0)]
     for source, its_text, depth in waiting:
         yield source, its_text
         prose = (re.sub(r"`[^`]*`", "", block.text) for block in markdown.blocks(its_text))
         for written in _INCLUDE.findall("\n".join(prose)):
-            included = posixpath.normpath(posixpath.join(posixpath.dirname(source), written))
-            if included in seen:
+            included = posixpath.normpath(posixpath.join(posixpath.dirname(source), written.replace("\\ ", " ")))
+            real = _real_file(root, included)
+            if not (real or included.lower().endswith(_TEXTS)):  # a package or a person
                 continue
-            seen.add(included)
+            if (place := real or included) in seen:  # links give one file many paths
+                continue
+            seen.add(place)
             try:
                 waiting.append((included, _included_text(root, written, included, depth), depth + 1))
             except DecideError as error:
                 skipped.append(f"{source}: @{written}, which it includes. {error}")
+
+
+def _real_file(root: Path, path: str) -> str:
+    """Empty if the repository has no such file."""
+    try:
+        return str(file) if os.path.isfile(file := inside(root, path)) else ""
+    except DecideError:
+        return ""
 
 
 def _included_text(root: Path, written: str, path: str, depth: int) -> str:
@@ -81,9 +94,11 @@ def _included_text(root: Path, written: str, path: str, depth: int) -> str:
         raise DecideError("It is outside the repository.")
     if depth >= _DEEPEST_INCLUDE:
         raise DecideError(f"Includes are followed only {_DEEPEST_INCLUDE} deep.")
-    if not (file := inside(root, path)).is_file():
+    if not os.path.isfile(file := inside(root, path)):
         raise DecideError("There is no such file.")
-    return read_text(file, limits.IMPORT_BYTES)
+    if not (path.lower().endswith(_TEXTS) or is_rule_file(path)):
+        raise DecideError(f"Only rule files are read, and those that end in {', '.join(_TEXTS)}.")
+    return markdown.without_colours(read_text(file, limits.IMPORT_BYTES))
 
 
 def _governed(file: PurePosixPath, head: str) -> tuple[str, ...]:

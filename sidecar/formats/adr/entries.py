@@ -46,12 +46,19 @@ class Entry:
     has_fields: bool = False
     is_of_a_day: bool = False
     """It lies under a dated heading, so it is no line of an index."""
+    is_in_chapter: bool = False
+    """It lies under a heading that names a subject, as the sections of a manual do."""
     is_marked: bool = False
     """Something about it shows that it is an entry, and not just any heading or item."""
 
     @property
     def is_placeholder(self) -> bool:
         return bool(_PLACEHOLDER.search(plain(self.opening)) and not (self.date or re.search("[1-9]", self.handle)))
+
+    @property
+    def is_bare(self) -> bool:
+        """At most a number sets it apart, which any page's sections may have."""
+        return not (self.says_decision or self.has_fields or self.date or self.status or self.form == "row")
 
     @property
     def is_own(self) -> bool:
@@ -107,7 +114,8 @@ def item(block: Block, below: str) -> Entry | None:
     text = f"{fields}{'.' if fields and block.text.endswith('.') else ''}\n\n{below}"
     is_marked = bool(entry.says_decision or opens_with_date or has_fields(below))
     opening = block.text[:300] if len(plain(block.text)) < len(title) + 30 else ""
-    return replace(entry, title=title.rstrip("."), text=text, form="item", is_marked=is_marked, opening=opening)
+    entry = replace(entry, title=title.rstrip("."), text=text, form="item", opening=opening)
+    return replace(entry, is_marked=is_marked, has_fields=has_fields(below))
 
 
 def rows(table: Block) -> Iterator[Entry]:

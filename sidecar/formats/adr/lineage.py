@@ -32,6 +32,8 @@ class Adr(Value, frozen=True):
     """It has both a status and a decision section."""
     started: str = ""
     """A proposal's start date. Unlike a record's date, it doesn't settle who keeps a repeated number."""
+    replaced_by: str = ""
+    """What its `Superseded by` field names, which may be no record at all."""
     summarises: tuple[Link, ...] = ()
     """For an entry of a log, the files that may hold the record itself."""
 

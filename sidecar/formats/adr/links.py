@@ -18,7 +18,7 @@ _VERB = re.compile(
     re.IGNORECASE,
 )
 _SUBJECT = re.compile(
-    r"(?:^|[.;,(—–|→]|~~|\n|\bthis (?:adr|decision|record|document|proposal|rfc|entry)|\bthis(?= $)|\bit|\band|\bbut"
+    r"(?:^|[.;,(—–|·•→]|~~|\n|\bthis (?:adr|decision|record|document|proposal|rfc|entry)|\bthis(?= $)|\bit|\band|\bbut"
     r"|status)"
     r"(?:[\W_]|\b(?:is|was|has|been|now|also|fully|hereby|later|subsequently|effectively|then|note|since)\b)*$",
     re.IGNORECASE,

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import groupby
 
 from sidecar.formats import markdown
 from sidecar.formats.adr import entries, names, status
@@ -55,18 +56,30 @@ class _Section:
 class Log:
     entries: list[Entry]
     """Oldest first, as far as their numbers or dates tell. Otherwise from the bottom up."""
-    passed_over: list[Block]
-    """Headings beside the entries that have nothing to mark them as one."""
+    passed_over: list[Entry]
+    """Headings and items beside the entries that have nothing to mark them as one."""
     is_one_record: bool
     """The file has a status or a decision of its own, as one record does."""
+    title: str = ""
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Most entries are bare, and the page may as well be a manual: by its title, or because it has chapters."""
+        bare = [entry for entry in self.entries if entry.is_bare]
+        if 2 * len(bare) <= len(self.entries) or any(entry.says_decision for entry in self.entries):
+            return False
+        has_chapters = any(entry.is_in_chapter and not entry.handle for entry in bare)
+        return has_chapters or bool(self.title and not names.is_title_of_a_log(self.title))
 
 
 def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
-    """With `unmarked`, plain headings or items count as entries, if nothing in the file is marked as one."""
+    """With `unmarked`, plain headings or items count as entries, if little in the file is marked as one."""
     lines = body.split("\n")
     root = _tree(blocks, len(lines))
-    if len(root.children) == 1 and (title := root.children[0]).heading.level == 1 and not title.head.says_decision:
-        root = replace(title, head=Entry(0), blocks=root.blocks + title.blocks)
+    titles = [section for section in root.children if section.heading.level == 1 and not section.head.says_decision]
+    is_titled = len(titles) == 1 or bool(titles and names.is_title_of_a_log(plain(titles[0].heading.text)))
+    if titles and len(root.children) == 1:
+        root = replace(titles[0], head=Entry(0), blocks=root.blocks + titles[0].blocks)
     found = list(_entries(root, Entry(0), lines))
     headed = [entry for entry in found if entry.form == "heading" and entry.is_marked]
     numbers = {"", *(entry.handle for entry in headed)}
@@ -81,8 +94,28 @@ def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
     elif unmarked and not chosen:
         chosen = [entry for entry in found if entry.form == "item"]
     chosen.sort(key=lambda entry: entry.line)
-    passed = [Block("heading", entry.line, entry.line, entry.title) for entry in plain_headings]
-    return Log(chosen if _runs_forward(chosen) else chosen[::-1], passed, root.has_fields)
+    passed = sorted([*plain_headings, *_items_left_out(found, chosen)], key=lambda entry: entry.line)
+    title = plain(titles[0].heading.text) if is_titled else ""
+    return Log(chosen if _runs_forward(chosen) else chosen[::-1], passed, root.has_fields, title)
+
+
+def _items_left_out(found: list[Entry], chosen: list[Entry]) -> Iterator[Entry]:
+    """The unmarked items among those that are entries."""
+    taken = {entry.line for entry in chosen}
+    for _, run in groupby(found, lambda entry: entry.form):
+        items = [entry for entry in run if entry.form == "item"]
+        if any(entry.line in taken for entry in items):
+            yield from (entry for entry in items if entry.line not in taken and not entry.is_marked)
+
+
+def swallowed(body: str, blocks: list[Block], log: Log) -> Iterator[Entry]:
+    """Headings with an id of their own that Markdown takes for code or HTML, as after a fence that is never closed."""
+    lines, known = body.split("\n"), {"", *(entry.handle for entry in log.entries)}
+    for number in (n for block in blocks if block.kind == "other" for n in range(block.start, block.end)):
+        if heading := re.match(r"#{2,4} (.*)", lines[number]):
+            entry = entries.head(heading[1], number)
+            if entry.says_decision and entry.handle not in known and not entry.is_placeholder:
+                yield entry
 
 
 def _runs_forward(found: list[Entry]) -> bool:
@@ -132,7 +165,9 @@ def _entries(group: _Section, inherited: Entry, lines: list[str]) -> Iterator[En
                 yield from _entries(replace(section, blocks=[], children=below), inherited, lines)
         elif _is_group(section, lines):
             stated = head.title if status.is_only_a_status(head.title) else inherited.status
-            yield from _entries(section, Entry(0, date=head.date or inherited.date, status=stated), lines)
+            is_chapter = inherited.is_in_chapter or not (section.heading.level == 1 or _holds_decisions(head.title))
+            above = Entry(0, date=head.date or inherited.date, status=stated, is_in_chapter=is_chapter)
+            yield from _entries(section, above, lines)
         elif (text := "\n".join(lines[section.heading.end : section.end])).strip(" \n-") or head.says_decision:
             is_marked = section.mark > _Mark.NONE or bool(inherited.date)
             yield _under(inherited, replace(head, text=text, is_marked=is_marked, has_fields=section.has_fields))
@@ -159,14 +194,18 @@ def _is_group(section: _Section, lines: list[str]) -> bool:
     if not head.title:  # a day, whose headings or items are what was decided on it
         return bool(section.children) or any(block.kind == "item" for block in section.blocks[:1])
     is_divided = any(re.match(r"\d+\.\d", plain(child.heading.text)) for child in section.children)
-    is_a_list = not head.date and (re.search(r"(?i)decisions$", head.title) or status.is_only_a_status(head.title))
+    is_a_list = not head.date and _holds_decisions(head.title)
     only_introduces = section.heading.level == 1 or len(section.blocks) < min(len(section.children), 2)
     return bool(is_divided or is_a_list or (section.children and only_introduces and not section.mark))
 
 
+def _holds_decisions(title: str) -> bool:
+    return title.lower().endswith("decisions") or status.is_only_a_status(title)
+
+
 def _under(group: Entry, entry: Entry) -> Entry:
     is_marked = entry.is_marked or bool(group.date)
-    entry = replace(entry, is_of_a_day=bool(group.date))
+    entry = replace(entry, is_of_a_day=bool(group.date), is_in_chapter=group.is_in_chapter)
     return replace(entry, date=entry.date or group.date, status=entry.status or group.status, is_marked=is_marked)
 
 

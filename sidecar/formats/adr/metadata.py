@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from sidecar.formats import dates
@@ -64,6 +65,37 @@ def status_text(pairs: list[tuple[str, str]]) -> str:
         if 0 < len(plain(first).split()) < 3 and not dates.find(first)
         else next(filter(status.status_of, values[:3]), first)
     )
+
+
+def status_under_another_label(data: dict[str, Any], parts: list[Part]) -> str:
+    """As in `Lifecycle: Deprecated`. Several such fields are more likely verdicts on options."""
+    flags = [key for key, value in data.items() if str(value).lower() == "true" and status.is_out_of_force(key)]
+    stated = [(key, value) for key, value in data.items() if isinstance(value, str)]
+    for part in parts:
+        if not part.parent and part.topic in ("", "decision") and part.blocks:
+            stated.append((part.heading.text, part.blocks[0].text))
+    fields = takewhile(lambda block: not outline.is_prose(block), parts[0].blocks)
+    stated += [pair for block in fields for pair in outline.labelled(block)]
+    found = [
+        f"{plain(label).rstrip(':')}: {plain(value)}"
+        for label, value in stated
+        if 0 < len(label.split()) < 4 and topic_of(label) in ("", "decision") and _says_no_more(plain(value))
+    ]
+    return f"{flags[0]}: true" if flags else found[0] if len(found) == 1 else ""
+
+
+def _says_no_more(value: str) -> bool:
+    """`Rejected (see ADR-4)` is a status. `Rejected, as it is slow` is what one says of an option."""
+    bare = re.sub(r"\([^()]*\)| by .*", "", value[:300])
+    first, arrow, _ = bare.partition("→")
+    has_moved_on = bool(arrow) and status.is_only_a_status(first) and status.status_of(bare) != "active"
+    return len(bare.split()) < 4 and (status.is_out_of_force(bare) or has_moved_on)
+
+
+def replaced_by(stated: list[tuple[str, str]]) -> str:
+    """Without a number, such a field mostly says `none`, in one language or another."""
+    values = (plain(value) for topic, value in stated if topic == "superseded_by")
+    return next((value for value in values if re.search("[1-9]", value)), "")
 
 
 def status_in_title(title: str) -> str:

@@ -54,6 +54,8 @@ class Evidence(IntEnum):
     BOTH = 3
     ENTRIES = 4
     """It is no record itself, and counts only as a log."""
+    DECLARED_LOG = 5
+    """The configuration says that it is a log, so its entries need no mark."""
 
 
 def is_adr_folder(name: str) -> bool:
@@ -97,6 +99,11 @@ def _may_be_log(path: str, named: tuple[str, ...]) -> bool:
 def is_log(path: str) -> bool:
     """Whether a file's name says plainly that it is a log, as `DECISIONS.md` and `09-design-decisions.md` do."""
     return bool(re.fullmatch(rf"adr|(\d\d?[-_. ]+)?(({_LOG_KINDS})[-_ ]?){{0,2}}({_LOG})", stem(path).lower()))
+
+
+def is_title_of_a_log(title: str) -> bool:
+    """As `Decision log: 2024` and `Shop — design decisions` are, and `Decisions, plans and contacts` is not."""
+    return bool(re.search(rf"\b({_LOG})\W*($|[(:—–|]| - | for )", title[:200].lower()))
 
 
 def is_among_proposals(path: str) -> bool:

@@ -10,8 +10,8 @@ from sidecar.model.records import Role, Section
 
 # The first pattern to match the start of a heading names its topic.
 _TOPICS = {
-    "status": r"(current |decision |adr )?(status|state|stage|estado|statut|stato|ステータス|状態|状态|狀態|상태"
-    r"|статус)$",
+    "status": r"(current |decision |adr |document |record |approval )?(status|state|stage|estado|statut|stato"
+    r"|ステータス|状態|状态|狀態|상태|статус)( of th(is|e) (decision|adr|record|document))?$",
     "date": r"(decision |creation )?(date|datum|fecha|data|日付|日期|날짜|дата)$|(created|decided)( on| at)?$|決定日$"
     r"|결정일$"
     r"|date (accepted|decided|created|started|de (la )?décision)$|création$",

@@ -9,8 +9,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sidecar.formats import conflicts, dates, fields, front_matter, markdown
-from sidecar.formats.adr import entries, links, logs, metadata, names, options, outline, status, substance, summary
+from sidecar.formats import config, conflicts, dates, fields, front_matter, markdown
+from sidecar.formats.adr import entries, links, log_files, metadata, names, options, outline, status, substance, summary
 from sidecar.formats.adr.entries import Entry
 from sidecar.formats.adr.lineage import Adr, Link
 from sidecar.formats.adr.names import Evidence
@@ -23,6 +23,15 @@ from sidecar.model.records import Node, Value
 _FILES_KEYS = ("files", "globs", "paths", "applies_to")
 _OPENING_SECTIONS = r"summary|abstract|meta|metadata|overview|introduction|(table of )?contents"
 _SCOPE_KEYS = ("scope", "domain", "topic", "category", "area")
+_DOUBTFUL_LOG = (
+    "Most of its sections have no id, date or decision field, so it is not read as a log. "
+    f"If each of them is a decision, add it to adr.logs in {config.PATH}."
+)
+_MANY_IN_ONE = f"It holds several decisions, so it is not read as one ADR. Add it to adr.logs in {config.PATH}."
+_DOUBTFUL_RECORD = (
+    "It has a status but no section named Decision, so it is not read as an ADR. "
+    f"If it is one, add its folder to adr.folders in {config.PATH}."
+)
 
 
 class Reading(Value, frozen=True):
@@ -33,7 +42,7 @@ class Reading(Value, frozen=True):
 
 def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Reading:
     """The records in a file: one, the entries of a log, or none."""
-    converted = _as_markdown(path, text)
+    converted = _as_markdown(path, text := markdown.without_colours(text))
     header, body = front_matter.split(converted)
     data = _header(header)
     blocks = markdown.blocks(body)
@@ -42,50 +51,25 @@ def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Reading:
         lines = [*body.split("\n"), *header.split("\n")]
         if any(line.startswith("<<<<<<<") and n not in code for n, line in enumerate(lines)):
             raise LineError("It has merge conflict markers. Resolve them by hand.", conflicts.first_line(text))
-    if log := _as_log(path, body, blocks, needed):
-        place = _placing(path, text, body)
-        passed = [f"{plain(block.text)[:40]} (line {place(block.start, block.text)})" for block in log.passed_over]
-        notice = (
-            f"These headings have no id, date or decision field, so they are not read as decisions: {_some(passed)}."
-        )
-        return Reading(tuple(_entries(path, log.entries, place)), notice if passed else "")
+    log = log_files.as_log(path, body, blocks, needed)
+    if log and (needed == Evidence.DECLARED_LOG or not log.is_doubtful):
+        place = log_files.placing(path, text, body)
+        return Reading(tuple(_entries(path, log.entries, place)), log_files.left_out(log, body, blocks, place))
     if needed == Evidence.ENTRIES and names.is_log(path):  # a lone record may have such a name too
         needed = Evidence.BOTH
     adr = _record(path, data, body, blocks, needed) if needed < Evidence.ENTRIES else None
+    if adr and not adr.is_complete and log_files.holds_many(path, body, blocks):
+        return Reading(notice=_MANY_IN_ONE)
     if adr:
         return Reading((adr,))
-    if names.is_log(path) and any(block.kind != "heading" for block in blocks):
+    if log:
+        return Reading(notice=_DOUBTFUL_LOG)
+    if (names.is_log(path) or needed == Evidence.DECLARED_LOG) and any(block.kind != "heading" for block in blocks):
         return Reading(notice="No entry was found in it. Give each decision a heading with an id or a date.")
+    if needed == Evidence.BOTH and (near := _record(path, data, body, blocks, Evidence.EITHER)) and near.is_complete:
+        return Reading(notice=_DOUBTFUL_RECORD)
     is_near = needed == Evidence.SOME or (needed == Evidence.EITHER and blocks)
     return Reading(notice="It has no status and no decision section, so it is not read as an ADR." if is_near else "")
-
-
-def _some(items: list[str]) -> str:
-    return ", ".join(items[:5]) + (f" and {len(items) - 5} more" if len(items) > 5 else "")
-
-
-def _as_log(path: str, body: str, blocks: list[Block], needed: Evidence) -> logs.Log | None:
-    """The less that a file's name says, the more its entries must."""
-    is_numbered = bool(names.numbered(names.stem(path))[0])
-    if names.is_log(path) and not (is_numbered and needed == Evidence.NONE):
-        log = logs.read(body, blocks, unmarked=path.count("/") < 3 and names.stem(path).lower() != "adr")
-        is_one_record = log.is_one_record and not any(entry.has_fields or entry.says_decision for entry in log.entries)
-        return log if log.entries and not is_one_record else None
-    if is_numbered and sum(block.kind == "heading" and "adr" in block.text.lower() for block in blocks) < 3:
-        return None
-    log = logs.read(body, blocks, unmarked=False)
-    identified = [entry for entry in log.entries if entry.says_decision and entry.handle]
-    is_log = sum(entry.has_fields and entry.form == "heading" for entry in identified) > 1
-    is_one_record = needed < Evidence.ENTRIES and log.is_one_record
-    return logs.Log(identified, [], is_one_record=False) if is_log and not is_one_record else None
-
-
-def _placing(path: str, text: str, body: str) -> Callable[[int, str], int]:
-    """Gives the file's line for a line of the body. Other markups were converted, so there its words are looked for."""
-    if names.MARKUPS.get(splitext(path)[1].lower()) == "md":
-        return lambda line, _: line + 1 + text.count("\n") - body.count("\n")
-    written = "\n".join(" ".join(names.words(line)) for line in text.split("\n"))
-    return lambda _, title: written.count("\n", 0, max(written.rfind(" ".join(names.words(title)[:8])), 0)) + 1
 
 
 def _entries(path: str, found: list[Entry], place: Callable[[int, str], int]) -> Iterator[Adr]:
@@ -132,12 +116,19 @@ def _record(path: str, data: dict[str, Any], body: str, blocks: list[Block], nee
     is_enough = {
         Evidence.SOME: has_status or has_decision or (bool(said) and "context" in topics) or _is_proposal(parts),
         Evidence.EITHER: has_status or has_decision,
-        Evidence.BOTH: has_status and has_decision,
+        Evidence.BOTH: has_status and has_decision and (names.is_log(path) or any(map(_is_named_decision, parts))),
     }.get(needed, True)
     is_template = status.is_placeholder(said) and (not handles.split(handle)[1] or title[:1] in "{[<")
     if not is_enough or is_template or not (blocks or heading or data):
         return None
     return replace(adr, in_adr_folder=needed <= Evidence.SOME, is_complete=bool(said) and has_decision)
+
+
+def _is_named_decision(part: Part) -> bool:
+    """Reports and plans have a status too, beside a `Solution`, a `Recommendation` or a list of `Decisions`."""
+    other_names = r"solution|proposal|recommend|outcome$|selected|preferred|chosen|choice|what|decisions"
+    name = re.sub(r"decision outcome", "decision", plain(part.heading.text).lower())
+    return part.topic == "decision" and not re.search(other_names, name.partition(":")[0])
 
 
 def _is_proposal(parts: list[Part]) -> bool:
@@ -148,9 +139,11 @@ def _filled(node: Node, data: dict[str, Any], body: str, parts: list[Part], grou
     """A record with all that its text says. What the text says of itself comes before what lies around it."""
     pairs = list(metadata.pairs(data, parts))
     written = metadata.status_text(pairs) or metadata.status_in_title(node.title) or group_status
-    said = plain(written)
-    stated = "proposed" if status.is_placeholder(said) else status.status_of(said)
+    unsure = "" if written else metadata.status_under_another_label(data, parts)
+    said = plain(written := written or unsure)
+    stated = "" if unsure else "proposed" if status.is_placeholder(said) else status.status_of(said)
     unknown = status.own_words(said) if re.search(r"[^\W\d]", said) else ""
+    unknown = " ".join(names.words(re.split(r"\(| by | on \d", unsure)[0])[:4]) or unknown
     dated = [*(value for topic, value in pairs if topic == "date"), node.created_at if node.entry else "", said[:40]]
     day = next(filter(None, map(dates.find, dated)), node.created_at)
     scope = next((data[key] for key in _SCOPE_KEYS if isinstance(data.get(key), str)), "")
@@ -173,7 +166,8 @@ def _filled(node: Node, data: dict[str, Any], body: str, parts: list[Part], grou
     texts = (text for part in parts for block in part.blocks for text in (block.text, *chain(*block.rows)))
     mentions = links.mentions("\n".join([*(value for _, value in pairs), *texts]))
     started = next((dates.find(value) for topic, value in pairs if topic == "started"), "")
-    return Adr(node, tuple(dict.fromkeys(claims)), tuple(mentions), links.first_named(written), started=started)
+    adr = Adr(node, tuple(dict.fromkeys(claims)), tuple(mentions), links.first_named(written))
+    return replace(adr, started=started, replaced_by=metadata.replaced_by(pairs))
 
 
 def _status_by_folder(path: str) -> str:

@@ -38,6 +38,8 @@ _PARTLY_BEFORE = re.compile(rf"(?:{PARTLY}|\bparts? of\b)[^.;,]{{0,40}}$")
 _PARTLY_AFTER = re.compile(rf"[ (]*(?:{PARTLY})")
 _CLAUSE_END = re.compile(r"[;(—–]|[.,:] | - | (?:after|because|since|until|once|when|if|but|in favou?r|as)\b")
 _DENIED = re.compile(r"\b(?:not|never|no|non|un|nicht|não|не|needs?|requires?|nearly|almost)\b")
+_FILLS_ANY_FIELD = re.compile(r"tbd|to be|open|pend|awaiting|planned|proposal|rfc|idea|review|discussion|implemented")
+"""As in `Deciders: TBD` and `Type: RFC`, which say nothing of the record's standing."""
 _NO_STATEMENT = re.compile(r"\[x]|\d[\d./-]*|\b(?:status|current|currently|update[d]?|as of)\b(?=[^a-z]*[a-z])")
 
 
@@ -46,7 +48,8 @@ def status_of(text: str) -> str:
     first, *later = re.split(r"→|[-=]>", re.sub("~~[^~]*~~", "", text[:500].lower()))
     found = _first_status(first)
     for step in later if len(first.split()) < 4 else ():
-        found = _first_status(" ".join(step.split()[:2])) or found
+        is_one_word = re.fullmatch(r"\W*[^\W\d]+\W*", _CLAUSE_END.split(step)[0])  # a status, if not one that we know
+        found = _first_status(" ".join(step.split()[:2])) or ("" if is_one_word and found == "active" else found)
     return found
 
 
@@ -67,6 +70,12 @@ def is_only_a_status(text: str) -> bool:
     text = re.sub(r"^[\W_]+", "", text[:200].lower().removeprefix("status:"))
     found = _STATUS.match(text := re.sub(rf"^(?:{PARTLY}) ", "", text))
     return bool(found and re.match(r"\W*$| decisions\W*$| by | ?[.:;,(—–]| - | (on |in )?\d{4}", text[found.end() :]))
+
+
+def is_out_of_force(text: str) -> bool:
+    """A value that is no more than a word for a record out of force."""
+    word = _CLAUSE_END.split(re.split(r" by | (?:on )?\d", text[:200].lower())[0])[0].strip()
+    return is_only_a_status(word) and status_of(word) != "active" and not _FILLS_ANY_FIELD.search(word)
 
 
 def own_words(text: str) -> str:

@@ -113,7 +113,14 @@ class Discovery:
         if path.startswith(f"{config.FOLDER}/"):
             is_ours = re.search(r"-[0-9a-f]{8}\.md$", path)  # whatever its title makes it look like
             return Evidence.NONE if is_ours or (path.lower().endswith(".md") and names.is_record(path)) else None
-        return None if f"/{config.FOLDER}/" in path else names.evidence_needed(path, self._named)
+        if f"/{config.FOLDER}/" in path:
+            return None
+        if self._settings.logs and posixpath.splitext(path)[1].lower() in names.MARKUPS:
+            from sidecar.checks.globs import matches
+
+            if matches(self._settings.logs, path):
+                return Evidence.DECLARED_LOG
+        return names.evidence_needed(path, self._named)
 
     def _walk(self) -> list[str]:
         """The files of the likely folders. Outside git this is the whole search, so it must stay near the root."""

@@ -1,0 +1,62 @@
+"""Whether a file is a log of decisions, and what to tell of the parts of it that are not read."""
+
+from collections.abc import Callable
+from posixpath import splitext
+
+from sidecar.formats.adr import logs, names
+from sidecar.formats.adr.entries import Entry
+from sidecar.formats.adr.names import Evidence
+from sidecar.formats.markdown import Block, plain
+
+
+def as_log(path: str, body: str, blocks: list[Block], needed: Evidence) -> logs.Log | None:
+    """The less that a file's name says, the more its entries must."""
+    if needed == Evidence.DECLARED_LOG:
+        log = logs.read(body, blocks, unmarked=True)
+        return log if log.entries else None
+    is_numbered = bool(names.numbered(names.stem(path))[0])
+    if names.is_log(path) and not (is_numbered and needed == Evidence.NONE):
+        log = logs.read(body, blocks, unmarked=path.count("/") < 3 and names.stem(path).lower() != "adr")
+        is_one_record = log.is_one_record and not any(entry.has_fields or entry.says_decision for entry in log.entries)
+        return log if log.entries and not is_one_record else None
+    if is_numbered and sum(block.kind == "heading" and "adr" in block.text.lower() for block in blocks) < 3:
+        return None
+    log = logs.read(body, blocks, unmarked=False)
+    identified = [entry for entry in log.entries if entry.says_decision and entry.handle]
+    is_log = sum(entry.has_fields and entry.form == "heading" for entry in identified) > 1
+    is_one_record = needed < Evidence.ENTRIES and log.is_one_record
+    return logs.Log(identified, [], is_one_record=False) if is_log and not is_one_record else None
+
+
+def holds_many(path: str, body: str, blocks: list[Block]) -> bool:
+    """One day's decisions, say, each with a standing of its own. Read as one record, they would all be in force."""
+    name, title = names.stem(path), next((plain(block.text) for block in blocks if block.kind == "heading"), "")
+    if (names.numbered(name)[0] and not names.day_in(name)) or not names.is_title_of_a_log(title):
+        return False
+    log = logs.read(body, blocks, unmarked=False)
+    return not log.is_one_record and sum(entry.has_fields for entry in log.entries) > 1
+
+
+def placing(path: str, text: str, body: str) -> Callable[[int, str], int]:
+    """Gives the file's line for a line of the body. Other markups were converted, so there its words are looked for."""
+    if names.MARKUPS.get(splitext(path)[1].lower()) == "md":
+        return lambda line, _: line + 1 + text.count("\n") - body.count("\n")
+    written = "\n".join(" ".join(names.words(line)) for line in text.split("\n"))
+    return lambda _, title: written.count("\n", 0, max(written.rfind(" ".join(names.words(title)[:8])), 0)) + 1
+
+
+def left_out(log: logs.Log, body: str, blocks: list[Block], place: Callable[[int, str], int]) -> str:
+    by_reason = {
+        "have no id, date or decision field": log.passed_over,
+        "are inside a code block or HTML": list(logs.swallowed(body, blocks, log)),
+    }
+    return " ".join(
+        f"These {why}, so they are not read as decisions: {_some(found, place)}."
+        for why, found in by_reason.items()
+        if found
+    )
+
+
+def _some(found: list[Entry], place: Callable[[int, str], int]) -> str:
+    named = ", ".join(f"{entry.title[:40]} (line {place(entry.line, entry.title)})" for entry in found[:5])
+    return named + (f" and {len(found) - 5} more" if len(found) > 5 else "")
