@@ -70,6 +70,16 @@ def query(generator: random.Random) -> str:
 
 
 def check(number: int) -> Check:
+    """One in five is of a kind that reads the project's own layout."""
+    folder = f"src/{COMMON[number % len(COMMON)]}/"
+    if number % 5 == 4:
+        return [
+            Check("depends", f"src/internal_{number}/", files=(folder,)),
+            Check("path", r"/[a-z0-9_]+\.py$", files=(f"{folder}*.py",)),
+            Check("layers", layers=(f"src/top_{number}/", folder)),
+            Check("independent", f"{folder}*"),
+            Check("companion", "docs/$NAME.md", files=(f"{folder}public/$NAME.py",)),
+        ][number // 5 % 5]
     return [
         Check("import", f"legacy_{number}"),
         Check("pattern", f"old_call_{number}($$$)", "python"),

@@ -21,6 +21,7 @@ Times = Iterator[tuple[str, float]]
 CHANCE = random.Random()
 PROGRAMS = Path(sys.executable).parent
 CHECKS = 200
+AUTHOR = ("-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"
 
@@ -91,7 +92,7 @@ def workspace(work: Path, count: int) -> Workspace:
         (original.root / "src/small.py").write_text(corpus.source(random.Random(3), 100))
         original.run("git", "init")
         original.run("git", "add", ".")
-        original.run("git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "commit", "-m", "Start")
+        original.run("git", *AUTHOR, "commit", "-m", "Start")
         original.run(sys.executable, corpus.__file__, original.root, count, min(CHECKS, count // 5))
         (folder / "ready").touch()
     original.run("decide", "embed")

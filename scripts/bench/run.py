@@ -1,6 +1,6 @@
 """Time us beside the peers and the floors, in one run, and print each target as a ratio.
 
-    python scripts/bench/run.py WORK [--data DATA --checkouts FOLDER] [--only mcp,hook,editor,cli,lint]
+    python scripts/bench/run.py WORK [--data DATA --checkouts FOLDER] [--only mcp,hook,files,editor,cli,lint]
 
 WORK keeps the peers and the filled stores between runs. Run it on an idle Linux machine.
 """
@@ -81,21 +81,21 @@ def mcp_rows(work: Path) -> Iterator[Row]:
         servers |= {make.__name__.replace("_", "-"): filled_peer(work, make, count) for make in rivals}
         if count == 1_000:
             starts = medians({name: partial(first_search, server) for name, server in servers.items()}, 7)
-            yield against_best("Spawn to first search result", starts, 0.75)
+            yield against_best("Spawn to first search result", starts, 0.5)
         with ExitStack() as stack:
             sessions = {name: stack.enter_context(Session(server)) for name, server in servers.items()}
             searches = warm_medians(sessions, Session.search, SEED)
             if rivals:
-                yield against_best(f"Search, {count:,}", searches, 0.5 if count == 1_000 else 0.1)
+                yield against_best(f"Search, {count:,}", searches, 0.25 if count == 1_000 else 0.1)
             else:
                 yield Row(f"Search, {count:,}", searches["ours"], "floor", searches["floor"], 2)
             if count == 1_000:
                 memory = {name: harness.resident_mb(session.process.pid) for name, session in sessions.items()}
-                yield against_best("Memory while only reading", memory, 0.8, "MB")
+                yield against_best("Memory while only reading", memory, 0.65, "MB")
                 sizes = {
                     n: len(json.dumps(sessions[n].request("tools/list", {}))) / 1000 for n in ("ours", "memory-service")
                 }
-                yield against_best("`tools/list`", sizes, 0.5, "KB")
+                yield against_best("`tools/list`", sizes, 0.33, "KB")
             adds = warm_medians(sessions, Session.add, SEED)
             if count == 1_000:
                 row = against_best("Add, 1,000", adds, 1)
@@ -126,7 +126,20 @@ def hook_rows(work: Path) -> Iterator[Row]:
         "floor": partial(ours.run, sys.executable, "-c", "import ast_grep_py, re2, pathspec, json"),
     }
     assert '"deny"' in contenders["ours"]()
-    yield against_best("Pre-edit hook, whole process", medians(contenders, 25), 0.5)
+    yield against_best("Pre-edit hook, whole process", medians(contenders, 25), 0.4)
+
+
+def file_rows(work: Path) -> Iterator[Row]:
+    """The hook where every decision has a committed file, any of which may have been edited by hand."""
+    contenders = {}
+    for count in (10, 10_000):
+        ours = workspace(work / "filed", count)
+        ours.run("decide", "sync")
+        ours.run("git", "add", ".")
+        ours.run("git", *harness.AUTHOR, "commit", "-m", "Share")
+        contenders[f"{count}"] = partial(ours.run, "decide-hook", stdin=harness.write_event(ours.root, "value = 1\n"))
+    times = medians(contenders, 25)
+    yield Row("Pre-edit hook, 10,000 decision files", times["10000"], "10 files", times["10"], 1.75)
 
 
 async def editor_rows(work: Path) -> list[Row]:
@@ -184,10 +197,10 @@ def cli_rows(work: Path) -> Iterator[Row]:
 
 
 def lint_rows(work: Path) -> Iterator[Row]:
-    """ast-grep gets the import and pattern checks. We run the regex checks too."""
+    """ast-grep gets the import and pattern checks. We run the other kinds too."""
     ours, generator = workspace(work, 10_000), random.Random(SEED)
     tree = ours.root / "tree"
-    checks = [check for check in map(corpus.check, range(harness.CHECKS)) if check.kind != "regex"]
+    checks = [check for check in map(corpus.check, range(harness.CHECKS)) if check.kind in ("import", "pattern")]
     patterns = [f"import {check.match}" if check.kind == "import" else check.match for check in checks]
     rules = [json.dumps({"id": f"r{n}", "language": "python", "rule": {"pattern": p}}) for n, p in enumerate(patterns)]
     (work / "rules.yml").write_text("\n---\n".join(rules))
@@ -227,6 +240,7 @@ Do not import legacy_0.
 GROUPS = {
     "mcp": mcp_rows,
     "hook": hook_rows,
+    "files": file_rows,
     "editor": lambda work: asyncio.run(editor_rows(work)),
     "cli": cli_rows,
     "lint": lint_rows,

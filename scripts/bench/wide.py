@@ -74,6 +74,8 @@ def tools(ours: Workspace, names: dict[str, str]) -> Times:
             "pre_edit_decision_check": lambda: {"file": file, "content": text + "\n" * CHANCE.randrange(99)},
             "query_nodes": dict,
             "check_activity": dict,
+            "get_coverage": dict,
+            "try_checks": lambda: {"checks": [{"kind": "import", "match": "json"}]},
             "add_decision": lambda: corpus.decision(CHANCE),
             "record_decision": lambda: {**corpus.decision(CHANCE), "type": "fork", "alternatives": [fresh()]},
             "update_decision": lambda: {"id": decision(), "rationale": fresh()},

@@ -20,7 +20,7 @@ LOCK_WAIT_SECONDS = 120
 _REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.5)
 
 
-def signature(path: str | Path) -> Signature:
+def signature(path: str | bytes | Path) -> Signature:
     """Changes whenever the file does. None if there is no such file."""
     try:
         stat = os.stat(path)

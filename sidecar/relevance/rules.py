@@ -47,9 +47,11 @@ def _book(books: _Books, folder: str | None, renamed: tuple[tuple[Globs, Globs],
             for check in node.checks:
                 files, exclude = (moved.get(g, g) for g in (check.files or node.files, check.exclude))
                 rules.append(Rule(node, check, files, exclude, where))
-    filed = frozenset(node.path for node in snapshot.filed.values())
     return Rulebook(
-        rules, filed | {problem.path for problem in snapshot.problems}, snapshot.project.root, books.baseline
+        rules,
+        snapshot.files.adr_paths | {problem.path for problem in snapshot.problems},
+        snapshot.project.root,
+        books.baseline,
     )
 
 

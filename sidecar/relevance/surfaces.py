@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from sidecar.checks import globs
 from sidecar.model.query import BINDING, Query
 from sidecar.model.records import IN_FORCE, Node, Surface
-from sidecar.relevance import anchors
 from sidecar.relevance.renames import follow
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
@@ -61,7 +60,8 @@ def governing(snapshot: Snapshot, surface: Surface, paths: Collection[str]) -> l
     """The decisions at a surface that govern any of some files. One with no files governs them all."""
     candidates = named(snapshot, surface)
     if surface == "pre-edit":
-        candidates += [node for path in paths for node in anchors.anchored(snapshot, path) if surface in of(node)]
+        constraints = snapshot.nodes(replace(BINDING, kind="constraint", having="files"))
+        candidates += [node for node in constraints if surface in of(node)]
     distinct = {node.change_id: node for node in candidates}.values()
     return [node for node in distinct if not node.elsewhere and governs(snapshot.project, node, paths)]
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from sidecar.disk.files import load_cached, save_cached
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError, NotFoundError
 from sidecar.model.graph import Graph
@@ -19,8 +20,8 @@ from sidecar.model.query import EVERY_NODE, Query
 from sidecar.model.records import Edge, Entity, Node, Theme, Value
 from sidecar.store.stored import Adjustments, Position, Stored
 from sidecar.workspace import standing
-from sidecar.workspace.cache import Cache
-from sidecar.workspace.files.file_records import FileRecords
+from sidecar.workspace.cache import Cache, cached
+from sidecar.workspace.files.file_records import MANY_FILES, FileRecords
 from sidecar.workspace.git_facts import State
 from sidecar.workspace.lineage import Lineage
 
@@ -182,6 +183,11 @@ class Snapshot(Cache):
 
     def nodes(self, query: Query = EVERY_NODE, *, offset: int = 0, limit: int | None = None) -> list[Node]:
         """Nodes of files, then of the table (oldest first), then global ones."""
+        if query.having and self.files.size > MANY_FILES:
+            return _remembered(self, query)[offset:][:limit]
+        return self._page(query, offset, limit)
+
+    def _page(self, query: Query, offset: int = 0, limit: int | None = None) -> list[Node]:
         filed = [node for node in self.filed.values() if query.accepts(node)]
         page = filed[offset:][:limit]
         room, rest = -1 if limit is None else limit - len(page), max(offset - len(filed), 0)
@@ -272,3 +278,14 @@ class Snapshot(Cache):
             keys.update(() if old is new else (key for key, _ in old.items() ^ new.items()))
         edges = {key: edge.groups() for key in keys if (edge := _EDGE_KEY.fullmatch(key))}
         return (keys - edges.keys()).union(*edges.values())
+
+
+@cached
+def _remembered(snapshot: Snapshot, query: Query) -> list[Node]:
+    """A hook asks for the same few nodes before every edit. Keeping them on disk spares it a look at all the others."""
+    file = snapshot.project.cache / f"having-{query.having}-{query.kind}-{len(query.statuses)}"
+    state = repr((query, snapshot.project.name, snapshot.files.version, snapshot._positions, snapshot._branches))
+    saved = load_cached(file, tuple[str, list[Node]])
+    if not saved or saved[0] != state:
+        save_cached(file, saved := (state, snapshot._page(query)))
+    return saved[1]

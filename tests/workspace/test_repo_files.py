@@ -172,3 +172,19 @@ def test_an_overlay_with_nothing_to_say_is_removed(repo):
     repo.cli("deprecate", "adr-001")
     repo.cli("activate", "adr-001")
     assert list((repo.root / ".decisions/overlays").iterdir()) == []
+
+
+def test_with_many_files_a_new_process_sees_an_edit_in_place_and_a_new_successor_at_once(repo, monkeypatch):
+    monkeypatch.setattr("sidecar.workspace.snapshot.MANY_FILES", 0)
+    file = repo.write(".decisions/a.md", "---\nid: a-001\nchecks: [{kind: import, match: left}]\n---\n# No left\n")
+    repo.write("app.py", "import left\nimport rite\n")
+
+    def lines(code=1):
+        return [finding["line"] for finding in repo.json("lint", code=code)["findings"]]
+
+    assert lines() == lines() == [1]
+    with file.open("r+") as opened:
+        opened.write("---\nid: a-001\nchecks: [{kind: import, match: rite}]")
+    assert lines() == [2]
+    repo.add("Anything goes", supersedes=["a-001"], private=True)
+    assert lines(code=0) == []

@@ -18,7 +18,7 @@ from sidecar.model.errors import DecideError, InvalidError
 from sidecar.model.results import Problem
 from sidecar.repo import file_history
 from sidecar.repo.checkout import Checkout
-from sidecar.workspace.files.found_files import SUFFIXES, FoundFiles, Listing, listing, stamp
+from sidecar.workspace.files.found_files import SUFFIXES, FoundFiles, Listing, digest_of, listing, stamp
 
 _ADR_TOOLS_FILE = ".adr-dir"
 _MOST_LIKELY_FOLDERS = 300
@@ -91,7 +91,8 @@ class Discovery:
                 self._folders[path] = listing(self._root, path)[0]
         blobs = {path: self._blobs[path] for path in files.keys() & self._blobs.keys()}
         statuses = dict[str, str](self._settings.statuses)
-        return FoundFiles(files, tuple(self._problems), self._stamps, self._folders, statuses, blobs)
+        version = digest_of(ascii((files, self._problems, statuses, sorted(blobs.items()))).encode())
+        return FoundFiles(files, tuple(self._problems), self._stamps, self._folders, statuses, blobs, version)
 
     def would_hold_record(self, path: str, text: str) -> bool:
         """Whether a file would be read as a decision, were it saved with this text."""

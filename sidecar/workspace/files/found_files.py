@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -36,10 +37,12 @@ class FoundFiles(Value, frozen=True):
     """From the configuration, which was read for the search."""
     blobs: dict[str, str]
     """The files to read from git and not from the disk, with the id of each one's content."""
+    version: str
+    """Changes whenever the files, or how they are to be read, do."""
 
     def revised(self, root: Path) -> "FoundFiles | None":
         """Itself, with newer stamps if folders have changed in ways that don't matter. None if it no longer holds."""
-        if not all_as_stamped(root, self.settings):
+        if any(signature(os.path.join(root, path)) != was for path, was in self.settings.items()):
             return None
         touched = [path for path, (was, _) in self.folders.items() if signature(os.path.join(root, path)) != was]
         listings = {path: listing(root, path)[0] for path in touched}
@@ -54,9 +57,24 @@ def stamp(root: Path, path: str) -> Signature:
     return UNSETTLED if found and abs(time.time_ns() - found[0]) < _CLOCK_TICK_NS else found
 
 
-def all_as_stamped(root: Path, stamps: dict[str, Signature]) -> bool:
-    folder = os.fspath(root)
-    return all(signature(os.path.join(folder, path)) == was for path, was in stamps.items())
+class Stamps(Value, frozen=True):
+    """The stamps of many files, folded into one number that is quick to load and compare."""
+
+    paths: bytes
+    folded: int
+
+    @classmethod
+    def of(cls, root: Path, stamps: dict[str, Signature]) -> "Stamps":
+        paths = os.fsencode("\0".join(os.path.join(root, path) for path in stamps))
+        return cls(paths, _folded(stamps.values()))
+
+    def hold(self) -> bool:
+        return not self.paths or _folded(map(signature, self.paths.split(b"\0"))) == self.folded
+
+
+def _folded(stamps: Iterable[Signature]) -> int:
+    """Numbers hash alike in every process, and None does not."""
+    return hash(tuple(one or () for one in stamps))
 
 
 def listing(root: Path, folder: str) -> tuple[Listing, list[str]]:

@@ -132,7 +132,7 @@ class FileReader:
             key: previous.nodes[key] if previous and previous.digests.get(key) == digests[key] else _completed(node)
             for key, node in assembly.nodes.items()
         }
-        return FileRecords(nodes, assembly.others, digests, problems, notices)
+        return FileRecords.of((nodes, assembly.others, digests), problems, notices)
 
 
 def _completed(node: Node) -> Node:

@@ -11,21 +11,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sidecar.disk.files import Signature, inside, load_cached, save_cached, write_atomic
-from sidecar.formats.adr.names import Evidence
+from sidecar.disk.files import inside, load_cached, save_cached, write_atomic
 from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.errors import RefusedError
 from sidecar.model.records import Entity, Node, Value
-from sidecar.model.results import Problem
 from sidecar.repo.checkout import Checkout
-from sidecar.workspace.files.file_records import FileRecords
-from sidecar.workspace.files.found_files import FoundFiles, all_as_stamped
+from sidecar.workspace.files.file_records import MANY_FILES, FileRecords
+from sidecar.workspace.files.found_files import FoundFiles, Stamps
 
 if TYPE_CHECKING:
     from sidecar.workspace.files.deleted_ids import DeletedIds
     from sidecar.workspace.files.parsing import FileReader
 
-_MANY_FILES = 1000
 _REST_PER_SCAN = 20
 """With many files, a long-lived process waits this many times as long as a scan took before it scans again."""
 _WRITERS = 4
@@ -35,11 +32,9 @@ class _Reading(Value, frozen=True):
     """Records, and what they were made from."""
 
     records: FileRecords
-    files: dict[str, Evidence]
-    stamps: dict[str, Signature]
-    problems: tuple[Problem, ...]
-    statuses: dict[str, str]
-    blobs: dict[str, str]
+    found: str
+    """The version of the search that found their files."""
+    stamps: Stamps
 
 
 class RepoFiles:
@@ -75,12 +70,9 @@ class RepoFiles:
     def _is_current(self, reading: _Reading, found: FoundFiles) -> bool:
         # Git and we replace files, which shows in their folder at once. Only an edit in place can wait for a scan.
         started = time.monotonic()
-        if len(reading.stamps) > _MANY_FILES and started < self._next_scan:
+        if reading.records.size > MANY_FILES and started < self._next_scan:
             return True
-        same_files = all(
-            getattr(reading, name) == getattr(found, name) for name in ("files", "problems", "statuses", "blobs")
-        )
-        if current := same_files and all_as_stamped(self._root, reading.stamps):
+        if current := reading.found == found.version and reading.stamps.hold():
             self._next_scan = started + (time.monotonic() - started) * _REST_PER_SCAN
         return current
 
@@ -93,9 +85,7 @@ class RepoFiles:
     def _read(self, found: FoundFiles) -> FileRecords:
         stamps = self._reader.read(found)
         records = self._reader.records(self._reading.records if self._reading else None, found.problems)
-        self._reading = _Reading(
-            records, found.files, stamps | self._reader.watched, found.problems, found.statuses, found.blobs
-        )
+        self._reading = _Reading(records, found.version, Stamps.of(self._root, stamps | self._reader.watched))
         save_cached(self._cache / "records", self._reading)
         return records
 
