@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 
 from sidecar.checks import captures, globs
+from sidecar.checks.frozen import first_change
 from sidecar.checks.hits import Hit
 from sidecar.checks.kinds import Kind
 from sidecar.checks.reading import Tree
@@ -23,7 +24,7 @@ from sidecar.model.records import Check
 
 class _Across(Kind):
     def fields(self, check: Check) -> str:
-        return "match contains"
+        return "match contains" + " unless" * (check.kind == "cochange")
 
     def validated(self, check: Check, files: tuple[str, ...]) -> Check:
         if not files:
@@ -160,6 +161,10 @@ def lone_changes(book: Rulebook, before: Tree, after: Tree, changed: Collection[
         for rule in book.covering(path, "cochange"):
             if not (want := _wanted(rule, path)):
                 continue
+            if rule.check.unless or globs.symbols_for(rule.globs, path):
+                old, new = _source(before, old_name), _source(after, path)
+                if old.text != new.text and not first_change(rule, old, new):
+                    continue
             wanted, contains = want
             if not any(not contains or _holds(contains, changed_lines(other)) for other in touched.matching(wanted)):
                 lines = f", in a line that matches `{contains[:120]}`" if contains else ""

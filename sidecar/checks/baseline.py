@@ -28,6 +28,7 @@ _NEIGHBOURHOOD = 30
 _GIST = 200
 _LAYOUT = re.compile(r"""[\s,;'"`()\\]+""")
 """What a formatter adds and removes."""
+_COMMENT_LINE = re.compile(r"^[ \t]*+(?:#|//|/?\*|--).*+", re.MULTILINE)
 _DECODER = msgspec.json.Decoder(Entry)
 _LIKENESSES: tuple[Callable[[Entry], Hashable], ...] = (
     lambda entry: (entry.before, entry.after),
@@ -89,7 +90,7 @@ class Baseline:
                 break
             theirs, there = self._filed(origin, left.values()), standing(origin)
             needed = set(_paired(dict(enumerate(there or ())), theirs, by_count=True).values())
-            spare = [one for one in theirs if one not in needed and (there is None or one.before or one.after)]
+            spare = [one for one in theirs if one not in needed and (there is None or _can_leave(one))]
             moved = _paired(left, spare, by_count=False)
             claimed |= moved
             if there is None and (moved or f"/{origin}".endswith(f"/{name}")):  # renamed, so judged as if it had stayed
@@ -150,16 +151,17 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
     if check.kind in NEVER_OLD:
         return None
     start, end = source.offset(violation.start), source.offset(violation.end)
-    if check.kind in WHOLE_FILE:  # its file is known by how it starts and ends
-        code, sides = check.match + check.contains, (source.text[-_REACH:], source.text[:_REACH])
+    if check.kind in WHOLE_FILE:  # its file is known by how it starts and ends, past the licence that all files have
+        body = _LAYOUT.sub("", _COMMENT_LINE.sub("", source.text))
+        code, before, after = check.match + check.contains, body[-_REACH:], body[:_REACH]
     else:
         # An import's gist is the file that it leads to, which may be moved too.
         gist = violation.gist.rpartition("/")[2] if check.kind in IMPORT_KINDS else violation.gist
         code = f"{check.match}\0{_LAYOUT.sub('', gist)[:_GIST]}"
-        sides = source.text[max(start - _REACH, 0) : start], source.text[end : end + _REACH]
-    before, after = (_LAYOUT.sub("", side) for side in sides)
+        before = _LAYOUT.sub("", source.text[max(start - _REACH, 0) : start])[-_NEIGHBOURHOOD:]
+        after = _LAYOUT.sub("", source.text[end : end + _REACH])[:_NEIGHBOURHOOD]
     path = violation.path.encode(errors="replace").decode()
-    before, after = (text and _digest(text) for text in (before[-_NEIGHBOURHOOD:], after[:_NEIGHBOURHOOD]))
+    before, after = (text and _digest(text) for text in (before, after))
     return Entry(handles.short(node), path, check.kind, _digest(code), before, after)
 
 
@@ -180,6 +182,11 @@ def _what(entry: Entry) -> tuple[str, str, str]:
 
 def _order(entry: Entry) -> tuple[str, str, str, str, int]:
     return entry.key
+
+
+def _can_leave(entry: Entry) -> bool:
+    """Whether it may follow its code out of a file that stays. What a whole file was excused stays with that file."""
+    return entry.kind not in WHOLE_FILE and bool(entry.before or entry.after)
 
 
 def _traces(entry: Entry) -> list[Hashable]:

@@ -21,6 +21,7 @@ ANNOTATION = ("subscript", "generic_type")
 """The kinds of Python's `List[int]` as a value and as an annotation."""
 _UNORDERED = ("object", "dictionary", "hash")
 _KEYED = ("keyword_argument", "pair", "argument", "value_argument")
+_TYPE_FIELDS = ("type", "return_type", "type_parameters")
 _LOADERS = (["require"], ["__import__"], ["import_module"], ["importlib", "import_module"])
 
 
@@ -28,6 +29,8 @@ class Comparison:
     def __init__(self, source: Source, names: FullNames) -> None:
         self._source, self._names = source, names
         self.captures: Captures = {}
+        self.skipped_code = False
+        """The code has a type or an `async` that the pattern lacks, and that a fix would lose."""
 
     def whole(self, pattern: "SgNode", node: "SgNode") -> Span | None:
         is_wrapper = node.kind() in ("parenthesized_expression", "non_null_expression")
@@ -70,13 +73,28 @@ class Comparison:
         if (pattern.kind(), node.kind()) == ANNOTATION:
             name, given = chains.items(node)[0], chains.items(chains.items(node)[-1])
             return self._same_sequence(chains.items(pattern), [name, *given])
-        if pattern.kind() != node.kind():
+        if pattern.kind() != node.kind().removeprefix("typed_") and pattern.kind() != node.kind():
             return False
         if pattern.is_leaf():
             return pattern.text() == node.text()
         if pattern.kind() in _UNORDERED:
             return self._same_items(chains.items(pattern), chains.items(node))
-        return self._same_sequence(chains.parts(pattern), chains.parts(node))
+        return self._same_sequence(chains.parts(pattern), self._parts_like(pattern, node))
+
+    def _parts_like(self, pattern: "SgNode", node: "SgNode") -> list["SgNode"]:
+        """The parts of some code, less the types and the `async` that the pattern says nothing of."""
+        types = {span(one) for name in _TYPE_FIELDS if (one := node.field(name)) and not pattern.field(name)}
+        kept: list[SgNode] = []
+        for part in chains.parts(node):
+            if types and span(part) in types:
+                self.skipped_code = True
+                if kept and kept[-1].kind() in (":", "->"):
+                    kept.pop()
+            elif part.kind() == "async" and all(one.kind() != "async" for one in pattern.children()):
+                self.skipped_code = True
+            else:
+                kept.append(part)
+        return kept
 
     def _capture(self, name: str, text: str) -> bool:
         return not name or name.startswith("_") or self.captures.setdefault(name, text) == text

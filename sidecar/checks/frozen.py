@@ -26,7 +26,8 @@ KIND = _Frozen()
 def first_change(rule: Rule, old: Source, new: Source) -> Span | None:
     """The first line that differs within what a rule covers. With `unless`, matching and blank lines don't count."""
     before, after = (_counted_lines(rule, source) for source in (old, new))
-    if not governed(old, rule) or [text for _, text in before] == [text for _, text in after]:
+    is_new = rule.check.kind == "frozen" and not governed(old, rule)
+    if is_new or [text for _, text in before] == [text for _, text in after]:
         return None
     differing = (at for (_, was), (at, now) in zip(before, after, strict=False) if was != now)
     return new.line_at(next(differing, after[min(len(before), len(after) - 1)][0] if after else 0))

@@ -1,5 +1,6 @@
 """What a dotted name in a file may stand for, through its imports and aliases."""
 
+import builtins
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -101,6 +102,8 @@ class FullNames:
             for prefix in _IMPLIED.get(self._ecosystem, ()):
                 if full[: len(prefix)] == prefix and full != prefix:
                     yield full[len(prefix) :]
+            if alias and self._ecosystem == "python" and _is_class_of_module(full, len(alias.full)):
+                yield full[len(alias.full) :]
             yield from self._shorter(full, len(full) - len(names) if alias else 0)
 
     def _shorter(self, full: tuple[str, ...], imported: int) -> Iterator[tuple[str, ...]]:
@@ -118,6 +121,12 @@ class FullNames:
     @cached_property
     def _defined(self) -> set[str]:
         return set(re.findall(r"\b(?:def|class|func|fn|fun|void)\s+(\w+)", self._source.text))
+
+
+def _is_class_of_module(full: tuple[str, ...], at: int) -> bool:
+    """A pattern's `Any` can only be an imported name, so `typing.Any` is it. `errors.Exception` isn't the builtin."""
+    name = full[at] if at < len(full) else ""
+    return full[at - 1].islower() and bool(re.match(r"[A-Z]+[a-z]", name)) and not hasattr(builtins, name)
 
 
 def _targets(target: "SgNode") -> Iterator[tuple[str, tuple[str, ...]]]:

@@ -24,6 +24,7 @@ NAME = r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*(?:\.\$)?"
 QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _ELLIPSIS = rf"({QUOTED})|(?<=[(,{{])\s*+(?:\.\.\.|…)(?=\s*+[,)}}])"
 _NO_COMMA = rf"""({QUOTED})|(?<=[(,])(\s*\$\$\$\w*+)(?=\s+[\w"'])|(?<=[\w"')])(?=\s+\$\$\$\w*+\s*[,)])"""
+_MACRO = re.compile(r"\b\w++!(?=[(\[])")
 _CALL_AFTER = re.compile(r"\s*\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)")
 
 
@@ -47,6 +48,12 @@ def _alternatives(check: Check) -> list[tuple[str, Selector]]:
     if "any" in rule and all(one.keys() == {"pattern"} and isinstance(one["pattern"], str) for one in rule["any"]):
         return [(one["pattern"], {key: value for key, value in rule.items() if key != "any"}) for one in rule["any"]]
     return [("", rule)]
+
+
+def _with_bare_decorator(pattern: str, rule: Selector) -> list[tuple[str, Selector]]:
+    """With no arguments, a decorator or an annotation may leave off its brackets."""
+    bare = re.fullmatch(r"(@[\w.]+)\(\$\$\$\w*\)", _tidied(pattern))
+    return [(pattern, rule), *([(bare[1], rule)] if bare else [])]
 
 
 def _tidied(pattern: str) -> str:
@@ -74,7 +81,7 @@ def _searches(check: Check, grammar: str, body: str) -> list[_Search]:
     from sidecar.checks import rule_objects, spellings
 
     found = []
-    for pattern, rule in _alternatives(check):
+    for pattern, rule in (one for written in _alternatives(check) for one in _with_bare_decorator(*written)):
         narrowing = rule and rule_objects.for_grammar(rule, grammar, lambda text: _selector(text, grammar, body))
         own = _selector(pattern, grammar, body) if pattern and (rule or not is_name(pattern)) else {}
         if narrowing is None or own is None:
@@ -130,11 +137,17 @@ def _in_body(pattern: str, grammar: str, body: str) -> Selector | None:
 
 
 def _other_form(pattern: str, grammar: str) -> Selector | None:
-    """The same code where the grammar gives it another shape: `List[$T]` as an annotation, and Ruby's `sleep 1`."""
+    """The same code where the grammar gives it another shape: `List[$T]` as an annotation, `A::b`, `sleep 1`."""
     if grammar == "python" and re.fullmatch(r"\w+\[.+]", pattern):
         return _in_body(pattern, grammar, "x: %s")
     if grammar == "rust" and (macro := re.fullmatch(r"(\w+)!\(\$\$\$\)", pattern)):  # with any path and brackets
-        return {"kind": "macro_invocation", "has": {"field": "macro", "regex": f"(^|::){macro[1]}$"}}
+        in_another = {"regex": f"^{macro[1]}$", "inside": {"kind": "token_tree"}, "precedes": {"regex": "^!$"}}
+        called = {"kind": "macro_invocation", "has": {"field": "macro", "regex": f"(^|::){macro[1]}$"}}
+        return {"any": [called, {"kind": "identifier", **in_another}]}
+    if grammar == "java" and (call := re.fullmatch(r"(\$\w+|[\w.]+)\.(\w+)\((\$\$\$\w*)?\)", pattern)):
+        # `list::add` takes the arguments that it is given, so only a type's method may be one with none.
+        owner = re.escape(call[1]) if call[1][0] != "$" else ".+" if call[3] else r"[A-Z]\w*"
+        return {"kind": "method_reference", "regex": rf"^(\w+\.)*{owner}\s*::\s*{call[2]}$"}
     if grammar == "ruby" and (call := re.fullmatch(r"([\w$.:]+[?!]?)\((\$\$\$\w*|\$\w+)\)", pattern)):
         arguments: Selector = {"field": "arguments", "regex": "^[^(]"}
         if not call[2].startswith("$$$"):
@@ -173,26 +186,37 @@ def _as_written(source: Source, wanted: Sequence[_Search]) -> Iterator[Hit]:
         for one, found in suspects:
             if (len(suspects) == 1 or node.matches(**found)) and _is_literal(one.pattern, node, found):
                 fix = one.check.fix and _filled(one.check, _captures(one.check, node.find(**found) or node, source))
-                yield Hit(one.check, *span(node), _gist(text), fix)
+                is_no_call = node.kind() in ("method_reference", "identifier") and one.pattern.endswith(")")
+                yield Hit(one.check, *span(node), _gist(text), None if is_no_call else fix)
 
 
 def _respelt(source: Source, wanted: Sequence[_Search], is_known: Callable[[Check, Span], bool]) -> Iterator[Hit]:
+    if not (source.language and source.language.name == "rust"):
+        return _compared(source, source, wanted, is_known)
+    # A macro's arguments are only tokens to the parser. With a blank name and no `!`, they are a call's.
+    opened = Source(source.path, _MACRO.sub(lambda name: "_" * len(name[0]), source.text), source.language)
+    on_macros = [one for one in wanted if re.search("macro|token_tree|!", str(one.narrowing))]
+    others = [one for one in wanted if one not in on_macros]
+    return chain(_compared(source, source, on_macros, is_known), _compared(source, opened, others, is_known))
+
+
+def _compared(
+    source: Source, parsed: Source, wanted: Sequence[_Search], is_known: Callable[[Check, Span], bool]
+) -> Iterator[Hit]:
     if not (shaped := [(one, one.shape) for one in wanted if one.shape]):
         return
     from sidecar.checks import spellings
 
-    if source.language and source.language.name == "rust" and not any(one.narrowing for one, _ in shaped):
-        # A macro's arguments are only tokens to the parser. Without the `!` they are a call's.
-        source = Source(source.path, re.sub(r"(?<=\w)!(?=[(\[])", " ", source.text))
     found = spellings.matches(
-        source, [shape for _, shape in shaped], lambda n, place: is_known(shaped[n][0].check, place)
+        parsed, [shape for _, shape in shaped], lambda n, place: is_known(shaped[n][0].check, place)
     )
-    for number, node, (start, end), captures in found:
+    for number, node, (start, end), comparison in found:
         one, shape = shaped[number]
         if not one.narrowing or node.matches(**one.narrowing):
             text = source.text[start:end]
-            loses_code = spellings.DECORATED.search(text.partition("(")[0])
-            fix = None if loses_code else one.check.fix and _filled(one.check, captures)
+            skipped = comparison.skipped_code or text != parsed.text[start:end]
+            loses_code = skipped or spellings.DECORATED.search(text.partition("(")[0])
+            fix = None if loses_code else one.check.fix and _filled(one.check, comparison.captures)
             yield Hit(one.check, start, end, _gist(text + _call_after(source, end) * shape.is_name), fix)
 
 
@@ -223,7 +247,8 @@ def _mentions(source: Source, check: Check, pattern: str) -> Iterator[Hit]:
     # `model.eval` isn't `eval`, but `el.innerHTML` is distinctive.
     if not re.search(r"[a-z0-9][A-Z_]|[.:]", pattern):
         name += rf"(?<![^.]\.{first})(?<!->{first})(?<!::{first})"
-    name += "".join(r"\s*\??\.\s*" if part == "." else re.escape(part) for part in rest)
+    dot = r"\s*(?:\??\.|::)\s*" if source.language and source.language.ecosystem == "jvm" else r"\s*\??\.\s*"
+    name += "".join(dot if part == "." else re.escape(part) for part in rest)
     for found in re.finditer(rf"{name}(?![\w$])", source.code):
         yield Hit(check, *found.span(), _gist(found[0] + _call_after(source, found.end())), check.fix)
 

@@ -30,31 +30,33 @@ _COSTS = {"inside": 2, "has": 2, "follows": 3, "precedes": 3}
 
 def vetted(rule: object) -> Selector:
     """A rule as it should be stored, or InvalidError."""
-    checked = _vetted(rule, 0, 0, "", related=False)
+    checked = _vetted(rule, 0, 0, climbed=False, related=False)
     if sum(1 for _ in parts_of(checked)) > _MOST_PARTS:
         raise InvalidError(f"A `rule` may have {_MOST_PARTS} parts at most. Split it among several checks.")
     return checked
 
 
-def _vetted(rule: object, depth: int, cost: int, last: str, *, related: bool) -> Selector:
+def _vetted(rule: object, depth: int, cost: int, *, climbed: bool, related: bool) -> Selector:
     if not isinstance(rule, dict) or not rule.keys() - {"stopBy", "field"}:
         raise InvalidError("Each part of a `rule` is an object, such as {inside: {kind: for_statement, stopBy: end}}.")
     if depth > _DEEPEST or cost > _MOST_COST:
         raise InvalidError(
             "The `rule` nests too many searches, and could take hours on one file. "
-            "Nest at most two that have `stopBy`, of which one may be `follows` or `precedes`."
+            "Nest at most two that have `stopBy`, and only one `follows`, `precedes`, or `has` within `inside`."
         )
     checked: Selector = {}
     for key, value in rule.items():
         if key in ("all", "any") and isinstance(value, list) and value:
-            checked[key] = [_vetted(one, depth + 1, cost, last, related=False) for one in value]
+            checked[key] = [_vetted(one, depth + 1, cost, climbed=climbed, related=False) for one in value]
         elif key in _RELATIONS and isinstance(value, dict):
             is_far = value.get("stopBy", "neighbor") != "neighbor"
-            turns = key == "has" and last not in ("", "has") and "field" not in value  # it visits all the siblings
-            more = _COSTS[key] if is_far else (1 + cost // 3 + (depth > 2)) * turns
-            checked[key] = _vetted(value, depth + 1, cost + more, key, related=True)
+            # After a step up, a search downwards passes all the siblings again, as `follows` does.
+            turns = key == "has" and climbed and (is_far or "field" not in value)
+            more = _COSTS["follows"] if turns else _COSTS[key] * is_far
+            is_above = key == "inside" or (climbed and not turns)
+            checked[key] = _vetted(value, depth + 1, cost + more, climbed=is_above, related=True)
         elif key == "not" or (key == "stopBy" and related and isinstance(value, dict)):
-            checked[key] = _vetted(value, depth + 1, cost, last, related=False)
+            checked[key] = _vetted(value, depth + 1, cost, climbed=climbed, related=False)
         elif key == "nthChild":
             checked[key] = _position(value)
         elif (key == "pattern" and isinstance(value, dict) and all(isinstance(one, str) for one in value.values())) or (

@@ -1,7 +1,7 @@
 """The matches of a pattern that are spelt another way: through an alias, in other quotes, with keywords reordered.
 
 ast-grep compares syntax, so it finds the rest. This walks up from each use of one of the pattern's names, and compares
-the code there as `chains` reads it.
+the code there as `chains` reads it. A declaration that holds no name is compared with each one of its kind.
 """
 
 import re
@@ -11,7 +11,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.checks import chains
-from sidecar.checks.comparison import ANNOTATION, HOLE, Captures, Comparison
+from sidecar.checks.comparison import ANNOTATION, HOLE, Comparison
 from sidecar.checks.full_names import FullNames
 from sidecar.checks.source import Source, Span, span
 
@@ -28,6 +28,7 @@ _SURROUNDINGS = {
     "php": "<?php %s;",
 }
 _OUTSIDE = re.compile(r"argument|statement|block|declarat|assignment|jsx")
+_DECLARES = re.compile(r"declarat|definition|function|parameter|assignment")
 _DEEPEST = 30
 _WRAPPINGS = 6
 
@@ -35,7 +36,7 @@ _WRAPPINGS = 6
 class Shape(NamedTuple):
     node: "SgNode"
     anchor: str
-    """A name that matching code holds, unless under an alias."""
+    """A name that matching code holds, unless under an alias. Empty if the pattern has none."""
     depth: int
     names: frozenset[str]
     is_name: bool
@@ -70,8 +71,11 @@ def _shape(node: "SgNode", plain: str) -> Shape | None:
     start = span(node)[0]
     last = (one for one in names if not re.match(r"\s*(?:\.|::|\\)\s*(?!zzOne_)\w", plain[span(one)[1] - start :]))
     depths = {span(one): len(one.ancestors()) - len(node.ancestors()) for one in inner}
-    if not (anchor := next(last, None)) or max(depths.values()) > _DEEPEST:
+    if max(depths.values()) > _DEEPEST:
         return None
+    if not (anchor := next(last, None)):
+        declares = any(_DECLARES.search(one.kind()) or one.field("parameter") for one in inner)
+        return Shape(node, "", 0, frozenset(), is_name=False, is_callee=False) if declares else None
     is_name = chains.is_chain(node) and all(step.kind in ("name", "scoped") for step in chains.steps(node))
     is_callee = chains.is_chain(node) and any(span(step.node) == span(anchor) for step in chains.steps(node))
     words = frozenset(one.text() for one in names)
@@ -80,16 +84,19 @@ def _shape(node: "SgNode", plain: str) -> Shape | None:
 
 def matches(
     source: Source, shapes: Sequence[Shape], is_known: Callable[[int, Span], bool]
-) -> Iterator[tuple[int, "SgNode", Span, Captures]]:
+) -> Iterator[tuple[int, "SgNode", Span, Comparison]]:
     """Each match, with the number of its shape. A place that `is_known` is not compared again."""
     names = FullNames(source, {name for shape in shapes for name in shape.names})
     by_word: dict[str, list[int]] = {}
     for number, shape in enumerate(shapes):
-        for word in names.spellings({shape.anchor}):
+        for word in names.spellings({shape.anchor}) if shape.anchor else ():
             by_word.setdefault(word, []).append(number)
+        for node in () if shape.anchor else source.nodes([shape.node.kind()]):
+            if not is_known(number, span(node)) and (comparison := Comparison(source, names)).whole(shape.node, node):
+                yield number, node, span(node), comparison
     words = "|".join(re.sub(r"[^\w]", r"\\\g<0>", word) for word in by_word if re.fullmatch(r"[\w$-]+", word))
     tried = set()
-    for leaf in source.find({"regex": f"^(?:{words})$"}):
+    for leaf in source.find({"regex": f"^(?:{words})$"}) if words else ():
         for number in by_word.get(leaf.text(), ()) if leaf.is_named() else ():
             shape = shapes[number]
             nodes = list(islice(_upwards(leaf, within_chain=shape.is_callee), shape.depth + _WRAPPINGS))
@@ -107,7 +114,7 @@ def matches(
                     if shape.is_name
                     else comparison.whole(shape.node, node)
                 ):
-                    yield number, node, place, comparison.captures
+                    yield number, node, place, comparison
                     break
 
 

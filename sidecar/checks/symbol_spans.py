@@ -17,7 +17,7 @@ def _symbol_spans(source: Source, rule: Rule, anchors: tuple[str, ...]) -> list[
 
 def in_symbols(source: Source, rule: Rule, hit: Hit) -> bool:
     """A symbol uses the imports of its whole file."""
-    within = None if rule.check.kind in IMPORT_KINDS else _symbol_spans(source, rule, rule.files)
+    within = None if rule.check.kind in IMPORT_KINDS else _symbol_spans(source, rule, rule.globs)
     spared = _symbol_spans(source, rule, rule.exclude) or ()
     return (within is None or any(start <= hit.start <= end for start, end in within)) and not any(
         start <= hit.start <= end for start, end in spared
@@ -25,5 +25,5 @@ def in_symbols(source: Source, rule: Rule, hit: Hit) -> bool:
 
 
 def governed(source: Source, rule: Rule) -> list[Span]:
-    spans = _symbol_spans(source, rule, rule.files)
+    spans = _symbol_spans(source, rule, rule.globs)
     return [(0, len(source.text))] if spans is None else spans

@@ -112,7 +112,7 @@ def test_a_path_is_judged_whatever_the_file_holds(repo):
         (Check("companion", "tests/{name}.ts", files=("src/*.ts",)), "captures nothing"),
         (Check("companion", "../$NAME", files=("$NAME.ts",)), "repository's root"),
         (Check("cochange", "a", files=("b",), contains="("), "not valid RE2"),
-        (Check("cochange", "a", files=("b",), unless="c"), "means nothing"),
+        (Check("companion", "a", files=("b",), unless="c"), "means nothing"),
         (Check("path", "*.ts"), "not a glob"),
         (Check("path", ".*"), "could never fire"),
         (Check("path", "^src/", allowed="lib/a"), "`allowed` path"),
@@ -121,3 +121,47 @@ def test_a_path_is_judged_whatever_the_file_holds(repo):
 def test_one_that_cannot_work_is_refused(check, cause):
     with pytest.raises(InvalidError, match=cause):
         validate(check, ())
+
+
+@pytest.mark.parametrize("narrowed", [{"files": "app.py::Settings"}, {"files": "app.py", "unless": r"^\s*#"}])
+def test_only_some_changes_may_need_a_partner(repo, narrowed):
+    text = "class Settings:\n    port = 1\n"
+    repo.write("app.py", text)
+    repo.commit()
+    repo.add("Document settings", checks=[{"kind": "cochange", "match": "settings.md", **narrowed}])
+    repo.write("app.py", f"# Settings.\n\n{text}")
+    assert failing(repo) == []
+    repo.write("app.py", f"{text}    host = 2\n")
+    assert failing(repo) == ["app.py"]
+
+
+@pytest.mark.parametrize("old_file_stays", [True, False])
+def test_a_new_file_is_not_an_old_one_for_having_its_licence(repo, old_file_stays):
+    licence = (
+        "/*\n * Copyright The Example Authors. All rights reserved.\n */\nimport { everything } from './common';\n"
+    )
+    repo.write("src/old.ts", f"{licence}export const old = 1;\n")
+    repo.add("Test everything", checks=[TESTED])
+    repo.json("baseline")
+    if old_file_stays:
+        repo.write("tests/old.test.ts", "")
+    else:
+        (repo.root / "src/old.ts").rename(repo.root / "src/renamed.ts")
+        assert failing(repo) == []
+        (repo.root / "src/renamed.ts").unlink()
+    repo.write("src/new.ts", f"{licence}export class Fresh {{}}\n")
+    assert failing(repo) == ["src/new.ts"]
+
+
+@pytest.mark.parametrize(
+    ("config", "text", "importer", "said"),
+    [
+        ("tsconfig.json", '{"extends": "../base.json"}', "a.ts", "../base.json, which tsconfig.json extends, can't"),
+        ("go.mod", "modul example.com/shop", "a.go", "go.mod can't be read"),
+    ],
+)
+def test_lint_says_which_build_file_it_lacked(repo, config, text, importer, said):
+    repo.write(config, text)
+    repo.write(f"ui/{importer}", 'import "example.com/shop/db"\n')
+    repo.add("Keep the database out", checks=[{"kind": "depends", "files": "ui/", "match": "db/"}])
+    assert any(said in notice for notice in lint.lint(repo.project().snapshot()).notices)

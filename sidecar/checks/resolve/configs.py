@@ -50,5 +50,5 @@ def config(tree: Tree, path: str) -> Table:
 
 @per_tree
 def unreadable(tree: Tree) -> list[str]:
-    """The build files that were needed so far, and were malformed."""
+    """The build files that were needed so far, and were malformed or missing."""
     return []

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sidecar.checks.reading import Tree
+from sidecar.checks.resolve.configs import unreadable
 from sidecar.checks.resolve.places import OUTSIDE, child, is_under, joined, nearest, per_tree, upwards
 
 
@@ -67,4 +68,7 @@ def _is_nested(tree: Tree, local: dict[str, str], module: str) -> bool:
 
 @per_tree
 def _directives_in(tree: Tree, folder: str) -> list[tuple[str, list[str]]]:
-    return [one for name in ("go.mod", "go.work") for one in _directives(tree, child(folder, name))]
+    found = [one for name in ("go.mod", "go.work") for one in _directives(tree, child(folder, name))]
+    if tree.is_file(path := child(folder, "go.mod")) and all(verb != "module" for verb, _ in found):
+        unreadable(tree).append(path)
+    return found

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from sidecar.checks import globs
 from sidecar.checks.reading import Tree
-from sidecar.checks.resolve.configs import config, strings, table
+from sidecar.checks.resolve.configs import config, strings, table, unreadable
 from sidecar.checks.resolve.places import child, joined, parent, per_tree, upwards
 from sidecar.checks.resolve.script_packages import exported, package_of
 from sidecar.model.records import Value
@@ -86,12 +86,13 @@ def _chain(tree: Tree, path: str) -> list[str]:
     while waiting and len(chain) < _MOST_CONFIGS:
         if (one := waiting.pop()) not in chain:
             chain.append(one)
-            bases = (_base(tree, parent(one), name) for name in strings(config(tree, one).get("extends")))
+            bases = (_base(tree, one, name) for name in strings(config(tree, one).get("extends")))
             waiting += filter(None, bases)
     return chain
 
 
-def _base(tree: Tree, folder: str, name: str) -> str | None:
+def _base(tree: Tree, path: str, name: str) -> str | None:
+    folder = parent(path)
     if name.startswith((".", "/")):
         stems = [joined(folder, name)]
     elif package := package_of(tree, folder, name):
@@ -99,4 +100,8 @@ def _base(tree: Tree, folder: str, name: str) -> str | None:
     else:
         stems = [joined(above, f"node_modules/{name}") for above in upwards(folder)]
     paths = (stem + ending for stem in stems for ending in ("", ".json", "/tsconfig.json"))
-    return next(filter(tree.is_file, paths), None)
+    found = next(filter(tree.is_file, paths), None)
+    # An installed package's config is often absent, and holds no paths of this project.
+    if not found and name.startswith((".", "/")) and "node_modules/" not in name:
+        unreadable(tree).append(f"{name[:200]}, which {path} extends,")
+    return found
