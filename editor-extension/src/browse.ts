@@ -2,17 +2,18 @@
 
 import * as vscode from "vscode";
 import { item, pickLive } from "./pick";
+import { currentProject } from "./projects";
 import type { HistoryEntry, Results, Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { chosen, currentProject, label, requireFile, tell } from "./ui";
+import { chosen, label, requireFile, tell } from "./ui";
 
 async function open(uri: string, id: string): Promise<void> {
   await vscode.commands.executeCommand("decide.open", { uri, id });
 }
 
-export async function search(sidecar: Sidecar): Promise<void> {
-  const uri = await currentProject();
-  const id = await pickLive("Search decisions by words or meaning", (query, token) =>
+export async function search(sidecar: Sidecar, given?: { uri?: string }): Promise<void> {
+  const { root: uri, project } = await currentProject(sidecar, given);
+  const id = await pickLive(`Search the decisions of ${project} by words or meaning`, (query, token) =>
     query.trim() ? sidecar.ask("search", { uri, query }, token) : sidecar.ask("list", { uri }, token),
   );
   await open(uri, id);
@@ -27,22 +28,19 @@ export async function forFile(sidecar: Sidecar, given?: { uri?: string }): Promi
 }
 
 export async function history(sidecar: Sidecar, given?: Target): Promise<void> {
-  const uri = given?.uri ?? (await currentProject());
+  const { root: uri, project } = await currentProject(sidecar, given);
   const { entries } = await sidecar.ask<{ entries: HistoryEntry[] }>("history", { uri, id: given?.id });
   if (!entries.length) return tell("No change has been recorded on this machine yet.");
-  const options = { placeHolder: "History, newest first", matchOnDescription: true };
+  const options = { placeHolder: `History of ${project}, newest first`, matchOnDescription: true };
   await open(uri, chosen(await vscode.window.showQuickPick(entries.map(row), options)).id);
 }
 
 function row(entry: HistoryEntry) {
   const about = [new Date(entry.at).toLocaleString(), entry.user, entry.agent ?? entry.source];
-  const changes = Object.entries(entry.changes ?? {}).map(
-    ([name, { before, after }]) => `${name}: ${JSON.stringify(before)} → ${JSON.stringify(after)}`,
-  );
   return {
     id: entry.id,
     label: label(`${entry.id} ${entry.action}`),
     description: label(about.filter(Boolean).join(" · ")),
-    detail: label(changes.join("; ") || entry.title),
+    detail: label(entry.inWords || entry.title),
   };
 }

@@ -7,16 +7,32 @@ import * as vscode from "vscode";
 
 const TOOL_FOLDERS = ["~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin"];
 
-export function findExecutable(name: "decide-lsp" | "decide-mcp"): string | undefined {
+export function configuredPath(): string {
+  return vscode.workspace.getConfiguration("decide").get("path", "").trim();
+}
+
+/** The extension's own copy, if there is one, comes before PATH: its version is sure to match. */
+export function findSidecar(name: "decide-lsp" | "decide-mcp", ownCopy?: string): string | undefined {
+  const setting = configuredPath();
+  return setting
+    ? findIn([setting, dirname(setting)], name)
+    : (ownCopy && findIn([ownCopy], name)) || findProgram(name);
+}
+
+export function findProgram(name: string): string | undefined {
   const { PATH = "", UV_TOOL_BIN_DIR = "", PIPX_BIN_DIR = "", XDG_BIN_HOME = "" } = process.env;
-  const setting = vscode.workspace.getConfiguration("decide").get("path", "").trim();
-  const folders = setting
-    ? [setting, dirname(setting)]
-    : [...PATH.split(delimiter), UV_TOOL_BIN_DIR, PIPX_BIN_DIR, XDG_BIN_HOME, ...TOOL_FOLDERS];
+  return findIn([...PATH.split(delimiter), UV_TOOL_BIN_DIR, PIPX_BIN_DIR, XDG_BIN_HOME, ...TOOL_FOLDERS], name);
+}
+
+export function program(name: string): string {
+  return process.platform === "win32" ? `${name}.exe` : name;
+}
+
+function findIn(folders: string[], name: string): string | undefined {
   return folders
     .map((folder) => folder.replace(/^~(?=$|[\\/])/, homedir))
     .filter(isAbsolute)
-    .map((folder) => join(folder, process.platform === "win32" ? `${name}.exe` : name))
+    .map((folder) => join(folder, program(name)))
     .find(isExecutable);
 }
 
@@ -26,18 +42,5 @@ function isExecutable(path: string): boolean {
     return statSync(path).isFile();
   } catch {
     return false;
-  }
-}
-
-export async function explainMissing(): Promise<void> {
-  const choice = await vscode.window.showWarningMessage(
-    "decide-lsp was not found. Install Decision Sidecar's command-line tools, or set decide.path to their folder.",
-    "How to Install",
-    "Open Settings",
-  );
-  if (choice === "How to Install") {
-    await vscode.commands.executeCommand("decide.howToInstall");
-  } else if (choice) {
-    await vscode.commands.executeCommand("workbench.action.openSettings", "decide.path");
   }
 }

@@ -3,32 +3,34 @@
 import * as vscode from "vscode";
 import * as browse from "./browse";
 import * as edit from "./edit";
-import { showGraph } from "./graph";
+import { restoreGraphs, showGraph } from "./graph";
 import { Here } from "./here";
 import { registerMcpServers } from "./mcp";
 import { DecisionPage } from "./page";
 import * as record from "./record";
+import type { Place } from "./shapes";
 import { sidebar } from "./sidebar";
 import { Sidecar } from "./sidecar";
 import { statusBar } from "./status";
-import { unlinked } from "./ui";
-import { importDecisions, setUpGemini, sync, WorkspaceCheck } from "./workspace";
+import { openInProject, report } from "./ui";
+import { check, enforce, importDecisions, setUpGemini, sync } from "./workspace";
 
 type Command = (sidecar: Sidecar, argument: never) => Promise<void>;
 
 let running: Sidecar | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const own = (path: string) => vscode.Uri.joinPath(context.extensionUri, path);
-  const sidecar = new Sidecar();
+  const sidecar = new Sidecar(context);
   const here = new Here(sidecar);
-  const page = new DecisionPage(sidecar, own("media"));
-  const check = new WorkspaceCheck(sidecar);
+  const page = new DecisionPage(sidecar, context);
   const commands: Record<string, Command> = {
     add: record.add,
     recordForSelection: record.recordForSelection,
     supersede: record.supersede,
-    edit: edit.edit,
+    forbid: record.forbid,
+    edit: (_, target) => page.edit(target),
+    delete: edit.remove,
+    accept: edit.accept,
     deprecate: edit.deprecate,
     activate: edit.activate,
     search: browse.search,
@@ -37,38 +39,33 @@ export function activate(context: vscode.ExtensionContext): void {
     open: (_, target) => page.open(target),
     openFile: (_, target) => page.openFile(target),
     graph: showGraph,
-    check: () => check.run(),
+    openPlace: (_, { uri, path, line }: Place & { uri: string }) => openInProject(uri, path, line),
+    check,
+    enforce,
     import: importDecisions,
     sync,
     setUpGemini,
-    // Not the walkthrough itself: on a first run, VS Code opens its own in place of the one asked for.
-    howToInstall: async () => vscode.commands.executeCommand("markdown.showPreview", own("walkthrough/install.md")),
+    install: () => sidecar.install(),
     restart: () => sidecar.restart(),
   };
   context.subscriptions.push(
     here,
     page,
-    check,
+    restoreGraphs(sidecar, context),
     sidebar(sidecar, here),
     statusBar(here),
-    registerMcpServers(sidecar.onDidRestart),
-    ...Object.entries(commands).map(([name, command]) => register(sidecar, name, command)),
+    registerMcpServers(sidecar),
+    ...Object.entries(commands).map(([name, command]) =>
+      vscode.commands.registerCommand(`decide.${name}`, (argument: never) => command(sidecar, argument).catch(report)),
+    ),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("decide.path")) void sidecar.restart();
-      else if (change.affectsConfiguration("decide")) void sidecar.sendSettings();
+      else if (change.affectsConfiguration("decide") || change.affectsConfiguration("editor.inlayHints"))
+        void sidecar.sendSettings();
     }),
   );
   running = sidecar;
   void sidecar.restart();
-}
-
-/** Every command's failure leaves by this one route. */
-function register(sidecar: Sidecar, name: string, command: Command): vscode.Disposable {
-  return vscode.commands.registerCommand(`decide.${name}`, (argument: never) =>
-    command(sidecar, argument).catch((error: Error) => {
-      if (!(error instanceof vscode.CancellationError)) void vscode.window.showErrorMessage(unlinked(error.message));
-    }),
-  );
 }
 
 export async function deactivate(): Promise<void> {

@@ -1,49 +1,64 @@
-/** The page of one decision. It runs no script and loads nothing but its own style sheet. */
+/** The panel that holds a decision's page. The page itself is drawn by `webview/`. */
 
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { type Decision, IN_FORCE, type Target } from "./shapes";
+import { tryCheck } from "./checks";
+import { write } from "./edit";
+import type { Draft, FromPage, ToPage } from "./messages";
+import { target as pickTarget } from "./pick";
+import type { Form, Gone, Page, Place, Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { openInProject } from "./ui";
+import { chosen, label, openInProject, report, tell } from "./ui";
 
-interface Page {
-  decision: Decision;
-  root: string;
-  /** Made by the sidecar, with no link, image or HTML of the decision's own. */
-  html: string;
-}
-
-const COMMANDS = {
-  Edit: "decide.edit",
-  Supersede: "decide.supersede",
-  Deprecate: "decide.deprecate",
-  Activate: "decide.activate",
-  History: "decide.history",
-  Graph: "decide.graph",
-  "Open File": "decide.openFile",
-};
+const VIEW = "decide.page";
+const SAMPLES = 50;
+const COMMANDS = ["supersede", "deprecate", "activate", "delete", "history", "graph", "openFile", "enforce"];
 
 export class DecisionPage implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
   private target?: Target;
+  /** Sent once the page is ready for it. */
+  private waiting?: ToPage;
+  private ready = false;
+  private round = 0;
   private readonly subscription: vscode.Disposable;
 
   constructor(
     private readonly sidecar: Sidecar,
-    private readonly media: vscode.Uri,
+    private readonly context: vscode.ExtensionContext,
   ) {
-    this.subscription = sidecar.onDidChange(async () => {
-      const target = this.target;
-      const page = target && (await sidecar.peek<Page>("page", { ...target }));
-      if (page && target === this.target) this.render(target, page);
-    });
+    this.subscription = vscode.Disposable.from(
+      sidecar.onDidChange(() => this.refresh()),
+      vscode.window.registerWebviewPanelSerializer(VIEW, {
+        deserializeWebviewPanel: async (panel, target: Target | undefined) => {
+          if (this.panel || !target?.id) return panel.dispose();
+          this.target = target;
+          this.adopt(panel);
+        },
+      }),
+    );
   }
 
-  async open({ uri, id }: Target): Promise<void> {
-    const page = await this.sidecar.ask<Page>("page", { uri, id });
-    this.panel ??= this.create();
-    this.target = { uri, id };
-    this.render(this.target, page);
-    this.panel.reveal(undefined, true);
+  async open({ uri, id }: Target, focus = false): Promise<void> {
+    const { root, decision } = await this.sidecar.ask<Page>("page", { uri, id });
+    this.target = { uri: root, id: decision.key ?? id };
+    if (this.panel) {
+      this.panel.reveal(undefined, !focus);
+    } else {
+      const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: !focus };
+      const options = { enableFindWidget: true, retainContextWhenHidden: true };
+      this.adopt(vscode.window.createWebviewPanel(VIEW, decision.id, beside, options));
+    }
+    await this.refresh();
+  }
+
+  /** `kind` starts a new check of that kind. */
+  async edit(given?: Target & { kind?: string }): Promise<void> {
+    const which = await pickTarget(this.sidecar, given, "edit");
+    this.waiting = undefined;
+    await this.open(which, true);
+    this.waiting = { type: "edit", kind: given?.kind };
+    await this.refresh();
   }
 
   async openFile({ uri, id }: Target): Promise<void> {
@@ -51,38 +66,108 @@ export class DecisionPage implements vscode.Disposable {
     if (decision.path) await openInProject(root, decision.path, decision.line);
   }
 
-  private create(): vscode.WebviewPanel {
-    const panel = vscode.window.createWebviewPanel(
-      "decide.page",
-      "Decision",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableCommandUris: Object.values(COMMANDS), localResourceRoots: [this.media], enableFindWidget: true },
-    );
+  private adopt(panel: vscode.WebviewPanel): void {
+    const { webview } = panel;
+    const own = (path: string) => vscode.Uri.joinPath(this.context.extensionUri, path);
+    const nonce = randomUUID();
+    this.panel = panel;
+    this.ready = false;
     panel.onDidDispose(() => {
       this.panel = this.target = undefined;
     });
-    return panel;
-  }
-
-  private render(target: Target, { decision, html }: Page): void {
-    if (!this.panel) return;
-    const { webview } = this.panel;
-    const hidden = IN_FORCE.includes(decision.status) ? ["Activate"] : ["Supersede", "Deprecate"];
-    const argument = encodeURIComponent(JSON.stringify([target]));
-    const links = Object.entries(COMMANDS)
-      .filter(([name]) => !hidden.includes(name) && (decision.path || name !== "Open File"))
-      .map(([name, command]) => `<a href="command:${command}?${argument}">${name}</a>`);
-    this.panel.title = decision.id;
+    webview.onDidReceiveMessage((message: FromPage) => this.heard(message).catch(report));
+    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [own("media"), own("dist")] };
     webview.html = `<!DOCTYPE html>
       <meta charset="utf-8">
-      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}">
-      <link rel="stylesheet" href="${webview.asWebviewUri(vscode.Uri.joinPath(this.media, "page.css"))}">
-      <nav>${links.join("")}</nav>
-      <main>${html}</main>`;
+      <meta http-equiv="Content-Security-Policy"
+        content="default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
+      <link rel="stylesheet" href="${webview.asWebviewUri(own("media/page.css"))}">
+      <body><script nonce="${nonce}" src="${webview.asWebviewUri(own("dist/page.js"))}"></script></body>`;
+  }
+
+  private async refresh(): Promise<void> {
+    const { target, panel } = this;
+    if (!target || !panel || !this.ready) return;
+    const round = ++this.round;
+    const [page, forms] = await Promise.all([
+      this.sidecar.ask<Page | Gone>("pageAgain", { ...target }),
+      this.sidecar.ask<{ forms: Form[] }>("forms", { uri: target.uri }),
+    ]).catch((error: Error): [Gone, undefined] => [
+      { gone: `This page may be out of date. ${error.message}` },
+      undefined,
+    ]);
+    if (round !== this.round || target !== this.target) return;
+    if ("gone" in page) return this.tell({ type: "gone", ...page });
+    panel.title = page.decision.id;
+    const draft = this.context.workspaceState.get<Draft>(draftKey(target));
+    this.tell({ type: "show", target, page, forms: forms?.forms ?? [], draft });
+    if (this.waiting) this.tell(this.waiting);
+    this.waiting = undefined;
+  }
+
+  private tell(message: ToPage): void {
+    void this.panel?.webview.postMessage(message);
+  }
+
+  private async heard(message: FromPage): Promise<unknown> {
+    const { sidecar, target } = this;
+    if (!target) return;
+    switch (message.type) {
+      case "ready":
+        this.ready = true;
+        return this.refresh();
+      case "draft": // kept here, so that neither closing the tab nor opening another decision loses it
+        return this.context.workspaceState.update(draftKey(message.target), message.draft);
+      case "save":
+        return this.save(message.target, message.fields);
+      case "try":
+        return tryCheck(sidecar, target.uri, message.check, SAMPLES).then(
+          (trial) => this.tell({ type: "tried", ticket: message.ticket, trial }),
+          (error: Error) => this.tell({ type: "tried", ticket: message.ticket, error: error.message }),
+        );
+      case "command":
+        return COMMANDS.includes(message.name) && vscode.commands.executeCommand(`decide.${message.name}`, target);
+      case "write":
+        return write(sidecar, message.name, target, { matches: message.matches });
+      case "forget":
+        return sidecar.ask("forgetPath", { ...target, path: message.path.replace(/^(?:[^/:]+:)?\//, "") });
+      case "decision":
+        return this.open({ uri: target.uri, id: message.id });
+      case "anchor":
+        return this.openAnchor(target.uri, message.anchor);
+      case "place":
+        return openInProject(target.uri, message.path, message.line);
+    }
+  }
+
+  private async save(target: Target, fields: object): Promise<void> {
+    try {
+      await write(this.sidecar, "update", target, fields);
+    } catch (error) {
+      return target.id === this.target?.id
+        ? this.tell({ type: "saved", error: (error as Error).message })
+        : report(error);
+    }
+    await this.context.workspaceState.update(draftKey(target), undefined);
+    if (target.id === this.target?.id) this.tell({ type: "saved" });
+    await this.refresh();
+  }
+
+  private async openAnchor(uri: string, anchor: string): Promise<void> {
+    const { places } = await this.sidecar.ask<{ places: Place[] }>("places", { uri, anchor });
+    if (!places.length) return tell(`No file matches ${anchor}.`);
+    const rows = places.map((place) => ({ ...place, label: label(place.path) }));
+    const { path, line } = chosen(
+      rows.length > 1 ? await vscode.window.showQuickPick(rows, { title: anchor }) : rows[0],
+    );
+    await openInProject(uri, path, line);
   }
 
   dispose(): void {
-    this.subscription.dispose();
-    this.panel?.dispose();
+    this.subscription.dispose(); // the panel stays, for VS Code to bring back after a reload
   }
+}
+
+function draftKey({ uri, id }: Target): string {
+  return `draft ${uri} ${id}`;
 }

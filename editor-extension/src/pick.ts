@@ -1,20 +1,21 @@
 /** Choosing a decision from a list that the sidecar fills as the user types. */
 
 import * as vscode from "vscode";
-import { type Decision, IN_FORCE, type Results, type Target } from "./shapes";
+import { currentProject } from "./projects";
+import type { Action, Decision, Results, Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { chosen, currentProject, label } from "./ui";
+import { chosen, label } from "./ui";
+import { caveat } from "./words";
 
 export interface DecisionItem extends vscode.QuickPickItem {
   id: string;
 }
 
 export function item(decision: Decision): DecisionItem {
-  const status = IN_FORCE.includes(decision.status) ? "" : decision.status;
   return {
-    id: decision.id,
+    id: decision.key ?? decision.id,
     label: label(decision.decision),
-    description: label([decision.id, status, decision.weak && "weak match"].filter(Boolean).join(" · ")),
+    description: label([decision.id, caveat(decision), decision.weak && "weak match"].filter(Boolean).join(" · ")),
     detail: label(decision.reason ?? decision.rationale),
   };
 }
@@ -63,9 +64,9 @@ export async function pickLive(placeholder: string, source: Source): Promise<str
 }
 
 /** The decision that a command was given by a menu or a link, or else the one that the user picks. */
-export async function target(sidecar: Sidecar, given: Target | undefined, verb: string, statuses?: string[]) {
+export async function target(sidecar: Sidecar, given: Target | undefined, action: Action): Promise<Target> {
   if (given?.id) return { uri: given.uri, id: given.id };
-  const uri = await currentProject();
-  const source: Source = (words, token) => sidecar.ask("list", { uri, words, statuses }, token);
-  return { uri, id: await pickLive(`Decision to ${verb}`, source) };
+  const { root: uri, project } = await currentProject(sidecar);
+  const source: Source = (words, token) => sidecar.ask("list", { uri, words, action }, token);
+  return { uri, id: await pickLive(`Decision of ${project} to ${action}`, source) };
 }

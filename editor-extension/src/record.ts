@@ -1,16 +1,30 @@
 /** Commands that add a decision. */
 
 import * as vscode from "vscode";
+import { askForCheck, tryCheck } from "./checks";
+import { announce, write } from "./edit";
 import { item, target } from "./pick";
-import { type Decision, IN_FORCE, type Target, type Written } from "./shapes";
+import { currentProject } from "./projects";
+import type { Check, Decision, Project, Results, Target, Written } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { busy, chosen, count, currentProject, input, requireFile, tell } from "./ui";
+import { busy, chosen, input, label, requireFile, tell } from "./ui";
+import { count, outcome, subject } from "./words";
 
 interface Fields {
+  decision?: string;
+  rationale?: string;
+  constraints?: string[];
   scope?: string;
   files?: string[];
+  checks?: Check[];
   supersedes?: string[];
   force?: boolean;
+}
+
+interface Template extends Project {
+  fields: Fields;
+  /** Those of the decision to be replaced. */
+  checks?: Check[];
 }
 
 interface Selection {
@@ -19,14 +33,22 @@ interface Selection {
   last: number;
 }
 
-export async function add(sidecar: Sidecar): Promise<void> {
-  await record(sidecar, await currentProject(), "Add Decision", {});
+interface Ban {
+  what: string;
+  fields: { decision: string; checks: [Check] };
+}
+
+/** What was typed for a decision that was not recorded, by the title of its prompts. The next try starts from it. */
+const unrecorded = new Map<string, Fields>();
+
+export async function add(sidecar: Sidecar, given?: { uri?: string }): Promise<void> {
+  const project = await currentProject(sidecar, given);
+  await record(sidecar, `Add Decision to ${project.project}`, { ...project, fields: {} });
 }
 
 export async function recordForSelection(sidecar: Sidecar, given?: Selection): Promise<void> {
-  const selection = given?.first ? given : selected();
-  const fields = await template(sidecar, selection);
-  await record(sidecar, selection.uri, `Decision for ${fields.files?.join(", ")}`, fields);
+  const start = await sidecar.ask<Template>("template", { ...(given?.first ? given : selected()) });
+  await record(sidecar, `Decision for ${start.fields.files?.join(", ")} in ${start.project}`, start);
 }
 
 function selected(): Selection {
@@ -37,46 +59,99 @@ function selected(): Selection {
 }
 
 export async function supersede(sidecar: Sidecar, given?: Target): Promise<void> {
-  const old = await target(sidecar, given, "supersede", IN_FORCE);
-  const fields = await template(sidecar, old);
-  await record(sidecar, old.uri, `Supersede ${fields.supersedes?.join(", ")}`, fields);
+  const start = await sidecar.ask<Template>("template", { ...(await target(sidecar, given, "supersede")) });
+  await record(sidecar, `Supersede ${start.fields.supersedes?.join(", ")} in ${start.project}`, start);
 }
 
-async function template(sidecar: Sidecar, about: Selection | Target): Promise<Fields> {
-  return (await sidecar.ask<{ fields: Fields }>("template", { ...about })).fields;
+async function record(sidecar: Sidecar, title: string, start: Template): Promise<void> {
+  const typed = unrecorded.get(title) ?? { scope: start.fields.scope };
+  unrecorded.set(title, typed);
+  const step = (n: number, prompt: string, value?: string) => ({ title: `${title} (${n}/5)`, prompt, value });
+  typed.decision = await input(step(1, "What was decided, in one sentence?", typed.decision), true);
+  typed.rationale = await input(step(2, "Why? Optional.", typed.rationale));
+  const rules = await input(
+    step(3, "Rules that follow, separated by semicolons. Optional.", typed.constraints?.join("; ")),
+  );
+  typed.constraints = rules.split(";").flatMap((part) => part.trim() || []);
+  typed.scope = await input(step(4, "Scope, such as UI or API. Optional.", typed.scope));
+
+  const fields = { ...start.fields, ...typed, checks: await keptChecks(start, start.fields) };
+  const { check, kind } = fields.checks.length
+    ? { check: undefined, kind: undefined }
+    : await askForCheck(sidecar, start.root, `${title} (5/5)`, fields.files);
+  const reply = await save(sidecar, start.root, { ...fields, checks: [...fields.checks, check ?? []].flat() }).catch(
+    (error) => {
+      if (error instanceof vscode.CancellationError) throw error;
+      throw new Error(`${error.message} What you typed is kept for when you run the command again.`);
+    },
+  );
+  unrecorded.delete(title);
+  if (kind)
+    await vscode.commands.executeCommand("decide.edit", { uri: reply.root, id: reply.decision?.change_id, kind });
 }
 
-export function separated(text: string): string[] {
-  return text.split(";").flatMap((part) => part.trim() || []);
+async function save(sidecar: Sidecar, uri: string, fields: Fields): Promise<Written> {
+  const reply = await busy("Recording the decision", sidecar.ask<Written>("add", { uri, ...fields }));
+  if (!reply.decision) return save(sidecar, uri, await settled(sidecar, uri, reply.similar ?? [], fields));
+  announce(sidecar, reply);
+  return reply;
 }
 
-async function record(sidecar: Sidecar, uri: string, title: string, start: Fields): Promise<void> {
-  const step = (n: number, prompt: string) => ({ title: `${title} (${n}/4)`, prompt });
-  let fields = {
-    ...start,
-    decision: await input(step(1, "What was decided, in one sentence?"), true),
-    rationale: await input(step(2, "Why? Optional.")),
-    constraints: separated(await input(step(3, "Rules that follow, separated by semicolons. Optional."))),
-    scope: await input({ ...step(4, "Scope, such as UI or API. Optional."), value: start.scope }),
-  };
-  for (;;) {
-    const reply = await busy("Recording the decision", sidecar.ask<Written>("add", { uri, ...fields }));
-    if (reply.decision) return confirm("Recorded", reply);
-    fields = { ...fields, ...(await settle(reply.similar ?? [], fields)) };
-  }
-}
-
-/** Shows the decisions that held a new one back, and returns the fields that the user's choice changes. */
-async function settle(similar: Decision[], fields: Fields): Promise<Pick<Fields, "force" | "supersedes">> {
+/** Shows the decisions that held a new one back, and returns its fields as the user's choice leaves them. */
+async function settled(sidecar: Sidecar, uri: string, similar: Decision[], fields: Fields): Promise<Fields> {
   const beside = { id: "", label: "$(add) Add it beside these" };
   const replace = similar.map(item).map((old) => ({ ...old, label: `$(replace) Supersede: ${old.label}` }));
   const options = { title: "Similar decisions are in force", placeHolder: "Escape adds nothing", ignoreFocusOut: true };
   const { id } = chosen(await vscode.window.showQuickPick([beside, ...replace], options));
-  return id ? { supersedes: [...(fields.supersedes ?? []), id] } : { force: true };
+  if (!id) return { ...fields, force: true };
+  const kept = await keptChecks(await sidecar.ask<Template>("template", { uri, id }), fields);
+  return { ...fields, supersedes: [...(fields.supersedes ?? []), id], checks: [...(fields.checks ?? []), ...kept] };
 }
 
-export function confirm(verb: string, { decision, checks, notices = [] }: Written): void {
-  const fires = checks?.reduce((sum, check) => sum + check.fires, 0);
-  const fired = fires === undefined ? [] : [`Its checks fire in ${count(fires, "place")} today.`];
-  tell([`${verb} ${decision?.id}.`, ...fired, ...notices].join(" "));
+/** A successor inherits no checks, so enforcement would end unless the user is asked. */
+async function keptChecks({ checks = [], fields: old }: Template, successor: Fields): Promise<Check[]> {
+  if (!checks.length) return [];
+  const them = count(checks.length, "check");
+  const detail = label(checks.map((check) => `${check.kind} ${subject(check)}`).join("; "));
+  const rows = [
+    {
+      label: `$(shield) Keep its ${them}`,
+      description: "Waivers and the baseline name the old id",
+      detail,
+      keep: true,
+    },
+    { label: `$(circle-slash) End its ${them}`, description: "That code is no longer flagged", keep: false },
+  ];
+  const options = { title: `${old.supersedes?.join(", ")} is enforced`, ignoreFocusOut: true };
+  if (!chosen(await vscode.window.showQuickPick(rows, options)).keep) return [];
+  const sameFiles = String(old.files ?? "") === String(successor.files ?? "");
+  return checks.map((check) => (sameFiles ? check : { files: old.files?.length ? old.files : ["**"], ...check }));
+}
+
+/** Forbids the import or call at the cursor, under a new decision or one that is in force. */
+export async function forbid(sidecar: Sidecar, given?: Ban & { uri: string }): Promise<void> {
+  const ban = given?.fields ? given : await banAtCursor(sidecar);
+  if (!ban) return tell("There is no import or call on this line that is not forbidden already.");
+  const { uri, what, fields } = ban;
+  const [check] = fields.checks;
+  const { results, project } = await sidecar.ask<Results>("list", { uri, action: "supersede" });
+  const rows = [
+    { id: "", label: `$(add) New decision: ${label(fields.decision)}`, alwaysShow: true, files: undefined },
+    { id: "", label: "or add the check to", kind: vscode.QuickPickItemKind.Separator, files: undefined },
+    ...results.map((one) => ({ ...item(one), detail: undefined, files: one.files })),
+  ];
+  const placeHolder = outcome(await busy("Trying the check", tryCheck(sidecar, uri, check)));
+  const options = { title: `Forbid ${what} in ${project}`, placeHolder, matchOnDescription: true };
+  const { id, files } = chosen(await vscode.window.showQuickPick(rows, options));
+  // A check with no files of its own would take the decision's, and might then miss this very line.
+  const checks = [files?.length ? { ...check, files: ["**"] } : check];
+  await (id ? write(sidecar, "update", { uri, id }, { checks, extending: ["checks"] }) : save(sidecar, uri, fields));
+}
+
+async function banAtCursor(sidecar: Sidecar) {
+  const { document, selection } = requireFile();
+  const place = { uri: document.uri.toString(), line: selection.start.line + 1, column: selection.start.character + 1 };
+  const { bans } = await sidecar.ask<{ bans: Ban[] }>("bans", place);
+  const rows = bans.map((ban) => ({ ...ban, uri: place.uri, label: label(`Forbid ${ban.what}`) }));
+  return rows.length > 1 ? chosen(await vscode.window.showQuickPick(rows)) : rows[0];
 }

@@ -1,70 +1,133 @@
-/** The sidebar: this file's decisions, and all of them by scope. */
+/** The sidebar: this file's decisions, what needs attention, and every decision by source and enforcement. */
 
 import * as vscode from "vscode";
 import type { Here } from "./here";
-import { type Decision, IN_FORCE, type Results, type Target } from "./shapes";
+import { openProjects } from "./projects";
+import { commandRow, decisionRow, groupRow, placeRow, type Row, WARNING } from "./rows";
+import type { Findings, Results, Waiver } from "./shapes";
 import type { Sidecar } from "./sidecar";
 
-/** A menu hands its row to the command, so a row is a Target. */
-interface Row extends Target {
-  item: vscode.TreeItem;
-  scope?: string;
+const SETTLE_MILLISECONDS = 700;
+const FEW = 12;
+const ENFORCEMENT: Record<string, string> = {
+  checked: "Checked",
+  open: "No check yet",
+  guidance: "Guidance only",
+  out: "Not in force",
+};
+
+interface Group {
+  source: string;
+  enforcement: string;
+  size: number;
 }
 
 export function sidebar(sidecar: Sidecar, here: Here): vscode.Disposable {
-  const projectChanged = new vscode.EventEmitter<void>();
+  const decisionsChanged = new vscode.EventEmitter<void>();
+  const codeChanged = new vscode.EventEmitter<void>();
   let root: string | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  const codeSoon = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => codeChanged.fire(), SETTLE_MILLISECONDS);
+  };
   return vscode.Disposable.from(
-    tree("decide.file", here.onDidChange, () =>
-      here.decisions.map((decision) => decisionRow(here.project?.root ?? "", decision)),
-    ),
-    tree("decide.all", projectChanged.event, (parent) => (parent ? inScope(sidecar, parent) : scopes(sidecar, root))),
-    sidecar.onDidChange(() => projectChanged.fire()),
+    tree("decide.file", here.onDidChange, () => here.decisions.map((one) => decisionRow(here.fileRoot, one))),
+    tree("decide.attention", codeChanged.event, () => byProject(sidecar, attention)),
+    tree("decide.all", decisionsChanged.event, () => byProject(sidecar, sources)),
+    decisionsChanged.event(codeSoon),
+    vscode.languages.onDidChangeDiagnostics(({ uris }) => {
+      if (uris.some((uri) => haveOursChanged(uri))) codeSoon();
+    }),
+    vscode.workspace.onDidSaveTextDocument(codeSoon),
+    sidecar.onDidChange(() => decisionsChanged.fire()),
     here.onDidChange(() => {
-      if (root === here.project?.root) return;
+      if (root !== here.project?.root) decisionsChanged.fire();
       root = here.project?.root;
-      projectChanged.fire();
     }),
   );
 }
 
-function tree(id: string, changed: vscode.Event<void>, getChildren: (parent?: Row) => Row[] | Promise<Row[]>) {
-  const provider = { onDidChangeTreeData: changed, getChildren, getTreeItem: (row: Row) => row.item };
-  return vscode.window.registerTreeDataProvider<Row>(id, provider);
+const flagged = new Set<string>();
+
+/** Other linters change a file's diagnostics too. */
+function haveOursChanged(uri: vscode.Uri): boolean {
+  const had = flagged.delete(uri.toString());
+  const has = vscode.languages.getDiagnostics(uri).some(({ source }) => source === "decide");
+  if (has) flagged.add(uri.toString());
+  return had || has;
 }
 
-async function scopes(sidecar: Sidecar, uri?: string): Promise<Row[]> {
-  if (!uri) return [];
-  const overview = await sidecar.peek<{ scopes: Record<string, number> }>("overview", { uri });
-  const sizes = Object.entries(overview?.scopes ?? {});
-  const few = sizes.reduce((sum, [, size]) => sum + size, 0) <= 30;
-  return sizes.map(([scope, size]) => {
-    const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
-    const item = new vscode.TreeItem(scope, few ? Expanded : Collapsed);
-    return { uri, id: "", scope, item: Object.assign(item, { id: scope, description: size.toLocaleString() }) };
+function tree(id: string, changed: vscode.Event<void>, top: () => Row[] | Promise<Row[]>): vscode.Disposable {
+  return vscode.window.registerTreeDataProvider<Row>(id, {
+    onDidChangeTreeData: changed,
+    getChildren: (parent) => (parent ? parent.children?.() : top()),
+    getTreeItem: (row) => row.item,
   });
 }
 
-async function inScope(sidecar: Sidecar, { uri, scope }: Row): Promise<Row[]> {
-  const { results = [], total = 0 } = (await sidecar.peek<Results>("inScope", { uri, scope })) ?? {};
-  const rows = results.map((decision) => decisionRow(uri, decision));
-  if (total > results.length) {
-    const item = new vscode.TreeItem(`Search the other ${(total - results.length).toLocaleString()}…`);
-    rows.push({ uri, id: "", item: Object.assign(item, { command: { title: "Search", command: "decide.search" } }) });
-  }
-  return rows;
+async function byProject(sidecar: Sidecar, rows: (sidecar: Sidecar, uri: string) => Promise<Row[]>): Promise<Row[]> {
+  const projects = await openProjects(sidecar).catch(() => []);
+  const each = projects.map(({ root, project }) => groupRow(root, "", project, "", true, () => rows(sidecar, root)));
+  return each.length === 1 ? ((await each[0]?.children?.()) ?? []) : each;
 }
 
-function decisionRow(uri: string, decision: Decision): Row {
-  const { id, status, broken } = decision;
-  const inForce = IN_FORCE.includes(status);
-  const item = new vscode.TreeItem(decision.decision);
-  item.description = inForce ? id : `${id} · ${status}`;
-  item.tooltip = [`${id}: ${decision.decision}`, decision.rationale, decision.reason].filter(Boolean).join("\n\n");
-  item.iconPath = broken
-    ? new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"))
-    : new vscode.ThemeIcon(inForce ? "law" : "circle-slash");
-  item.contextValue = inForce ? "inForce" : "outOfForce";
-  item.command = { title: "Open", command: "decide.open", arguments: [{ uri, id }] };
-  return { uri, id, item };
+async function sources(sidecar: Sidecar, uri: string): Promise<Row[]> {
+  const { groups = [] } = (await sidecar.peek<{ groups: Group[] }>("groups", { uri })) ?? {};
+  const names = [...new Set(groups.map(({ source }) => source))];
+  return names.map((name) => {
+    const own = groups.filter(({ source }) => source === name);
+    // A long list starts open only where it would hide no other source.
+    const isOpen = ({ enforcement, size }: Group) => enforcement !== "out" && (size <= FEW || name === names.at(-1));
+    const rows = own.map((group) => {
+      const label = ENFORCEMENT[group.enforcement] ?? group.enforcement;
+      const size = group.size.toLocaleString();
+      const row = groupRow(uri, `${name} ${label}`, label, size, isOpen(group), () => inGroup(sidecar, uri, group));
+      row.item.contextValue = `group-${group.enforcement}`;
+      return row;
+    });
+    return groupRow(uri, name, name, own.reduce((sum, { size }) => sum + size, 0).toLocaleString(), true, () => rows);
+  });
+}
+
+async function inGroup(sidecar: Sidecar, uri: string, { source, enforcement, size }: Group): Promise<Row[]> {
+  const { results = [] } = (await sidecar.peek<Results>("inGroup", { uri, source, enforcement })) ?? {};
+  const rest = commandRow(uri, `Search the other ${(size - results.length).toLocaleString()}…`, "decide.search");
+  return [...results.map((decision) => decisionRow(uri, decision)), ...(size > results.length ? [rest] : [])];
+}
+
+async function attention(sidecar: Sidecar, uri: string): Promise<Row[]> {
+  const [found, waivers, waiting] = await Promise.all([
+    sidecar.peek<Findings>("findings", { uri }),
+    sidecar.peek<{ results: Waiver[] }>("waivers", { uri }),
+    sidecar.peek<Results>("waiting", { uri }),
+  ]);
+  const info = new vscode.ThemeIcon("info");
+  const violations = found?.findings.map((one) =>
+    placeRow(uri, one, one.message, one.severity === "info" ? info : WARNING),
+  );
+  if (found && found.total > found.findings.length) violations?.push(commandRow(uri, "List them all…", "decide.check"));
+  const waived = waivers?.results.map((one) =>
+    placeRow(
+      uri,
+      one,
+      one.stale ? `stale · ${one.reason}` : one.reason,
+      one.stale ? WARNING : new vscode.ThemeIcon("comment"),
+    ),
+  );
+  const toReview = waiting?.results.map((one) => decisionRow(uri, one, "waiting"));
+
+  function group(label: string, rows?: Row[], size = rows?.length): Row {
+    const row = groupRow(
+      uri,
+      label,
+      label,
+      size?.toLocaleString() ?? "unknown: see the Decisions output",
+      false,
+      () => rows ?? [],
+    );
+    if (!size) row.item.collapsibleState = vscode.TreeItemCollapsibleState.None;
+    return row;
+  }
+  return [group("Violations", violations, found?.total), group("Waivers", waived), group("To review", toReview)];
 }

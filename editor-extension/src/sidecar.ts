@@ -1,5 +1,6 @@
 /** The one running language server, and the way to ask it for things. */
 
+import { delimiter } from "node:path";
 import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
@@ -9,7 +10,9 @@ import {
   State,
   type StaticFeature,
 } from "vscode-languageclient/node";
-import { explainMissing, findExecutable } from "./executable";
+import { configuredPath, findSidecar } from "./executable";
+import { PrivateInstall } from "./install";
+import { offer } from "./ui";
 
 /** Tells the server to route its lenses, links and code actions to this extension's commands. */
 const OWN_COMMANDS: StaticFeature = {
@@ -32,6 +35,24 @@ export class Sidecar {
   private started: Promise<void> = Promise.resolve();
   private restartWaiting = false;
 
+  private readonly ownCopy: PrivateInstall;
+  private installWanted = false;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    this.ownCopy = new PrivateInstall(context, this.log);
+  }
+
+  find(name: "decide-lsp" | "decide-mcp"): string | undefined {
+    return findSidecar(name, this.ownCopy.exists ? this.ownCopy.programs : undefined);
+  }
+
+  async install(): Promise<void> {
+    if (configuredPath())
+      throw new Error("The setting decide.path names a sidecar. Empty it to use the extension's own.");
+    this.installWanted = true;
+    await this.restart();
+  }
+
   /** Restarts never overlap: any number asked for during one become one more. */
   restart(): Promise<void> {
     if (!this.restartWaiting) {
@@ -39,6 +60,7 @@ export class Sidecar {
       this.started = this.started.then(async () => {
         this.restartWaiting = false;
         await this.stop();
+        await this.installIfDue();
         await this.start().catch((error) => this.log.error(error));
         await vscode.commands.executeCommand("setContext", "decide.missing", !this.client?.isRunning());
         this.restarted.fire();
@@ -47,13 +69,51 @@ export class Sidecar {
     return this.started;
   }
 
-  private async start(): Promise<void> {
-    const command = findExecutable("decide-lsp");
-    if (!command) {
-      this.log.warn("decide-lsp was not found.");
-      void explainMissing();
-      return;
+  private async installIfDue(): Promise<void> {
+    const wanted = this.installWanted || (this.ownCopy.exists && !configuredPath());
+    const wasAsked = this.installWanted;
+    this.installWanted = false;
+    try {
+      if (wanted && !this.ownCopy.isCurrent) await this.ownCopy.run();
+      if (wasAsked)
+        offer("Decision Sidecar is installed.", { "Add Decision": () => vscode.commands.executeCommand("decide.add") });
+    } catch (error) {
+      if (error instanceof vscode.CancellationError) return;
+      const choices = { "Try Again": () => this.install(), "Show Output": () => this.log.show() };
+      offer(`Decision Sidecar could not be installed. ${(error as Error).message}`, choices, "warning");
     }
+  }
+
+  private compareVersions(command: string): void {
+    const [found, own] = [
+      this.client?.initializeResult?.serverInfo?.version,
+      this.context.extension.packageJSON.version,
+    ];
+    if (found && found.localeCompare(own, "en", { numeric: true }) < 0) {
+      this.offerRemedy(`${command} is version ${found}, and the extension needs ${own}.`);
+    }
+  }
+
+  private offerRemedy(problem: string): void {
+    this.log.warn(problem);
+    const settings = {
+      "Open Settings": () => vscode.commands.executeCommand("workbench.action.openSettings", "decide.path"),
+    };
+    if (configuredPath()) offer(`${problem} The setting decide.path chooses the sidecar.`, settings, "warning");
+    else
+      offer(
+        `${problem} The extension can install its own, which downloads Python packages.`,
+        { Install: () => this.install() },
+        "warning",
+      );
+  }
+
+  private async start(): Promise<void> {
+    const command = this.find("decide-lsp");
+    const terminals = this.context.environmentVariableCollection;
+    if (command?.startsWith(this.ownCopy.programs)) terminals.append("PATH", delimiter + this.ownCopy.programs);
+    else terminals.clear();
+    if (!command) return this.offerRemedy("Decision Sidecar's decide-lsp was not found.");
     this.log.info(`Using ${command}`);
     this.client = new LanguageClient(
       "decide",
@@ -63,6 +123,7 @@ export class Sidecar {
         documentSelector: [{ scheme: "file" }],
         outputChannel: this.log,
         initializationOptions: settings,
+        markdown: { isTrusted: { enabledCommands: ["decide.open"] } },
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },
     );
@@ -70,6 +131,7 @@ export class Sidecar {
     this.client.onNotification("decide/changed", () => this.changed.fire());
     this.client.onDidChangeState(({ newState }) => newState !== State.Starting && this.changed.fire());
     await this.client.start();
+    this.compareVersions(command);
   }
 
   async stop(): Promise<void> {
@@ -86,7 +148,7 @@ export class Sidecar {
   async ask<T>(name: string, argument: { uri: string; [more: string]: unknown }, token?: vscode.CancellationToken) {
     await this.started;
     if (!this.client?.isRunning()) {
-      throw new Error('Decision Sidecar is not running. See the Decisions output, then run "Decisions: Restart".');
+      throw new Error('Decision Sidecar is not running. Run "Decisions: Install the Sidecar" or "Decisions: Restart".');
     }
     const params = { command: `decide.server.${name}`, arguments: [argument] };
     return (await this.client.sendRequest(ExecuteCommandRequest.type, params, token)) as T;
@@ -97,7 +159,7 @@ export class Sidecar {
     try {
       return await this.ask<T>(name, argument);
     } catch (error) {
-      this.log.debug(`${name}: ${error}`);
+      this.log.warn(`${name}: ${error}`);
       return undefined;
     }
   }
@@ -105,5 +167,6 @@ export class Sidecar {
 
 function settings(): object {
   const { diagnostics, inlayHints, codeLens, inferred } = vscode.workspace.getConfiguration("decide");
-  return { diagnostics, inlayHints, codeLens, inferred };
+  const hintLength = vscode.workspace.getConfiguration("editor.inlayHints").get("maximumLength", 0);
+  return { diagnostics, inlayHints, codeLens, inferred, hintLength };
 }

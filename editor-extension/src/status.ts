@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Here } from "./here";
-import { count } from "./ui";
+import { count } from "./words";
 
 export function statusBar(here: Here): vscode.Disposable {
   const decisions = statusItem("decide.count", "Decisions for This File", "decide.forFile");

@@ -2,6 +2,8 @@
 
 import * as vscode from "vscode";
 
+const ONE_LINE = 50;
+
 export function chosen<T>(answer: T | undefined): T {
   if (answer === undefined) throw new vscode.CancellationError();
   return answer;
@@ -23,11 +25,26 @@ export function label(text: string): string {
 }
 
 export function tell(message: string): void {
-  void vscode.window.showInformationMessage(unlinked(message));
+  void vscode.window.showInformationMessage(unlinked(message), ...whole(message));
 }
 
-export function count(size: number, noun: string): string {
-  return `${size.toLocaleString()} ${noun}${size === 1 ? "" : "s"}`;
+/** A message with buttons, which VS Code also shows whole instead of cutting it at one line. */
+export function offer(message: string, choices: Record<string, () => unknown>, level?: "warning"): void {
+  const show = level ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
+  Promise.resolve(show(unlinked(message), ...Object.keys(choices)))
+    .then((choice) => choice && choices[choice]?.())
+    .catch(report);
+}
+
+/** Every failure leaves by this one route. */
+export function report(error: unknown): void {
+  if (error instanceof vscode.CancellationError) return;
+  const message = (error as Error).message;
+  void vscode.window.showErrorMessage(unlinked(message), ...whole(message));
+}
+
+function whole(message: string): string[] {
+  return message.length > ONE_LINE ? ["Close"] : [];
 }
 
 export function busy<T>(title: string, work: Promise<T>): Thenable<T> {
@@ -43,20 +60,6 @@ export function requireFile(): vscode.TextEditor {
   const editor = activeFile();
   if (!editor) throw new Error("Open a saved file first.");
   return editor;
-}
-
-/** A tab from outside the open folders, such as a library's source, never says which project is meant. */
-export function isInWorkspace(uri: vscode.Uri): boolean {
-  return !vscode.workspace.workspaceFolders?.length || !!vscode.workspace.getWorkspaceFolder(uri);
-}
-
-/** The project that a palette command is about: the active file's, or else a workspace folder's. */
-export async function currentProject(): Promise<string> {
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  const file = activeFile()?.document.uri;
-  const uri = file && isInWorkspace(file) ? file : folders.length === 1 ? folders[0]?.uri : undefined;
-  if (!uri && !folders.length) throw new Error("Open a folder or a file first.");
-  return (uri ?? chosen(await vscode.window.showWorkspaceFolderPick()).uri).toString();
 }
 
 /** Opens a file that the sidecar named by its path from a project's root. */

@@ -1,65 +1,55 @@
 /** Commands about a whole project. */
 
 import * as vscode from "vscode";
-import type { Finding } from "./shapes";
+import { currentProject, openProjects } from "./projects";
+import type { Findings, Summary as Said, Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { busy, chosen, count, currentProject, input, tell, unlinked } from "./ui";
+import { busy, chosen, input, tell, unlinked } from "./ui";
+import { count } from "./words";
 
-const SEVERITIES = {
-  error: vscode.DiagnosticSeverity.Error,
-  warning: vscode.DiagnosticSeverity.Warning,
-  info: vscode.DiagnosticSeverity.Information,
-};
+type Summary = Said & { skipped?: string[] };
 
-interface Summary {
-  summary: string;
-  skipped?: string[];
+const OPEN_CHAT = "workbench.action.chat.open";
+
+/** The sidecar lists the findings among the problems, and keeps them there until they are fixed. */
+export async function check(sidecar: Sidecar): Promise<void> {
+  const asked = (await openProjects(sidecar)).map(({ root }) => sidecar.ask<Findings>("check", { uri: root }));
+  const reports = await busy("Checking the workspace", Promise.all(asked));
+  const sentences = reports.flatMap(({ project, total, files, notices }) => [
+    total ? `${count(total, "finding")} in ${count(files, "file")} of ${project}.` : `No findings in ${project}.`,
+    ...notices,
+  ]);
+  tell(sentences.join(" "));
+  if (reports.some(({ total }) => total)) await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
 }
 
-/** The findings of the last Check Workspace. Those of an open file give way to the server's live ones. */
-export class WorkspaceCheck implements vscode.Disposable {
-  private readonly found = vscode.languages.createDiagnosticCollection("decide workspace");
-  private readonly subscriptions: vscode.Disposable[];
-
-  constructor(private readonly sidecar: Sidecar) {
-    this.subscriptions = [this.found, vscode.workspace.onDidOpenTextDocument(({ uri }) => this.found.delete(uri))];
+/** The prompt is left in the chat's input, for the user to choose a model and send. */
+export async function enforce(sidecar: Sidecar, given?: Partial<Target>): Promise<void> {
+  const { root, project } = await currentProject(sidecar, given);
+  const { prompt } = await busy(
+    "Preparing the prompt",
+    sidecar.ask<{ prompt: string }>("enforcePrompt", { uri: root, id: given?.id }),
+  );
+  const query = `The project is ${project}, in ${vscode.Uri.parse(root).fsPath}.\n\n${prompt}`;
+  const isOff = vscode.workspace.getConfiguration("chat").get("disableAIFeatures");
+  if (!isOff && (await vscode.commands.getCommands()).includes(OPEN_CHAT)) {
+    await vscode.commands.executeCommand(OPEN_CHAT, { query, isPartialQuery: true, mode: "agent" });
+  } else {
+    await vscode.env.clipboard.writeText(query);
+    tell("This editor has no chat to hand the prompt to, so it is on the clipboard. Paste it to your coding agent.");
   }
-
-  async run(): Promise<void> {
-    type Report = { root: string; findings: Finding[]; notices?: string[] };
-    const request = this.sidecar.ask<Report>("lint", { uri: await currentProject() });
-    const { root, findings, notices = [] } = await busy("Checking the workspace", request);
-    const open = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.toString()));
-    const entries = findings.map((finding): [vscode.Uri, vscode.Diagnostic[]] => [
-      vscode.Uri.joinPath(vscode.Uri.parse(root), finding.path),
-      [diagnostic(finding)],
-    ]);
-    this.found.clear();
-    this.found.set(entries.filter(([uri]) => !open.has(uri.toString())));
-    const files = new Set(findings.map(({ path }) => path)).size;
-    const summary = files ? `${count(findings.length, "finding")} in ${count(files, "file")}.` : "No findings.";
-    tell([summary, ...notices].join(" "));
-    if (files) await vscode.commands.executeCommand("workbench.actions.view.problems");
-  }
-
-  dispose(): void {
-    vscode.Disposable.from(...this.subscriptions).dispose();
-  }
-}
-
-function diagnostic({ id, line, column, endLine, endColumn, message, severity }: Finding): vscode.Diagnostic {
-  const range = new vscode.Range(line - 1, column - 1, endLine - 1, endColumn - 1);
-  return Object.assign(new vscode.Diagnostic(range, message, SEVERITIES[severity]), { source: "decide", code: id });
 }
 
 export async function sync(sidecar: Sidecar, given?: { uri?: string }): Promise<void> {
-  const uri = given?.uri ?? (await currentProject());
-  tell((await busy("Syncing decisions", sidecar.ask<Summary>("sync", { uri }))).summary);
+  const { root: uri, project } = await currentProject(sidecar, given);
+  tell(`${project}: ${(await busy("Syncing decisions", sidecar.ask<Summary>("sync", { uri }))).summary}`);
 }
 
 export async function importDecisions(sidecar: Sidecar): Promise<void> {
-  const uri = await currentProject();
-  const [file] = chosen(await vscode.window.showOpenDialog({ title: "Import Decisions", openLabel: "Import" }));
+  const { root: uri, project } = await currentProject(sidecar);
+  const [file] = chosen(
+    await vscode.window.showOpenDialog({ title: `Import Decisions into ${project}`, openLabel: "Import" }),
+  );
   const request = { uri, path: file?.fsPath };
   const trial = await busy("Reading the file", sidecar.ask<Summary>("import", { ...request, dryRun: true }));
   const options = { modal: true, detail: skipped(trial.skipped ?? []) };
@@ -74,7 +64,7 @@ function skipped(reasons: string[]): string | undefined {
 }
 
 export async function setUpGemini(sidecar: Sidecar): Promise<void> {
-  const uri = await currentProject();
+  const { root: uri } = await currentProject(sidecar);
   const prompt =
     "Your Gemini API key. Decisions, and searches outside the editor, will be sent to Google. Code never is.";
   const key = await input({ title: "Set Up Gemini Key", prompt, password: true }, true);

@@ -19,7 +19,7 @@ from sidecar.model.records import LOCAL_FIELDS, STATUSES, Node
 _LOCAL = (*LOCAL_FIELDS, "private", "entry", "line", "partly_superseded_by", "deleted_at", "node_type")
 _FIRST = ("id", "status", "scope", "kind", "files", "checks", "supersedes")
 _LAST = ("source", "author", "branch", "commit", "created_at", "updated_at", "change_id")
-_KEYS = (*_FIRST, *(name for name in Node.__struct_fields__ if name not in _FIRST + _LAST + _LOCAL), *_LAST)
+KEYS = (*_FIRST, *(name for name in Node.__struct_fields__ if name not in _FIRST + _LAST + _LOCAL), *_LAST)
 _HEADED = ("rationale", "constraints", "context", "consequences")
 _PROSE = ("title", "description", *_HEADED, "sections")
 
@@ -34,7 +34,7 @@ def read(path: str, text: str) -> Node:
     header, body = front_matter.split(text)
     if not header and re.match(r"---\s*\n\w+:", body):
         raise InvalidError("The front matter has no closing `---` line.")
-    data = fields.known(front_matter.load(header, 2), _KEYS)
+    data = fields.known(front_matter.load(header, 2), KEYS)
     prose = _read_prose(body)
     if twice := [name for name in prose if data.get(name, prose[name]) != prose[name]]:
         raise InvalidError(f"It gives `{twice[0]}` in the front matter and again below. Keep one.")
@@ -121,7 +121,7 @@ def _survives(prose: dict[str, Any]) -> bool:
 
 def _divided(node: Node) -> tuple[dict[str, Any], dict[str, Any]]:
     """The front matter and the prose. Text that Markdown would not give back exactly goes in the front matter."""
-    data = fields.to_data(node if node.status in STATUSES else replace(node, status_text=node.status), _KEYS)
+    data = fields.to_data(node if node.status in STATUSES else replace(node, status_text=node.status), KEYS)
     for section in data.get("sections", ()):
         section.setdefault("role", "other")
     prose = {name: data[name] for name in _PROSE if name in data}

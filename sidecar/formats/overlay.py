@@ -15,6 +15,7 @@ _SET: tuple[str, ...] = (
     *("guidance", "checked_against"),
 )
 _ADDED = ("files", "checks", "when", "muted", "dismissed", "pinned", "themes", "surface", "supersedes")
+KEYS = ("adr", *_SET, "was", *_ADDED, "without")
 _BOOKKEEPING = (*LOCAL_FIELDS, "line", "partly_superseded_by", "updated_at")
 
 
@@ -24,7 +25,7 @@ def path_for(adr: Node) -> str:
 
 def read(text: str) -> Overlay:
     conflicts.refuse(text)
-    data = fields.known(front_matter.load(text), ("adr", *_SET, "was", *_ADDED, "without"))
+    data = fields.known(front_matter.load(text), KEYS)
     adr, was, without = data.pop("adr", None), data.pop("was", ""), data.pop("without", {})
     if not (isinstance(adr, str) and isinstance(was, str) and isinstance(without, dict)):
         raise InvalidError("An overlay needs `adr: PATH`. Its `was` is a status, and its `without` holds lists.")

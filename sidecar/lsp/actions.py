@@ -1,21 +1,24 @@
 """Code actions. Each works in any editor; in the VS Code extension, those that need words use its input boxes."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 from lsprotocol import types
 
 from sidecar.lsp import cards, hints
 from sidecar.lsp.analysis import Document, Flag, Result
-from sidecar.lsp.diagnostics import diagnostic
+from sidecar.lsp.diagnostics import STALE_WAIVER, diagnostic
 from sidecar.lsp.server import Server
 from sidecar.model.inline import one_line
 from sidecar.model.records import Node
 from sidecar.model.results import Match
 from sidecar.model.wording import shorten
+from sidecar.present.shapes import Json
 from sidecar.service import editing
-from sidecar.service.open_files import INFERRED
+from sidecar.service.open_files import INFERRED, anchors
 
 KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
 MOST_FINDINGS = 10
@@ -30,25 +33,40 @@ async def code_actions(server: Server, params: types.CodeActionParams) -> list[t
     first = start.line + 1
     last = max(end.line + (end.character > 0), first)  # selecting whole lines ends at the start of the next
     kinds = params.context.only or KINDS  # a save waits while each server is asked for kinds such as source.fixAll
+    # What applies to most lines waits to be asked for, or each would have a light bulb.
+    asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
     actions: list[types.CodeAction] = []
     if types.CodeActionKind.QuickFix in kinds:
         here = await hints.on_lines(server, document, first, last)
-        actions += await asyncio.to_thread(list, _quick_fixes(server, document, here))
+        actions += await asyncio.to_thread(list, _quick_fixes(server, document, here, asked))
     if types.CodeActionKind.Refactor in kinds and start != end:  # otherwise every line of every file would offer it
         selection = {"uri": document.uri, "first": first, "last": last}
         command = "decide.recordForSelection" if server.client.extension else "decide.server.draft"
         actions.append(
             _action("Record a decision for the selection", command, selection, types.CodeActionKind.Refactor)
         )
+    if types.CodeActionKind.Refactor in kinds and asked:
+        file = await server.flags.result(document)
+        command = "decide.forbid" if server.client.extension else "decide.server.draft"
+        for ban in await asyncio.to_thread(bans, file, *file.buffer.place(start)):
+            actions.append(
+                _action(f"Forbid {ban['what']}", command, {"uri": document.uri, **ban}, types.CodeActionKind.Refactor)
+            )
     return actions
 
 
-def _quick_fixes(server: Server, document: Document, here: hints.OnLines) -> Iterator[types.CodeAction]:
+def _quick_fixes(server: Server, document: Document, here: hints.OnLines, asked: bool) -> Iterator[types.CodeAction]:
     for flag in here.flags[:MOST_FINDINGS]:
         yield from _repairs(server, document, here.file, flag)
     for match in here.hinted:
         if match.signal in INFERRED:
             yield from _verdicts(document, match)
+        elif match.reason.startswith("pinned to"):
+            yield _action(f"Unpin {match.node.id} from this file", "decide.server.forget", _judged(document, match))
+    for key, name in list(document.dismissed.items()) if asked else ():
+        yield _action(f"Undo dismissing {name}", "decide.server.forget", {"uri": document.uri, "id": key})
+    if lost := {flag.finding.message for flag in here.flags if flag.finding.kind == "dead-anchor"}:
+        yield from _new_anchors(here.file, lost)
     for node, _ in here.decisions()[:MOST_DECISIONS]:
         yield from _about(server, here.file, node)
 
@@ -63,6 +81,7 @@ def _repairs(server: Server, document: Document, file: Result[Flag], flag: Flag)
 
     if finding.fix is not None:
         change = f"Replace with {shorten(one_line(finding.fix), 60)}" if finding.fix.strip() else "Remove this"
+        change = "Remove the stale waiver" if finding.kind == STALE_WAIVER else change
         yield repair(f"{change} ({finding.id})", buffer.range_of(finding), finding.fix, is_preferred=True)
     can_waive = finding.waivable and (finding.blocks or finding.derived)
     if can_waive and (waiver := editing.blank_waiver(buffer.text, finding)):
@@ -79,10 +98,39 @@ def _repairs(server: Server, document: Document, file: Result[Flag], flag: Flag)
         )
 
 
+def _judged(document: Document, match: Match) -> dict[str, str]:
+    return {"uri": document.uri, "id": match.node.change_id}
+
+
 def _verdicts(document: Document, match: Match) -> Iterator[types.CodeAction]:
-    target = {"uri": document.uri, "id": match.node.change_id}
-    yield _action(f"Pin {match.node.id} to this file", "decide.server.pin", target)
-    yield _action(f"Dismiss {match.node.id} in this file", "decide.server.dismiss", target)
+    yield _action(f"Pin {match.node.id} to this file", "decide.server.pin", _judged(document, match))
+    yield _action(f"Dismiss {match.node.id} in this file", "decide.server.dismiss", _judged(document, match))
+
+
+def _new_anchors(file: Result[Flag], messages: set[str]) -> Iterator[types.CodeAction]:
+    for lost in anchors.lost(file.state.snapshot, file.path, file.buffer.text):
+        if lost.message in messages:
+            homes = anchors.new_homes(file.state.project, lost.anchor, file.path)[:MOST_DECISIONS]
+            for new in homes or [lost.anchor.partition("::")[0]]:
+                move = {**file.state.target(lost.node), "old": lost.anchor, "new": new}
+                yield _action(f"Anchor {lost.node.id} to {new.lstrip('/')}", "decide.server.reanchor", move)
+
+
+def bans(file: Result[Flag], line: int, column: int) -> list[Json]:
+    """Ways to forbid what is at a place, each with the fields of its decision. None for what is forbidden already."""
+    from sidecar.service.forbidding import bans_at
+
+    firing = (node for finding, node in file.items if node and finding.line <= line <= finding.end_line)
+    known = {(one.kind, _bare(one.match)) for node in firing for one in node.checks if one.severity != "info"}
+    return [
+        {"what": ban.what, "fields": {"decision": ban.decision, "checks": [msgspec.to_builtins(ban.check)]}}
+        for ban in ([] if file.buffer.too_large else bans_at(file.path, file.buffer.text, line, column))
+        if (ban.check.kind, _bare(ban.check.match)) not in known
+    ]
+
+
+def _bare(match: str) -> str:
+    return re.sub(r"\$\$\$\w*", "$$$", match)
 
 
 def _about(server: Server, file: Result[Flag], node: Node) -> Iterator[types.CodeAction]:

@@ -32,6 +32,8 @@ class Document:
     """Asked of git once, when the file is opened."""
     pushing: asyncio.Task[None] | None = None
     pushed: types.PublishDiagnosticsParams | None = None
+    dismissed: dict[str, str] = field(default_factory=dict)
+    """The ids, by change_id, of the decisions that were dismissed since it was opened."""
 
 
 class Flag(NamedTuple):
@@ -85,6 +87,10 @@ class Lane(Generic[T]):
 
 def flags(state: State, path: str, text: str) -> list[Flag]:
     findings = [*_checked(state, path, text), *open_files.problems(state.snapshot, path, text)]
+    if path.startswith(open_files.OWN_FOLDER):
+        from sidecar.service import record_files
+
+        findings = record_files.with_own_problem(state.snapshot, path, text, findings)
     return [Flag(finding, open_files.named(state.snapshot, finding.id)) for finding in findings]
 
 

@@ -12,6 +12,7 @@ from sidecar.service.browsing import story
 HOVER_CHARACTERS = 900
 HOVER_ITEMS = 12
 _FROM_SECTIONS = ("Why", "Constraints", "Rejected", "Context", "Consequences", "Description")
+_SHOWN_AS_LINKS = ("Replaced by", "Partly replaced by", "Replaces", "Files", "Checks")
 
 
 def label(node: Node) -> str:
@@ -42,17 +43,20 @@ def _parts(snapshot: Snapshot, node: Node, *, whole: bool) -> Iterator[tuple[str
         yield "Context", "" if node.context in told.goals else node.context
         yield "Consequences", node.consequences
         yield "Symptom", node.symptom
+        yield "Needed when", list(node.when)
+        yield "Why no check", node.guidance
         yield "Files", [f"`{file}`" for file in node.files]
         yield "Checks", [f"{c.kind}{f': `{c.summary}`' if c.summary else ''} ({c.severity})" for c in node.checks]
 
 
-def hover(snapshot: Snapshot, node: Node, reason: str = "", *, markdown: bool = True) -> str:
+def hover(snapshot: Snapshot, node: Node, reason: str = "", *, markdown: bool = True, link: str = "") -> str:
     text, bold = (escape, "**") if markdown else (one_line, "")
 
     def brief(prose: str) -> str:
         return text(shorten(prose, HOVER_CHARACTERS))
 
-    blocks = [f"{bold}{text(label(node))}{bold} · {brief(node.title)}"]
+    name = f"[{text(label(node))}]({link})" if link and markdown else text(label(node))
+    blocks = [f"{bold}{name}{bold} · {brief(node.title)}"]
     for name, content in _parts(snapshot, node, whole=False):
         if content and isinstance(content, str):
             blocks.append(f"{bold}{name}:{bold} {brief(content)}")
@@ -64,22 +68,31 @@ def hover(snapshot: Snapshot, node: Node, reason: str = "", *, markdown: bool = 
     return "\n\n".join(filter(None, blocks))
 
 
+def about(node: Node) -> str:
+    status = node.caveat if node.elsewhere else node.status
+    parts = [node.id, status, node.scope, node.kind, node.author, node.created_at[:10], *node.themes]
+    return " · ".join(filter(None, parts))
+
+
 def page(snapshot: Snapshot, node: Node) -> str:
-    """A decision as Markdown. Of an ADR, only what its own sections don't say."""
-    about = [node.id, node.status, node.scope, node.kind, node.author, node.created_at[:10], *node.themes]
-    blocks = [f"# {escape(node.title)}", escape(" · ".join(filter(None, about)))]
+    """A decision as Markdown."""
+    return "\n\n".join([f"# {escape(node.title)}", escape(about(node)), *_prose(snapshot, node, ())]) + "\n"
+
+
+def _prose(snapshot: Snapshot, node: Node, without: tuple[str, ...]) -> Iterator[str]:
+    """Of an ADR, only what its own sections don't say."""
     for name, content in [*_parts(snapshot, node, whole=True), ("Description", node.description)]:
-        if node.is_adr and node.sections and name in _FROM_SECTIONS:
+        if not content or name in without or (node.is_adr and node.sections and name in _FROM_SECTIONS):
             continue
-        if content and isinstance(content, str):
-            blocks += [f"## {name}", *map(escape, content.split("\n\n"))]
-        elif content:
-            blocks += [f"## {name}", "\n".join(f"- {escape(item)}" for item in content)]
-    return "\n\n".join(blocks) + "\n"
+        yield f"## {name}"
+        if isinstance(content, str):
+            yield from map(escape, content.split("\n\n"))
+        else:
+            yield "\n".join(f"- {escape(item)}" for item in content)
 
 
 def html(snapshot: Snapshot, node: Node) -> str:
-    """The page as HTML, with an ADR's sections. Their links and images are reduced to their words."""
+    """The prose of the extension's page, with an ADR's sections. Their links and images are reduced to their words."""
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -87,4 +100,4 @@ def html(snapshot: Snapshot, node: Node) -> str:
         parser.add_render_rule(rule, lambda *_: "")
     parser.add_render_rule("image", lambda _, tokens, n, *rest: escape_html(tokens[n].content))
     sections = (f"## {escape(one.heading)}\n\n{one.text}" if one.heading else one.text for one in node.sections)
-    return "".join(parser.render(part) for part in (page(snapshot, node), *sections))
+    return "".join(map(parser.render, ("\n\n".join(_prose(snapshot, node, _SHOWN_AS_LINKS)), *sections)))

@@ -35,9 +35,11 @@ class ClientFeatures(Value, frozen=True):
             return get_capability(capabilities, name)
 
         formats = has("text_document.hover.content_format")
-        pulls = has("text_document.diagnostic") is not None
-        refreshes = {method for method, name in _REFRESHES.items() if has(name)}
         experimental = capabilities.experimental
+        extension = isinstance(experimental, dict) and bool(experimental.get("decideExtension"))
+        # VS Code would drop a pulled file's diagnostics with its tab, although Check Workspace has listed them.
+        pulls = has("text_document.diagnostic") is not None and not extension
+        refreshes = {method for method, name in _REFRESHES.items() if has(name)}
         is_helix = bool(start.client_info and start.client_info.name == "helix")
         return cls(
             encoding=encoding,
@@ -46,7 +48,7 @@ class ClientFeatures(Value, frozen=True):
             markdown=not formats or types.MarkupKind.Markdown in formats,
             progress=bool(has("window.work_done_progress")),
             shows_documents=bool(has("window.show_document.support")) or is_helix,  # it can, but doesn't say so
-            extension=isinstance(experimental, dict) and bool(experimental.get("decideExtension")),
+            extension=extension,
         )
 
 
@@ -56,6 +58,8 @@ class Settings(Value, frozen=True, rename="camel"):
     code_lens: bool = True
     inferred: bool = True
     """Also show the decisions that nobody tied to the file."""
+    hint_length: int = 0
+    """Where the editor cuts the hints of a line, if it does."""
 
     @classmethod
     def are_in(cls, given: object) -> bool:

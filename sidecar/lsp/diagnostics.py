@@ -1,23 +1,22 @@
 """Findings as diagnostics: pushed, unless the editor pulls them."""
 
 import asyncio
-import json
 from contextlib import suppress
-from urllib.parse import quote
 
 from lsprotocol import types
 
 from sidecar.lsp import pages
-from sidecar.lsp.analysis import Document, Flag, Result
+from sidecar.lsp.analysis import Document, Flag
 from sidecar.lsp.buffer import Buffer
+from sidecar.lsp.projects import State
 from sidecar.lsp.server import Server
 from sidecar.model import limits
 from sidecar.model.errors import DecideError
-from sidecar.model.records import Node
 from sidecar.model.results import Finding
-from sidecar.service import editor_files
+from sidecar.service import editor_files, open_files
 
 SOURCE = "decide"
+STALE_WAIVER = "stale-waiver"
 MOST_DIAGNOSTICS = 1000
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -57,6 +56,8 @@ def clear(server: Server, uri: str) -> None:
 
 async def pull(server: Server, params: types.DocumentDiagnosticParams) -> types.DocumentDiagnosticReport:
     uri = params.text_document.uri
+    if server.client.extension:
+        return types.RelatedFullDocumentDiagnosticReport([])
     document = server.document(uri) or await asyncio.to_thread(_from_disk, server, uri)
     return types.RelatedFullDocumentDiagnosticReport(await _current(server, document) if document else [])
 
@@ -70,7 +71,7 @@ def _from_disk(server: Server, uri: str) -> Document | None:
 
 
 async def _current(server: Server, document: Document) -> list[types.Diagnostic]:
-    if not server.settings.diagnostics:
+    if not (server.settings.diagnostics or server.checked.listed):
         return []
     try:
         result = await server.flags.result(document)
@@ -80,26 +81,33 @@ async def _current(server: Server, document: Document) -> list[types.Diagnostic]
     if result.buffer.too_large:
         size = limits.CHECKED_FILE_BYTES // limits.MB
         server.say_once(f"{result.path} is over {size} MB, so it is not checked.", types.MessageType.Info)
-    shown = sorted(result.items, key=lambda flag: not flag.finding.blocks)[:MOST_DIAGNOSTICS]
+    scan = server.checked.scans[result.state.root] if result.state.root in server.checked.listed else None
+    across = scan.across_files(result.path) if scan else []
+    flags = [*result.items, *(Flag(one, open_files.named(result.state.snapshot, one.id)) for one in across)]
+    if not server.client.extension and (nodes := [flag.node for flag in flags[:MOST_DIAGNOSTICS] if flag.node]):
+        server.start(asyncio.to_thread(pages.write, result.state, nodes))
+    return of_flags(server, result.state, result.buffer, flags)
+
+
+def of_flags(server: Server, state: State, buffer: Buffer, flags: list[Flag]) -> list[types.Diagnostic]:
+    shown = sorted(flags, key=lambda flag: not flag.finding.blocks)[:MOST_DIAGNOSTICS]
     nodes = {finding.id: node for finding, node in shown if node}
-    if nodes and not server.client.extension:
-        server.start(asyncio.to_thread(pages.write, result.state, nodes.values()))
-    links = {name: _link(server, result, node) for name, node in nodes.items()}
-    return [diagnostic(result.buffer, finding, links.get(finding.id)) for finding, _ in shown]
+    links = {name: pages.link(state, node, extension=server.client.extension) for name, node in nodes.items()}
+    return [diagnostic(buffer, finding, links.get(finding.id)) for finding, _ in shown]
+
+
+def is_faint(finding: Finding) -> bool:
+    """It is marked in the text, but is not listed as a problem."""
+    return bool(finding.excuse) or finding.kind == STALE_WAIVER
 
 
 def diagnostic(buffer: Buffer, finding: Finding, link: str | None = None) -> types.Diagnostic:
     return types.Diagnostic(
         range=buffer.range_of(finding),
         message=finding.message,
-        severity=types.DiagnosticSeverity.Hint if finding.excuse else _SEVERITIES[finding.severity],
+        severity=types.DiagnosticSeverity.Hint if is_faint(finding) else _SEVERITIES[finding.severity],
         code=finding.id or None,
         code_description=types.CodeDescription(link) if link else None,
         source=SOURCE,
+        tags=[types.DiagnosticTag.Unnecessary] if finding.kind == STALE_WAIVER else None,
     )
-
-
-def _link(server: Server, result: Result[Flag], node: Node) -> str:
-    if server.client.extension:
-        return "command:decide.open?" + quote(json.dumps([result.state.target(node)]))
-    return pages.address(result.state.project, node)

@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,26 +27,32 @@ _BLANK = {
     "files": [],
     "supersedes": [],
 }
-_TAIL = """# force = true  # record it although it resembles another
-
-# To flag code that breaks it (kind: import, pattern, regex, require or frozen):
-# [[checks]]
-# kind = "import"
-# match = "requests"
-"""
 
 
-async def start(server: Server, project: Project, fields: Json) -> None:
+async def start(server: Server, project: Project, fields: Json, offered: Sequence[Json] = ()) -> None:
+    """`offered` are the checks of the decision that it replaces."""
     file = project.cache / "drafts" / f"decision-{os.urandom(4).hex()}.toml"
-    await asyncio.to_thread(_write, file, fields)
+    await asyncio.to_thread(_write, file, fields, offered)
     server.start(_follow(server, project, file, editor_files.signature(file)))
     await server.show(file.as_uri())
 
 
-def _write(file: Path, fields: Json) -> None:
+def _write(file: Path, fields: Json, offered: Sequence[Json]) -> None:
     import tomlkit
 
-    editor_files.write(file, _HEAD + tomlkit.dumps(_BLANK | fields) + _TAIL)
+    def commented(checks: Sequence[Json]) -> str:
+        return "".join(f"# {line}\n" for line in tomlkit.dumps({"checks": list(checks)}).split("\n") if line)
+
+    head = tomlkit.dumps({name: value for name, value in (_BLANK | fields).items() if name != "checks"})
+    if fields.get("checks"):
+        checks = tomlkit.dumps({"checks": fields["checks"]})
+    elif offered:
+        checks = "# These checks end with the decision that this replaces. Uncomment them to keep them:\n"
+        checks += commented(offered)
+    else:
+        checks = "# To flag code that breaks it (`decide checks kinds` lists the kinds):\n"
+        checks += commented([{"kind": "import", "match": "requests"}])
+    editor_files.write(file, f"{_HEAD}{head}# force = true  # record it although it resembles another\n\n{checks}")
 
 
 async def _follow(server: Server, project: Project, file: Path, seen: object) -> None:
@@ -81,5 +88,6 @@ async def _record(server: Server, project: Project, fields: dict[str, Any], reco
         similar = "; ".join(f"{other['id']} ({other['decision']})" for other in reply["similar"])
         server.warn(f"Not recorded, as it resembles {similar}. Set `supersedes` or `force`, and save again.")
         return ""
-    server.say(" ".join([f"{'Updated' if recorded else 'Recorded'} {decision['id']}.", *reply.get("notices", ())]))
+    derived = any(check["derived"] for check in reply.get("checks", ()))
+    server.say(reply["summary"] + f" To confirm, run `decide checks confirm {decision['id']}`." * derived)
     return str(decision["change_id"])

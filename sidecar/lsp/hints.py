@@ -1,12 +1,13 @@
 """The decisions that concern a file, shown beside it: inlay hints, code lenses and hovers."""
 
 import asyncio
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lsprotocol import types
 
-from sidecar.lsp import cards
+from sidecar.lsp import cards, pages
 from sidecar.lsp.analysis import Document, Flag, Result
 from sidecar.lsp.buffer import START
 from sidecar.lsp.navigation import citation_at
@@ -15,11 +16,12 @@ from sidecar.lsp.server import Server
 from sidecar.model.records import Node
 from sidecar.model.results import Match
 from sidecar.model.wording import counted
-from sidecar.service import Snapshot, browsing
-from sidecar.service.open_files import INFERRED
+from sidecar.service import browsing
+from sidecar.service.open_files import INFERRED, anchors
 
 HINT_CHARACTERS = 80
 HINTS_ON_A_LINE = 5
+_SHORTEST_TITLE = 10
 
 
 def line_of(match: Match) -> int:
@@ -28,13 +30,27 @@ def line_of(match: Match) -> int:
 
 
 def shown(server: Server, result: Result[Match]) -> list[Match]:
+    """Those that bind come first, so that they are the last to be cut off."""
     hidden = () if server.settings.inferred else INFERRED
-    return [match for match in result.items if match.signal not in hidden]
+    return sorted(
+        (match for match in result.items if match.signal not in hidden), key=lambda one: bool(one.node.caveat)
+    )
 
 
-def _markup(server: Server, snapshot: Snapshot, decisions: list[tuple[Node, str]]) -> types.MarkupContent:
-    markdown = server.client.markdown
-    text = "\n\n---\n\n".join(cards.hover(snapshot, node, reason, markdown=markdown) for node, reason in decisions)
+def _hinted(server: Server, result: Result[Match], first: int, last: int) -> list[Match]:
+    """An anchor whose symbol has gone has no line to sit on. It gets a diagnostic instead."""
+    on_lines = (match for match in shown(server, result) if first <= line_of(match) <= last)
+    return [match for match in on_lines if anchors.SYMBOL_IS_GONE not in match.reason]
+
+
+def _markup(server: Server, state: State, decisions: list[tuple[Node, str]]) -> types.MarkupContent:
+    markdown, extension = server.client.markdown, server.client.extension
+    if markdown and not extension:
+        pages.write(state, [node for node, _ in decisions])
+    text = "\n\n---\n\n".join(
+        cards.hover(state.snapshot, node, reason, markdown=markdown, link=pages.link(state, node, extension=extension))
+        for node, reason in decisions
+    )
     return types.MarkupContent(types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText, text)
 
 
@@ -43,26 +59,48 @@ async def inlay_hints(server: Server, params: types.InlayHintParams) -> list[typ
     if not document or not server.settings.inlay_hints:
         return []
     result = await server.decisions(document)
-    first, last = params.range.start.line + 1, params.range.end.line + 1
-    matches = [match for match in shown(server, result) if first <= line_of(match) <= last]
-    return await asyncio.to_thread(_hints, server, result, matches)
+    by_line = defaultdict(list)
+    for match in sorted(_hinted(server, result, params.range.start.line + 1, params.range.end.line + 1), key=line_of):
+        by_line[line_of(match)].append(match)
+    return await asyncio.to_thread(
+        lambda: [hint for matches in by_line.values() for hint in _on_a_line(server, document, result, matches)]
+    )
 
 
-def _hints(server: Server, result: Result[Match], matches: list[Match]) -> list[types.InlayHint]:
-    sharing = Counter(map(line_of, matches))
-    return [
-        types.InlayHint(
-            position=result.buffer.line_end(line_of(match)),
-            label=_hint_label(match.node, sharing[line_of(match)]),
-            tooltip=_markup(server, result.state.snapshot, [(match.node, match.reason)]),
+def _on_a_line(
+    server: Server, document: Document, result: Result[Match], matches: list[Match]
+) -> Iterator[types.InlayHint]:
+    def hint(text: str, some: list[Match], command: str, argument: object) -> types.InlayHint:
+        part = types.InlayHintLabelPart(
+            text, command=types.Command(title="Open", command=command, arguments=[argument])
+        )
+        return types.InlayHint(
+            position=result.buffer.line_end(line_of(matches[0])),
+            label=[part] if server.client.extension else text,
+            tooltip=_markup(server, result.state, [(match.node, match.reason) for match in some]),
             padding_left=True,
         )
-        for match in sorted(matches, key=line_of)
-    ]
+
+    labels = _labels([match.node for match in matches], server.settings.hint_length)
+    for text, match in zip(labels, matches, strict=False):
+        yield hint(text, [match], "decide.open", result.state.target(match.node))
+    if rest := matches[len(labels) :]:
+        yield hint(f"+{len(rest)}", rest, "decide.forFile", {"uri": document.uri})
 
 
-def _hint_label(node: Node, sharing: int) -> str:
-    return cards.label(node) if sharing > HINTS_ON_A_LINE else cards.headline(node, HINT_CHARACTERS // sharing)
+def _labels(nodes: list[Node], room: int) -> list[str]:
+    """For a line's hints. With limited room, for as many as fit beside a count of the others."""
+    names = [cards.label(node) for node in nodes]
+    if not room:
+        return names if nodes[HINTS_ON_A_LINE:] else [cards.headline(n, HINT_CHARACTERS // len(nodes)) for n in nodes]
+
+    def spare() -> int:
+        return room - len("".join(names)) - len("+99") * (len(names) < len(nodes))
+
+    while names[1:] and spare() < 0:
+        names.pop()
+    title = min(spare() - len(": …"), HINT_CHARACTERS)
+    return [cards.headline(nodes[0], title), *names[1:]] if title >= _SHORTEST_TITLE else names
 
 
 async def code_lenses(server: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
@@ -106,7 +144,7 @@ async def hover(server: Server, params: types.HoverParams) -> types.Hover | None
         decisions, span = (await on_lines(server, document, line, line)).decisions(), None
     if not decisions:
         return None
-    return types.Hover(await asyncio.to_thread(_markup, server, file.state.snapshot, decisions), span)
+    return types.Hover(await asyncio.to_thread(_markup, server, file.state, decisions), span)
 
 
 class OnLines(NamedTuple):
@@ -125,6 +163,6 @@ class OnLines(NamedTuple):
 
 
 async def on_lines(server: Server, document: Document, first: int, last: int) -> OnLines:
-    hinted = [match for match in shown(server, await server.decisions(document)) if first <= line_of(match) <= last]
+    hinted = _hinted(server, await server.decisions(document), first, last)
     file = await server.flags.result(document)
     return OnLines(file, [flag for flag in file.items if flag.touches(first, last)], hinted)

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from lsprotocol import types
 
-from sidecar.lsp import diagnostics
+from sidecar.lsp import diagnostics, problems
 from sidecar.lsp.analysis import Document
 from sidecar.lsp.buffer import Buffer
 from sidecar.lsp.client import ClientFeatures, Settings
@@ -27,6 +27,7 @@ def initialize(server: Server, params: types.InitializeParams) -> None:
     # Asked before we reply: an editor that died just after would look like one whose process we can't see.
     editor = params.process_id if params.process_id and _is_running(params.process_id) else None
     server.start(_watch(server, editor))
+    server.start(problems.keep_current(server))
 
 
 def shutdown(server: Server, params: None) -> None:
@@ -61,6 +62,7 @@ def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:
     if file := server.source_file(opened.uri):
         document = Document(opened.uri, file, Buffer(opened.text, server.client.encoding, opened.version))
         server.documents[unquote(opened.uri)] = document
+        server.checked.watch(file)
         diagnostics.push(server, document)
     else:
         diagnostics.clear(server, opened.uri)
@@ -79,6 +81,7 @@ def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> Non
 def did_close(server: Server, params: types.DidCloseTextDocumentParams) -> None:
     if document := server.documents.pop(unquote(params.text_document.uri), None):
         diagnostics.clear(server, document.uri)
+        problems.closed(server, document)
 
 
 def refresh(server: Server) -> None:

@@ -17,7 +17,7 @@ from sidecar.model.inline import one_line
 from sidecar.model.records import Node
 from sidecar.model.wording import shorten
 from sidecar.service import browsing, editing, editor_files
-from sidecar.service.open_files import citations
+from sidecar.service.open_files import OWN_FOLDER, citations
 
 MOST_CHOICES = 100
 _TYPED = re.compile(r"(?:global:)?[\w-]{0,40}$", re.IGNORECASE)
@@ -82,7 +82,34 @@ def _locations(uri: str, buffer: Buffer, cited: list[citations.Citation]) -> lis
 async def completion(server: Server, params: types.CompletionParams) -> types.CompletionList | None:
     if not (document := server.document(params.text_document.uri)):
         return None
-    return await asyncio.to_thread(_completions, await server.flags.result(document), params.position)
+    file = await server.flags.result(document)
+    found = await asyncio.to_thread(_in_front_matter, server, file, params.position)
+    return found or await asyncio.to_thread(_completions, file, params.position)
+
+
+def _in_front_matter(server: Server, file: Result[Flag], position: types.Position) -> types.CompletionList | None:
+    if not file.path.startswith(OWN_FOLDER) or file.buffer.too_large:
+        return None
+    from sidecar.service import record_files
+
+    line, column = file.buffer.place(position)
+    if (choices := record_files.choices(file.state.snapshot, file.path, file.buffer.text, line, column)) is None:
+        return None
+    before = file.buffer.line(line)[: column - 1]
+    span = file.buffer.span(line, len(re.sub(r"\w[\w-]{0,80}$", "", before)) + 1, column)
+    again = types.Command(title="Suggest", command="editor.action.triggerSuggest") if server.client.extension else None
+    items = [
+        types.CompletionItem(
+            label=one.label,
+            kind=types.CompletionItemKind.Property if one.is_key else types.CompletionItemKind.EnumMember,
+            detail=shorten(one_line(one.help), 200) or None,
+            sort_text=f"{n:04}",
+            text_edit=types.TextEdit(span, " " * before.endswith((":", " -")) + one.label + ": " * one.is_key),
+            command=again if one.has_choices else None,
+        )
+        for n, one in enumerate(choices)
+    ]
+    return types.CompletionList(is_incomplete=False, items=items)
 
 
 def _completions(file: Result[Flag], position: types.Position) -> types.CompletionList | None:

@@ -11,11 +11,13 @@ from typing import Any
 import msgspec
 from pydantic import Field
 
+from sidecar.lsp import wording, writes
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Caller
 from sidecar.present import (
     coverage_json,
     decision_json,
+    enforce_prompt,
     history_json,
     import_report,
     lint_json,
@@ -30,35 +32,18 @@ from sidecar.service import (
     Sidecar,
     configuring,
     coverage,
-    decisions,
     history,
     lint,
-    pinning,
-    receipts,
     search,
     sync,
+    weakening,
 )
-from sidecar.service.arguments import Arguments, DecisionFields, TrialFields
+from sidecar.service.arguments import Arguments, TrialFields
 from sidecar.service.graph import feed
 from sidecar.service.transfer import importing
 from sidecar.service.warm_up import warm_up
 
-CALLER = Caller("editor")
 _warm_up_once = cache(warm_up)
-
-
-class Add(DecisionFields):
-    globally: bool = Field(False, alias="global")
-    force: bool = False
-
-
-class Update(DecisionFields):
-    id: str
-
-
-class Judgement(Arguments):
-    id: str
-    path: str
 
 
 class Search(Arguments):
@@ -79,27 +64,16 @@ class Import(Arguments):
     dry_run: bool = Field(False, alias="dryRun")
 
 
+class Paths(Arguments):
+    paths: list[str]
+
+
+class Trial(writes.TypedChecks, TrialFields):
+    pass
+
+
 class Key(Arguments):
     key: str
-
-
-def _add(project: Project, arguments: Add) -> Json:
-    added = decisions.add(project, CALLER, arguments, force=arguments.force, globally=arguments.globally)
-    return decision_json.added(receipts.added(project, added))
-
-
-def _update(project: Project, arguments: Update) -> Json:
-    return decision_json.written(receipts.written(project, decisions.update(project, CALLER, arguments.id, arguments)))
-
-
-def _pin(project: Project, arguments: Judgement) -> Json:
-    return decision_json.written(receipts.plain(project, pinning.pin(project, CALLER, arguments.id, arguments.path)))
-
-
-def _dismiss(project: Project, arguments: Judgement) -> Json:
-    return decision_json.written(
-        receipts.plain(project, pinning.dismiss(project, CALLER, arguments.id, arguments.path))
-    )
 
 
 def _search(project: Project, arguments: Search) -> Json:
@@ -108,7 +82,8 @@ def _search(project: Project, arguments: Search) -> Json:
 
 
 def _history(project: Project, arguments: About) -> Json:
-    return history_json.entries(history.entries([project], limit=200, reference=arguments.id))
+    entries = history.entries([project], limit=200, reference=arguments.id)
+    return {"entries": [history_json.entry(one) | {"inWords": wording.changes(one)} for one in entries]}
 
 
 def _lint(project: Project, arguments: Arguments) -> Json:
@@ -119,9 +94,22 @@ def _coverage(project: Project, arguments: Arguments) -> Json:
     return coverage_json.coverage(coverage.coverage(project))
 
 
-def _try_checks(project: Project, arguments: TrialFields) -> Json:
+def _try_checks(project: Project, arguments: Trial) -> Json:
     checks = [one.check() for one in arguments.checks]
     return coverage_json.trials(coverage.try_checks(project, checks, arguments.id, arguments.samples))
+
+
+def _scan(project: Project, arguments: Paths) -> Json:
+    report = lint.run(project, [f"{project.root}/{path}" for path in arguments.paths])
+    return {"findings": report.findings, "notices": report.notices}
+
+
+def _waivers(project: Project, arguments: Arguments) -> Json:
+    return lint_json.waivers(weakening.waivers(project, authors=False))
+
+
+def _enforce_prompt(project: Project, arguments: About) -> Json:
+    return {"prompt": enforce_prompt.text([project.snapshot().get(arguments.id).id] if arguments.id else [])}
 
 
 def _graph(project: Project, arguments: About) -> Json:
@@ -129,11 +117,13 @@ def _graph(project: Project, arguments: About) -> Json:
 
 
 def _graph_data(project: Project, arguments: GraphQuestion) -> Json:
+    if arguments.resource == "search":
+        _warm_up_once(project.sidecar)
     return {"result": viewer_json.answer(feed.answer(project, arguments.resource, arguments.params))}
 
 
 def _sync(project: Project, arguments: Arguments) -> Json:
-    return sync_report.as_json(sync.sync(project, CALLER))
+    return sync_report.as_json(sync.sync(project, writes.CALLER))
 
 
 def _import(project: Project, arguments: Import) -> Json:
@@ -148,15 +138,15 @@ def _set_up(project: Project, arguments: Key) -> Json:
 
 
 OPERATIONS: dict[str, tuple[type[Arguments], Callable[[Project, Any], Json]]] = {
-    "add": (Add, _add),
-    "update": (Update, _update),
-    "pin": (Judgement, _pin),
-    "dismiss": (Judgement, _dismiss),
+    **writes.OPERATIONS,
     "search": (Search, _search),
     "history": (About, _history),
     "lint": (Arguments, _lint),
     "coverage": (Arguments, _coverage),
-    "tryChecks": (TrialFields, _try_checks),
+    "tryChecks": (Trial, _try_checks),
+    "scan": (Paths, _scan),
+    "enforcePrompt": (About, _enforce_prompt),
+    "waivers": (Arguments, _waivers),
     "setUp": (Key, _set_up),
     "sync": (Arguments, _sync),
     "import": (Import, _import),

@@ -1,5 +1,6 @@
 """Somewhere to go for every decision: its file in the repository, or else a page in the cache."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,13 @@ _FOOT = "\n---\n\nThis page is generated, and edits to it are lost. `decide edit
 def address(project: Project, node: Node) -> str:
     """The URI of a decision. Call `write` before the editor opens it."""
     return (project.root / node.path if node.path and project.root else _page(project, node)).as_uri()
+
+
+def link(state: State, node: Node, *, extension: bool) -> str:
+    """What a click on a decision leads to: its page in the extension, and its file elsewhere."""
+    if extension:
+        return "command:decide.open?" + quote(json.dumps([state.target(node)]))
+    return address(state.project, node) + (f"#L{node.line}" if node.line else "")
 
 
 def write(state: State, nodes: Iterable[Node]) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from pygls.uris import to_fs_path
 
-from sidecar.model.errors import DecideError
+from sidecar.model.errors import DecideError, InvalidError
 from sidecar.model.records import Node
 from sidecar.service import Project, Sidecar, Snapshot
 from sidecar.service.open_files import GitState, baseline_state, git_state, prepare
@@ -94,6 +94,10 @@ class Projects:
         self._indexed[project] += 1
 
     def _project_at(self, path: Path) -> Project:
+        if path.is_relative_to(self._sidecar.home.cache):  # a page or a draft of ours belongs to no project of its own
+            if not self.folders:
+                raise InvalidError("This file is generated. Open a file or folder of the project first.")
+            path = self.folders[0]
         project = self._sidecar.project_at(path)
         if not project.checkout and (around := [folder for folder in self.folders if path.is_relative_to(folder)]):
             project = self._sidecar.project_at(max(around))  # outside git, the workspace folder stands for the root

@@ -15,6 +15,7 @@ from pygls.protocol import LanguageServerProtocol
 from sidecar import __version__
 from sidecar.lsp import analysis
 from sidecar.lsp.analysis import Document, Lane, Result
+from sidecar.lsp.checked_projects import CheckedProjects
 from sidecar.lsp.client import ClientFeatures, Settings
 from sidecar.lsp.projects import Projects, State, file_of
 from sidecar.lsp.worker import Worker
@@ -25,6 +26,11 @@ from sidecar.service import Project, Sidecar
 PROGRESS_AFTER_SECONDS = 0.7
 INDEXING_WAIT_SECONDS = 15
 """After this, hints go ahead without what git's history would add."""
+
+
+def unlinked(message: str) -> str:
+    """VS Code turns [text](address) in a message into a link, and the text may be a record's."""
+    return message.replace("](", "] (")
 
 
 class _Protocol(LanguageServerProtocol):
@@ -48,6 +54,11 @@ class Server(LanguageServer):
         self.settings = Settings()
         self.projects = Projects(sidecar)
         self.worker = Worker()
+        self.scanner = Worker()
+        """Reads the whole project, so that no write waits behind that."""
+        self.checked = CheckedProjects(self.scanner)
+        self.sent_closed: dict[str, list[types.Diagnostic]] = {}
+        """The diagnostics that the editor has for files that are not open."""
         self.documents: dict[str, Document] = {}
         """The last edited comes last. URIs are unquoted, as editors don't all quote the same characters."""
         self.flags = Lane(self.projects, analysis.flags)
@@ -104,8 +115,7 @@ class Server(LanguageServer):
             task.cancel()
 
     def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        # VS Code turns [text](address) in a message into a link, and the text may be a record's.
-        self.window_show_message(types.ShowMessageParams(kind, message.replace("](", "] (")))
+        self.window_show_message(types.ShowMessageParams(kind, unlinked(message)))
 
     def warn(self, message: str) -> None:
         self.say(message, types.MessageType.Warning)

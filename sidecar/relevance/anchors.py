@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
+from posixpath import commonpath
 
-from sidecar.checks import globs
+from sidecar.checks import globs, reading
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
 from sidecar.relevance import anchor_index, pins, sources
 from sidecar.relevance.anchor_index import Anchor
-from sidecar.relevance.renames import follow, is_gone
+from sidecar.relevance.renames import follow, is_gone, rooted
+from sidecar.repo import history
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
+
+SYMBOL_IS_GONE = ", a symbol that is gone"
+_MOST_SEARCHED = 200
 
 
 class Hit(Value, frozen=True):
@@ -61,19 +66,32 @@ def anchored(snapshot: Snapshot, path: str) -> list[Node]:
 
 
 def symbol_lines(path: str, text: str, symbol: str) -> tuple[int, int] | None:
-    """The first and last line of a symbol. One that the grammar doesn't list, such as a field, is at its first use."""
-    from sidecar.checks import syntax
-    from sidecar.checks.source import source_of
+    from sidecar.relevance.symbol_places import lines_of  # the hook starts without a parser
 
-    if named := [found for found in syntax.symbols(path, text) if found.answers_to(symbol)]:
-        nearest = min(named, key=lambda found: len(found.name))
-        return nearest.line, nearest.end_line
-    source = source_of(path, text)
-    uses = [re.search(rf"(?<!\w){name}(?!\w)", source.code) for name in re.findall(r"\w+", symbol)]
-    if uses and all(uses) and (last := uses[-1]):
-        line = source.position(last.start())[0]
-        return line, line
-    return None
+    return lines_of(path, text, symbol)
+
+
+def places(project: Project, pattern: str, limit: int) -> list[tuple[str, int]]:
+    """The files that an anchor names today, each with the line of its symbol or else 0."""
+    spellings, symbol = follow(project, (pattern.removeprefix("!"),)), pattern.partition("::")[2]
+    listed = project.checkout.files() if project.checkout else reading.walk(project.root, ".") if project.root else ()
+    paths = (path for path in listed if globs.matches(spellings, path) and sources.exists(project, path))
+    found = [
+        (path, lines[0] if symbol and (lines := symbol_lines(path, sources.read(project, path), symbol)) else 0)
+        for path in islice(paths, limit)
+    ]
+    return [place for place in found if place[1]] or found
+
+
+def new_homes(project: Project, pattern: str, path: str) -> list[str]:
+    """Anchors for the other files that define the symbol which has gone from one."""
+    from sidecar.relevance.symbol_places import defining
+
+    symbol = pattern.partition("::")[2]
+    names = re.findall(r"\w+", symbol)
+    likely = history.files_matching(project.checkout, names[-1]) if project.checkout and names else []
+    alike = sorted(set(likely) - {path}, key=lambda other: (-len(commonpath([other, path])), other))
+    return [f"{rooted(home)}::{symbol}" for home in defining(project, symbol, alike[:_MOST_SEARCHED])]
 
 
 def dead(snapshot: Snapshot) -> list[Dead]:
@@ -142,22 +160,27 @@ def _vanished(node: Node, pattern: str) -> str:
     return f"{node.id} is anchored to {symbol}, which is not in {path}."
 
 
-def problems(snapshot: Snapshot, path: str, text: str) -> list[Finding]:
-    """What is wrong with the anchors that name this file, or that are written in it."""
-    found = [
-        _finding(hit.node, path, 1, 1, 0, _vanished(hit.node, anchor.pattern))
+def lost(snapshot: Snapshot, path: str, text: str) -> list[Dead]:
+    """The anchors, as they are written, to symbols that this file no longer holds."""
+    return [
+        Dead(hit.node, anchor.moved_from or anchor.pattern, _vanished(hit.node, anchor.pattern))
         for hit in hits(snapshot, path)
         for anchor in hit.anchors
         if hit.node.in_force and anchor.origin != "graph" and is_one_file(anchor.pattern, path)
         if (symbol := anchor.pattern.partition("::")[2]) and not symbol_lines(path, text, symbol)
     ]
+
+
+def problems(snapshot: Snapshot, path: str, text: str) -> list[Finding]:
+    """What is wrong with the anchors that name this file, or that are written in it."""
+    found = []
+    for one in lost(snapshot, path, text):  # at what is left of the symbol, such as its import
+        name = re.sub(r".*\W(?=\w)|\W+$", "", one.anchor)
+        found.append(_finding(one.node, path, text, re.search(rf"\b{re.escape(name)}\b", text), one.message))
     for node in (node for node in snapshot.filed.values() if node.path == path and node.in_force):
         for pattern in (*node.files, *node.pinned):
             if not pattern.startswith("!") and is_gone(snapshot.project, pattern):
-                before = text[: max(text.find(pattern), 0)]
-                line, column = before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1
-                width = len(pattern) if pattern in text else 0
-                found.append(_finding(node, path, line, column, width, _unmatched(node, pattern)))
+                found.append(_finding(node, path, text, re.search(re.escape(pattern), text), _unmatched(node, pattern)))
     return found
 
 
@@ -166,5 +189,7 @@ def is_one_file(pattern: str, path: str) -> bool:
     return f"/{path}".endswith("/" + pattern.partition("::")[0].lstrip("/"))
 
 
-def _finding(node: Node, path: str, line: int, column: int, width: int, message: str) -> Finding:
+def _finding(node: Node, path: str, text: str, at: re.Match[str] | None, message: str) -> Finding:
+    before, width = (text[: at.start()], len(at[0])) if at else ("", 0)
+    line, column = before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1
     return Finding(node.id, path, line, column, line, column + width, "info", message, kind="dead-anchor")

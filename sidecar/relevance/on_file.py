@@ -111,7 +111,7 @@ def _anchored(snapshot: Snapshot, outline: Outline) -> Iterator[_Clue]:
             verb = {"files": "anchored to", "pinned": "pinned to", "graph": "carried out in"}[anchor.origin]
             reason = f"{verb} {(anchor.moved_from or anchor.pattern).lstrip('/')}"
             reason += f", since renamed to {anchor.pattern.lstrip('/')}" if anchor.moved_from else ""
-            reason += ", a symbol that is gone" if symbol and not lines else ""
+            reason += anchors.SYMBOL_IS_GONE if symbol and not lines else ""
             match = Match(hit.node, 0, reason, "anchor", line=lines[0] if lines else 0)
             yield _Clue(match, lines or (0, 0), broad=anchor.origin == "graph" or not (is_one_file or symbol))
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from sidecar.checks import globs
-from sidecar.relevance import commit_history, sources
+from sidecar.relevance import commit_history
 from sidecar.relevance.git_cache import State
 from sidecar.repo import folders
 from sidecar.repo.checkout import Checkout
@@ -83,15 +83,9 @@ def _split_into(moves: commit_history.Moves, path: str) -> list[str]:
 
 def _defining(project: Project, symbol: str, paths: list[str]) -> list[str]:
     """The one of some files that defines a symbol. If several do, none can be told to be its home."""
-    from sidecar.checks import syntax
+    from sidecar.relevance.symbol_places import defining
 
-    names = re.findall(r"\w+", symbol)
-    found = [
-        path
-        for path in dict.fromkeys(paths)
-        if (text := sources.read(project, path)) and all(name in text for name in names)
-        if any(one.answers_to(symbol) for one in syntax.symbols(path, text))
-    ]
+    found = defining(project, symbol, paths)
     return found if len(found) == 1 else []
 
 

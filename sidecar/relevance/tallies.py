@@ -57,7 +57,9 @@ def tally(
     tree, deadline = rules.tree(), seconds and time.monotonic() + seconds
     scan = scans.of_tree(rules, tree, ["."], deadline) if snapshot.project.root else None
     found: dict[tuple[str, Check, str], list[Violation]] = defaultdict(list)
-    for one in sorted([*scan.violations, *scan.excused] if scan else (), key=lambda one: (one.path, one.start)):
+    every = [*scan.violations, *scan.excused] if scan else []
+    once = {(one.rule.node.change_id, one.rule.check, one.path, one.start, one.end, one.detail): one for one in every}
+    for one in sorted(once.values(), key=lambda one: (one.path, one.start)):  # a file may give one check twice
         found[one.rule.node.change_id, one.rule.check, one.excuse].append(one)
     partial = bool(scan and scan.partial)
     covered = _covered(rules, tree) if rules.nodes and (rules.project.checkout or not partial) else {}
@@ -75,7 +77,7 @@ def tally(
             unmatched=tuple(_unmatched(check, tree)) if scan else (),
         )
         for node in rules.nodes
-        for check in node.checks
+        for check in dict.fromkeys(node.checks)
     ]
 
 

@@ -60,7 +60,7 @@ def vetted(project: Project, checks: Sequence[Check], files: tuple[str, ...]) ->
             faults.append(f"Check {number}: {error}" if checks[1:] else str(error))
     if faults:
         raise InvalidError(" ".join(faults[:10]))
-    return tuple(sound)
+    return tuple(dict.fromkeys(sound))
 
 
 def with_fields(snapshot: Snapshot, node: Node, fields: DecisionFields) -> Node:

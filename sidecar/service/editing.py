@@ -1,17 +1,29 @@
 """What an editor needs to know in order to act on a place in a file."""
 
+import re
 from functools import lru_cache
 
 from sidecar.checks import syntax
 from sidecar.checks.languages import language_of
-from sidecar.checks.source import Source
+from sidecar.checks.source import Source, source_of
 from sidecar.checks.waivers import waiver_comment, waivers_in
 from sidecar.model.results import Finding
 
 
 def anchor_for(path: str, text: str, first: int, last: int) -> str:
-    """`path::Symbol` for the innermost symbol that holds some lines, or else the path."""
-    around = [symbol for symbol in syntax.symbols(path, text) if symbol.line <= first and last <= symbol.end_line]
+    """`path::Symbol` for the innermost symbol that holds some lines, or else the path.
+
+    Blank lines, comments and attributes at either end don't count. Alone, they stand for the line of code below.
+    """
+    source = source_of(path, text)
+
+    def is_code(line: int) -> bool:
+        return not re.fullmatch(r"\s*(?:#\[.*)?", source.code[slice(*source.line_span(line, line))])
+
+    lines = range(max(first, 1), len(source.lines) + 1)
+    first = next(filter(is_code, lines), first)
+    last = next(filter(is_code, reversed(range(first, min(last, len(source.lines)) + 1))), first)
+    around = [symbol for symbol in syntax.symbols_in(source) if symbol.line <= first and last <= symbol.end_line]
     return f"{path}::{around[-1].name}" if around else path
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sidecar.checks.reading import Tree, is_too_large
-from sidecar.checks.rule import BASELINE_FOLDER
+from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, OWN_FOLDER
 from sidecar.disk.files import Signature, signature
 from sidecar.model.records import Node
 from sidecar.model.results import Finding
@@ -16,7 +16,17 @@ from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
-__all__ = ["INFERRED", "check_text", "citations", "for_file", "is_ignored", "is_too_large"]
+__all__ = [
+    "ACROSS_FILES",
+    "INFERRED",
+    "OWN_FOLDER",
+    "anchors",
+    "check_text",
+    "citations",
+    "for_file",
+    "is_ignored",
+    "is_too_large",
+]
 
 GitState = tuple[Signature, ...]
 

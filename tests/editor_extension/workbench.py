@@ -6,16 +6,18 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlencode
 
 from playwright.sync_api import TimeoutError as PageTimeout
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import program
+from tests.support import MACHINE_ENVIRONMENT, program
 
 PROJECT = Path(__file__).parents[2]
-PATIENCE_MILLISECONDS = 90_000
+PATIENCE_MILLISECONDS = 1000 * int(os.environ.get("PATIENCE_SECONDS", 90))
 ATTEMPT_MILLISECONDS = 4_000
 SETTINGS = {
     "telemetry.telemetryLevel": "off",
@@ -36,6 +38,7 @@ SETTINGS = {
     "editor.quickSuggestions": {"other": "off"},
     "editor.cursorBlinking": "solid",
     "breadcrumbs.enabled": False,
+    "files.hotExit": "off",
 }
 BROWSER_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 _BOX_MOVED_ON = """typed => {
@@ -51,16 +54,35 @@ def persist(attempt):
     return attempt()
 
 
+def eventually(condition):
+    """For what happens outside the window."""
+    deadline = time.monotonic() + PATIENCE_MILLISECONDS / 1000
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return value
+
+
 def words(text):
     """Matches text as the editor draws it, with no-break spaces."""
     return re.compile(r"\s".join(map(re.escape, text.split(" "))))
 
 
 class Workbench:
-    def __init__(self, page, folder):
+    def __init__(self, page, server):
         self.page = page
-        self.folder = folder
+        self.server = server
         self.box = page.locator(".quick-input-widget .quick-input-box input")
+
+    def open(self, root, file=None):
+        """A new window on a folder or a .code-workspace file, once the extension has started in it."""
+        query = {"workspace" if root.is_file() else "folder": root}
+        if file:
+            remote = self.server.address.replace("http", "vscode-remote")
+            query["payload"] = json.dumps([["openFile", f"{remote}{root / file}"]])
+        self.page.goto(f"{self.server.address}/?{urlencode(query)}")
+        self.sees(".view-line" if file else ".explorer-folders-view .monaco-list-row")
+        self.sees(".activitybar [aria-label='Decisions']")
 
     def find(self, selector, text=""):
         return self.page.locator(selector).filter(has_text=words(text) if text else None, visible=True)
@@ -78,6 +100,19 @@ class Workbench:
 
     def told(self, text):
         self.sees(".notification-list-item-message", text)
+
+    def press(self, text):
+        """A button of a notification."""
+        self.sees(".notification-list-item .monaco-button", text).click()
+
+    def sidebar(self):
+        self.page.locator(".activitybar [aria-label='Decisions']").first.click()
+
+    def row(self, text):
+        return self.sees(".sidebar .monaco-list-row", text)
+
+    def problems(self, count):
+        expect(self.page.locator(".markers-panel .monaco-list-row[aria-level='2']")).to_have_count(count)
 
     def run(self, command):
         self.page.keyboard.press("F1")
@@ -107,12 +142,13 @@ class Workbench:
         self.box.fill(text)
         self.box.press("Enter")
 
-    def describe(self, decision, rationale="", constraints=""):
+    def describe(self, decision, rationale="", constraints="", check="No check"):
         self.answer("What was decided", decision)
         self.answer("Why?", rationale)
         self.answer("Rules that follow", constraints)
         self.sees(".quick-input-message", "Scope")
         self.box.press("Enter")
+        self.choose(check)
 
     def go_to(self, file, line, column=1):
         self.page.keyboard.press("F1")
@@ -133,6 +169,21 @@ class Workbench:
         self.page.mouse.move(0, 0)  # the menu ignores the pointer until it has moved
         row.click(force=True)
 
+    def on_page(self, text):
+        expect(self.webview().locator("body")).to_contain_text(text)
+
+    def click(self, name):
+        """A button or link of a decision's page."""
+        self.webview().get_by_role("button", name=name, exact=True).first.click()
+
+    def field(self, name):
+        return self.webview().locator(f"[name={name}]")
+
+    def show(self, name):
+        self.run("Decisions: Search")
+        self.sees(".quick-input-list .monaco-list-row", name).dispatch_event("click")
+        self.on_page(name)
+
     def webview(self):
         return self.page.frame_locator("iframe.webview:visible").frame_locator("#active-frame")
 
@@ -145,47 +196,54 @@ class Workbench:
             self.page.screenshot(path=Path(os.environ["SCREENSHOTS"], f"{name}-{scheme}.png"))
 
 
-@contextmanager
-def code_server(folder):
-    """Yields the address of a server that has the extension, built from this checkout."""
-    launcher, vsix = Path(program("code-server")).resolve(), folder / "extension.vsix"
-    program("npm")
-    for scope, settings in {"User": SETTINGS, "Machine": {}}.items():
-        (folder / "data" / scope).mkdir(parents=True)
-        (folder / "data" / scope / "settings.json").write_text(json.dumps(settings))
-    (folder / "config.yaml").write_text("bind-addr: 127.0.0.1:0\nauth: none\ncert: false\n")
-    subprocess.run([PROJECT / "scripts/build-extension", vsix], check=True)
-    (folder / ".local").mkdir(exist_ok=True)
-    (folder / ".local/bin").symlink_to(Path(sys.executable).parent)  # a login shell may reset PATH
-    path = os.pathsep.join([str(launcher.parent), os.environ["PATH"]])  # the launcher needs its own Node
-    env = os.environ | {"PATH": path, "HOME": str(folder), "EXTENSIONS_GALLERY": "{}"}
-    command = [launcher, "--config", folder / "config.yaml", "--disable-telemetry", "--disable-update-check"]
-    command += ["--user-data-dir", folder / "data", "--extensions-dir", folder / "extensions"]
-    subprocess.run([*command, "--install-extension", vsix], env=env, check=True)
-    command += ["--disable-workspace-trust", "--disable-getting-started-override", "--disable-proxy"]
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True, start_new_session=True) as server:
+class Server:
+    """code-server in an empty home, with the .vsix built from this checkout and no sidecar on its PATH."""
+
+    def __init__(self, folder, variables):
+        self.folder = folder
+        self.address = ""
+        launcher = Path(program("code-server")).resolve()
+        program("npm")
+        others = [one for one in os.get_exec_path() if not Path(one, "decide-lsp").exists()]
+        path = os.pathsep.join([str(launcher.parent), *others])  # the launcher needs its own Node
+        self.env = variables | {"PATH": path, "HOME": str(folder), "EXTENSIONS_GALLERY": "{}"}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
+        self.command = [launcher, "--config", folder / "config.yaml", "--disable-telemetry", "--disable-update-check"]
+        self.command += ["--user-data-dir", folder / "data", "--extensions-dir", folder / "extensions"]
+
+    def configure(self, settings, scope="Machine"):
+        (self.folder / "data" / scope).mkdir(parents=True, exist_ok=True)
+        (self.folder / "data" / scope / "settings.json").write_text(json.dumps(settings))
+
+    @contextmanager
+    def running(self):
+        self.configure(SETTINGS, "User")
+        (self.folder / "config.yaml").write_text("bind-addr: 127.0.0.1:0\nauth: none\ncert: false\n")
+        vsix, own_python = self.folder / "extension.vsix", f"{Path(sys.executable).parent}{os.pathsep}"
+        building = MACHINE_ENVIRONMENT | {"PATH": own_python + MACHINE_ENVIRONMENT["PATH"]}
+        subprocess.run([PROJECT / "scripts/build-extension", vsix], env=building, check=True)
+        subprocess.run([*self.command, "--install-extension", vsix], env=self.env, check=True)
+        command = [*self.command, "--disable-workspace-trust", "--disable-getting-started-override", "--disable-proxy"]
+        log = self.folder / "code-server.log"
+        with log.open("w") as output:
+            server = subprocess.Popen(command, env=self.env, stdout=output, start_new_session=True)
         try:
-            yield next(found[0] for line in server.stdout if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
+            self.address = eventually(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()))[0]
+            yield self
         finally:
             os.killpg(server.pid, signal.SIGKILL)
+            server.wait()
 
 
 @contextmanager
-def workbench(root, folder):
-    chromium = program("chromium")
-    with code_server(folder) as address, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
-        page = browser.new_page(viewport={"width": 1180, "height": 620}, color_scheme="dark")
+def browser_page():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"), args=BROWSER_FLAGS)
+        page = browser.new_page(viewport={"width": 1280, "height": 760}, color_scheme="dark")
         page.set_default_timeout(PATIENCE_MILLISECONDS)
+        page.on("dialog", lambda dialog: dialog.accept())  # leaving a window that has unsaved text
         expect.set_options(timeout=PATIENCE_MILLISECONDS)
         try:
-            page.goto(f"{address}/?folder={root}")
-            yield Workbench(page, folder)
-        except BaseException:
-            page.screenshot(path=folder / "failure.png")
-            print(
-                f"The window at the failure is in {folder / 'failure.png'}, and the logs are in {folder / 'data/logs'}"
-            )
-            raise
+            yield page
         finally:
             browser.close()

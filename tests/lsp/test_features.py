@@ -142,8 +142,8 @@ async def test_saving_a_draft_records_a_decision(shop):
         await ed.run((await file.actions(5, 6))["Record a decision for the selection"].command)
         assert "not valid TOML" in await save('decision = ""', "decision = Use")
         assert "resembles api-001" in await save("= Use", '= "Use httpx for HTTP calls"')
-        assert await save("Use httpx for HTTP calls", "Cache each page for a minute") == "Recorded general-001."
-        assert await save('rationale = ""', 'rationale = "Pages rarely change"') == "Updated general-001."
+        assert await save("Use httpx for HTTP calls", "Cache each page for a minute") == "Recorded general-001 in shop."
+        assert await save('rationale = ""', 'rationale = "Pages rarely change"') == "Updated general-001 in shop."
         assert "Pages rarely change" in await file.hover(4)
         check = 'checks = [{kind = "regex", match = "url"}]\n'
         for old, new, count in (("# force", check + "# force", 3), (check, "", 1)):
@@ -151,8 +151,10 @@ async def test_saving_a_draft_records_a_decision(shop):
             await file.diagnostics(until=lambda found, count=count: len(found) == count)
 
         await ed.run((await file.actions(1))["Supersede api-001"].command)
+        assert '# match = "requests"' in Path(to_fs_path(ed.shown[-1].uri)).read_text().partition("to keep them")[2]
+        ended = "It supersedes api-001, so these checks no longer fire: import requests."
         said = await save('decision = ""', 'decision = "Any client will do"')
-        assert said == "Recorded api-002. It supersedes api-001, so these checks no longer fire: import requests."
+        assert said == "Recorded api-002 in shop. " + ended
         await file.diagnostics(until=lambda found: not found)
 
 

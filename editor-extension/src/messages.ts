@@ -1,0 +1,31 @@
+/** What the extension and a decision's page say to each other. */
+
+import type { Check, Form, Gone, Page, Place, Target, Trial } from "./shapes";
+
+export type Values = Record<string, unknown> & { checks: Check[] };
+
+/** An edit that is not saved yet. */
+export interface Draft {
+  /** The decision as it was when editing began. */
+  before: Values;
+  now: Values;
+}
+
+export type ToPage =
+  | { type: "show"; target: Target; page: Page; forms: Form[]; draft?: Draft }
+  | ({ type: "gone" } & Gone)
+  | { type: "edit"; kind?: string }
+  | { type: "saved"; error?: string }
+  | { type: "tried"; ticket: number; trial?: Trial; error?: string };
+
+export type FromPage =
+  | { type: "ready" }
+  | { type: "draft"; target: Target; draft?: Draft }
+  | { type: "save"; target: Target; fields: object }
+  | { type: "try"; ticket: number; check: Check }
+  | { type: "command"; name: string }
+  | { type: "write"; name: "confirmChecks" | "dropChecks" | "restore"; matches?: string[] }
+  | { type: "forget"; path: string }
+  | { type: "decision"; id: string }
+  | { type: "anchor"; anchor: string }
+  | ({ type: "place" } & Place);

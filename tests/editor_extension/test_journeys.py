@@ -1,0 +1,426 @@
+"""The packaged extension in real VS Code: each test is one thing that a user sets out to do."""
+
+import json
+import re
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests import loopback
+from tests.editor_extension.workbench import ATTEMPT_MILLISECONDS, PROJECT, eventually, persist
+from tests.support import Repo
+
+pytestmark = pytest.mark.timeout(900)
+
+INSTALL_MILLISECONDS = 600_000
+ADR = "# 1. Use a queue\n\n## Status\n\n{}\n\n## Decision\n\nJobs wait in a queue.\n"
+PAYMENTS = '''\
+"""Charging a customer's card."""
+
+import requests
+
+from shop.money import Cents
+
+
+def charge(order_id: str, amount: Cents) -> bool:
+    reply = requests.post(GATEWAY, json={"order": order_id, "amount": amount})
+    print(reply.status_code)
+    return reply.ok
+
+
+def total_of(order_id: str) -> Cents:
+    lines = orders.lines_of(order_id)
+    return sum(line.price * line.quantity for line in lines)
+
+
+def refund(order_id: str) -> bool:
+    return charge(order_id, -total_of(order_id))
+'''
+
+
+@pytest.fixture
+def payments(repo):
+    repo.write("payments.py", PAYMENTS)
+    repo.write("stock.py", "import requests\n")
+    repo.commit()
+    repo.add(
+        "Use httpx for HTTP calls",
+        scope="API",
+        rationale="One client serves sync and async code, and it times out by default.",
+        constraints=["Set a timeout on every call", "Share one `httpx.Client` per process"],
+        alternatives=[{"alternative": "aiohttp", "reason": "it has no sync interface"}],
+        checks=[{"kind": "import", "match": "requests"}],
+    )
+    repo.add("Refunds are idempotent", scope="Billing", rationale="The gateway retries.", files=["payments.py::refund"])
+    repo.add(
+        "Log, never print", scope="Logs", checks=[{"kind": "pattern", "match": "print($A)", "fix": "log.info($A)"}]
+    )
+    repo.add("Store money as whole cents", scope="Billing", rationale="Floats round. <b>x</b> [Run](command:evil)")
+    return repo
+
+
+def stored(repo, name):
+    return repo.json("get", name)["decision"]
+
+
+def test_from_a_warning_or_a_hint_to_its_decision(code, payments):
+    payments.add("Refunds go through a ledger", status="proposed", scope="Aaa", files=["payments.py::refund"])
+    code.open(payments.root, "payments.py")
+    code.squiggles(2)
+    code.sees(".codelens-decoration a", "4 decisions")
+    code.sees(".statusbar-item", "4 decisions, 2 broken")
+    expect(code.sees(".view-line", "def refund")).to_contain_text(re.compile(r"billing-001.*aaa-001\s\(proposed\)"))
+
+    code.go_to("payments.py", 3, 10)
+    code.run("Show or Focus Hover")
+    code.sees(".monaco-hover", "aiohttp: it has no sync interface")
+    code.photograph("hover")
+    code.sees(".monaco-hover strong a", "api-001").click()
+    expect(code.webview().locator("h1")).to_have_text("Use httpx for HTTP calls")
+    code.on_page("Flags 2 places")
+    code.photograph("page")
+
+    def followed():
+        code.sees(".view-line span span", "billing-001").click(modifiers=["Control"], delay=200, force=True)
+        code.find(".tab", "billing-001").wait_for(timeout=ATTEMPT_MILLISECONDS)
+
+    code.run("View: Toggle Primary Side Bar Visibility")
+    persist(followed)
+    code.go_to("payments.py", 1)
+    code.click("payments.py::refund")
+    code.sees(".statusbar-item", "Ln 19, Col 1")
+
+
+def test_fixing_waiving_and_forbidding(code, payments):
+    code.open(payments.root, "payments.py")
+    code.squiggles(2)
+    code.go_to("payments.py", 10, 6)
+    code.act("Replace with log.info")
+    code.squiggles(1)
+    code.go_to("payments.py", 3, 10)
+    code.act("Waive api-001")
+    code.sees(".statusbar-item", "Ln 3, Col 26")
+    code.page.keyboard.insert_text("the gateway's SDK needs it")
+    code.squiggles(0)
+
+    code.go_to("payments.py", 16, 20)
+    code.act("Forbid calling orders.lines_of")
+    expect(code.box).to_have_attribute("placeholder", re.compile("Flags 1 place"))
+    code.photograph("forbid")
+    code.choose("New decision")
+    code.told("fires in 1 place today")
+    code.squiggles(1)
+    code.run("Decisions: Forbid This Import or Call")
+    code.told("not forbidden already")
+
+
+def test_adding_with_a_tab_from_outside_the_project(code, payments, tmp_path):
+    (outside := tmp_path / "notes.txt").write_text("Not of the project\n")
+    code.open(payments.root, outside)
+    code.run("Decisions: Add Decision")
+    code.sees(".quick-input-title", f"Add Decision to {payments.root.name}")
+    code.describe("The gateway's address comes from settings", check="Forbid some text")
+    code.sees(".quick-input-message", "RE2")
+    code.box.fill("(")
+    code.sees(".quick-input-box .monaco-inputbox.error")
+    code.box.fill("GATEWAY")
+    code.sees(".quick-input-message", "Flags 1 place")
+    code.photograph("add")
+    code.box.press("Enter")
+    code.told(f"Recorded general-001 in {payments.root.name}. The regex check GATEWAY fires in 1 place")
+    code.run("Decisions: Check Workspace")
+    code.told(f"4 findings in 2 files of {payments.root.name}")
+
+
+def test_recording_for_a_selection_and_confirming_a_derived_check(code, repo):
+    repo.write("net.js", 'import axios from "axios";\n\n/** Gets it. */\nfunction get(url) {\n  axios(url);\n}\n\n')
+    repo.commit()
+    code.open(repo.root, "net.js")
+    code.go_to("net.js", 2)
+    code.page.keyboard.press("Control+Shift+End")
+    code.run("Decisions: Record Decision for Selection")
+    code.describe("Use `fetch`, never `axios`", "It is built in", "Set a timeout; Fail loudly")
+    code.told("only advises until confirmed")
+    code.photograph("derived")
+    decision = stored(repo, "general-001")
+    assert (decision["files"], decision["constraints"]) == (["net.js::get"], ["Set a timeout", "Fail loudly"])
+    code.squiggles(0)
+    code.press("Confirm the Check")
+    code.told("Confirmed general-001")
+    assert stored(repo, "general-001")["enforcement"] == "checked"
+
+
+def test_superseding_deprecating_and_activating(code, payments):
+    code.open(payments.root, "stock.py")
+    code.squiggles(1)
+    code.run("Decisions: Supersede")
+    code.pick("Use httpx", typing="api-001")
+    code.describe("Use aiohttp in the workers", check="Keep its 1 check")
+    code.told("Recorded api-002")
+    assert stored(payments, "api-002")["checks"] == [{"kind": "import", "match": "requests"}]
+    code.press("Open")
+    code.click("Deprecate")
+    code.on_page("api-002 · deprecated")
+    code.click("api-001")
+    code.on_page("api-001 · active")
+
+    code.run("Decisions: Activate")
+    code.choose("Use aiohttp")
+    code.on_page("api-001 · superseded")
+
+    code.run("Decisions: Add Decision")
+    code.describe("Use aiohttp in the workers")
+    code.sees(".quick-input-title", "Similar decisions")
+    code.photograph("similar")
+    code.choose("Supersede: Use aiohttp")
+    code.choose("End its 1 check")
+    code.told("these checks no longer fire: import requests")
+    code.squiggles(0)
+
+
+def test_editing_text_and_checks_on_the_page(code, payments):
+    code.open(payments.root, "payments.py")
+    code.run("Decisions: Edit")
+    code.pick("Use httpx", typing="httpx")
+    code.field("rationale").fill("It times out.\n\nAnd it is typed.")
+    code.click("Add a check")
+    code.field("match").last.fill("requests")  # the same as the first
+    code.click("Add a check")
+    code.field("kind").last.select_option("layers")
+    code.field("layers").fill("web/")
+    code.click("Save")
+    expect(code.webview().locator("header")).to_contain_text("Not saved")
+    code.field("kind").last.select_option("pattern")
+    code.field("match").last.fill("requests.post($$$)")
+    code.on_page("payments.py:9")
+    code.photograph("edit")
+    assert len(stored(payments, "api-001")["checks"]) == 1
+
+    code.page.reload()
+    expect(code.field("rationale")).to_have_value("It times out.\n\nAnd it is typed.")
+    payments.cli("edit", "api-001", "-d", "Use httpx everywhere")
+    code.click("Save")
+    expect(code.webview().locator("h1")).to_have_text("Use httpx everywhere")
+    decision = stored(payments, "api-001")
+    assert [check["kind"] for check in decision["checks"]] == ["import", "pattern"]
+    assert decision["rationale"] == "It times out.\n\nAnd it is typed."
+
+    code.click("Edit")
+    code.webview().locator(".check").first.get_by_role("button", name="Remove").click()
+    code.click("Save")
+    code.click("History")
+    code.sees(".quick-input-list .monaco-list-row", "removed the import check requests")
+    code.sees(".quick-input-list .monaco-list-row", "added the pattern check requests.post($$$)")
+    code.photograph("history")
+
+
+def test_a_page_for_an_adr_and_for_a_decision_that_is_deleted(code, payments):
+    payments.write("docs/adr/0001-queue.md", ADR.format("Accepted"))
+    payments.commit()
+    code.open(payments.root)
+    code.run("Decisions: Edit")
+    code.choose("Use a queue")
+    code.on_page("An ADR's text is changed in its own file")
+    expect(code.field("rationale")).to_have_count(0)
+    code.field("guidance").fill("It is about what runs")
+
+    code.run("Decisions: Search")
+    code.pick("whole", typing="floats")
+    code.on_page("<b>x</b> [Run](command:evil)")
+    payments.cli("delete", "billing-002", "--force")
+    code.on_page("It was deleted")
+    code.photograph("deleted")
+    code.click("Restore")
+    code.told("Restored billing-002")
+
+    code.show("adr-001")
+    expect(code.field("guidance")).to_have_value("It is about what runs")
+    code.click("Save")
+    code.told("Updated adr-001")
+    assert stored(payments, "adr-001")["enforcement"] == "guidance"
+
+
+def test_findings_stay_until_they_are_fixed(code, payments, tmp_path):
+    other = Repo.create(tmp_path / "warehouse")
+    other.write("pick.py", "import pickle\n")
+    other.add("Store JSON", checks=[{"kind": "import", "match": "pickle"}])
+    folders = tmp_path / "both.code-workspace"
+    folders.write_text(json.dumps({"folders": [{"path": str(one.root)} for one in (payments, other)]}))
+    code.open(folders)
+    code.run("Decisions: Check Workspace")
+    code.told(f"3 findings in 2 files of {payments.root.name}. 1 finding in 1 file of warehouse.")
+    code.problems(4)
+    for text, file in [("`pickle`", "pick.py"), ("print", "payments.py"), ("`pickle`", "pick.py")]:
+        code.sees(".markers-panel .monaco-list-row", text).click()
+        code.sees(".tab.active", file)
+    code.problems(4)
+    code.photograph("problems")
+
+    code.go_to("stock.py", 1)
+    code.page.keyboard.insert_text("# ")
+    code.problems(3)
+    code.run("Decisions: Check Workspace")
+    code.told(f"2 findings in 1 file of {payments.root.name}")
+    code.problems(3)
+    payments.cli("deprecate", "api-001")
+    code.problems(2)
+    other.write("pick.py", "import json\n")
+    code.problems(1)
+
+
+def test_the_sidebar_and_handing_work_to_an_agent(code, payments):
+    payments.write("docs/adr/0001-queue.md", ADR.format("Accepted"))
+    payments.write("stock.py", "import requests  # decide-ignore: api-001 the SDK needs it\n")
+    payments.add("Cache prices", status="proposed")
+    code.open(payments.root)
+    code.sidebar()
+    for text in ("Not in a file", "Checked", "api-001: Use httpx", "No check yet", "docs/adr/"):
+        code.row(text)
+    code.row("To review").click()
+    code.row("general-001 (proposed)").hover()
+    code.photograph("sidebar")
+    code.sees(".sidebar .action-label[aria-label='Accept']").click()
+    code.told("Accepted general-001")
+    code.row("Waivers").click()
+    code.row("the SDK needs it").click()
+    code.sees(".tab.active", "stock.py")
+    code.row("Violations").click()
+    code.row("api-001: payments.py:3").click()
+    code.sees(".statusbar-item", "Ln 3, Col 1")
+
+    code.run("Decisions: Enforce with an Agent")
+    code.sees(".interactive-input-editor .view-line")
+    expect(code.page.locator(".interactive-input-editor")).to_contain_text(re.compile(r"check", re.IGNORECASE))
+    code.photograph("chat")
+    code.run("MCP: List Servers")
+    code.choose("Decision Sidecar")
+    code.choose("Start Server")
+    code.sees(".panel .view-line", "Discovered")
+
+
+def test_dismissing_a_hint_and_moving_an_anchored_function(code, repo):
+    repo.write("billing/invoice_totals.py", "from billing.tax import vat\n\nx = vat(1)\n")
+    repo.write("billing/tax.py", "\n\ndef vat(n):\n    return n\n")
+    repo.commit()
+    repo.add("Round once, in billing/invoice_totals.py", scope="Money")
+    repo.add("Rates are tabled", scope="Tax", files=["billing/invoice_totals.py::vat"])
+    code.open(repo.root, "billing/invoice_totals.py")
+    code.sees(".view-line", "money-001")
+    code.lacks(".view-line", "tax-001")
+    code.go_to("invoice_totals.py", 1, 26)
+    code.act("Dismiss money-001")
+    code.told("money-001 is no longer suggested")
+    code.lacks(".view-line", "money-001")
+    code.press("Undo")
+    code.sees(".view-line", "money-001")
+
+    code.go_to("invoice_totals.py", 1, 26)
+    code.act("Anchor tax-001 to billing/tax.py::vat")
+    code.told("tax-001 is now anchored")
+    code.go_to("tax.py", 1)
+    code.sees(".view-line", "tax-001: Rates are tabled")
+
+
+def test_writing_front_matter(code, repo):
+    repo.write(".decisions/json.md", "---\nid: data-001\nchecks:\n  - \n---\n\n# Store JSON\n")
+    code.open(repo.root, ".decisions/json.md")
+    code.sees(".statusbar-item", "Ln 1")
+    code.go_to("json.md", 4, 5)
+    code.page.keyboard.insert_text("kind: imprt")
+    code.page.locator(".squiggly-error").wait_for(state="attached")
+    for _ in "prt":
+        code.page.keyboard.press("Backspace")
+    code.page.keyboard.press("Control+Space")
+    code.sees(".suggest-widget .monaco-list-row", "import").click()
+    code.page.keyboard.insert_text("\n")
+    code.page.keyboard.press("Home")
+    code.page.keyboard.press("Shift+End")
+    code.page.keyboard.insert_text("    ")
+    code.page.keyboard.press("Control+Space")
+    row = code.sees(".suggest-widget .monaco-list-row", "match")
+    code.photograph("front-matter")
+    row.click()
+    code.page.keyboard.insert_text("pickle")
+    expect(code.page.locator(".squiggly-error")).to_have_count(0)
+
+
+def test_the_graph_importing_and_sharing(code, payments):
+    export = payments.write(
+        "export.json", json.dumps([{"id": "ui-001", "scope": "UI", "decision": "Buttons are blue"}])
+    )
+    code.open(payments.root)
+    code.run("Decisions: Import")
+    code.sees(".quick-input-list .monaco-list-row", "export.json")
+    code.box.fill(str(export))
+    code.box.press("Enter")
+    code.sees(".monaco-dialog-box", "Would import")
+    code.sees(".monaco-dialog-box .monaco-button", "Import").click()
+    code.sees(".statusbar-item", "5 unshared")
+    code.run("Decisions: Sync")
+    code.told("Commit the changes")
+    code.lacks(".statusbar-item", "unshared")
+    assert stored(payments, "ui-001")["path"].startswith(".decisions/")
+
+    code.run("Notifications: Clear All Notifications")
+    code.run("Decisions: Show Graph")
+    code.webview().locator(".result", has_text="Refunds").first.click()
+    code.photograph("graph")
+    code.webview().locator("#detail button.file").click()
+    code.sees(".tab.active", "payments.py")
+
+
+def test_settings_and_a_sidecar_that_is_down(code, payments, tmp_path):
+    code.open(payments.root, "payments.py")
+    for key, reply in [("wrong-key", "not valid"), (loopback.KEY, "Gemini accepted the key")]:
+        code.run("Decisions: Set Up Gemini Key")
+        code.answer("Your Gemini API key", key)
+        code.told(reply)
+    assert "gemini" in payments.cli("config", "embedder").stdout
+    payments.cli("setup", "--remove")
+
+    code.sees(".view-line", "api-001: Use httpx")
+    code.server.configure({"decide.path": str(Path(sys.executable).parent), "decide.inlayHints": False})
+    code.lacks(".view-line", "api-001: Use httpx")
+    code.server.configure({"decide.path": str(tmp_path / "nowhere")})
+    code.told("decide-lsp was not found")
+    code.run("Decisions: Add Decision")
+    code.told("Decision Sidecar is not running")
+    expect(code.box).to_be_hidden()
+
+    (tmp_path / "nowhere").symlink_to(Path(sys.executable).parent)
+    code.run("Decisions: Restart")
+    code.sees(".view-line", "api-001: Use httpx")
+
+
+def test_from_an_empty_home_with_only_the_vsix(code, repo):
+    repo.write("app.py", "import pickle\n")
+    repo.write(".decisions/json.md", "---\nid: data-001\nchecks: [{kind: import, match: pickle}]\n---\n# Store JSON\n")
+    code.server.configure({})
+    code.open(repo.root, "app.py")
+    code.told("The extension can install its own")
+    code.photograph("install")
+    code.press("Install")
+    code.told("Installing Decision Sidecar")
+    expect(code.find(".notification-list-item", "is installed.")).to_be_visible(timeout=INSTALL_MILLISECONDS)
+    code.squiggles(1)
+
+    # A later extension carries another wheel.
+    (wheel,) = code.server.folder.glob("extensions/*/dist/*.whl")
+    with zipfile.ZipFile(wheel, "a") as contents:
+        contents.writestr("sidecar/newer.py", "")
+    code.run("Decisions: Restart")
+    code.told("Upgrading Decision Sidecar")
+    eventually(lambda: list(code.server.folder.glob("data/User/globalStorage/*/sidecar/lib/*/*/sidecar/newer.py")))
+    code.run("Decisions: Add Decision")
+    code.describe("Prices are whole cents")
+    code.told("Recorded general-001")
+
+
+def test_every_command_and_setting_is_in_the_manual():
+    manual = (PROJECT / "docs/editor.md").read_text(encoding="utf-8")
+    contributes = json.loads((PROJECT / "editor-extension/package.json").read_text())["contributes"]
+    names = [*(command["title"] for command in contributes["commands"]), *contributes["configuration"]["properties"]]
+    assert [name for name in names if name.removeprefix("decide.") not in manual] == []
