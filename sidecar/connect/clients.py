@@ -75,7 +75,7 @@ def clients() -> dict[str, Client]:
     github_hooks = Hooks(  # Copilot CLI and VS Code read the same files
         copilot / "hooks/decision-sidecar.json",
         ".github/hooks/decision-sidecar.json",
-        _events("Edit|Write|exit_plan_mode|Bash"),
+        _events("Edit|Write|exit_plan_mode|Bash|" + _tools("decision-sidecar-")),
         grouped=False,
         user_command=_NEVER_FAILS,
     )
@@ -87,7 +87,10 @@ def clients() -> dict[str, Client]:
             hooks=Hooks(
                 claude / "settings.json",
                 ".claude/settings.json",
-                _events("Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode|Bash|PowerShell"),
+                _events(
+                    "Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode|Bash|PowerShell|"
+                    + _tools("mcp__decision-sidecar__")
+                ),
                 grouped=True,
                 powershell=False,
             ),
@@ -101,7 +104,10 @@ def clients() -> dict[str, Client]:
             codex / "config.toml",
             ".codex/config.toml",
             hooks=Hooks(
-                codex / "hooks.json", ".codex/hooks.json", _events("apply_patch|update_plan|Bash"), grouped=True
+                codex / "hooks.json",
+                ".codex/hooks.json",
+                _events("apply_patch|update_plan|Bash|" + _tools("mcp__decision_sidecar__")),
+                grouped=True,
             ),
             servers_key="mcp_servers",
             server={"env_vars": ["DECIDE_HOME"]},  # it passes on only what is named
@@ -129,7 +135,9 @@ def clients() -> dict[str, Client]:
                 {
                     "SessionStart": "",
                     "BeforeAgent": "",
-                    "BeforeTool": "^(write_file|replace|exit_plan_mode|run_shell_command)$",
+                    "BeforeTool": "^(write_file|replace|exit_plan_mode|run_shell_command|"
+                    + _tools("mcp_decision-sidecar_")
+                    + ")$",
                     "AfterTool": "^(write_file|replace)$",
                     "AfterAgent": "",
                 },
@@ -160,7 +168,7 @@ def clients() -> dict[str, Client]:
                 {
                     "sessionStart": "",
                     "beforeSubmitPrompt": "",
-                    "preToolUse": "Write|Delete|Shell",
+                    "preToolUse": "Write|Delete|Shell|" + _tools("MCP:"),
                     "postToolUse": "",
                     "stop": "",
                 },
@@ -198,6 +206,20 @@ def clients() -> dict[str, Client]:
         ),
     )
     return dict(zip(NAMES, known, strict=True))
+
+
+def _tools(prefix: str) -> str:
+    """Those of our tools that can weaken a check, as a client names them."""
+    names = (
+        "add_decision",
+        "record_decision",
+        "update_decision",
+        "delete_decision",
+        "add_node",
+        "update_node",
+        "pivot",
+    )
+    return "|".join(prefix + name for name in names)
 
 
 def _events(tools: str) -> dict[str, str]:

@@ -13,6 +13,7 @@ from sidecar.hooks.events import Event, Moment, Reply
 from sidecar.model.errors import DecideError
 
 if TYPE_CHECKING:
+    from sidecar.model.weakening import Weakening
     from sidecar.service.agents.conversation import Conversation
 
 
@@ -61,6 +62,11 @@ def _on_prompt(conversation: Conversation, event: Event) -> Reply:
 
 
 def _before_tool(conversation: Conversation, event: Event) -> Reply:
+    if calls := tool_calls.on_decisions(event.tool_name, event.tool_input):
+        from sidecar.service.agents import call_previews
+
+        if (verdict := call_previews.judge(conversation, event.folders[0], calls))[0]:
+            return _guarded(_before_command(conversation, event), event, *verdict, _is_a_copy(conversation, event))
     plan = tool_calls.plan(event.tool_name, event.tool_input)
     changes = tool_calls.changes(event.tool_name, event.tool_input)
     if not plan and not changes:
@@ -79,7 +85,19 @@ def _before_tool(conversation: Conversation, event: Event) -> Reply:
     call = tool_edits.judge(conversation, event.folders[0], changes, event.agent_id)
     if call.blocks:  # a copy is denied too: if it were in truth a retry, silence would let it through
         return Reply(objection=hook_text.denial(call), notice="" if is_a_copy else hook_text.gaps(call))
-    return Reply() if is_a_copy else Reply(context=hook_text.remarks(call), notice=hook_text.gaps(call))
+    reply = Reply() if is_a_copy else Reply(context=hook_text.remarks(call), notice=hook_text.gaps(call))
+    return _guarded(reply, event, call.weakened, call.policy, is_a_copy) if call.weakened else reply
+
+
+def _guarded(reply: Reply, event: Event, weakened: list[Weakening], policy: str, is_a_copy: bool) -> Reply:
+    """The reply to a call that weakens enforcement. A copy is put to the user too, but they are told only once."""
+    from sidecar.present import hook_text
+
+    if policy == "deny":
+        return replace(reply, objection=hook_text.refusal(weakened))
+    if policy == "ask" and (dialects.of(event).can_ask or not is_a_copy):
+        return replace(reply, ask=hook_text.question(weakened))
+    return reply
 
 
 def _before_command(conversation: Conversation, event: Event) -> Reply:

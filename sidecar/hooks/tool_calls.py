@@ -11,7 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sidecar.hooks import patches, shell_commands
+from sidecar.hooks import decision_calls, patches, shell_commands
+from sidecar.model.decision_calls import DecisionCall
 from sidecar.model.errors import InvalidError
 from sidecar.model.file_changes import Cell, FileChange, Replacement
 
@@ -74,6 +75,13 @@ def named_paths(name: str, given: Any, folder: Path) -> list[Path]:
         return []
     fields = _fields(given)
     return shell_commands.paths(_text(fields, ("command",)) or "", folder / (_text(fields, _FOLDER) or ""))
+
+
+def on_decisions(name: str, given: Any) -> list[DecisionCall]:
+    """The changes to decisions that a call of one of our tools, or a `decide` command, asks for."""
+    if _words(name) & _SHELLS:
+        return decision_calls.of_command(_text(_fields(given), ("command",)) or "")
+    return decision_calls.of_tool(name, _fields(given))
 
 
 def _changes(path: str, fields: dict[str, Any]) -> Iterator[FileChange]:

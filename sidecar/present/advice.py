@@ -4,6 +4,12 @@ from collections.abc import Sequence
 
 from sidecar.model.results import Finding
 
+ON_WEAKENING = {
+    "allow": "That weakens enforcement, so tell the user.",
+    "ask": "That weakens enforcement, so ask the user before you make this edit.",
+    "deny": "That weakens enforcement, which only the user may do here. Change the code so that it complies.",
+}
+
 
 def ways_forward(findings: Sequence[Finding]) -> str:
     """What can be done about findings that block. An agent that is told no and nothing more goes in circles."""
@@ -12,14 +18,15 @@ def ways_forward(findings: Sequence[Finding]) -> str:
 
     blocking = [finding for finding in findings if finding.blocks]
     waivers = (
-        f"for a true exception, waive it with a comment "
-        f"{'anywhere in the file' if one.kind in WHOLE_FILE else 'on that line or the one above'}: `{comment}`; "
+        f"a waiver {'anywhere in the file' if one.kind in WHOLE_FILE else 'on that line or the one above'} "
+        f"(`{comment}`), or "
         for one in blocking
         if one.waivable and one.kind != "frozen" and (comment := waiver_comment(one.path, one.id, "REASON"))
     )
     first = blocking[0]
     return (
-        f"The ways forward: change the code so that it complies; {next(waivers, '')}"
-        "or, if the decision no longer holds and the user agrees, supersede it "
-        f'(record_decision with supersedes: ["{first.id}"], or `decide add --supersedes {first.id}`).'
+        "Of the ways forward, the first is to change the code so that it complies. The rest are the user's choice: "
+        f"they see any exception, and may refuse it. With their agreement, that is {next(waivers, '')}"
+        f'a decision that replaces this one (record_decision with supersedes: ["{first.id}"], '
+        f"or `decide add --supersedes {first.id}`)."
     )

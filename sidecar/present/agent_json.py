@@ -2,8 +2,8 @@
 
 from sidecar.model.records import Node
 from sidecar.model.wording import shorten
-from sidecar.present import budget, decision_json, graph_json
-from sidecar.present.advice import ways_forward
+from sidecar.present import budget, decision_json, graph_json, lint_json
+from sidecar.present.advice import ON_WEAKENING, ways_forward
 from sidecar.present.shapes import Json, filled
 from sidecar.service.agents.intents import Completed, Started
 from sidecar.service.agents.pre_edit import Answer
@@ -13,6 +13,7 @@ MOST_DECISIONS = 100
 _HELD = "No check can tell whether an edit keeps to {}. Read that in `results`; the same call will then pass."
 _UNREAD = "{} can't be read, so it enforces nothing; `decide lint` says why."
 _MOST_UNREAD = 3
+_MOST_WEAKENED = 20
 _NOTICE_CHARACTERS = 1_000
 
 
@@ -20,12 +21,13 @@ def pre_edit(answer: Answer) -> Json:
     verdict = answer.verdict
     notices = [
         answer.unchecked,
+        f"{answer.weakened[0].message} {ON_WEAKENING[answer.policy]}" if answer.weakened else "",
         ways_forward(verdict.findings) if any(finding.blocks for finding in verdict.findings) else "",
         _HELD.format(", ".join(node.id for node in verdict.held)) if verdict.held else "",
         *(_UNREAD.format(problem.path) for problem in answer.problems[:_MOST_UNREAD]),
     ]
     reply = {
-        "verdict": "block" if verdict.blocks else "allow",
+        "verdict": "block" if verdict.blocks or answer.policy == "deny" else "allow",
         **budget.findings(answer.findings, room=budget.MOST // 2),
         **filled(notice=shorten(" ".join(filter(None, notices)), _NOTICE_CHARACTERS)),
     }
@@ -43,6 +45,7 @@ def started(work: Started) -> Json:
 
 def completed(work: Completed) -> Json:
     notice = "" if work.has_checkout else "There is no checkout here, so no diff was checked. Run `decide review`."
+    notice = notice or ("Tell the user what is in `weakened`." if work.review.weakened else "")
     return {**_intent(work.intent), **review(work.review), **filled(notice=notice)}
 
 
@@ -59,6 +62,8 @@ def review(found: Review) -> Json:
         **budget.findings(found.findings),
         **filled(
             omittedDecisions=len(found.decisions[:-MOST_DECISIONS]) or None,
+            weakened=list(map(lint_json.weakening, found.weakened[:_MOST_WEAKENED])),
+            omittedWeakened=len(found.weakened[_MOST_WEAKENED:]) or None,
             orphaned=found.orphaned,
             adrift=list(map(decision_json.decision, found.adrift[-MOST_DECISIONS:])),
             advice=ways_forward(found.findings) if found.blocks else "",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sidecar.model.inline import escape
 from sidecar.model.records import Node
 from sidecar.model.wording import shorten
-from sidecar.present import decision_json
+from sidecar.present import decision_json, lint_json, pull_request
 from sidecar.present.shapes import Json
 from sidecar.service.agents.changelog import Changelog
 from sidecar.workspace.story import Story
@@ -17,6 +17,7 @@ def as_json(log: Changelog) -> Json:
     return {
         "results": list(map(decision_json.decision, log.new)),
         "changed": list(map(decision_json.decision, log.changed)),
+        "weakened": list(map(lint_json.weakening, log.weakened)),
         "markdown": "\n".join(markdown(log)),
     }
 
@@ -37,6 +38,8 @@ def markdown(log: Changelog) -> Iterator[str]:
                 yield from (f"- **{name}:**", *(f"  - {item}" for item in items))
     if log.changed:
         yield from ("", "## Earlier decisions that were edited", "", *(f"- {_headline(node)}" for node in log.changed))
+    if log.weakened:
+        yield from ("", "## Weakened", "", *map(pull_request.weakened, log.weakened))
 
 
 def _headline(node: Node) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
 from sidecar.model.records import Node
 from sidecar.model.results import Finding, Match, Problem
+from sidecar.model.weakening import Weakening
 from sidecar.model.wording import counted, line, shorten
 from sidecar.present.advice import ways_forward
 
@@ -94,6 +95,28 @@ def denial(call: "JudgedCall") -> str:
     return "\n".join(parts)
 
 
+def _weakened(found: Sequence[Weakening]) -> str:
+    from sidecar.present.weakening_text import details
+
+    def item(one: Weakening) -> str:
+        place = f" ({line(one.path, 150)}:{one.line})" if one.path else ""
+        return "\n  ".join([f"- {line(one.message)}{place}", *(line(text, 500) for text in details(one))])
+
+    return _listed(map(item, found))
+
+
+def question(found: Sequence[Weakening]) -> str:
+    """For the user, to approve or only to know."""
+    return f"With this, the agent weakens what the project enforces:\n{_weakened(found)}"
+
+
+def refusal(found: Sequence[Weakening]) -> str:
+    return (
+        f"This was not done, because it weakens what the project enforces, which only the user may do here:\n"
+        f"{_weakened(found)}\nThe way forward is to make the code comply, or to tell the user why it can't."
+    )
+
+
 def remarks(call: "JudgedCall") -> str:
     heading = "This edit may go against these decisions. Their checks only advise, so it was not stopped:"
     return f"{heading}\n{_violations(call.breaches)}" if call.breaches else ""
@@ -156,6 +179,9 @@ def unfinished(turn: "Unfinished") -> str:
     if turn.breaches:
         parts += ["Changes made during this turn break what this project has decided:"]
         parts += [_violations(turn.breaches), line(ways_forward(_blocking(turn.breaches)), 600)]
+    if turn.weakened:
+        parts += ["This turn weakened what the project enforces, which only the user may do here. It is to be undone:"]
+        parts += [shorten(_weakened(turn.weakened), LIST_CHARACTERS // 3)]
     if turn.due:
         parts += ["These decisions govern files that this turn changed, and no check can tell whether it kept to them."]
         parts += ["They are due for comparison with the changes. If they hold, nothing is left to do:"]
@@ -171,7 +197,7 @@ def unfinished(turn: "Unfinished") -> str:
 
 def finished(turn: "Finished") -> str:
     """For the user."""
-    parts = [f"This turn changed or ended the checks of {_names(turn.loosened)}."] if turn.loosened else []
+    parts = ["This turn weakened what the project enforces:", _weakened(turn.weakened)] if turn.weakened else []
     if turn.breaches:
         found = ((breach, finding) for breach in turn.breaches for finding in breach.findings)
         parts += ["The agent's changes still break recorded decisions:"]

@@ -14,10 +14,12 @@ from sidecar.checks.source import source_of
 from sidecar.disk.files import signature
 from sidecar.model.records import Value
 from sidecar.model.results import Finding
-from sidecar.relevance import anchors, checkpoints, lint
+from sidecar.model.weakening import Weakening
+from sidecar.relevance import anchors, checkpoints, lint, weakening
 from sidecar.relevance.checkpoints import Checkpoint
 from sidecar.relevance.provenance import Provenance, Texts, Things, committed, text_of
 from sidecar.relevance.rules import Rules
+from sidecar.relevance.weakening import turns
 from sidecar.repo import changes, neighbours, own_work
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.snapshot import Snapshot
@@ -36,6 +38,7 @@ class Audit(Value, frozen=True):
     """Changed files that checks cover, but that were too large to keep or to read."""
     nearby: tuple[Path, ...] = ()
     """Other checkouts that the same work may have reached."""
+    weakened: tuple[Weakening, ...] = ()
 
     @property
     def blocking(self) -> list[Finding]:
@@ -65,6 +68,9 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
     manifests = {path: text for path, text in now.items() if manifest_of(path) and _is_chosen(path, text)}
     added = _new_dependencies({path: then[path] for path in manifests}, manifests)
     unread = (path for path in paths if path in too_large or reading.is_too_large(now.get(path) or ""))
+    # A file that was dirty and is now clean, or ignored, is in no list of git's.
+    compared = {*paths, *(path for path in now if now[path] != then[path])} - too_large.keys()
+    is_enforcing = bool(checkpoint.enforced)
     return Audit(
         tuple(paths),
         _own_violations(snapshot, provenance, then, now),
@@ -72,6 +78,7 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
         tuple(sorted({str(name) for _, name in provenance.own(_new_dependencies, added, manifests)})),
         tuple(filter(book.covers, unread)),
         tuple(neighbours.near(checkout, checkpoint.time_ns, uncommitted)),
+        tuple(turns.since(snapshot, checkpoint, texts_at(checkout, checkpoint, compared))) if is_enforcing else (),
     )
 
 
@@ -80,7 +87,8 @@ def against(snapshot: Snapshot, revision: str, *, staged: bool = False) -> Audit
     findings = lint.lint(snapshot, diff=revision or ("" if staged else "HEAD"), staged=staged).findings
     assert snapshot.project.checkout
     base = changes.fork_point(snapshot.project.checkout, revision or "HEAD")[0]
-    return Audit(tuple(own_work.changed_since(snapshot.project.checkout, base, staged=staged)), findings)
+    paths = tuple(own_work.changed_since(snapshot.project.checkout, base, staged=staged))
+    return Audit(paths, findings, weakened=tuple(weakening.since(snapshot, revision, staged=staged)))
 
 
 def orphaned(snapshot: Snapshot, paths: Collection[str]) -> list[str]:

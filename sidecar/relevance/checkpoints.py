@@ -4,6 +4,8 @@ import os
 import time
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from sidecar.checks import reading
 from sidecar.disk.files import Signature, load_cached, save_cached, signature
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
@@ -29,7 +31,7 @@ class Checkpoint(Value, frozen=True):
     stashes: list[str]
     """The commits of other work that the agent might bring in."""
     enforced: dict[str, Node]
-    """The decisions that denied edits, by change_id, with only their handles, files and checks."""
+    """The decisions that denied edits, by change_id, without their long texts."""
 
     @property
     def folder(self) -> Path:
@@ -93,18 +95,5 @@ def read(tree: reading.Tree, path: str) -> bytes | None:
         return None
 
 
-def loosened(snapshot: Snapshot, checkpoint: Checkpoint) -> list[str]:
-    """The decisions that may deny less than at a checkpoint. An agent may retire or narrow one to get past it."""
-    now = _enforced(snapshot)
-    return [
-        old.id
-        for key, old in checkpoint.enforced.items()
-        if key not in now or now[key].files != old.files or not all(check in now[key].checks for check in old.checks)
-    ]
-
-
 def _enforced(snapshot: Snapshot) -> dict[str, Node]:
-    return {
-        node.change_id: Node(change_id="", title="", id=node.id, files=node.files, checks=node.checks)
-        for node in surfaces.denying(snapshot)
-    }
+    return {node.change_id: replace(node, sections=()) for node in surfaces.denying(snapshot)}

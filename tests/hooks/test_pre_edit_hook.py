@@ -32,7 +32,7 @@ def test_a_denial_gives_the_place_the_reason_and_the_ways_forward(session, httpx
     for part in ("api-001", "new/app.py:2:", "The workers are async", "# decide-ignore: api-001 REASON", "supersede"):
         assert part in denial
     waived = "# decide-ignore: api-001 the vendor's client needs it\nimport requests\n"
-    assert session.tool("Write", "new/app.py", content=waived) == {}
+    assert session.tool("Write", "new/app.py", content=waived)["hookSpecificOutput"]["permissionDecision"] == "ask"
 
 
 def test_a_waiver_with_no_reason_is_told_so(session, httpx):
@@ -45,7 +45,7 @@ def test_the_waiver_offered_is_one_that_works(repo, session):
     repo.write("db/a.sql", "-- SPDX\n")
     repo.commit()
     repo.add("Migrations are final", files=["db/"], checks=checks)
-    assert "anywhere in the file: `-- decide-ignore" in session.denial("Write", "db/a.sql", content="drop\n")
+    assert "anywhere in the file (`-- decide-ignore" in session.denial("Write", "db/a.sql", content="drop\n")
 
 
 @pytest.mark.parametrize("listing", [".gitignore", ".git/info/exclude", "../global-ignore"])

@@ -207,6 +207,6 @@ def test_the_user_is_told_when_a_turn_switches_a_decision_off_or_narrows_it(repo
     session.send("UserPromptSubmit", prompt="Go on")
     repo.cli(*change, httpx.id)
     repo.write("a.py", "import requests\n")
-    assert session.send("Stop") == {"systemMessage": "This turn changed or ended the checks of api-001."}
+    assert "It lets 1 violation pass: a.py:1" in session.send("Stop")["systemMessage"]
     session.send("UserPromptSubmit", prompt="Go on")
     assert session.send("Stop") == {}

@@ -26,7 +26,7 @@ class ClientName(click.Choice[str]):
 
 
 @click.command("connect")
-@click.argument("client", type=ClientName(NAMES), metavar="[CLIENT]", required=False)
+@click.argument("client", type=ClientName((*NAMES, "github")), metavar="[CLIENT]", required=False)
 @click.option(
     "--shared/--user",
     default=None,
@@ -35,16 +35,23 @@ class ClientName(click.Choice[str]):
 )
 @click.option("--remove", is_flag=True, help="Take the entries out again.")
 @click.option("--dry-run", is_flag=True, help="Show the changes and write nothing.")
+@click.option("--action", default="", metavar="OWNER/NAME@REF", help="For github: where its action is.")
 @json_option
-def command(client: str | None, shared: bool | None, remove: bool, dry_run: bool, as_json: bool) -> None:
+def command(client: str | None, shared: bool | None, remove: bool, dry_run: bool, action: str, as_json: bool) -> None:
     """Set up coding agents: the MCP server, and the hooks that check their edits.
 
     CLIENT is claude-code, codex, copilot, gemini, vscode, cursor, windsurf, antigravity or claude-desktop.
-    Without it, all that are installed are set up.
+    Without it, all that are installed are set up. `github` writes a workflow that reviews each pull request.
     """
     project = open_project()
     repository = project.checkout.root if project.checkout else None
-    if remove:
+    if client == "github":
+        from sidecar.connect import github
+
+        setups = [github.connect(repository, action, remove=remove, dry_run=dry_run)]
+    elif action:
+        raise click.UsageError("--action is for `decide connect github`.")
+    elif remove:
         setups = connect.disconnect(repository, client, shared=shared, dry_run=dry_run)
     else:
         setups = connect.connect(repository, project.sidecar.home, client, shared=shared, dry_run=dry_run)
@@ -67,6 +74,6 @@ def _lines(setups: list[connect.Setup], dry_run: bool) -> Iterator[str]:
             yield from map(faint, file.edits if dry_run else ())
         if not changed:
             yield f"Nothing to change for {setup.client}."
-        elif not dry_run:
+        elif not dry_run and setup.client != "GitHub":
             yield f"Restart {setup.client} for this to take effect."
         yield from map(faint, setup.notices)

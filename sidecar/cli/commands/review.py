@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 @click.option("-i", "--interactive", "ask", is_flag=True, help="Ask about each waiting decision.")
 @click.option("--staged", is_flag=True, help="Look at the staged changes only.")
 @click.option("--diff", default="", metavar="REV", help="Look at the changes since a commit. Default: HEAD.")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "json", "markdown"]),
+    default="text",
+    help="markdown is the page for a pull request. It is empty when there is nothing to say.",
+)
 @project_option
 @json_option
 def command(
@@ -32,6 +39,7 @@ def command(
     ask: bool,
     staged: bool,
     diff: str,
+    style: str,
     reference: str,
     as_json: bool,
 ) -> None:
@@ -41,8 +49,18 @@ def command(
     """
     if ask and not interactive():
         raise click.UsageError("--interactive needs a terminal. Use --accept and --drop.")
-    project = open_project(reference)
-    if not (accept or drop or accept_all or ask):
+    project, as_json = open_project(reference), as_json or style == "json"
+    settles = accept or drop or accept_all or ask
+    if style == "markdown":
+        if settles or as_json:
+            raise click.UsageError("--format markdown only reports, so it goes with --diff or --staged alone.")
+        from sidecar.present.pull_request import markdown
+        from sidecar.service.agents.pull_request import page
+
+        shown = page(project, diff, staged=staged)
+        emit(shown, False, markdown)
+        raise SystemExit(int(bool(shown.findings)))
+    if not settles:
         found = review.before_commit(project, diff, staged=staged)
         emit(found, as_json, _lines, agent_json.review)
         raise SystemExit(int(found.blocks))
@@ -84,6 +102,7 @@ def _lines(found: review.Review) -> Iterator[str]:
         "Decisions on another branch, or that have lost their file": list(map(cards.heading, adrift)),
         "Decisions to check these changes against": list(cards.cards(map(Match, found.due), every_constraint=True)),
         "Violations in these changes": list(findings.lines(violations)),
+        "Weakened by these changes": list(findings.weakened(found.weakened)),
         "Decisions that have lost their code": list(map(one_line, found.orphaned)),
     }
     for title, lines in sections.items():

@@ -30,7 +30,9 @@ def found(change: Change) -> Iterator[Weakening]:
     by_kind = defaultdict(list)
     for rule in change.after.book.rules:
         by_kind[rule.check.kind].append(rule)
-    lost = [old for old in change.before.book.rules if not _is_kept(change, old, by_kind[old.check.kind])]
+    same = {(new.check, new.files, bool(new.node.path)) for new in change.after.book.rules}
+    edited = (old for old in change.before.book.rules if (old.check, old.files, bool(old.node.path)) not in same)
+    lost = [old for old in edited if not _is_kept(change, old, by_kind[old.check.kind])]
     passing, by_decision = defaultdict(list), defaultdict(list)
     for violation in change.still_pass(_violations(change, lost)) if lost else ():
         passing[id(violation.rule)].append(violation)
@@ -50,8 +52,6 @@ def found(change: Change) -> Iterator[Weakening]:
 def _is_kept(change: Change, old: Rule, rules: list[Rule]) -> bool:
     """A check in a file binds every clone, so one that only this machine has can't take its place."""
     rules = [new for new in rules if new.node.path or not old.node.path]
-    if any((new.check, new.files) == (old.check, old.files) for new in rules):
-        return True
     from sidecar.checks import reach, strictness
 
     heirs = [new for new in rules if not strictness.looser_fields(old.check, new.check)]

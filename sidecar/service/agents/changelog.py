@@ -7,7 +7,8 @@ from sidecar.formats.assembly import OVERLAYS
 from sidecar.model.errors import InvalidError
 from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import Node, Value
-from sidecar.relevance import surfaces
+from sidecar.model.weakening import Weakening
+from sidecar.relevance import surfaces, weakening
 from sidecar.repo import branches, changes, own_work
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.project import Project
@@ -21,21 +22,24 @@ class Changelog(Value, frozen=True):
     """One for each of `new`."""
     changed: list[Node]
     """Older decisions whose files the branch edits."""
+    weakened: list[Weakening]
 
 
 def changelog(project: Project, since: str = "", intent: str = "") -> Changelog:
     snapshot = project.snapshot()
     changed: list[Node] = []
+    weakened: list[Weakening] = []
     if intent:
         new = snapshot.nodes(Query(node_type="decision", intent_id=snapshot.get(intent).change_id))
     elif project.checkout:
         new, changed = _of_branch(snapshot, project.checkout, since)
+        weakened = weakening.since(snapshot, since or branches.trunk(project.checkout))
     elif since:
         raise InvalidError("--since needs a git repository.")
     else:
         new = [node for node in snapshot.nodes(DECISIONS) if surfaces.applies_here(project, node)]
     new = sorted((n for n in new if not n.is_global and n.status != "deprecated"), key=lambda n: n.created_at)
-    return Changelog(new, list(stories(snapshot, new)), changed)
+    return Changelog(new, list(stories(snapshot, new)), changed, weakened)
 
 
 def _of_branch(snapshot: Snapshot, checkout: Checkout, since: str) -> tuple[list[Node], list[Node]]:

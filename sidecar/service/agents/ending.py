@@ -9,9 +9,10 @@ from sidecar.model import clock
 from sidecar.model.file_changes import Edit, TooLargeError, normalised
 from sidecar.model.query import DECISIONS
 from sidecar.model.records import Node, Value
+from sidecar.model.weakening import Weakening
 from sidecar.relevance import anchors, audit, checkpoints, surfaces
 from sidecar.relevance.checkpoints import Checkpoint
-from sidecar.service.agents import edits, turns
+from sidecar.service.agents import edits, guard, turns
 from sidecar.service.agents.conversation import Conversation
 from sidecar.service.agents.edits import Breach
 from sidecar.workspace.snapshot import Snapshot
@@ -29,13 +30,15 @@ class Unfinished(Value, frozen=True):
     """Decisions to compare with its changes."""
     dependencies: Sequence[str]
     """Packages that it added, with no decision to say why."""
+    weakened: Sequence[Weakening]
+    """Where only the user may weaken a check."""
 
 
 class Finished(Value, frozen=True):
     """For the user."""
 
     breaches: Sequence[Breach]
-    loosened: Sequence[str]
+    weakened: Sequence[Weakening]
     orphans: Sequence[str]
     unchecked: Sequence[str]
     outside_git: Sequence[str]
@@ -68,7 +71,7 @@ def stop(conversation: Conversation, folders: Sequence[Path], *, is_continued: b
     outside = (one for one in here if not one.project.checkout and surfaces.denying(one))
     return Finished(
         breaches,
-        list(dict.fromkeys(name for work in works for name in checkpoints.loosened(work.snapshot, work.checkpoint))),
+        [one for work in works for one in work.audit.weakened],
         [text for text in orphans if conversation.first("orphaned", text)],
         [path for work in works for path in work.audit.unchecked],
         [root for one in outside if conversation.first("outside", root := str(one.project.root))],
@@ -111,6 +114,9 @@ def _unfinished(conversation: Conversation, works: list[_Work], breaches: list[B
         node.change_id: node for work in works for node in surfaces.governing(work.snapshot, "stop", work.audit.paths)
     }
     subjects = {(finding.id, finding.path) for breach in breaches for finding in breach.findings}
+    weakening = (work for work in works if work.audit.weakened and guard.policy(work.snapshot.project) == "deny")
+    refused = [one for work in weakening for one in work.audit.weakened]
+    subjects |= {(one.id, one.how) for one in refused}
     news = [subject for subject in (*subjects, *zip(due)) if conversation.first("audited", *subject)]
     unread = (
         node
@@ -121,7 +127,9 @@ def _unfinished(conversation: Conversation, works: list[_Work], breaches: list[B
     unchecked = list(islice(unread, MOST_UNCHECKED))
     dependencies = [name for name in _unexplained(works) if conversation.first("dependency", name)]
     return (
-        Unfinished(breaches, [*due.values(), *unchecked], dependencies) if news or unchecked or dependencies else None
+        Unfinished(breaches, [*due.values(), *unchecked], dependencies, refused)
+        if news or unchecked or dependencies
+        else None
     )
 
 

@@ -7,8 +7,9 @@ from sidecar.checks.rule import ACROSS_FILES
 from sidecar.model.file_changes import Edit, TooLargeError, normalised
 from sidecar.model.records import Caller, Node, Value
 from sidecar.model.results import Finding, Match, Problem
+from sidecar.model.weakening import Weakening
 from sidecar.relevance import lint, on_file
-from sidecar.service.agents import context, edits
+from sidecar.service.agents import context, edits, guard
 from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
@@ -30,6 +31,8 @@ class Answer(Value, frozen=True):
     """Why the edit couldn't be checked, if it couldn't."""
     subject: str = ""
     """What the edit is about: the file's path, and the lines that it adds."""
+    weakened: Sequence[Weakening] = ()
+    policy: str = "allow"
 
 
 @cached
@@ -66,7 +69,9 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> A
     unchecked = _NO_PROJECT.format(project.root) if project.root and not project.checkout else ""
     old_lines = set((before or "").split("\n"))
     subject = "\n".join([path, *(line for line in (text or "").split("\n") if line not in old_lines)])
-    return Answer(verdict, findings, [*held, *shown], snapshot.problems, unchecked, subject)
+    weakened = guard.of_edits(snapshot, {path: Edit(before, text)}) if text != before else []
+    policy = guard.policy(project) if weakened else "allow"
+    return Answer(verdict, findings, [*held, *shown], snapshot.problems, unchecked, subject, weakened, policy)
 
 
 def _as_it_stands(

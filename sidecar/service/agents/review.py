@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sidecar.model.query import Query
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
+from sidecar.model.weakening import Weakening
 from sidecar.relevance import audit, surfaces
 from sidecar.repo import changes
 from sidecar.workspace.project import Project
@@ -21,6 +22,7 @@ class Review(Value, frozen=True):
     """A sentence for each anchor that has lost its code."""
     adrift: Sequence[Node]
     """On another branch, or without their file: to keep or drop."""
+    weakened: Sequence[Weakening] = ()
 
     @property
     def blocks(self) -> bool:
@@ -55,4 +57,4 @@ def before_commit(project: Project, diff: str = "", *, staged: bool = False) -> 
 
 
 def of(snapshot: Snapshot, decisions: Sequence[Node], due: Sequence[Node], work: audit.Audit) -> Review:
-    return Review(decisions, due, work.findings, audit.orphaned(snapshot, work.paths), snapshot.adrift())
+    return Review(decisions, due, work.findings, audit.orphaned(snapshot, work.paths), snapshot.adrift(), work.weakened)

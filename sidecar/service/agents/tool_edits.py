@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from sidecar.model.file_changes import Edit, FileChange, TooLargeError
 from sidecar.model.records import Node
 from sidecar.model.results import Finding, Problem
+from sidecar.model.weakening import Weakening
 from sidecar.relevance import lint, surfaces
 from sidecar.relevance.rules import Rules
-from sidecar.service.agents import edits, following
+from sidecar.service.agents import edits, following, guard
 from sidecar.service.agents.conversation import Conversation
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
@@ -29,6 +30,9 @@ class JudgedCall(Struct):
     homeless: list[str] = field(default_factory=list)
     """Files for which no project was found."""
     problems: list[Problem] = field(default_factory=list)
+    weakened: list[Weakening] = field(default_factory=list)
+    policy: str = "allow"
+    """What is to be done about those."""
 
     @property
     def blocks(self) -> bool:
@@ -82,6 +86,9 @@ def _judge_in(
     findings = [finding for verdict in verdicts.values() for finding in verdict.findings]
     call.breaches += edits.breaches(snapshot, _not_moved(snapshot, findings, made, moves))
     call.held |= {path: verdict.held for path, verdict in verdicts.items() if verdict.held}
+    if not call.blocks and (weakened := guard.of_edits(snapshot, made, moves, conversation)):
+        call.weakened += weakened
+        call.policy = "deny" if call.policy == "deny" else guard.policy(project)
     call.is_exact &= all(edit.is_exact for edit in made.values())
 
 

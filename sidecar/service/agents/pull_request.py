@@ -1,0 +1,55 @@
+"""What a reviewer of a change should know first."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sidecar.model.records import Node, Value
+from sidecar.model.results import Finding
+from sidecar.model.weakening import Weakening
+from sidecar.relevance import anchors, lint, surfaces, weakening
+from sidecar.repo import changes, own_work
+from sidecar.workspace.project import Project
+from sidecar.workspace.snapshot import Snapshot
+
+
+class Page(Value, frozen=True):
+    findings: Sequence[Finding]
+    weakened: Sequence[Weakening]
+    added: Sequence[Node]
+    unchecked: Sequence[tuple[Node, Sequence[str]]]
+    """Decisions that no check enforces, each with the changed files that it governs."""
+    notices: Sequence[str]
+    """What couldn't be checked."""
+
+
+def page(project: Project, revision: str = "", *, staged: bool = False) -> Page:
+    snapshot = project.snapshot()
+    report = lint.lint(snapshot, diff=revision or ("" if staged else "HEAD"), staged=staged)
+    assert project.checkout
+    assert project.files
+    base = changes.fork_point(project.checkout, revision or "HEAD")[0]
+    paths = sorted(own_work.changed_since(project.checkout, base, staged=staged))
+    touched = {*paths}
+    added = [node for node in snapshot.filed.values() if node.is_decision and node.path in touched]
+    if added:
+        earlier = project.files.at_commit(base).nodes
+        titles = {node.title for key, node in earlier.items() if key not in snapshot.filed}  # a moved ADR has a new key
+        added = [node for node in added if node.key not in earlier and node.title not in titles]
+    return Page(
+        [one for one in report.findings if one.blocks],
+        weakening.since(snapshot, revision, staged=staged),
+        added,
+        _unchecked(snapshot, paths, {node.key for node in added}),
+        [notice for notice in report.notices if " skipped" in notice or "unchecked" in notice or "shallow" in notice],
+    )
+
+
+def _unchecked(snapshot: Snapshot, paths: list[str], known: set[str]) -> list[tuple[Node, Sequence[str]]]:
+    """Those that govern the fewest files come first, as they are the most particular."""
+    nodes, files = {}, defaultdict(list)
+    for path in paths:
+        for node in anchors.anchored(snapshot, path):
+            if node.in_force and not (node.elsewhere or surfaces.enforced(node) or node.key in known):
+                nodes[node.key] = node
+                files[node.key].append(path)
+    return [(nodes[key], files[key]) for key in sorted(nodes, key=lambda key: len(files[key]))]
