@@ -33,7 +33,9 @@ def test_a_page_that_may_be_a_manual_is_reported_and_not_read(text):
     assert "adr.logs" in told
 
 
-@pytest.mark.parametrize("top", ["", "# Shop — decision log\n\n", "# Decisions\n\n## Key decisions\n\n"])
+@pytest.mark.parametrize(
+    "top", ["", "# DECISIONS.md\n\n", "# Shop — log of decisions\n\n", "# Decisions\n\n## Key decisions\n\n"]
+)
 @pytest.mark.parametrize("number", ["", "1. "])
 def test_bare_headings_count_on_a_page_that_presents_itself_as_a_log(top, number):
     nodes, told = read(f"{top}### {number}Use queues\n\nThey last.\n\n### Use locks\n\nThey hold.\n")

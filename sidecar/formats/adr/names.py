@@ -103,7 +103,7 @@ def is_log(path: str) -> bool:
 
 def is_title_of_a_log(title: str) -> bool:
     """As `Decision log: 2024` and `Shop — design decisions` are, and `Decisions, plans and contacts` is not."""
-    return bool(re.search(rf"\b({_LOG})\W*($|[(:—–|]| - | for )", title[:200].lower()))
+    return bool(re.search(rf"\b({_LOG})(\.md)?\W*($|[(:—–|]| - | for )", title[:200].lower()))
 
 
 def is_among_proposals(path: str) -> bool:
