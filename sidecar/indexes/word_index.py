@@ -14,7 +14,7 @@ from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Cursor, Snapshot
 
-SAVED_INDEX = "words-2.index"  # a change to the tokeniser, the fields or the passages takes a new name
+SAVED_INDEX = "words-3.index"  # a change to the tokeniser, the fields or the passages takes a new name
 # A new process indexes whatever the saved copy lacks. Past these bounds, saving another is the smaller cost.
 _LOOSE_POSTINGS = 4_000
 _LOOSE_SHARE = 0.005

@@ -9,6 +9,9 @@ from sidecar.model.records import DEFAULT_SCOPE, Node
 TITLE_WEIGHT = 3.0
 ROLE_WEIGHTS = {"context": 2.5, "decision": 1.5, "status": 0.5, "other": 0.5}
 """People search for the problem that they have, more than for its solution."""
+WHEN_WEIGHT = 5.0
+"""A `when` line is in the searcher's own words, and a few of them must stand out in a long document."""
+MOST_WHEN_PASSAGES = 8
 PASSAGE_CHARACTERS = 700
 MOST_PASSAGES = 6
 
@@ -22,6 +25,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?:]) |(?<=。)|\n")
 def fields(node: Node, inherited: Iterable[str] = ()) -> Iterator[tuple[str, float]]:
     """Every searchable text of a node, with how much its words count."""
     yield node.title, TITLE_WEIGHT
+    yield "\n".join(node.when), WHEN_WEIGHT
     yield node.symptom, ROLE_WEIGHTS["context"]
     yield "\n".join([*node.constraints, *node.themes, _scope(node)]), ROLE_WEIGHTS["decision"]
     checked = (f"{check.match} {check.message}" for check in node.checks if not check.derived)
@@ -32,9 +36,13 @@ def fields(node: Node, inherited: Iterable[str] = ()) -> Iterator[tuple[str, flo
 
 
 def passages(node: Node) -> list[str]:
-    """The texts to embed. The first sums the decision up, and a short record has no other."""
+    """The texts to embed. The first sums the decision up, and a short record has no other but its `when` lines."""
     if not node.is_decision:
         return []
+    return [*_own_passages(node), *(line[:PASSAGE_CHARACTERS] for line in node.when[:MOST_WHEN_PASSAGES])]
+
+
+def _own_passages(node: Node) -> list[str]:
     title = node.title[:PASSAGE_CHARACTERS]
     if not _is_document(node):
         sections = (_prose(section.text) for section in node.sections)
