@@ -9,6 +9,7 @@ from google import genai
 from google.genai import errors, types
 
 from sidecar.embed.embedder import Vectors, normalised
+from sidecar.embed.rate_limits import RateLimitError, delay_in
 from sidecar.model.errors import UnavailableError
 
 DIMENSIONS = 768
@@ -29,7 +30,8 @@ class Gemini:
         self.name = name
         self._key = key
         self._takes_task_type = name == "gemini-embedding-001"
-        self._failure = (-REST_SECONDS - 1.0, "")
+        self._failure = (0.0, UnavailableError())
+        """Until when calls fail at once, and with what."""
         retries = types.HttpRetryOptions(attempts=ATTEMPTS, initial_delay=FIRST_DELAY_SECONDS, jitter=0.2)
         options = types.HttpOptions(timeout=int(TIMEOUT_SECONDS * 1000), retry_options=retries)
         self._client = genai.Client(api_key=key, vertexai=False, http_options=options)
@@ -47,8 +49,8 @@ class Gemini:
         return self._embed([text], "RETRIEVAL_QUERY", "task: search result | query: ")
 
     def _embed(self, texts: list[str], task: str, prefix: str) -> Vectors:
-        if time.monotonic() - self._failure[0] < REST_SECONDS:
-            raise UnavailableError(self._failure[1])
+        if time.monotonic() < self._failure[0]:
+            raise self._failure[1].with_traceback(None)
         task_type, prefix = (task, "") if self._takes_task_type else (None, prefix)
         try:
             reply = self._client.models.embed_content(
@@ -58,7 +60,9 @@ class Gemini:
                 config=types.EmbedContentConfig(output_dimensionality=DIMENSIONS, task_type=task_type),
             )
         except errors.APIError as error:
-            raise self._failed(f"it answered {error.code}, {error.message or error.status}") from None
+            raise self._failed(
+                f"it answered {error.code}, {error.message or error.status}", delay_in(error.details)
+            ) from None
         except httpx2.HTTPError as error:
             raise self._failed(f"it can't be reached ({type(error).__name__})") from None
         except (ValueError, TypeError, AttributeError):
@@ -68,6 +72,8 @@ class Gemini:
             raise self._failed("its reply doesn't hold one vector for each text")
         return normalised(rows)
 
-    def _failed(self, cause: str) -> UnavailableError:
-        self._failure = (time.monotonic(), f"Gemini failed: {cause.replace(self._key, '…')[:200].rstrip('.')}.")
-        return UnavailableError(self._failure[1])
+    def _failed(self, cause: str, delay: float = 0) -> UnavailableError:
+        message = f"Gemini failed: {cause.replace(self._key, '…')[:200].rstrip('.')}."
+        error = RateLimitError(message, delay) if delay else UnavailableError(message)
+        self._failure = (time.monotonic() + (delay or REST_SECONDS), error)
+        return error

@@ -37,6 +37,10 @@ def around(snapshot: Snapshot, draft: Node, embedded: Sequence[Vector]) -> Neigh
     against = " ".join(option.option for option in draft.rejected)
     terms = dict.fromkeys(words.terms(f"{draft.title[:LONGEST_STATEMENT]} {against[:LONGEST_STATEMENT]}"))
     overlap, _ = ranking.by_words(index, list(terms))
+    if draft.when:
+        overlap = np.maximum(
+            overlap, ranking.by_words(index, list(dict.fromkeys(words.terms(" ".join(draft.when)))))[0]
+        )
     model, closeness = _closeness(snapshot, index, draft, embedded)
     scores = np.fmax(overlap, closeness).clip(0, 1)
     by_words = _nearest(overlap, eligible)

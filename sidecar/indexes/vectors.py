@@ -1,11 +1,13 @@
 """The vectors that a workspace's table holds: making them for a write, counting them, and clearing them out."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sidecar.disk import settings
 from sidecar.embed import choice
 from sidecar.embed.pool import Pool
+from sidecar.embed.rate_limits import patiently
 from sidecar.model.errors import DecideError
 from sidecar.model.query import DECISIONS
 from sidecar.model.records import Caller, Node, Revision, Value, Vector
@@ -108,7 +110,7 @@ def fill(snapshot: Snapshot, progress: Callable[[int, int], None] | None = None)
         end = min(start + _PER_COMMIT, len(passages))
         found: dict[str, bytes] = {}
         for done in range(start, end, model.batch):
-            found |= obtained(snapshot, model, dict(passages[done : min(done + model.batch, end)]))
+            found |= patiently(partial(obtained, snapshot, model, dict(passages[done : min(done + model.batch, end)])))
             if progress:
                 progress(min(done + model.batch, end), len(passages))
         with writing(snapshot.project, Caller("cli")) as change:

@@ -231,6 +231,11 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
         return self.status in IN_FORCE and not self.deleted_at
 
     @property
+    def is_considered(self) -> bool:
+        """In force, or proposed by someone. `import` and `infer` make proposals by the dozen, which nobody has read."""
+        return self.in_force or (self.status == "proposed" and self.source not in ("extractor", "infer_history"))
+
+    @property
     def enforcement(self) -> Enforcement:
         return "checked" if any(not check.derived for check in self.checks) else "guidance" if self.guidance else "open"
 

@@ -1,20 +1,20 @@
 """Decisions that nobody tied to a file, found by what they name, by commits and neighbours, and by their words."""
 
 from collections.abc import Collection, Iterator
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
 from sidecar.indexes import word_index
 from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import Node, Value
-from sidecar.relevance import indirect_evidence, sources, vocabulary
+from sidecar.relevance import indirect_evidence, vocabulary
+from sidecar.relevance.own_names import OwnNames
 from sidecar.search import confidence
 from sidecar.search.arrays import Array
 from sidecar.search.mentions import Mention, Mentions
 from sidecar.search.outline import Lines, Outline
 from sidecar.search.overlap import LONG, Overlap
-from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
 SHORTLIST = 25
@@ -46,7 +46,8 @@ class Inference:
         self._outline = outline
         self._focus = focus
         self._vocabulary = vocabulary.of(project).read()
-        self._mentions = Mentions(outline, self._vocabulary, cache(partial(_is_own_package, project)))
+        own = OwnNames(project, outline.path)
+        self._mentions = Mentions(outline, self._vocabulary, cache(own.has_module), own.has_name)
         self._overlap = Overlap(self._index, self._vocabulary, outline, self._mentions.library_terms(), focus)
         self._ties: dict[str, list[indirect_evidence.Tie]] = {}
         for tie in indirect_evidence.ties(snapshot, outline):
@@ -81,11 +82,13 @@ class Inference:
         # Many documents name the product's own packages, or the test runner, without being about their every use.
         if is_long and mention and self._overlap.holders(mention.term) > max(_FEW, _FEW_SHARE * self._index.size):
             is_named = is_named and cosine >= _CORROBORATING
+        if mention and mention.is_library and not is_long:
+            is_named = is_named and confidence.serves(node, mention.term, self._outline, self._vocabulary)
         is_echoed = not (is_named or (is_long and node.sections)) and confidence.echoes(
-            node, self._outline, self._vocabulary, self._index.size
+            node, self._outline, self._vocabulary
         )
         evidence += _NAMED_IN_PASSING if mention else 0
-        is_alike = confidence.is_alike(shared, cosine, evidence, self._vocabulary)
+        is_alike = (is_long or node.is_adr) and confidence.is_alike(shared, cosine, evidence, self._vocabulary)
         convincing = is_named or ((is_echoed or is_alike) and not self._outline.is_prose)
         if not is_long:  # a sentence can't reach a document's cosine
             evidence += _NAMED if is_named else _ECHOED if is_echoed else 0
@@ -120,8 +123,3 @@ class Inference:
 def _highest(values: Array, count: int) -> list[int]:
     rows = np.argpartition(-values, count)[:count] if len(values) > count else np.arange(len(values))
     return [row for row in rows.tolist() if values[row] > 0]
-
-
-def _is_own_package(project: Project, name: str) -> bool:
-    """A Python project imports itself by name, just as it does a library."""
-    return any(sources.exists(project, f"{top}{name}/__init__.py") for top in ("", "src/"))

@@ -167,15 +167,10 @@ def _chosen(
             seen.add(node.change_id)
             stands_out = not guess.is_long or guess.evidence >= _CLOSE_BEHIND * best
             # Whoever gave a short decision its files has said where it applies.
-            applies = _is_considered(node) and (guess.is_long or not node.files)
+            applies = node.is_considered and (guess.is_long or not node.files)
             is_shown = guess.convincing and stands_out and applies and shown < MOST_INFERRED
             shown += is_shown
             yield guess, replace(match, weak=not is_shown, score=_score(guess.evidence, shown=is_shown))
-
-
-def _is_considered(node: Node) -> bool:
-    """`import` and `infer` make proposals by the dozen, and nobody has read those yet."""
-    return node.in_force or (node.status == "proposed" and node.source not in ("extractor", "infer_history"))
 
 
 def _may_infer(project: Project, node: Node, path: str) -> bool:

@@ -1,7 +1,6 @@
 """Whether shared words are enough to show a decision unasked, and which line they point at."""
 
-import math
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from itertools import compress, islice
 
 import numpy as np
@@ -18,6 +17,7 @@ _TELLING_TERMS = 12
 _WORDS_IN_REASON = 4
 _FEWEST_ECHOED, _FEWEST_SHARED = 3, 8
 _MOST_TITLE_TERMS = 40
+_FEW_USERS = 2
 _FILLER = frozenset(
     words.terms(
         """
@@ -64,14 +64,9 @@ def telling(shared: Mapping[str, float]) -> dict[str, float]:
 
 
 def _subject(node: Node) -> set[str]:
-    """The terms of a title that say what it is about. The parts of a name stand for it, since code may join others."""
-    tokens = words.tokens(node.title)[:_MOST_TITLE_TERMS]
-    parts = (
-        terms[:-1] if len(terms) > 1 and token.isascii() else terms
-        for token in tokens
-        if (terms := words.terms_of(token))
-    )
-    return {term for terms in parts for term in terms if _tells(term)}
+    """The terms of a title that say what it is about. A name counts whole, as its parts are in much else."""
+    each = ((token, words.terms_of(token)) for token in words.tokens(node.title)[:_MOST_TITLE_TERMS])
+    return {term for token, terms in each for term in (terms[-1:] if token.isascii() else terms) if _tells(term)}
 
 
 def place(outline: Outline, terms: Mapping[str, float], focus: Lines | None) -> int:
@@ -92,24 +87,22 @@ def is_alike(shared: Mapping[str, float], cosine: float, evidence: float, vocabu
     return cosine >= (0.27 if vocabulary.is_thin else 0.2) or (cosine >= 0.12 and evidence >= 0.35)
 
 
-def echoes(node: Node, outline: Outline, vocabulary: Vocabulary, rivals: int) -> bool:
-    """Whether a file repeats a title, in its path and in one place. A long file has most words somewhere.
+def echoes(node: Node, outline: Outline, vocabulary: Vocabulary) -> bool:
+    """Whether a file repeats all of a title, in its path and in one place. A long file has most words somewhere."""
+    subject = _subject(node)
+    in_text = {term: vocabulary.rarity(term) for term in subject - outline.path_terms.keys()}
+    names_the_file = not subject.isdisjoint(words.terms(outline.name.partition(".")[0]))
+    if len(subject) + names_the_file < _FEWEST_ECHOED or not all(term in outline.terms for term in in_text):
+        return False
+    return not in_text or gathering(outline, in_text).terms == in_text.keys()
 
-    The more decisions there are, the more of them match by chance, so the more of the title it takes.
-    """
-    weights = {term: vocabulary.rarity(term) for term in _subject(node)}
-    own_name = set(words.terms(outline.name.partition(".")[0]))
 
-    def is_enough(found: Set[str]) -> bool:
-        names_the_file = len(found) > 1 and not found.isdisjoint(own_name)
-        if len(found) + names_the_file < _FEWEST_ECHOED:
-            return False
-        return sum(weights[term] for term in found) / sum(weights.values()) >= 0.3 + 0.1 * math.log10(rivals + 9)
-
-    in_path = weights.keys() & outline.path_terms.keys()
-    in_text = {term: weight for term, weight in weights.items() if term in outline.terms and term not in in_path}
-    # Most titles fall short even on the whole file, which is far quicker to ask.
-    return is_enough(in_path | in_text.keys()) and is_enough(in_path | gathering(outline, in_text).terms)
+def serves(node: Node, library: str, outline: Outline, vocabulary: Vocabulary) -> bool:
+    """Whether a file may use a library for what a title says it is for. One that several files use has other uses."""
+    purpose = _subject(node) - {library}
+    if not purpose or vocabulary.files_with.get(library, 0) <= _FEW_USERS:
+        return True
+    return any(term in outline.terms or term in outline.path_terms for term in purpose)
 
 
 def as_written(outline: Outline, terms: list[str]) -> list[str]:

@@ -69,6 +69,10 @@ class Index:
         kept = self.live[rows]
         return places[kept], rows[kept], counts[kept]
 
+    def frequencies(self, terms: Sequence[str]) -> Array:
+        """How many live rows have each term."""
+        return np.bincount(self.postings(terms)[0], minlength=len(terms))
+
     def where(self, query: Query) -> Array:
         """Which rows are live and accepted by a query. Don't change the array."""
         if query not in self._masks:

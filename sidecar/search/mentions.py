@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 
 from sidecar.checks import manifests, packages
 from sidecar.checks.package_names import IMPORTED_AS
@@ -14,8 +14,8 @@ from sidecar.search.overlap import Vocabulary
 
 _MOST_STATEMENT = 4_000
 _MOST_PLACES = 200
-_COMMON_LIBRARY, _COMMON_SYMBOL = 0.25, 0.12
-"""A name in a larger share of files than this would put a hint on too many. Only the title's library has the higher."""
+_COMMON = 0.12
+"""A name in a larger share of files than this is used for more than what a decision says of it."""
 _NAME = re.compile(r"[@$]?\w+(?:(?:[-./]|::)\w+)*/?", re.ASCII)
 _QUOTED = re.compile(r"`[^`\n]{1,200}`")
 _CODE_SPELLING = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\w\w(?:\.|::)[A-Za-z_]\w")
@@ -47,6 +47,7 @@ class Mention(Value, frozen=True):
     """The name in the index. Empty for the file itself."""
     in_passing: bool = False
     """Named somewhere in a long text, or a name that many files have."""
+    is_library: bool = False
 
 
 class _Word(Value, frozen=True):
@@ -68,8 +69,14 @@ class _Word(Value, frozen=True):
 
 
 class Mentions:
-    def __init__(self, outline: Outline, vocabulary: Vocabulary, is_own_package: Callable[[str], bool]) -> None:
-        self._is_own_package = is_own_package
+    def __init__(
+        self,
+        outline: Outline,
+        vocabulary: Vocabulary,
+        is_own_module: Callable[[str], bool],
+        is_own_name: Callable[[str], bool],
+    ) -> None:
+        self._is_own_module, self._is_own_name = is_own_module, is_own_name
         self._outline = outline
         self._source = outline.source
         self._vocabulary = vocabulary
@@ -86,21 +93,24 @@ class Mentions:
             return manifest[0], found
         own = ("", "@", "~", "crate", "super", "self", *self._source.path.split("/")[:-1])
         for one in self._outline.imports:
-            if (top := re.split(r"[./:]", one.module)[0]) not in own and not self._is_own_package(top):
+            if re.split(r"[./:]", one.module)[0] not in own and not self._is_own_module(one.module):
                 found.setdefault(one.module, []).append(one.line)
         return self._source.language.ecosystem if self._source.language else "", found
 
     @cached_property
     def _by_library_name(self) -> dict[str, list[int]]:
         ecosystem, modules = self._libraries
+        path = "/" + self._source.path.lower()
         found: dict[str, list[int]] = {}
         for module, lines in modules.items():
             parts = packages.parts(ecosystem, module)
             if ecosystem in ("go", "jvm", "dotnet", "php"):  # named by owner first, as in github.com/spf13/cobra
                 names = {*parts[: -1 if ecosystem != "go" and len(parts) > 1 else None], module.lower()}
+                # org.apache.james.core, in a file under org/apache/james/, starts with the project's own name.
+                names -= {part for n, part in enumerate(parts, 1) if f"/{'/'.join(parts[:n])}/" in path}
             else:
                 names = {parts[0].removeprefix("@"), "/".join(parts[:2]), ".".join(parts[:2])}
-            for name in names:
+            for name in filterfalse(self._is_own_name, names):
                 found.setdefault(name, []).extend(lines)
         for package, names_in_code in IMPORTED_AS.get(ecosystem, {}).items():
             for name in found.keys() & names_in_code.split():
@@ -119,12 +129,12 @@ class Mentions:
             rule += [section.text for section in node.sections if section.role == "decision"]
             reasons += [node.rationale, node.context, node.symptom]
         return [
-            *self._in_statement("\n".join(rule), is_rule=True, title=node.title),
+            *self._in_statement("\n".join(rule), is_rule=True),
             *self._in_statement("\n".join(reasons), is_rule=False),
             *self._in_body(node.body, shared),
         ]
 
-    def _in_statement(self, text: str, *, is_rule: bool, title: str = "") -> Iterator[Mention]:
+    def _in_statement(self, text: str, *, is_rule: bool) -> Iterator[Mention]:
         for word in _words(text[:_MOST_STATEMENT], self._by_library_name):
             term = "".join(words.terms(word.text)[-1:])
             spread = self._vocabulary.spread(term)
@@ -133,13 +143,14 @@ class Mentions:
             elif is_rule and self._is_folder_above(word.text):
                 yield Mention(f"names the folder {word.text}", term=term)
             elif lines := self._imported(word):
-                common = _COMMON_LIBRARY if word.text in title else _COMMON_SYMBOL
-                yield Mention(f"names the library {word.text}", lines, term, spread > common or not is_rule)
+                yield Mention(
+                    f"names the library {word.text}", lines, term, spread > _COMMON or not is_rule, is_library=True
+                )
             elif lines := self._used(word):
                 # Many classes have an `__init__` or a `render`, so a method counts only where its name is rare.
                 is_defined = word.text in self._defined
                 is_top_level = is_defined and self._defined[word.text].name == word.text
-                counts = is_top_level or ((is_rule or is_defined) and spread <= _COMMON_SYMBOL)
+                counts = (is_top_level and (is_rule or word.is_code)) or ((is_rule or is_defined) and spread <= _COMMON)
                 yield Mention(f"names {word.text}", lines, term, not counts)
 
     def _in_body(self, text: str, shared: Iterable[str]) -> Iterator[Mention]:

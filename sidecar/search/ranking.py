@@ -37,7 +37,7 @@ def by_words(index: Index, terms: Sequence[str]) -> tuple[Array, Array]:
 
 
 def by_meaning(index: Index, cosines: Array) -> Array:
-    """The mean of the cosines of each row's two best passages. NaN for a row that has no vector."""
+    """The mean of the cosines of each row's two best passages, or that of its first if higher. NaN with no vector."""
     starts, sizes = index.passage_starts, index.passage_counts
     found = np.full(len(index.live), np.nan, np.float32)
     found[sizes > 0] = cosines[starts[:-1][sizes > 0]]
@@ -45,7 +45,7 @@ def by_meaning(index: Index, cosines: Array) -> Array:
         theirs, firsts = cosines[ranges(starts[several], sizes[several])], offsets(sizes[several])[:-1]
         best = np.fmax.reduceat(theirs, firsts)
         second = np.fmax.reduceat(np.where(theirs == np.repeat(best, sizes[several]), np.nan, theirs), firsts)
-        found[several] = np.where(np.isnan(second), best, (best + second) / 2)
+        found[several] = np.fmax(found[several], np.where(np.isnan(second), best, (best + second) / 2))
     return found
 
 

@@ -15,6 +15,7 @@ from sidecar.search import texts, words
 from sidecar.search.arrays import Array, offsets, ranges
 
 _FILTERS = ("node_type", "scope", "branch", "kind", "intent_id")
+_LONGEST_STEM = 20
 
 
 class Entry(Value, frozen=True):
@@ -23,6 +24,8 @@ class Entry(Value, frozen=True):
     key: str
     counts: dict[str, float]
     digests: list[str]
+    length: float
+    """`when` lines don't add to it: they must not turn a sentence into a document."""
 
     @classmethod
     def of(cls, node: Node, inherited: Iterable[str] = ()) -> "Entry":
@@ -33,7 +36,10 @@ class Entry(Value, frozen=True):
         for text, weight in texts.fields(node, inherited):
             for term, times in Counter(words.terms(text)).items():
                 counts[term] = counts.get(term, 0.0) + weight * times
-        return cls(node.change_id, counts, [texts.digest(text) for text in texts.passages(node)])
+        length = sum(counts.values())
+        for term in words.terms("\n".join(node.when)):
+            counts[term] = counts.get(term, 0.0) + texts.WHEN_WEIGHT
+        return cls(node.change_id, counts, [texts.digest(text) for text in texts.passages(node)], length)
 
 
 def labels_of(subject: Node | Query) -> list[str]:
@@ -64,6 +70,8 @@ class Segment:
     lengths: Array
     digests: Array
     digest_starts: Array
+    stems: Array
+    """The plain words among its terms, sorted, for completing a half-typed one. Some may be of rows that are gone."""
     derived: dict[object, object] = field(default_factory=dict)
     """What others work out from the arrays, such as a model's vectors. It lasts as long as the segment."""
 
@@ -76,6 +84,10 @@ class Segment:
     def key(self, row: int) -> str:
         return self.key_text[self.key_starts[row] : self.key_starts[row + 1]].tobytes().decode()
 
+    def stems_from(self, start: str) -> list[str]:
+        first, last = self.stems.searchsorted([start.encode(), start.encode() + b"~"])
+        return [stem.decode() for stem in self.stems[first:last]]
+
     def spans(self, wanted: Array) -> tuple[Array, Array]:
         """Where the postings of some coded terms start, and how many each has."""
         at = np.minimum(self.terms.searchsorted(wanted), len(self.terms) - 1)
@@ -84,6 +96,8 @@ class Segment:
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> "Segment":
         keys = [entry.key.encode() for entry in entries]
+        terms = set(chain.from_iterable(entry.counts for entry in entries))
+        stems = [term for term in terms if term.isascii() and term.isalpha() and len(term) <= _LONGEST_STEM]
         return cls._assembled(
             (np.frombuffer(b"".join(keys), np.uint8), np.array([len(key) for key in keys])),
             codes(entry.key for entry in entries),
@@ -94,6 +108,8 @@ class Segment:
                 np.array([digest for entry in entries for digest in entry.digests], "S32"),
                 np.array([len(entry.digests) for entry in entries]),
             ),
+            np.array([entry.length for entry in entries], np.float32),
+            np.array(stems, f"S{_LONGEST_STEM}"),
         )
 
     @classmethod
@@ -118,6 +134,8 @@ class Segment:
             (np.cumsum(live, dtype=np.int32) - 1)[rows[kept]],
             joined("counts")[kept],
             runs("digests", "digest_starts"),
+            joined("lengths")[live],
+            joined("stems"),
         )
 
     @classmethod
@@ -129,6 +147,8 @@ class Segment:
         rows: Array,
         counts: Array,
         digests: tuple[Array, Array],
+        lengths: Array,
+        stems: Array,
     ) -> "Segment":
         order = np.argsort(terms, kind="stable")
         terms = terms[order]
@@ -141,9 +161,10 @@ class Segment:
             starts=np.append(firsts, len(terms)),
             rows=rows[order],
             counts=counts[order],
-            lengths=np.bincount(rows, counts, len(key_codes)).astype(np.float32),
+            lengths=lengths,
             digests=digests[0],
             digest_starts=offsets(digests[1]),
+            stems=np.unique(stems),
         )
 
     def postings(self, wanted: Array) -> tuple[Array, Array, Array]:

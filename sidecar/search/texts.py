@@ -23,9 +23,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?:]) |(?<=。)|\n")
 
 
 def fields(node: Node, inherited: Iterable[str] = ()) -> Iterator[tuple[str, float]]:
-    """Every searchable text of a node, with how much its words count."""
+    """Every searchable text of a node but its `when` lines, with how much its words count."""
     yield node.title, TITLE_WEIGHT
-    yield "\n".join(node.when), WHEN_WEIGHT
     yield node.symptom, ROLE_WEIGHTS["context"]
     yield "\n".join([*node.constraints, *node.themes, _scope(node)]), ROLE_WEIGHTS["decision"]
     checked = (f"{check.match} {check.message}" for check in node.checks if not check.derived)

@@ -47,9 +47,14 @@ def best(index: Index, terms: list[str], limit: int) -> list[tuple[str, float, i
 
 
 def is_sure(node: Node, terms: set[str], score: float, shared: int) -> bool:
-    """A long request dilutes the score, so it is also enough to say half of a decision's title or symptom."""
+    """A long request dilutes the score, so it is also enough to say half of a title or symptom, or most of a `when`."""
     headings = [set(of(text)) for text in (node.title, node.symptom)]
     said = [(len(heading & terms), len(heading)) for heading in headings if heading & terms]
     if any(2 * found >= size for found, size in said):
+        return True
+    occasions = [set(of(line)) for line in node.when]
+    if any(len(line & terms) >= max(2, 2 / 3 * len(line)) for line in occasions):
+        return True
+    if len(terms & headings[0].union(*occasions)) >= 2 and score >= _SURE_SCORE_WITH_TITLE:
         return True
     return (shared >= 2 and bool(said) and score >= _SURE_SCORE_WITH_TITLE) or (shared >= 3 and score >= _SURE_SCORE)

@@ -75,7 +75,8 @@ def with_fields(snapshot: Snapshot, node: Node, fields: DecisionFields) -> Node:
     if "files" in given:
         given["files"] = anchors(snapshot.project, fields.files)
     if "checks" in given:
-        given["checks"] = vetted(snapshot.project, [c.check() for c in fields.checks], given.get("files", node.files))
+        checks = vetted(snapshot.project, [c.check() for c in fields.checks], given.get("files", node.files))
+        given["checks"] = tuple(dict.fromkeys(checks))
     if node.is_adr and given.keys() & {"checks", "guidance"}:
         is_open = replace(node, **given).enforcement == "open"
         given["checked_against"] = "" if is_open else node.text_digest

@@ -2,8 +2,11 @@
 
 import time
 from collections.abc import Iterator
+from functools import reduce
+from itertools import chain
 from typing import Literal, TypeAlias
 
+import numpy as np
 from msgspec.structs import replace
 
 from sidecar.indexes import vectors, word_index
@@ -11,9 +14,9 @@ from sidecar.indexes.vector_index import VectorIndex
 from sidecar.model.errors import DecideError, InvalidError
 from sidecar.model.query import DECISIONS, Query
 from sidecar.model.records import Node
-from sidecar.model.results import Match, Ranking
-from sidecar.relevance import anchors
-from sidecar.search import ranking, words
+from sidecar.model.results import Match, Ranking, distinct
+from sidecar.relevance import anchors, citations
+from sidecar.search import completion, ranking, spellings
 from sidecar.search.arrays import Array
 from sidecar.search.excerpts import excerpt
 from sidecar.search.index import Index
@@ -31,6 +34,7 @@ WAIT_SECONDS = 40
 """For a backlog to be embedded. Clients commonly give up on a call after a minute."""
 GLOBAL_WEIGHT = 0.8
 NOT_IN_FORCE_WEIGHT = 0.9
+_MOST_IDS = 10
 _DEPRECATED = Query(statuses=("deprecated",))
 
 
@@ -56,11 +60,11 @@ def across(sidecar: Sidecar, reference: str, text: str, *, limit: int, query: Qu
         return next(iter(found.values()))
     named = [replace(m, workspace=p.owner_of(m.node).name) for p, ranked in found.items() for m in ranked.matches]
     named.sort(key=lambda match: -match.score)
-    distinct: dict[tuple[str, str], Match] = {}
+    first: dict[tuple[str, str], Match] = {}
     for match in named:
-        distinct.setdefault((match.workspace, match.node.change_id), match)
+        first.setdefault((match.workspace, match.node.change_id), match)
     weakest = max(found.values(), key=lambda ranked: (ranked.mode == "lexical", ranked.notice))
-    return replace(weakest, matches=tuple(distinct.values())[:limit])
+    return replace(weakest, matches=tuple(first.values())[:limit])
 
 
 class _Search:
@@ -70,7 +74,6 @@ class _Search:
         self, text: str, limit: int, query: Query, file: str, model: Model, wait: float = WAIT_SECONDS
     ) -> None:
         self._text = text[:QUERY_CHARACTERS]
-        self._terms = list(dict.fromkeys(words.terms(self._text)))
         self._limit, self._query, self._file, self._model = limit, query, file, model
         self._vector: Array | None = None
         self._deadline = time.monotonic() + wait
@@ -87,10 +90,23 @@ class _Search:
                 closeness, trust = meaning.closeness(self._vector), float(self._vector @ self._vector)
         except DecideError as error:
             notice = f"Searched by words only. {error}"
-        scores, close = ranking.scored(index, self._eligible(snapshot, index), self._terms, closeness, trust)
-        found = self._best(snapshot, index, scores, close)
+        eligible, readings = self._eligible(snapshot, index), completion.readings(index, self._text)
+        each = [ranking.scored(index, eligible, terms, closeness, trust) for terms in readings]
+        scores, close = (reduce(np.maximum, arrays) for arrays in zip(*each, strict=True))
+        found = distinct([*self._named(snapshot), *self._best(snapshot, index, scores, close)])[: self._limit]
+        terms = list(dict.fromkeys(chain.from_iterable(readings)))
         mode = "lexical" if closeness is None else "hybrid"
-        return Ranking(tuple(self._explained(snapshot, match) for match in found), mode, notice)
+        return Ranking(tuple(self._explained(snapshot, match, terms) for match in found), mode, notice)
+
+    def _named(self, snapshot: Snapshot) -> Iterator[Match]:
+        """The decisions whose ids the query holds, whatever their status, each before any that replaced it."""
+        text = self._text.strip()
+        nodes = snapshot.named(text) if len(text.split()) <= 2 and not text.lstrip("#").isdigit() else []
+        for spelling in spellings.distinct(text)[:_MOST_IDS]:
+            nodes += snapshot.named(spelling) or citations.resolver(snapshot).nodes(spelling)
+        for node in nodes:
+            shown = [Match(node, 1.0), *self._standing_for(snapshot, node, 1.0)]
+            yield from (match for match in shown if self._query.accepts(match.node))
 
     def _unfinished(self, project: Project, meaning: VectorIndex) -> str:
         """Embed what a caller can wait for, and say what is left."""
@@ -134,9 +150,9 @@ class _Search:
             weight *= 1 if one.in_force else NOT_IN_FORCE_WEIGHT
             yield Match(one, score * weight, replaces=() if one is node else (node,))
 
-    def _explained(self, snapshot: Snapshot, match: Match) -> Match:
+    def _explained(self, snapshot: Snapshot, match: Match, terms: list[str]) -> Match:
         node = match.node
         replaced = snapshot.by_keys(node.supersedes) if node.supersedes and node.in_force else {}
         replaced |= {old.key: old for old in match.replaces}
-        passage = excerpt(node, self._terms)
+        passage = excerpt(node, terms)
         return replace(match, replaces=tuple(replaced.values()), passage=passage, weak=match.score < ranking.SURE)

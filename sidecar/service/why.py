@@ -13,6 +13,7 @@ from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.story import Story as Story
 from sidecar.workspace.story import story
 
+_RESULTS, _WEAK_RESULTS = 10, 3
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?:[:-]\d+)?:?")
 
 
@@ -23,8 +24,11 @@ class Why(Value, frozen=True):
     notice: str
 
 
-def why(sidecar: Sidecar, reference: str, target: str, limit: int) -> Why:
-    """`target` is FILE, FILE:LINE or FILE::Symbol, from the working directory or from the project's root."""
+def why(sidecar: Sidecar, reference: str, target: str, limit: int | None = None) -> Why:
+    """`target` is FILE, FILE:LINE or FILE::Symbol, from the working directory or from the project's root.
+
+    With no `limit`, only the first few weak matches are given.
+    """
     target, symbol = (target, "") if os.path.lexists(target) else target.partition("::")[::2]
     place = None if os.path.lexists(target) else _PLACE.fullmatch(target)
     project, path = _located(sidecar, reference, place[1] if place else target)
@@ -43,7 +47,8 @@ def why(sidecar: Sidecar, reference: str, target: str, limit: int) -> Why:
     elif line > (last := text.removesuffix("\n").count("\n") + 1):
         notice = f"{path} ends at line {last}."
     snapshot = project.snapshot()
-    matches = on_file.for_file(snapshot, path, text, line=line, limit=limit)
+    matches = on_file.for_file(snapshot, path, text, line=line, limit=limit or _RESULTS)
+    matches = matches[: limit or sum(not match.weak for match in matches) + _WEAK_RESULTS]
     return Why(path, line, [(match, story(snapshot, match.node)) for match in matches], notice)
 
 

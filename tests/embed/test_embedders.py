@@ -190,3 +190,17 @@ def test_with_gemini_a_cosine_over_three_quarters_is_a_conflict(repo, gemini):
     assert repo.json("add", "-d", "Relational storage everywhere", code=1)["similar"][0]["id"] == "general-001"
     answer(0.72, 0, 0.694)
     assert repo.json("add", "-d", "Relational storage everywhere")["added"]
+
+
+def rate_limit(delay):
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay}]
+    return 429, json.dumps({"error": {"code": 429, "message": "Quota", "details": details}})
+
+
+@pytest.mark.parametrize(("delay", "code"), [("0.2s", 0), ("86400s", 1)])
+def test_embed_waits_as_long_as_a_rate_limit_asks_but_not_for_a_day(repo, gemini, delay, code):
+    repo.add("Use PostgreSQL")
+    repo.cli("setup", stdin=KEY)
+    gemini.script = [rate_limit(delay)] * 3
+    repo.cli("embed", code=code)
+    assert len(repo.json("check", code=code)["missing"]) == code

@@ -232,3 +232,11 @@ def test_a_method_that_most_classes_have_gives_no_hint(repo):
     repo.add("Document everything public", constraints=["`__init__` needs no docstring"])
     repo.add("Never call `reprice` twice")
     assert shown(repo, "cart.py") == [("general-002", "mention", 5)]
+
+
+def test_a_library_with_many_users_is_shown_only_where_it_serves_the_decision(repo):
+    for name in ("help", "colours", "progress", *(f"other{n}" for n in range(30))):
+        repo.write(f"ui/{name}.py", "x = 1\n" if name.startswith("other") else "import rich\n")
+    repo.commit()
+    repo.add("Use rich for progress bars", scope="UI")
+    assert (shown(repo, "ui/progress.py"), shown(repo, "ui/help.py")) == ([("ui-001", "mention", 1)], [])

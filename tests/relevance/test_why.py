@@ -3,6 +3,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.relevance.support import adr
 from tests.support import Repo
 
@@ -107,3 +109,26 @@ def test_a_symbol_stands_for_its_line_even_a_private_method(repo):
     reply = repo.json("why", "ky.ts::Ky.#retry")
     assert (reply["line"], reply["results"][0]["line"]) == (3, 3)
     assert "has no Missing" in repo.json("why", "ky.ts::Missing")["notice"]
+
+
+def test_only_three_weak_matches_are_shown_unless_asked(repo):
+    repo.write("pool.py", "pool = []\n")
+    for word in ("Size", "Drain", "Warm", "Watch", "Label"):
+        adr(repo, len(list(repo.root.glob("docs/adr/*"))), f"{word} the pool")
+    assert [len(ids(repo.json("why", "pool.py", *more))) for more in ((), ("-n", 10))] == [3, 5]
+
+
+@pytest.mark.parametrize(
+    ("manifest", "text", "path", "code"),
+    [
+        ("go.mod", "module example.org/x/lantern\n", "cmd/a.go", 'package a\nimport "example.org/x/lantern/db"\n'),
+        ("Cargo.toml", '[package]\nname = "lantern"\n', "tests/a.rs", "use lantern::Db;\n"),
+        ("web/package.json", '{"name": "@lantern/web"}', "web/a.ts", 'import db from "@lantern/db";\n'),
+        ("pom.xml", "", "src/org/x/lantern/web/A.java", "import org.x.lantern.db.Pool;\nclass A {}\n"),
+    ],
+)
+def test_the_projects_own_name_is_not_a_library(repo, manifest, text, path, code):
+    repo.write(manifest, text)
+    repo.write(path, code)
+    adr(repo, 1, "Release Lantern monthly")
+    assert not any("library" in one["reason"] for one in repo.json("why", path)["results"])

@@ -15,10 +15,12 @@ from sidecar.service.why import Story, Why, why
 
 @click.command("why")
 @click.argument("target", metavar="FILE[:LINE]", type=click.Path(readable=False))
-@click.option("-n", "--limit", default=10, show_default=True, type=click.IntRange(1), help="The most results to give.")
+@click.option(
+    "-n", "--limit", type=click.IntRange(1), help="The most results to give. Default: 10, of which 3 may be weak."
+)
 @project_option
 @json_option
-def command(target: str, limit: int, reference: str, as_json: bool) -> None:
+def command(target: str, limit: int | None, reference: str, as_json: bool) -> None:
     """Show the decisions behind a file or a line, and how each came about.
 
     What the editor shows comes first, then weaker matches. With a line, decisions about that line or the function or

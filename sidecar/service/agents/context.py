@@ -125,5 +125,5 @@ def _sure(snapshot: Snapshot, prompt: str) -> list[Match]:
         for node, score, shared in found[:_VOLUNTEERED]
         if score >= _NEAR_THE_BEST * found[0][1] and topics.is_sure(node, set(terms), score, shared)
         for standing in snapshot.in_place_of(node)
-        if standing.in_force
+        if standing.is_considered
     ]

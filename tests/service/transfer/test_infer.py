@@ -66,6 +66,7 @@ def test_gemini_refines_only_when_asked_and_is_sent_no_code(history, monkeypatch
 
     class Gemini(BaseHTTPRequestHandler):
         def do_POST(self):
+            assert self.path.startswith("/v1beta/models/gemini-flash-latest:")
             received.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
             answers = [
                 {"index": 0, "keep": True, "decision": "Make HTTP calls with httpx", "rationale": "It is async."},
