@@ -203,4 +203,4 @@ def test_embed_waits_as_long_as_a_rate_limit_asks_but_not_for_a_day(repo, gemini
     repo.cli("setup", stdin=KEY)
     gemini.script = [rate_limit(delay)] * 3
     repo.cli("embed", code=code)
-    assert len(repo.json("check", code=code)["missing"]) == code
+    assert len(repo.json("check")["missing"]) == code
