@@ -85,7 +85,7 @@ def preview(project: Project, *, every_branch: bool = False) -> Synced:
     shared = [record for record in left.records if isinstance(record, Node)]
     shared = [replace(node, path=path_for(node) if node.is_decision else GRAPH) for node in shared]
     paths = {record.path for record in (*edited, *shared)} | ({GRAPH} if len(left.records) > len(shared) else set())
-    repairs = [problem.path for problem in snapshot.problems if conflicts.repaired(checkout, problem.path)]
+    repairs = [one.path for one in snapshot.problems if conflicts.repaired(checkout, snapshot.stored, one.path)]
     names = list(map(overruled.label, edited))
     return Synced(True, shared, names, len(_unseen(snapshot)), left, list(snapshot.problems), sorted(paths), repairs)
 
@@ -127,7 +127,7 @@ def _repair(project: Project, caller: Caller) -> tuple[list[str], dict[str, list
     """Settle conflict markers. Returns the files repaired, and by id the fields that were overruled in any merge."""
     checkout = _checkout(project)
     paths = sorted({problem.path for problem in project.snapshot().problems})
-    repairs = {path: found for path in paths if (found := conflicts.repaired(checkout, path))}
+    repairs = {path: found for path in paths if (found := conflicts.repaired(checkout, project.log.stored, path))}
     contests = conflicts.unreported(checkout) + [one for _, some in repairs.values() for one in some]
     if repairs or contests:
         with writing(project, caller) as change:

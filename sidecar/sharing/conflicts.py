@@ -10,11 +10,12 @@ from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.edits import differences
 from sidecar.model.errors import DecideError
 from sidecar.model.limits import IMPORT_BYTES
-from sidecar.model.records import Entity
+from sidecar.model.records import Entity, Node
 from sidecar.repo import authorship
 from sidecar.repo.checkout import Checkout
 from sidecar.sharing import merge
 from sidecar.sharing.merge import Contest
+from sidecar.store.stored import Stored
 
 
 def merge_graphs(base: Path, ours: Path, theirs: Path) -> None:
@@ -39,25 +40,35 @@ def _unreported(checkout: Checkout) -> Path:
     return checkout.git_dir / "decide-contests"
 
 
-def repaired(checkout: Checkout, path: str) -> tuple[str, list[Contest]] | None:
+def repaired(checkout: Checkout, stored: Stored, path: str) -> tuple[str, list[Contest]] | None:
     """A file's text with its conflicting edits combined. None if it has none, or if a person must settle them."""
     with suppress(DecideError, OSError):
         if path.startswith(f"{FOLDER}/") and conflicts.first_line(text := text_at(checkout.root, path, IMPORT_BYTES)):
             base, (ours, theirs) = authorship.merge_base_text(checkout, path), conflicts.sides(text)
             if path != GRAPH:
-                return _repaired_decision(path, base, ours, theirs)
+                return _repaired_decision(stored, path, base, ours, theirs)
             records, contests = merge.three_way(_by_key(base), _by_key(ours), _by_key(theirs))
             return graph_file.write(records), contests
     return None
 
 
-def _repaired_decision(path: str, base: str, ours: str, theirs: str) -> tuple[str, list[Contest]] | None:
+def _repaired_decision(
+    stored: Stored, path: str, base: str, ours: str, theirs: str
+) -> tuple[str, list[Contest]] | None:
     one, other = decision_file.read(path, ours), decision_file.read(path, theirs)
     if one.updated_at == other.updated_at and differences(one, other):  # by hand, so times can't tell which is later
         return None
-    both, contest = merge.combine(decision_file.read(path, base) if base else None, one, other)
+    start = decision_file.read(path, base) if base else _as_first_written(stored, path, one.key)
+    both, contest = merge.combine(start, one, other)
     later = theirs if contest.earlier is one else ours
     return later if both in (one, other) else decision_file.write(both, later), [contest]
+
+
+def _as_first_written(stored: Stored, path: str, key: str) -> Node | None:
+    """Git has no base where two people each gave a file to one decision from the server. Both began with this."""
+    past = (revision.record for revision in stored.history(key=key))
+    first = next((one for one in past if isinstance(one, Node) and one.updated_at == one.created_at), None)
+    return decision_file.read(path, decision_file.write(first, "")) if first else None
 
 
 def _by_key(text: str) -> dict[str, Entity]:

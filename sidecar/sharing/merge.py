@@ -98,8 +98,10 @@ def exchanged(base: E | None, ours: E, theirs: E) -> E:
     if filed := [side for side in (ours, theirs) if side.path]:  # bring all three onto the newest file first
         moved = [side for side in filed if not (base and base.path) or differences(as_filed(base), as_filed(side))]
         file = as_filed(max(moved or filed, key=lambda side: (side.followed, side.updated_at)))
+        has_one_file = not base or base.path  # or each side wrote its own, and what that says is an edit like any other
         base, ours, theirs = (
-            on_new_file(side, as_filed(side), file) if side.path else side for side in (base or file, ours, theirs)
+            on_new_file(side, as_filed(side), file) if side.path and has_one_file else side
+            for side in (base or file, ours, theirs)
         )
     both, contest = combine(base, ours, theirs)
     both = replace(

@@ -1,5 +1,7 @@
 """Git and a team server together: an edit that came by one route is never undone by the other."""
 
+from subprocess import CalledProcessError
+
 import pytest
 
 from tests.server.conftest import Machine
@@ -163,3 +165,24 @@ def test_a_namesake_must_be_named_outright(team, tmp_path, monkeypatch, server, 
     other.cli("remote", "login", server.url, stdin=server.token())
     assert "belongs to" in other.cli("remote", "init", server.url, code=1).output
     other.cli("remote", "init", server.url, "--workspace", workspace)
+
+
+@pytest.mark.parametrize("route", ["git", "server"])
+def test_two_people_who_each_gave_a_file_to_one_decision_keep_both_their_edits(team, route):
+    ana, ben = team
+    ana.add("Use httpx", **NO_REQUESTS)
+    for one, module in zip(team, ("urllib3", "aiohttp"), strict=True):
+        one.exchange()
+        one.cli("sync")
+        one.cli("edit", "api-001", "--forbid-import", module)
+    publish(ana)
+    if route == "git":
+        ben.commit()
+        with pytest.raises(CalledProcessError):
+            ben.git("pull", "--no-rebase")
+    else:
+        ben.exchange()
+        ben.git("clean", "-fdq")
+        ben.git("pull", "-q")
+    ben.cli("sync")
+    assert banned(get(ben)) == ["aiohttp", "requests", "urllib3"]

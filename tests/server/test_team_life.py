@@ -102,7 +102,9 @@ class Team(RuleBasedStateMachine):
 
     def run(self, who, *arguments):
         """Run a command that reports overruled edits."""
-        self.reported.update(self.machines[who].json(*arguments).get("overruled", ()))
+        reply = self.machines[who].json(*arguments)
+        self.reported.update((name[:7], one) for name, fields in reply["overruled"].items() for one in fields)
+        return reply
 
     def add(self, who, kind):
         number, private = next(self.numbers), kind == "private"
@@ -195,8 +197,7 @@ class Team(RuleBasedStateMachine):
         self.machines[who].git("clean", "-fdq")
 
     def compare_with_a_fresh_clone(self, who):
-        reply = self.machines[who].json("sync")
-        self.reported.update(reply["overruled"])
+        reply = self.run(who, "sync")
         self.commit(who)
         if "Git will bring" not in reply["summary"]:
             private = {name for one in self.promised.values() if one.owner is not None for name in one.banned}
@@ -229,10 +230,10 @@ class Team(RuleBasedStateMachine):
             assert machine.state() == "in sync"
             for title, promised in self.promised.items():
                 if promised.owner in (None, who) and not promised.withdrawn:
-                    standing = promised.reasons - promised.replaced_reasons
-                    assert banned(here[title]) == promised.banned, title
-                    assert here[title]["rationale"] in standing, title
-                    assert len(standing) == 1 or here[title]["id"][:7] in {one[:7] for one in self.reported}, title
+                    overruled = {field for name, field in self.reported if name == here[title]["id"][:7]}
+                    unreplaced = promised.reasons - promised.replaced_reasons
+                    assert "checks" in overruled or banned(here[title]) == promised.banned, title
+                    assert "rationale" in overruled or {here[title]["rationale"]} == unreplaced, title
 
     def teardown(self):
         if not sys.exception():
