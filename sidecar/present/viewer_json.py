@@ -1,28 +1,43 @@
 """What the viewer shows, as JSON."""
 
-from sidecar.formats import article
+from collections.abc import Callable
+
+import msgspec
+
 from sidecar.model.graph import local_number
 from sidecar.model.records import Node
-from sidecar.present import decision_json, history_json
+from sidecar.model.results import Ranking
+from sidecar.model.wording import shorten
+from sidecar.present import decision_json, history_json, overview_json
 from sidecar.present.shapes import Json, fields, filled
-from sidecar.service.graph.feed import Detail, Outline, Saved, Unchanged
+from sidecar.search.words import STOP_WORDS
+from sidecar.service.graph.feed import Detail, Outline, Report, Saved, Unchanged
 
 _SUMMARY = 240
-_COLUMNS = "key id number type status title summary scope confidence branch themes created helper adr"
+_COLUMNS = (
+    "key id number type status title summary scope confidence branch themes created helper adr caveat enforcement"
+)
 
 
-def answer(found: Outline | Unchanged | Detail) -> Json:
+def answer(found: Outline | Unchanged | Detail | Ranking | Report) -> Json:
     match found:
         case Outline():
             return _outline(found)
         case Detail():
             return _detail(found)
-    return fields(found)
+        case Unchanged():
+            return fields(found)
+        case Ranking():
+            results = [(match.node.change_id, shorten(match.passage)) for match in found.matches]
+            return {"results": results, **filled(notice=found.notice)}
+    return overview_json.report(found)
 
 
 def saved(page: Saved) -> Json:
     details = {one.whole.node.change_id: _detail(one) for one in page.details}
-    return {"graph": _outline(page.outline), "details": details, "focus": page.focus}
+    reports = {name: overview_json.report(report) for name, report in page.reports.items()}
+    graph = _outline(page.outline) | {"leftOut": page.left_out}
+    return {"graph": graph, "details": details, "focus": page.focus, "reports": reports}
 
 
 def _outline(outline: Outline) -> Json:
@@ -30,25 +45,33 @@ def _outline(outline: Outline) -> Json:
     graph = outline.graph
     row = {key: place for place, key in enumerate(graph.nodes)}
 
+    spellings = {theme.name.casefold(): theme.name for theme in outline.themes}
+
+    def spelled(theme: str) -> str:
+        """`Docs` and `docs` are one theme."""
+        return spellings.setdefault(theme.casefold(), theme)
+
     def group(nodes: list[Node]) -> tuple[int, list[int]]:
         return row[graph.headline(nodes).change_id], [row[node.change_id] for node in nodes]
 
     return {
         **filled(version=outline.version, partial=outline.partial),
         "workspace": outline.workspace,
+        "hasCheckout": outline.has_checkout,
+        "stopWords": sorted(STOP_WORDS),
         "columns": _COLUMNS.split(),
-        "nodes": list(map(_row, graph.nodes.values())),
+        "nodes": [_row(node, spelled) for node in graph.nodes.values()],
         "edges": [
             (row[edge.source], row[edge.target], "rejected" if graph.rejects(edge) else edge.edge_type, edge.rationale)
             for edge in graph.edges
         ],
         "chains": [group(chain) for chain in graph.chains if len(chain) > 1],
         "sessions": list(map(group, graph.sessions)),
-        "colors": {theme.name.lower(): theme.color for theme in outline.themes},
+        "colors": {theme.name: theme.color for theme in outline.themes},
     }
 
 
-def _row(node: Node) -> tuple[object, ...]:
+def _row(node: Node, spelled: Callable[[str], str]) -> tuple[object, ...]:
     return (
         node.change_id,
         node.id,
@@ -56,21 +79,26 @@ def _row(node: Node) -> tuple[object, ...]:
         node.node_type,
         node.status,
         node.title,
-        (node.rationale or node.description)[:_SUMMARY],
+        shorten(node.rationale or node.description, _SUMMARY),
         node.scope,
         node.confidence,
         node.branch,
-        node.themes,
+        node.themes and list(dict.fromkeys(map(spelled, node.themes))),
         node.created_at,
         node.helper,
         node.is_adr,
+        node.caveat,
+        node.enforcement if node.is_decision and node.in_force and not node.elsewhere else "",
     )
 
 
 def _detail(detail: Detail) -> Json:
     node, shape = detail.whole.node, decision_json.whole(detail.whole)
-    if node.sections:  # only these are known to be Markdown: elsewhere `__init__` and `*.py` mean what they say
-        shape["article"] = article.steps(shape.pop("description", ""))
+    if detail.article:
+        shape.pop("description", None)
+        shape["article"] = msgspec.to_builtins(detail.article)
+    if node.checks:
+        shape["checks"] = list(map(overview_json.check, node.checks))
     if detail.history is not None:
         shape["history"] = list(map(history_json.entry, detail.history))
     linked = filled(

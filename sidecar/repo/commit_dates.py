@@ -38,6 +38,21 @@ def of_lines(checkout: Checkout, path: str) -> dict[int, str]:
     return {int(line): _stamp(seconds) for commit, line, seconds in found if commit.strip("0")}
 
 
+def after(checkout: Checkout, moment: datetime, paths: list[str], limit: int) -> list[str]:
+    """The latest commits of this branch's own line that changed some paths, newest first."""
+    places = paths if len(paths) <= _MOST_PATHS else sorted({dirname(path) or "." for path in paths})
+    return _own_line(checkout, f"--since={moment.isoformat()}", f"--max-count={limit}", "HEAD", "--", *places)
+
+
+def last_before(checkout: Checkout, moment: datetime) -> list[str]:
+    """The commit that the branch stood at then, if it had any."""
+    return _own_line(checkout, f"--until={moment.isoformat()}", "--max-count=1", "HEAD", "--")
+
+
+def _own_line(checkout: Checkout, *arguments: str) -> list[str]:
+    return checkout.text("rev-list", "--first-parent", "--ignore-missing", *arguments).split()
+
+
 def _stamp(seconds: str) -> str:
     is_a_time = seconds.isdecimal() and len(seconds) < 12
     return clock.stamp(datetime.fromtimestamp(int(seconds), UTC)) if is_a_time else ""

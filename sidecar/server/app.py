@@ -19,7 +19,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 
 from sidecar.model.errors import DecideError, UnavailableError
-from sidecar.server import sync_routes
+from sidecar.server import sync_routes, viewer_routes
 from sidecar.server.events import CHECK_SECONDS, Events
 from sidecar.server.guard import VIEWER, Guard, failure
 from sidecar.server.mcp_route import McpRoute
@@ -27,7 +27,6 @@ from sidecar.server.metrics import Metrics
 from sidecar.service.team import BODY_BYTES
 from sidecar.service.team.workspaces import Team
 from sidecar.service.warm_up import warm_up
-from sidecar.viewer.routes import api_routes, page_route
 
 CHECKS_PER_SWEEP = 30
 
@@ -83,7 +82,7 @@ def create_app(team: Team, hosts: Iterable[str], rate: float) -> Starlette:
             *sync_routes.routes(),
             Route("/", to_viewer),
             Route(VIEWER, to_viewer),
-            Mount(VIEWER, routes=[page_route(), *api_routes(sync_routes.requested_project)]),
+            Mount(VIEWER, routes=viewer_routes.routes()),
         ],
         middleware=[Middleware(metrics.measuring), Middleware(Guard, team, hosts, rate)],
         exception_handlers=dict.fromkeys((DecideError, HTTPException), lambda request, error: failure(error)),

@@ -18,13 +18,14 @@ from sidecar.service import EVERY
 from sidecar.service.team import PIN_HEADER, STATUSES
 from sidecar.service.team.tokens import Token
 from sidecar.service.team.workspaces import Team, named
-from sidecar.viewer.routes import error_response
+from sidecar.viewer.routes import error_response, refusal
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 PIN_HEADERS = (PIN_HEADER, "X-Deciduous-Workspace")
 VIEWER = "/ui"
 BURST_SECONDS = 5
 MOST_BUCKETS = 10_000
+_SEND = "Send a token: `Authorization: Bearer TOKEN`"
 
 
 def failure(error: Exception) -> Response:
@@ -33,6 +34,14 @@ def failure(error: Exception) -> Response:
     if isinstance(error, DecideError) and type(error) in STATUSES:
         return JSONResponse({"error": str(error)}, STATUSES[type(error)])
     return error_response(error)
+
+
+def _for_browser(connection: HTTPConnection, error: Exception) -> Response:
+    if not isinstance(error, HTTPException):
+        return refusal(connection, str(error), failure(error).status_code)
+    response = refusal(connection, error.detail, error.status_code)
+    response.headers.update(error.headers or {})
+    return response
 
 
 class Rates:
@@ -68,7 +77,8 @@ class Guard:
                 if scope["path"] != "/healthz":
                     scope["access"] = Access(self._team, await self._authenticate(connection), _pin(connection))
             except (HTTPException, DecideError) as error:
-                return await failure(error)(scope, receive, send)
+                respond = _for_browser(connection, error) if _is_viewer(connection) else failure(error)
+                return await respond(scope, receive, send)
         return await self._app(scope, receive, send)
 
     def _check_addresses(self, connection: HTTPConnection) -> None:
@@ -84,11 +94,18 @@ class Guard:
         token = await asyncio.to_thread(self._team.tokens.find, secret) if secret else None
         self._rates.spend(token.digest if token else connection.client.host if connection.client else "")
         if not token:
-            problem = "The token is wrong or revoked" if secret else "Send a token: `Authorization: Bearer TOKEN`"
+            missing = "Sign in with any user name, and a token as the password" if _is_viewer(connection) else _SEND
+            problem = "The token is wrong or revoked" if secret else missing
+            # Told that a password would do, a browser holds an open page's request while it asks for another.
+            from_open_page = secret and connection.scope["path"].startswith(f"{VIEWER}/api/")
             raise HTTPException(
                 401,
                 f"{problem}. To make one, run `decide server token create NAME` on the server.",
-                {"WWW-Authenticate": 'Basic realm="decide"' if _is_viewer(connection) else "Bearer"},
+                {
+                    "WWW-Authenticate": 'Basic realm="decide"'
+                    if _is_viewer(connection) and not from_open_page
+                    else "Bearer"
+                },
             )
         return token
 

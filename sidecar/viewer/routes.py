@@ -4,7 +4,7 @@ from collections.abc import Callable
 from urllib.parse import quote
 
 import msgspec
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
@@ -28,14 +28,21 @@ def error_response(error: Exception) -> Response:
     return json_response({"error": str(error)}, status)
 
 
-def page_route() -> Route:
+def refusal(request: HTTPConnection, message: str, status: int) -> Response:
+    """A page for someone who opened the address in a browser, and JSON for a program."""
+    if "text/html" in request.headers.get("accept", ""):
+        return _page(viewer_page.refusal(message), status)
+    return json_response({"error": message}, status)
+
+
+def page_route(*, team: bool = False) -> Route:
     """The page itself, which holds no data."""
+    return Route("/", lambda request: _page(viewer_page.empty(team=team)))
 
-    def page(request: Request) -> Response:
-        policy = f"{viewer_page.policy()}; frame-ancestors 'none'"
-        return HTMLResponse(viewer_page.empty(), headers=_PRIVATE | {"Content-Security-Policy": policy})
 
-    return Route("/", page)
+def _page(html: str, status: int = 200) -> Response:
+    policy = f"{viewer_page.policy()}; frame-ancestors 'none'"
+    return HTMLResponse(html, status, _PRIVATE | {"Content-Security-Policy": policy})
 
 
 def api_routes(open_project: Callable[[Request], Project]) -> list[Route]:

@@ -4,6 +4,7 @@ export const READABLE = 0.72;
 const [FURTHEST, CLOSEST] = [0.08, 2];
 const MARGIN = 28;
 const CAPTION = 44;
+const TAP_SLACK = 6;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export class Camera {
@@ -14,17 +15,19 @@ export class Camera {
   extent = { width: 1, height: 1 };
   /** Whether the user has panned or zoomed since the view was chosen for them. */
   steered = false;
+  /** The last event of each finger or button that is down. */
+  #pointers = new Map();
 
   constructor(viewport, scene) {
     Object.assign(this, { viewport, scene });
     viewport.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    viewport.addEventListener(
-      "pointerdown",
-      (event) => event.target.closest("button") || viewport.setPointerCapture(event.pointerId),
-    );
-    viewport.addEventListener("pointermove", (event) => {
-      if (viewport.hasPointerCapture(event.pointerId)) this.#move(this.x + event.movementX, this.y + event.movementY);
+    viewport.addEventListener("pointerdown", (event) => {
+      if (event.isPrimary) this.#pointers.clear();
+      if (event.button === 0) this.#pointers.set(event.pointerId, event);
     });
+    viewport.addEventListener("pointermove", (event) => this.#drag(event));
+    for (const ending of ["pointerup", "pointercancel"])
+      addEventListener(ending, (event) => this.#pointers.delete(event.pointerId));
   }
 
   /** The part of the viewport that is clear of margins and the caption. */
@@ -80,6 +83,23 @@ export class Camera {
     this.scale *= change;
     this.steered = true;
     this.#move(x - (x - this.x) * change, y - (y - this.y) * change);
+  }
+
+  /** One pointer pans, and two pinch. A drag may start on a card: capturing the pointer keeps it from being a click. */
+  #drag(event) {
+    const before = this.#pointers.get(event.pointerId);
+    if (!before) return;
+    const gap = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+    if (!this.viewport.hasPointerCapture(event.pointerId) && gap(before, event) < TAP_SLACK) return;
+    this.viewport.setPointerCapture(event.pointerId);
+    this.#pointers.set(event.pointerId, event);
+    const other = [...this.#pointers.values()].find((one) => one !== event);
+    const share = other ? 0.5 : 1;
+    this.#move(this.x + share * (event.clientX - before.clientX), this.y + share * (event.clientY - before.clientY));
+    if (!other || !gap(before, other)) return;
+    const { left, top } = this.viewport.getBoundingClientRect();
+    const [x, y] = [(event.clientX + other.clientX) / 2 - left, (event.clientY + other.clientY) / 2 - top];
+    this.zoom(gap(event, other) / gap(before, other), x, y);
   }
 
   #wheel(event) {

@@ -1,9 +1,9 @@
 // The layered drawing of one chain. Of a large chain it draws the part around the chosen node.
 
 import { Camera, READABLE } from "./camera.js";
-import { $, badge, counted, h, inForce, mark, prose, svg } from "./dom.js";
+import { $, badge, caveatBadge, counted, h, mark, prose, svg } from "./dom.js";
 import { layOut } from "./layout.js";
-import { edgesAt, nearest, otherEnd } from "./store.js";
+import { edgesAt, nearest, otherEnd, outcomeOf } from "./store.js";
 
 const SMALL_CHAIN = 14;
 const FEWEST_CARDS = 9;
@@ -36,7 +36,12 @@ export class Canvas {
     else this.camera.zoom(how === "in" ? 1.25 : 0.8);
   }
 
-  /** Put a node in view, and fade the nodes that fail a test. */
+  /** The node that it is drawn around, as a newer store has it. */
+  centreIn(store) {
+    return store.byKey.get(this.#centre?.key);
+  }
+
+  /** Put a node in view. If only some cards pass a test, those are marked, and the rest stay as readable as ever. */
   show(node, passes) {
     const moved = node.key !== this.#centre?.key;
     const focused = $("#scene").contains(document.activeElement);
@@ -45,10 +50,11 @@ export class Canvas {
     if (moved) this.camera.reveal(this.#boxes.get(node));
     this.#centre = node;
     this.passes = passes;
+    const allPass = [...this.#cards.keys()].every(passes);
     for (const [other, card] of this.#cards) {
       card.ariaCurrent = String(other === node);
       card.tabIndex = other === node ? 0 : -1; // the arrow keys reach the others
-      card.classList.toggle("faded", other !== node && !passes(other));
+      card.classList.toggle("match", !allPass && passes(other));
     }
     for (const [edge, line] of this.#lines) line.classList.toggle("near", edge.from === node || edge.to === node);
     if (focused) this.#cards.get(node).focus({ preventScroll: true });
@@ -61,7 +67,7 @@ export class Canvas {
       (box.x - here.x) * dx >= (box.width + here.width) / 2 || (box.y - here.y) * dy >= (box.height + here.height) / 2;
     const distance = (box) => Math.hypot(box.x - here.x, box.y - here.y);
     const ahead = [...this.#boxes].filter(([, box]) => isAhead(box)).sort(([, a], [, b]) => distance(a) - distance(b));
-    if (ahead.length) this.choose(ahead[0][0], { passing: true });
+    if (ahead.length) this.choose(ahead[0][0], { run: "stepping" });
   }
 
   #redraw() {
@@ -72,7 +78,7 @@ export class Canvas {
 
   /** The window has changed, or the detail has opened or closed beside the graph. */
   #resized() {
-    if (!this.#centre || $("#graph").hidden || this.#room === room()) return;
+    if (!this.#centre || !$("#viewport").clientWidth || this.#room === room()) return;
     if (this.camera.steered) this.camera.reveal(this.#boxes.get(this.#centre));
     else this.#redraw();
   }
@@ -140,6 +146,7 @@ export class Canvas {
   }
 
   #card(node, undrawn) {
+    const outcome = outcomeOf(node);
     const card = h(
       "button.card",
       { dataset: { type: node.type, id: node.id }, onclick: () => this.choose(node) },
@@ -147,12 +154,13 @@ export class Canvas {
         "span.about",
         mark(node.type),
         node.type === "decision" ? h("span.handle", node.id) : h("span.type", node.type),
-        inForce(node) ? h("span.number", node.number && `#${node.number}`) : badge(node.status),
+        outcome ? badge(outcome) : caveatBadge(node) || h("span.number", node.number && `#${node.number}`),
       ),
       h("span.title", prose(node.title)),
       undrawn && h("span.undrawn", { title: `${counted(undrawn, "linked node")} not drawn` }, `+${undrawn}`),
     );
-    card.classList.toggle("retired", !inForce(node));
+    card.classList.toggle("won", outcome === "chosen");
+    card.classList.toggle("retired", outcome ? outcome !== "chosen" : Boolean(node.caveat));
     return card;
   }
 }
@@ -164,7 +172,7 @@ function edgeLine({ edge, path, label }) {
     { class: "edge", "data-edge": edge.type },
     svg("title", {}, edge.rationale ? `${name}: ${edge.rationale}` : name),
     svg("path", { d: path, "marker-end": "url(#arrow)" }),
-    edge.type === "leads_to" ? "" : svg("text", label, name),
+    ["leads_to", "refers_to"].includes(edge.type) ? "" : svg("text", label, name),
   );
 }
 

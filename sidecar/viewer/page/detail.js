@@ -1,80 +1,135 @@
 // The panel that tells all that is known of one node.
 
-import { go } from "./address.js";
-import { $, article, badge, counted, h, inForce, mark, moment, prose } from "./dom.js";
-import { source } from "./source.js";
-import { edgesAt, otherEnd } from "./store.js";
-
-const MOST_LINKS = 50;
+import { closeDetail, filter, go, narrow, state } from "./address.js";
+import { article, placeNamed } from "./article.js";
+import { boundary } from "./boundaries.js";
+import { $, badge, caveatBadge, counted, fill, fold, h, inForce, mark, moment, prose, some } from "./dom.js";
+import { countBadges, fileLink, places, total } from "./findings.js";
+import { isPassing, source } from "./source.js";
+import { edgesAt, otherEnd, outcomeOf } from "./store.js";
 
 export class Detail {
   #node;
+  #store;
+  /** What the host said of the node: `{detail}` or `{error}`. */
+  #answer;
+  #verdict;
+  /** The heading that the link which was just followed names. */
+  #fragment = "";
 
-  constructor(choose) {
-    this.choose = choose;
+  constructor(choose, reports) {
+    Object.assign(this, { choose, reports });
   }
 
-  async show(store, node) {
-    const panel = $("#detail");
-    if (node === this.#node) return;
-    const moved = node?.key !== this.#node?.key;
+  show(store, node) {
+    const [before, panel] = [this.#node, $("#detail")];
+    this.#store = store;
     this.#node = node;
     panel.hidden = !node;
     if (!node) return;
     panel.classList.toggle("long", node.adr);
-    if (moved) fill(panel, heading(store, node));
-    const body = await source.ask("node", { id: node.key }).then(
-      (detail) => this.#body(node, detail),
-      (error) => h("p.empty", error.message),
-    );
-    if (node === this.#node) fill(panel, heading(store, node), body);
+    if (node.key !== before?.key) {
+      this.#answer = null;
+      this.#draw();
+      panel.scrollTop = 0;
+    }
+    if (node !== before) this.#load();
+    else if (this.reports.verdictOn(node) !== this.#verdict) this.#draw();
   }
 
+  /** Ask again if the host was out of reach. */
+  recover() {
+    if (this.#node && this.#answer?.error && isPassing(this.#answer.error)) this.#load();
+  }
+
+  async #load() {
+    const node = this.#node;
+    const answer = await source.ask("node", { id: node.key }).then(
+      (detail) => ({ detail }),
+      (error) => ({ error }),
+    );
+    if (node !== this.#node) return;
+    this.#answer = answer;
+    this.#draw();
+    this.#scrollToFragment();
+  }
+
+  #draw() {
+    const { detail, error } = this.#answer ?? {};
+    this.#verdict = this.reports.verdictOn(this.#node);
+    const failure = error && h("p.empty", error.message, isPassing(error) && " This will load once it is back.");
+    const body = detail ? this.#body(this.#node, detail) : failure || h("p.empty.waiting", "Loading…");
+    fill($("#detail"), heading(this.#store, this.#node), body);
+  }
+
+  #scrollToFragment() {
+    if (this.#fragment) placeNamed($("#detail"), this.#fragment)?.scrollIntoView();
+    this.#fragment = "";
+  }
+
+  #toDecision(key, fragment, content) {
+    const other = this.#store.byKey.get(key);
+    const onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      event.stopPropagation(); // an editor's webview would follow the link as well
+      this.#fragment = fragment;
+      if (key === this.#node.key) this.#scrollToFragment();
+      else this.choose(other);
+    };
+    const href = other && `#${new URLSearchParams({ view: state.view, node: key })}`;
+    return other && h("a.link", { href, title: `${other.id}: ${other.title}`, onclick }, content);
+  }
+
+  /** An ADR's own text comes first, and what was picked out of it is folded away. */
   #body(node, detail) {
     const links = Map.groupBy(edgesAt(node), (edge) => relation(edge, node));
-    const linked = (name) => links.has(name) && this.#links(node, links.get(name));
+    const linked = (...names) =>
+      Object.fromEntries(names.map((name) => [name, links.has(name) && this.#links(node, name, links.get(name))]));
     const drawn = new Set(links.get("Rejected")?.map((edge) => otherEnd(edge, node).title));
     const undrawn = [...(detail.alternatives ?? []), ...(detail.constraintViolations ?? [])]
       .map((option) => (typeof option === "string" ? { alternative: option } : option))
       .filter((option) => !drawn.has(option.alternative));
-    const sections = {
-      "Replaced by": linked("Replaced by"),
-      "Would be replaced by": linked("Would be replaced by"),
+    const reasons = sections({
       Why: paragraph(detail.rationale),
       Constraints: bullets(detail.constraints, prose),
-      "Applies when": paragraph(detail.appliesWhen),
+      "Applies when": [paragraph(detail.appliesWhen), bullets(detail.when, prose)],
       Symptom: paragraph(detail.symptom),
       Goal: paragraph(detail.context),
       Request: paragraph(detail.prompt),
-      Rejected: [linked("Rejected"), bullets(undrawn, alternative)],
-      Replaces: linked("Replaces"),
-      "Would replace": linked("Would replace"),
+      Rejected: [linked("Rejected").Rejected, bullets(undrawn, alternative)],
       Consequences: paragraph(detail.consequences),
-      Checks: bullets(detail.checks, checkLine, "plain"),
-      Files: bullets(detail.files, fileLine, "plain"),
-      "Files, through its actions": bullets(detail.inherited, fileLine, "plain"),
-      Documents: bullets(detail.documents, documentLine, "plain"),
-      Description: paragraph(detail.description),
-      "Comes from": linked("Comes from"),
-      "Leads to": linked("Leads to"),
-      "Partly replaces": linked("Partly replaces"),
-      "Partly replaced by": linked("Partly replaced by"),
-      "Refers to": linked("Refers to"),
-      "Referred to by": linked("Referred to by"),
-      "Recorded in": detail.source_file && fileLine(detail.source_file),
-      "Full text": detail.article && article(detail.article),
-      Record: facts(node, detail),
-      History: bullets(detail.history, historyLine, "history"),
-    };
-    const filled = Object.entries(sections).filter(([, content]) => [content].flat().some(Boolean));
-    return h(
-      "div",
-      filled.map(([name, content]) => h("section", h("h3", name), content)),
-    );
+    });
+    const file = ({ name, path }) => fileLink(name, path);
+    return [
+      sections({
+        ...linked("Replaced by", "Would be replaced by", "Partly replaced by"),
+        "In the code": this.#verdict && inTheCode(node, this.#verdict),
+      }),
+      detail.article
+        ? [
+            article(detail.article, (...link) => this.#toDecision(...link)),
+            reasons.length > 0 && fold("reasons", "What agents and editors are told of it", () => reasons),
+          ]
+        : reasons,
+      sections({
+        ...linked("Replaces", "Would replace", "Partly replaces"),
+        Checks: bullets(detail.checks, checkLine, "plain"),
+        "Why it has no check": paragraph(detail.guidance),
+        Files: bullets(detail.files, file, "plain"),
+        "Files, through its actions": bullets(detail.inherited, file, "plain"),
+        Documents: bullets(detail.documents, documentLine, "plain"),
+        Description: paragraph(detail.description),
+        ...linked("Comes from", "Leads to", "Refers to", "Referred to by"),
+        "Recorded in": detail.source_file && fileLink(detail.source_file.name, detail.source_file.path, detail.line),
+        Record: facts(node, detail),
+        History: bullets(detail.history, historyLine, "history"),
+      }),
+    ];
   }
 
-  #links(node, edges) {
-    const rows = edges.slice(0, MOST_LINKS).map((edge) => {
+  #links(node, name, edges) {
+    return some(`${name} ${node.key}`, edges, 12, (edge) => {
       const other = otherEnd(edge, node);
       const stated = !["leads_to", "supersedes", "partly_supersedes", "refers_to"].includes(edge.type) && relation(edge, node) !== "Rejected";
       const why = [stated && edge.type.replaceAll("_", " "), edge.rationale].filter(Boolean).join(": ");
@@ -84,25 +139,26 @@ export class Detail {
         mark(other.type),
         h(
           "span.text",
-          h("span", prose(other.title), " ", other.type === "decision" && !inForce(other) && badge(other.status)),
+          h("span", prose(other.title), " ", other.type === "decision" && caveatBadge(other)),
           why && h("span.faint", prose(why)),
         ),
       );
     });
-    return h(
-      "div",
-      rows,
-      edges.length > MOST_LINKS && h("p.faint", `and ${(edges.length - MOST_LINKS).toLocaleString()} more`),
-    );
   }
 }
 
-/** A write elsewhere in the graph changes nothing here, and must not cost the reader a selection or the focus. */
-function fill(panel, ...parts) {
-  const content = h("div", parts);
-  if (content.isEqualNode(panel.firstChild)) return;
-  if (panel.contains(document.activeElement)) panel.focus();
-  panel.replaceChildren(content);
+const sections = (contents) =>
+  Object.entries(contents)
+    .filter(([, content]) => [content].flat().some(Boolean))
+    .map(([name, content]) => h("section", h("h3", name), content));
+
+function inTheCode({ key }, verdict) {
+  const badges = countBadges(verdict.counts);
+  if (!total(verdict.counts) && !verdict.boundaries.length) return badges;
+  return fold(`detail ${key}`, badges, () => [
+    verdict.boundaries.map((one, n) => boundary(`detail ${key} ${n}`, one)),
+    places(`detail places ${key}`, verdict),
+  ]);
 }
 
 function relation(edge, node) {
@@ -121,10 +177,11 @@ function heading(store, node) {
   const theme = (name) =>
     h(
       "button.badge",
-      { onclick: () => go({ theme: name }) },
-      h("span.mark", { style: { backgroundColor: store.colors.get(name.toLowerCase()) ?? "" } }),
+      { onclick: () => filter({ theme: name }) },
+      h("span.mark", { style: { backgroundColor: store.colors.get(name) ?? "" } }),
       name,
     );
+  const toGraph = () => go({ view: "graph", ...(narrow.matches && { node: "", at: state.node }) });
   return h(
     "header",
     { dataset: { type: node.type } },
@@ -133,14 +190,16 @@ function heading(store, node) {
       mark(node.type),
       h("span.type", node.type),
       h("span.handle", node.id),
-      h("button.quiet", { ariaLabel: "Close the detail", onclick: () => go({ node: "" }) }, "×"),
+      node.edges.length > 0 && h("button.link.to-graph", { onclick: toGraph }, "Show in graph"),
+      h("button.quiet", { ariaLabel: "Close the detail", onclick: closeDetail }, "×"),
     ),
     h("h2", prose(node.title)),
     h(
       "div.badges",
-      badge(node.status),
+      outcomeOf(node) ? badge(outcomeOf(node)) : caveatBadge(node) || badge(node.status),
+      node.enforcement && h("span.badge", { dataset: { state: node.enforcement } }, node.enforcement),
       node.confidence !== null && h("span.badge", `${node.confidence}% confident`),
-      node.scope && h("span.badge", node.scope),
+      node.scope && node.scope !== "General" && h("span.badge", node.scope),
       node.themes.map(theme),
     ),
   );
@@ -166,16 +225,10 @@ function checkLine(check) {
   return [
     h("span.badge", check.kind),
     " ",
-    check.match && h("code", check.match),
+    check.summary && h("code", check.summary),
     " ",
     h("span.faint", check.derived ? "derived" : (check.severity ?? "warning")),
   ];
-}
-
-function fileLine({ name, path }) {
-  return path && source.openFile
-    ? h("button.link.file", { onclick: () => source.openFile(path) }, name)
-    : h("span.file", name);
 }
 
 function documentLine({ name, size, description, available, content_hash }) {

@@ -13,7 +13,7 @@ export function h(spec, ...children) {
     Object.assign(element.dataset, dataset);
     Object.assign(element.style, style);
   }
-  for (const child of children.flat(2)) if (child) element.append(child);
+  for (const child of children.flat(Infinity)) if (child) element.append(child);
   return element;
 }
 
@@ -27,20 +27,58 @@ export function svg(tag, attributes = {}, ...children) {
 /** Text with its `code spans` set as code. */
 export const prose = (text) => text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? h("code", part) : part));
 
-/** Markdown that the server has parsed: `[1, tag]` opens an element, `[-1]` closes it, and `[0, tag, text]` is a leaf. */
-export function article(steps) {
-  const open = [h("div.article")];
-  for (const [nesting, tag, text] of steps) {
-    if (nesting < 0) open.pop();
-    else open.at(-1).append(tag ? h(tag, text) : text);
-    if (nesting > 0) open.push(open.at(-1).lastChild);
+/** Set an element's content. A change elsewhere must not cost the reader a selection or the focus. */
+export function fill(element, ...parts) {
+  const content = h("div", ...parts);
+  if (content.isEqualNode(element.firstChild)) return;
+  if (element.contains(document.activeElement)) element.closest("[tabindex]").focus({ preventScroll: true });
+  element.replaceChildren(content);
+}
+
+/** By name, how far the reader has opened each fold and list, so that it stays so when it is drawn again. */
+const unfolded = new Map();
+
+/** A summary that opens on what `draw` gives. */
+export function fold(name, summary, draw) {
+  const [open, body] = [Boolean(unfolded.get(name)), h("div.unfolded")];
+  const details = h("details.fold", { open }, h("summary", summary), body);
+  const update = () => body.replaceChildren(details.open ? h("div", draw()) : "");
+  details.firstChild.onclick = (event) => {
+    event.preventDefault();
+    unfolded.set(name, (details.open = !details.open));
+    update();
+  };
+  update();
+  return details;
+}
+
+/** The first few of some items, and a button for more. */
+export function some(name, items, few, draw) {
+  const list = h("div.some");
+  let shown = 0;
+  const more = h("button.link.more", {
+    onclick() {
+      unfolded.set(name, 4 * shown);
+      extend(4 * shown);
+    },
+  });
+  function extend(count) {
+    more.before(...items.slice(shown, count).map(draw).filter(Boolean));
+    shown = Math.min(count, items.length);
+    more.textContent = `${(items.length - shown).toLocaleString()} more`;
+    more.hidden = shown === items.length;
   }
-  return open[0];
+  list.append(more);
+  extend(unfolded.get(name) ?? (items.length === few + 1 ? items.length : few));
+  return list;
 }
 
 export const mark = (type) => h("span.mark", { dataset: { type } });
 export const inForce = (node) => ["active", "pending", "completed"].includes(node.status);
 export const badge = (status) => h("span.badge", { dataset: { status } }, status);
+/** Why a node doesn't bind here, if it doesn't: its status, or the branch that it belongs to. */
+export const caveatBadge = ({ caveat, status }) =>
+  caveat && h("span.badge.caveat", { title: caveat, dataset: { status: inForce({ status }) ? "elsewhere" : status } }, caveat);
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });

@@ -1,9 +1,14 @@
 // Puts the parts together: loads the graph, keeps it current, and shows what the address asks for.
 
-import { go, onMove, state } from "./address.js";
+import { go, narrow, onMove, state } from "./address.js";
 import { Canvas } from "./canvas.js";
+import { chosenWorkspace, connection, disconnected, offerWorkspaces, watched, workspaceAddress, workspaceList } from "./connection.js";
 import { Detail } from "./detail.js";
 import { $, h, press, prose } from "./dom.js";
+import { VIEWS, listenToKeys } from "./keys.js";
+import { Overview } from "./overview.js";
+import { Reports } from "./reports.js";
+import { Search } from "./search.js";
 import { Sidebar } from "./sidebar.js";
 import { embedded, source } from "./source.js";
 import { Store, passing } from "./store.js";
@@ -11,21 +16,27 @@ import { Chains, Timeline } from "./timeline.js";
 
 const POLL_MILLISECONDS = 1000;
 const LONGEST_PAUSE = 15_000;
-const VIEWS = ["graph", "chains", "timeline"];
 
 let store;
 let version = "";
-/** The graph stays on this node after its detail is closed. */
-let lastChosen = "";
+let workspaces;
 
 function choose(node, { view = state.view, ...how } = {}) {
-  go({ node: store.nameOf(node), view }, how);
+  go({ node: store.nameOf(node), at: "", view }, how);
 }
 
-const sidebar = new Sidebar(choose);
-const detail = new Detail(choose);
+function checkAgain() {
+  reports.outdate(store, { now: true });
+  reports.catchUp();
+}
+
+const reports = new Reports(render);
+const search = new Search(render);
+const sidebar = new Sidebar(choose, reports);
+const detail = new Detail(choose, reports);
 const canvas = new Canvas(choose);
-const overviews = { chains: new Chains(choose), timeline: new Timeline(choose) };
+const overview = new Overview(choose, reports, checkAgain);
+const lists = { chains: new Chains(choose), timeline: new Timeline(choose) };
 
 function notice(...content) {
   $("#notice").hidden = !content.length;
@@ -34,144 +45,99 @@ function notice(...content) {
 
 function render() {
   if (!store) return;
-  const view = VIEWS.includes(state.view) ? state.view : "graph";
+  const view = [...VIEWS, narrow.matches && "list"].includes(state.view) ? state.view : "overview";
   const chosen = store.find(state.node);
-  const passes = passing(state);
-  lastChosen = chosen?.key ?? lastChosen;
+  const current = chosen ?? store.find(state.at);
+  const found = search.find(store, state);
+  const passes = passing(state, found);
+  const isMissing = state.node && !chosen && !store.partial;
+  document.body.dataset.view = view;
   press($("#views"), view);
   for (const name of VIEWS) $(`#${name}`).hidden = name !== view || !store.nodes.length;
   document.title = [chosen?.title, store.workspace].filter(Boolean).join(" · ");
-  sidebar.show(store, passes, chosen);
   detail.show(store, chosen);
+  sidebar.show(store, passes, found, current);
 
   if (!store.nodes.length) {
     notice(
       h("h2", "No decisions yet"),
       h("p", prose("Record one with `decide add`, or bring yours in with `decide import`.")),
     );
-  } else if (state.node && !chosen && view === "graph") {
-    notice(
-      h("h2", "That node is not in this graph"),
-      h("p", `${state.node} may have been deleted, be on another branch, or be a global decision.`),
-    );
+  } else if (isMissing && view === "graph") {
+    notice(h("h2", "That node is not in this graph"), h("p", `${state.node} may have been deleted, or be on another branch.`));
   } else {
     notice();
-    if (view === "graph") canvas.show(chosen ?? store.find(lastChosen) ?? store.opening, passes);
-    else overviews[view].show(store, passes, chosen);
+    if (view === "overview") overview.show(store);
+    else if (view === "graph") canvas.show(current ?? canvas.centreIn(store) ?? store.opening, passes);
+    else lists[view]?.show(store, passes, current);
   }
 }
 
-function connection(name, label, reason = "") {
-  Object.assign($("#connection"), { className: name, title: reason });
-  if ($("#connection").textContent !== label) $("#connection").textContent = label;
-}
-
 function take(graph) {
-  const first = !store?.nodes.length;
+  const focus = !store && !state.node && embedded.focus;
   store = new Store(graph);
   version = graph.version ?? "";
+  document.body.classList.add("loaded");
   $("#workspace").textContent = store.workspace;
   sidebar.offer(store);
-  // On a narrow screen the detail covers the graph, so it waits to be asked for.
-  const opening =
-    first &&
-    !state.node &&
-    (store.find(embedded.focus) ?? (state.view === "graph" && innerWidth > 1100 && store.opening));
-  if (opening) choose(opening, { passing: true });
+  reports.outdate(store);
+  if (store.find(focus)) choose(store.find(focus), { view: "graph", replace: true });
   else render();
 }
 
-function workspaceForm() {
-  const input = h("input", { placeholder: "Workspace", ariaLabel: "Workspace", required: true });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    location.search = new URLSearchParams({ workspace: input.value });
-  };
-  return h("form", { onsubmit }, input, h("button.link", "Open"));
+/** On a team server. False if the user has yet to choose a workspace. */
+async function enterWorkspace() {
+  ({ workspaces } = await watched(source.ask("workspaces")));
+  offerWorkspaces(workspaces);
+  if (chosenWorkspace) return true;
+  if (workspaces.length === 1) location.replace(workspaceAddress(workspaces[0]) + location.hash);
+  else notice(h("h2", "Choose a workspace"), workspaceList(workspaces));
+  connection("", "");
+  return false;
+}
+
+async function refresh() {
+  if (!store) {
+    take(await watched(source.ask("opening", { node: state.node || state.at || (embedded.focus ?? "") })));
+    if (store.partial) connection("loading", "Loading the rest…");
+  }
+  const graph = await watched(source.ask("graph", { since: version }));
+  if (graph.nodes) take(graph);
+  connection("live", "Live");
+  detail.recover();
+  search.recover();
+  if (document.body.dataset.view === "overview" || store.find(state.node)?.enforcement === "checked") reports.catchUp();
 }
 
 async function poll() {
   const started = performance.now();
   try {
-    if (!store) {
-      const opening = await source.ask("opening", { node: state.node || (embedded.focus ?? "") });
-      take(opening);
-      if (source.kind === "saved") return connection("saved", "Saved copy");
-      if (opening.partial) connection("loading", "Loading the rest…");
-    }
-    const graph = version && document.hidden ? {} : await source.ask("graph", { since: version });
-    if (graph.nodes) take(graph);
-    connection("live", "Live");
+    if (embedded.team && !workspaces && !(await enterWorkspace())) return;
+    if (!(version && document.hidden)) await refresh();
   } catch (error) {
-    connection("offline", "Offline", error.message);
-    if (!store) notice(h("h2", "The graph can't be loaded"), h("p", error.message));
-    if (!store && [400, 404].includes(error.status)) return $("#notice").append(workspaceForm());
+    if (!store && [400, 403, 404].includes(error.status)) {
+      connection("", "");
+      return notice(h("h2", "That workspace can't be opened"), ...(workspaces ? [h("p", `This token can read no workspace named ${chosenWorkspace}.`), workspaceList(workspaces)] : [h("p", prose(error.message))]));
+    }
+    disconnected(error);
+    if (!store) notice(h("h2", "The decisions can't be loaded"));
+    if (error.status === 401) return; // each try would make the browser ask for a password
   }
   // Each write makes the page fetch the whole outline, so a huge graph is asked for less often.
-  const pause = Math.max(POLL_MILLISECONDS, 4 * (performance.now() - started));
-  setTimeout(poll, Math.min(pause, LONGEST_PAUSE));
+  const pause = $("#connection").className === "live" ? 4 * (performance.now() - started) : 0;
+  setTimeout(poll, Math.min(Math.max(POLL_MILLISECONDS, pause), LONGEST_PAUSE));
 }
 
-function switchShade() {
-  const scheme = getComputedStyle(document.body).colorScheme;
-  const dark = scheme === "dark" || (scheme !== "light" && matchMedia("(prefers-color-scheme: dark)").matches);
-  document.body.style.colorScheme = dark ? "light" : "dark";
-}
-
-function step(list, by) {
-  const next = list.rows.beside(by);
-  if (next) choose(next, { passing: true });
-}
-
-const listKeys = (list) => ({ ArrowDown: () => step(list, 1), ArrowUp: () => step(list, -1) });
-const KEYS = {
-  "/": () => $("[name=q]").select(),
-  "?": () => $("#keys").showModal(),
-  j: () => step(sidebar, 1),
-  k: () => step(sidebar, -1),
-  t: switchShade,
-  Escape: () => go({ node: "" }),
-  ...Object.fromEntries(VIEWS.map((view, n) => [n + 1, () => go({ view })])),
-};
-const GRAPH_KEYS = {
-  ArrowUp: () => canvas.step(0, -1),
-  ArrowDown: () => canvas.step(0, 1),
-  ArrowLeft: () => canvas.step(-1, 0),
-  ArrowRight: () => canvas.step(1, 0),
-  "+": () => canvas.zoom("in"),
-  "=": () => canvas.zoom("in"),
-  "-": () => canvas.zoom("out"),
-  f: () => canvas.zoom("fit"),
-};
-const SEARCH_KEYS = {
-  ...listKeys(sidebar),
-  Enter: () => step(sidebar, 0),
-  Escape: () => document.activeElement.blur(),
-};
-
-/** The arrows act where the focus is: in the list, in the detail (which they scroll), or else in the view. */
-function keysFor(target) {
-  if (target.name === "q") return SEARCH_KEYS;
-  if (target.closest("input, select, dialog")) return {};
-  if (target.closest("#detail")) return KEYS;
-  const overview = overviews[VIEWS.find((name) => !$(`#${name}`).hidden)];
-  const inView = overview ? listKeys(overview) : GRAPH_KEYS;
-  return { ...KEYS, ...inView, ...(target.closest("#results") && listKeys(sidebar)) };
-}
-
-document.addEventListener("keydown", (event) => {
-  const action =
-    store && !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing) && keysFor(event.target)[event.key];
-  if (action) {
-    event.preventDefault();
-    action();
-  }
-});
 if (source.kind === "editor")
   addEventListener("message", ({ data }) => data.type === "show" && data.id && go({ node: data.id, view: "graph" }));
-$("#views").onclick = ({ target }) => target.value && go({ view: target.value });
-$("#shade").onclick = switchShade;
-$("#help").onclick = KEYS["?"];
-$("#keys").onclick = () => $("#keys").close();
+// An edit of code changes no record, so the page hears nothing of it. Whoever comes back may have made one.
+addEventListener("focus", () => store && reports.outdate(store));
+$("#views").onclick = ({ target }) =>
+  target.value && go({ view: target.value, ...(narrow.matches && { node: "", at: state.node || state.at }) });
+narrow.onchange = render;
+listenToKeys({ sidebar, canvas, lists, choose });
 onMove(render);
-poll();
+if (source.kind === "saved") {
+  take(embedded.graph);
+  connection("saved", "Saved copy");
+} else poll();

@@ -1,13 +1,19 @@
 // The graph in memory, and the filters over it.
 
 export const CONFIDENCE = { "90–100": [90, 100], "70–89": [70, 89], "50–69": [50, 69], "0–49": [0, 49] };
-export const FILTERS = ["q", "type", "status", "confidence", "branch", "theme"];
+export const FILTERS = ["q", "type", "status", "enforcement", "confidence", "branch", "theme"];
+export const NO_FILTERS = Object.fromEntries(FILTERS.map((name) => [name, ""]));
 
-const newestFirst = (a, b) => (a.created < b.created ? 1 : a.created > b.created ? -1 : 0);
+const BY_NUMBER = new Intl.Collator("en", { numeric: true });
+/** ADRs often share a day, or have none. Their numbers then tell their order. */
+function newestFirst(a, b) {
+  if (a.created !== b.created) return a.created < b.created ? 1 : -1;
+  return a.adr && b.adr ? BY_NUMBER.compare(b.id, a.id) : a.adr - b.adr;
+}
 
 export class Store {
-  constructor({ workspace, columns, nodes, edges, chains, sessions, colors }) {
-    Object.assign(this, { workspace, colors: new Map(Object.entries(colors)) });
+  constructor({ workspace, hasCheckout, partial, leftOut, stopWords, columns, nodes, edges, chains, sessions, colors }) {
+    Object.assign(this, { workspace, hasCheckout, partial, leftOut, stopWords, colors: new Map(Object.entries(colors)) });
     this.nodes = nodes.map((row) => {
       const node = { edges: [] };
       columns.forEach((name, n) => (node[name] = row[n]));
@@ -19,10 +25,13 @@ export class Store {
       if (from !== to) edge.to.edges.push(edge);
     }
     const group = ([head, members]) => ({ head: this.nodes[head], nodes: members.map((row) => this.nodes[row]) });
-    this.sessions = sessions.map(group).reverse();
+    this.sessions = sessions.map(([, members]) => members.map((row) => this.nodes[row]).reverse().sort(newestFirst));
+    this.sessions.reverse();
     for (const chain of chains.map(group)) for (const node of chain.nodes) node.chain = chain;
     for (const node of this.nodes) node.chain ??= { head: node, nodes: [node] };
     this.newest = this.nodes.toReversed().sort(newestFirst);
+    this.decisions = this.newest.filter((node) => node.type === "decision");
+    this.byKey = new Map(this.nodes.map((node) => [node.key, node]));
   }
 
   /** The node with a change_id, a handle or a local number. */
@@ -38,7 +47,7 @@ export class Store {
 
   /** A decision with some story around it makes the best first view. */
   get opening() {
-    const decisions = this.newest.filter((node) => node.type === "decision" && node.status !== "deprecated");
+    const decisions = this.decisions.filter((node) => !node.caveat);
     return decisions.find((node) => node.edges.length) ?? decisions[0] ?? this.newest[0];
   }
 
@@ -48,22 +57,33 @@ export class Store {
   }
 }
 
-/** A test of whether a node passes the filters. Deprecated ones are hidden until asked for. */
-export function passing({ q, type, status, confidence, branch, theme }) {
-  const words = q.toLowerCase().split(/\s+/).filter(Boolean);
+/** A test of whether a node passes the filters, given what the search has found. */
+export function passing({ type, status, enforcement, confidence, branch, theme }, found) {
   const [low, high] = Object.hasOwn(CONFIDENCE, confidence) ? CONFIDENCE[confidence] : [];
-  const text = (node) =>
-    (node.text ??= `${node.id} #${node.number ?? ""} ${node.title} ${node.summary} ${node.scope} ${node.themes}`.toLowerCase());
   return (node) =>
-    (status ? node.status === status : node.status !== "deprecated") &&
+    (!found || found.matches.has(node)) &&
+    (!status || node.status === status) &&
     (!type || node.type === type) &&
+    (!enforcement || node.enforcement === enforcement) &&
     (!branch || node.branch === branch) &&
-    (!theme || node.themes.includes(theme)) &&
-    (!high || (node.confidence !== null && node.confidence >= low && node.confidence <= high)) &&
-    words.every((word) => text(node).includes(word));
+    (!theme || node.themes.some((name) => name.toLowerCase() === theme.toLowerCase())) &&
+    (!confidence || (node.confidence !== null && node.confidence >= low && node.confidence <= high));
 }
 
 export const otherEnd = (edge, node) => (edge.from === node ? edge.to : edge.from);
+
+/** What became of an option. Many graphs mark only the winner, so one that stands beside a winner has lost. */
+export function outcomeOf(node) {
+  if (node.type !== "option") return "";
+  const has = (option, type) => option.edges.some((edge) => edge.type === type);
+  const hasWon = (other) => other.type === "option" && has(other, "chosen");
+  if (hasWon(node)) return "chosen";
+  if (has(node, "rejected") || node.status === "rejected") return "rejected";
+  const ledToWork = node.edges.some(({ from, to }) => from === node && ["action", "outcome"].includes(to.type));
+  const decisions = node.edges.map((edge) => otherEnd(edge, node)).filter((other) => other.type === "decision");
+  const besideWinner = decisions.some((one) => one.edges.some((edge) => edge.type === "chosen" && hasWon(otherEnd(edge, one))));
+  return besideWinner && !ledToWork ? "not chosen" : "";
+}
 
 /** The edges at a node, less any plain one that runs beside a verdict. */
 export function edgesAt(node) {

@@ -1,10 +1,10 @@
 // The two overviews of a whole graph: by session, and by chain.
 
-import { $, badge, counted, day, h, inForce, mark, moment, prose, time } from "./dom.js";
+import { $, caveatBadge, counted, day, h, mark, moment, prose, time } from "./dom.js";
 import { Rows } from "./rows.js";
+import { nothingPasses } from "./sidebar.js";
 
 const FLOW = ["goal", "option", "decision", "action", "outcome", "observation", "revisit"];
-const NOTHING_PASSES = "Nothing matches the filters.";
 
 export class Timeline {
   rows = new Rows($("#timeline"), 42, (item) => (item.nodes ? sessionHeading(item) : this.#entry(item)));
@@ -15,10 +15,11 @@ export class Timeline {
 
   show(store, passes, chosen) {
     const items = store.sessions.flatMap((session) => {
-      const nodes = session.nodes.filter((node) => !node.helper && passes(node)).reverse();
-      return nodes.length ? [session, ...nodes] : [];
+      const nodes = session.filter(passes);
+      return nodes.length ? [{ nodes }, ...nodes] : [];
     });
-    this.rows.show(items, chosen, store.sessions.length ? NOTHING_PASSES : "No node has a date.");
+    const undated = store.newest.filter((node) => !node.created && passes(node));
+    this.rows.show(undated.length ? [...items, { nodes: undated }, ...undated] : items, chosen, nothingPasses());
   }
 
   #entry(node) {
@@ -27,18 +28,18 @@ export class Timeline {
       { dataset: { type: node.type }, onclick: () => this.choose(node) },
       h("time", time(node.created)),
       h("span.rail", mark(node.type)),
-      h("span.type", node.type),
+      node.type === "decision" ? h("span.handle", node.id) : h("span.type", node.type),
       h("span.title", prose(node.title)),
-      !inForce(node) && badge(node.status),
+      caveatBadge(node),
     );
   }
 }
 
 function sessionHeading({ nodes }) {
-  const [start, end] = [nodes[0].created, nodes.at(-1).created];
+  const [start, end] = [nodes.at(-1).created, nodes[0].created];
   const span = [...new Set([time(start), day(end) === day(start) ? time(end) : moment(end)])].filter(Boolean);
   const about = [span.join(" – "), counted(nodes.length, "node")].filter(Boolean);
-  return h("h2.session", day(start), h("span", about.join(" · ")), blend(nodes));
+  return h("h2.session", day(start) || "No date", h("span", about.join(" · ")), blend(nodes));
 }
 
 export class Chains {
@@ -51,16 +52,20 @@ export class Chains {
 
   /** The most recently worked on come first. A node with no edge is left to the list. */
   show(store, passes, chosen) {
+    this.passes = passes;
     const linked = store.newest.filter((node) => node.chain.nodes.length > 1);
     const heads = new Set(linked.filter(passes).map((node) => node.chain.head));
-    const whenEmpty = linked.length ? NOTHING_PASSES : prose("No nodes are linked yet. `decide link FROM TO` joins two.");
+    const whenEmpty = linked.length ? nothingPasses() : prose("No nodes are linked yet. `decide link FROM TO` joins two.");
     this.rows.show([...heads], chosen?.chain.head, whenEmpty);
   }
 
   #row(head) {
     const { nodes } = head.chain;
     const decisions = nodes.filter((node) => node.type === "decision").length;
-    const about = [counted(nodes.length, "node"), decisions && counted(decisions, "decision"), day(head.created)];
+    const matching = nodes.filter(this.passes).length;
+    const latest = nodes.reduce((stamp, node) => (node.created > stamp ? node.created : stamp), "");
+    const size = `${matching < nodes.length ? `${matching.toLocaleString()} of ` : ""}${counted(nodes.length, "node")}`;
+    const about = [size, decisions && decisions < nodes.length && counted(decisions, "decision"), day(latest)];
     return h(
       "button.chain",
       { onclick: () => this.choose(head, { view: "graph" }) },

@@ -1,0 +1,1 @@
+"""The parts of the viewer that go beyond the graph. `graph.feed` passes the page's questions to them."""
