@@ -7,9 +7,10 @@ from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, OWN_FOLDER
 from sidecar.disk.files import Signature, signature
 from sidecar.model.records import Node
 from sidecar.model.results import Finding
-from sidecar.relevance import anchors, citations, on_file
+from sidecar.relevance import anchors, citations, on_file, waivers
 from sidecar.relevance.lint import check_text, is_ignored
 from sidecar.relevance.on_file import INFERRED, for_file
+from sidecar.relevance.rules import Rules
 from sidecar.repo import history
 from sidecar.sharing.background import follow
 from sidecar.workspace.cache import cached
@@ -50,8 +51,10 @@ def prepare(project: Project) -> None:
 
 
 def problems(snapshot: Snapshot, path: str, text: str) -> Sequence[Finding]:
-    """What is wrong with a file's citations and anchors."""
-    return [*citations.problems(snapshot, path, text), *anchors.problems(snapshot, path, text)]
+    """What is wrong with a file's citations, anchors and waivers."""
+    rules = Rules(snapshot)
+    stale = waivers.stale(rules, rules.tree(), path, text)
+    return [*citations.problems(snapshot, path, text), *anchors.problems(snapshot, path, text), *stale]
 
 
 @cached

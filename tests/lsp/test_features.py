@@ -87,6 +87,15 @@ async def test_ids_complete_in_comments_only(shop):
         assert await offered(1, 14) == await offered(5, 8) == []
 
 
+async def test_a_stale_waiver_is_faded_and_can_be_removed(repo, httpx):
+    text = "# decide-ignore: api-001 the SDK needs it\r\nimport os\r\n"
+    async with editor(repo.root) as ed:
+        file = ed.open("app.py", text)
+        (faded,) = await file.diagnostics()
+        assert (faded.severity, *faded.tags) == (types.DiagnosticSeverity.Hint, types.DiagnosticTag.Unnecessary)
+        assert edited(text, (await file.actions(0))["Remove the stale waiver (api-001)"]) == "import os\r\n"
+
+
 async def test_a_fix_and_a_waiver(repo):
     repo.add("Log, never print", scope="Logs", checks=[{"kind": "pattern", "match": "print($A)", "fix": "log($A)"}])
     repo.add("No plain HTTP", scope="Net", checks=[{"kind": "regex", "match": "http://"}])

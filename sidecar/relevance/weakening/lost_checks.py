@@ -59,8 +59,8 @@ def _is_kept(change: Change, old: Rule, rules: list[Rule]) -> bool:
     def is_lost(path: str, new_path: str = "") -> bool:
         return old.covers(path) and not any(reach.covers_as_much(new, old, new_path or path) for new in heirs)
 
-    if not heirs:
-        return False
+    if not heirs or any((new.files, new.exclude) == (old.files, old.exclude) for new in heirs):
+        return bool(heirs)
     if old.check.kind in ACROSS_FILES and any(map(_captures, old.files)):  # they say which file is whose partner
         heirs = [new for new in heirs if {*filter(_captures, old.files)} <= {*new.files}]
     old_names = {new: was for was, new in change.paths if was and new}
@@ -111,7 +111,7 @@ def _ending(change: Change, old: Node) -> tuple[How, str, str] | None:
     new = change.after.nodes.get(old.key)
     if not new and old.path and change.after.tree.is_file(old.path) and (old.path, "") not in change.paths:
         return "removed", f"{old.id} is no longer read from {old.path}.", "not read"
-    if not new:
+    if not new or new.deleted_at or not new.is_decision:
         return "removed", f"{old.id} was deleted, with its checks.", "deleted"
     if successors := [one.id for one in _successors(change, old)] if new.status == "superseded" else []:
         names = ", ".join(successors)

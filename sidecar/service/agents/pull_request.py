@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
 from sidecar.model.weakening import Weakening
-from sidecar.relevance import anchors, lint, surfaces, weakening
+from sidecar.relevance import anchors, lint, surfaces, tallies, weakening
+from sidecar.relevance.rules import Rules
 from sidecar.repo import changes, own_work
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
@@ -35,12 +36,14 @@ def page(project: Project, revision: str = "", *, staged: bool = False) -> Page:
         earlier = project.files.at_commit(base).nodes
         titles = {node.title for key, node in earlier.items() if key not in snapshot.filed}  # a moved ADR has a new key
         added = [node for node in added if node.key not in earlier and node.title not in titles]
+    rules = Rules(snapshot)
+    standing = tallies.idle_checks(rules, rules.tree()) if rules.nodes else report.notices  # true of every change
     return Page(
         [one for one in report.findings if one.blocks],
         weakening.since(snapshot, revision, staged=staged),
         added,
         _unchecked(snapshot, paths, {node.key for node in added}),
-        [notice for notice in report.notices if " skipped" in notice or "unchecked" in notice or "shallow" in notice],
+        [notice for notice in report.notices if notice not in standing],
     )
 
 
