@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import yaml
@@ -75,16 +76,22 @@ def _refuse_bombs(text: str) -> None:
 
 
 def dump(data: Mapping[str, Any]) -> str:
-    return "".join(_simple_line(key, value) or _emitted(key, value) for key, value in data.items())
+    return "".join(_line(key, value) if isinstance(value, str) else _emitted(key, value) for key, value in data.items())
+
+
+@lru_cache(maxsize=1024)
+def _line(key: str, value: str) -> str:
+    """Authors, branches and dates repeat from file to file."""
+    return _simple_line(key, value) or _emitted(key, value)
 
 
 def _emitted(key: str, value: object) -> str:
     return yaml.dump({key: value}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**6)
 
 
-def _simple_line(key: str, value: object) -> str:
+def _simple_line(key: str, value: str) -> str:
     """The line for a value of simple words, as most are. PyYAML's emitter is slow, and libyaml's won't indent lists."""
-    if not (isinstance(value, str) and len(value) < 1000 and _SIMPLE.fullmatch(value)):
+    if not (len(value) < 1000 and _SIMPLE.fullmatch(value)):
         return ""
     is_text = _RESOLVER.resolve(yaml.ScalarNode, value, (True, False)) == _RESOLVER.DEFAULT_SCALAR_TAG
     return f"{key}: {value}\n" if is_text else f"{key}: '{value}'\n"

@@ -120,15 +120,20 @@ def fill(snapshot: Snapshot, progress: Callable[[int, int], None] | None = None)
 
 
 def coverage(snapshot: Snapshot) -> Coverage:
-    """Which of the project's own decisions have no vector. It loads no model."""
-    model, nodes, keys = (
-        _space(snapshot.project),
-        snapshot.project.own(snapshot.nodes(DECISIONS)),
-        snapshot.stored.vector_keys(),
-    )
-    missing = [] if model == choice.NO_MODEL else _lacking(nodes, model, keys)
+    """Which of the project's own decisions have no vector, and how many vectors have no decision."""
+    orphans = _orphans(snapshot, snapshot.stored.vector_keys())
+    count = snapshot.count(DECISIONS, own_only=True)
+    return Coverage(_space(snapshot.project), count, tuple(unembedded(snapshot)), len(orphans))
+
+
+def unembedded(snapshot: Snapshot) -> list[Node]:
+    """The project's own decisions that have no vector. It loads no model."""
+    if (model := _space(snapshot.project)) == choice.NO_MODEL:
+        return []
+    keys = snapshot.stored.vector_keys()
+    missing = _lacking(snapshot.project.own(snapshot.nodes(DECISIONS)), model, keys)
     pooled = {(model, digest) for digest in pool(snapshot.project).get(model, passages_of(missing))}
-    return Coverage(model, len(nodes), tuple(_lacking(missing, model, keys | pooled)), len(_orphans(snapshot, keys)))
+    return _lacking(missing, model, keys | pooled)
 
 
 def clean(snapshot: Snapshot) -> int:

@@ -60,6 +60,7 @@ def sync(project: Project, caller: Caller, *, every_branch: bool = False) -> Syn
             except DecideError as error:
                 problems.append(Problem(record.path or FOLDER, f"{overruled.label(record)} was not written. {error}"))
         paths = sorted(change.changed_files())
+    project.snapshot()  # keeps what was just parsed, or the next hook would have to read every new file
     if (checkout.root / GRAPH).exists():
         wiring.register_merge_driver(checkout)
     return Synced(

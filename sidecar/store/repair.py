@@ -19,7 +19,7 @@ from sidecar.model.wording import counted
 from sidecar.store.location import TABLE_NAME, Folder
 from sidecar.store.mirror import FILE_NAME, Mirror
 from sidecar.store.rows import Row
-from sidecar.store.stored import Stored
+from sidecar.store.stored import Position, Stored
 from sidecar.store.table import Table
 
 
@@ -37,11 +37,11 @@ def cache_agrees(cache: Path, folder: Folder, rows: list[Row]) -> bool:
     """Whether the mirror, if there is one, is sound and holds exactly these rows."""
     if not (cache / FILE_NAME).exists():
         return True
-    head, revisions, vectors = _mirrored(cache)
+    head, feed, vectors = _mirrored(cache)
     expected = {(row.model, row.key): row.vector for row in rows if row.revision is None}
     return (
         head == folder.head()
-        and [row.entry() for row in revisions] == [row.entry() for row in rows if row.revision is not None]
+        and [revision for _, revision in feed] == [row.entry() for row in rows if row.revision is not None]
         and {(vector.model, vector.digest): vector.data for vector in vectors} == expected
     )
 
@@ -68,7 +68,8 @@ def salvage(folder: Folder, cache: Path) -> Salvage:
                     break
             (copy.versions / manifest).unlink()
 
-    head, revisions, vectors = _mirrored(cache)
+    head, feed, vectors = _mirrored(cache)
+    revisions = [msgspec.structs.replace(Row.of(seq, revision), uid=uid) for (seq, uid), revision in feed]
     if any(found.get(row.seq, row).uid != row.uid for row in revisions):  # it mirrors another history
         head, revisions, vectors = "", [], []
     found = {row.seq: row for row in revisions} | found
@@ -108,7 +109,7 @@ def _readable(table: Table, offset: int, size: int) -> Iterator[Row]:
             yield from _readable(table, offset + size // 2, size - size // 2)
 
 
-def _mirrored(cache: Path) -> tuple[str, list[Row], list[Vector]]:
+def _mirrored(cache: Path) -> tuple[str, list[tuple[Position, Revision]], list[Vector]]:
     """The mirror's head and contents. A damaged one has none."""
     mirror = Mirror(recover=lambda: None)
     with suppress(sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError):
@@ -116,8 +117,7 @@ def _mirrored(cache: Path) -> tuple[str, list[Row], list[Vector]]:
             mirror.open(cache / FILE_NAME, create=False)
             if mirror.select("PRAGMA integrity_check", (), str) == ["ok"]:
                 feed = Stored(mirror).revisions_after(0)
-                rows = [msgspec.structs.replace(Row.of(seq, revision), uid=uid) for (seq, uid), revision in feed]
-                return mirror.state()[0], rows, mirror.select("SELECT * FROM vectors", (), Vector)
+                return mirror.state()[0], feed, mirror.select("SELECT * FROM vectors", (), Vector)
         finally:
             mirror.close()
     return "", [], []

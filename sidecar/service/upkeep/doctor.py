@@ -110,6 +110,6 @@ def _model(snapshot: Snapshot) -> Diagnosis:
         name = vectors.embedder(snapshot.project.sidecar).name
     except DecideError as error:
         return Diagnosis("model", "advice", f"Search matches words only. {error}")
-    if missing := [node for node in vectors.coverage(snapshot).missing if not node.path]:
+    if missing := [node for node in vectors.unembedded(snapshot) if not node.path]:
         return Diagnosis("model", "advice", f"{counted(len(missing), 'decision')} with no vector. Run `decide embed`.")
     return Diagnosis("model", "ok", f"{name} is ready.")
