@@ -11,6 +11,7 @@ import textwrap
 from pathlib import Path
 
 import mcp
+from lsprotocol.types import DiagnosticSeverity
 
 from sidecar.checks.languages import language_of
 from sidecar.cli.output import one_line, plain
@@ -26,16 +27,19 @@ from requests import get
 def price(sku):
     return get(f"https://supplier.example/prices/{sku}").json()
 '''
-DECISION = {
-    "type": "dependency",
-    "scope": "HTTP",
-    "summary": "Use httpx for outbound HTTP",
-    "rationale": "Our handlers are async, and requests blocks the event loop.",
-    "constraints": ["Share one AsyncClient per process"],
-    "alternatives": ["aiohttp"],
-    "relatedFiles": ["shop/**"],
-    "checks": [{"kind": "import", "match": "requests"}],
-}
+STOCK = '"""Stock levels. Should requests be used here?"""\n\nimport requests\n'
+ADR = """# 1. Use httpx for outbound HTTP
+
+## Status
+
+Accepted
+
+## Decision
+
+Our handlers are async, and requests blocks the event loop. So we call other services with httpx.
+"""
+CHECK = {"kind": "import", "match": "requests", "files": ["/shop/"], "example": "import requests"}
+WHEN = ["fetch data from a supplier's API", "the server stalls under load", "add a webhook sender"]
 FILES_TRIED, FILES_SHOWN = 150, 5
 
 
@@ -66,44 +70,55 @@ async def show_file(file, *, hover: bool) -> None:
         show("(nothing)")
 
 
+async def enforce(root: Path) -> None:
+    """The calls that the `enforce` prompt asks of an agent. A model would choose them; here they are written out."""
+    server = mcp.StdioServerParameters(command="decide-mcp", cwd=root, env=dict(os.environ))
+    async with mcp.Client(server) as agent:
+
+        async def call(tool: str, **arguments: object) -> None:
+            show(f"{tool} -> {(await agent.call_tool(tool, arguments)).content[0].text}")
+
+        step(
+            "`decide enforce` would start your agent on the `enforce` prompt. This demo makes its calls, with no model"
+        )
+        await call("get_coverage")
+        await call("try_checks", checks=[CHECK])
+        await call("update_decision", id="adr-001", checks=[CHECK], when=WHEN, baseline=True, share=True)
+
+        step('Another agent searches for "why does everything hang when it is busy?"')
+        found = await agent.call_tool("search_decisions", {"query": "why does everything hang when it is busy?"})
+        ranking = json.loads(found.content[0].text)
+        show("\n".join(f"{one['id']}: {one['decision']}" for one in ranking["results"]) or ranking.get("notice", ""))
+
+
 async def main_job(root: Path) -> None:
-    (root / "shop").mkdir(parents=True)
-    (root / "shop/prices.py").write_text(CLIENT)
+    for path, text in {"shop/prices.py": CLIENT, "docs/adr/0001-use-httpx.md": ADR}.items():
+        (root / path).parent.mkdir(parents=True)
+        (root / path).write_text(text)
     run(root, "git", "init")
+    step("A repository has one ADR, and one file that breaks it. `decide` says")
+    show(run(root, "decide").stdout)
     async with editor(root) as session:
-        step("The editor opens shop/prices.py over LSP, and receives")
-        file = session.open("shop/prices.py")
-        await show_file(file, hover=False)
+        file = session.open("shop/stock.py", STOCK)
+        await enforce(root)
 
-        step("An agent records a decision over MCP, in another process")
-        server = mcp.StdioServerParameters(command="decide-mcp", cwd=root, env=dict(os.environ))
-        async with mcp.Client(server) as agent:
-            reply = json.loads((await agent.call_tool("record_decision", DECISION)).content[0].text)["decision"]
-            show(f"{reply['id']}: {reply['decision']}")
+        step("The result is files to review, and `decide lint` passes, as the old violation is in the baseline")
+        show(run(root, "git", "ls-files", "--others", ".decisions").stdout + run(root, "decide", "lint").stdout)
 
-            step("The open editor now receives (the docstring that mentions requests is left alone)")
-            await file.diagnostics(until=bool)
-            await show_file(file, hover=True)
+        step("An editor with a new file open now receives (the docstring that mentions requests is left alone)")
+        await file.diagnostics(until=lambda found: any(one.severity <= DiagnosticSeverity.Warning for one in found))
+        await show_file(file, hover=True)
 
-            step('The agent searches for "how do we call other services over HTTP?"')
-            found = await agent.call_tool("search_decisions", {"query": "how do we call other services over HTTP?"})
-            ranking = json.loads(found.content[0].text)
-            show("\n".join(f"{one['id']}: {one['decision']} ({ranking['mode']})" for one in ranking["results"]))
-
-        step("An agent tries to write `import requests` to a new file, and its hook answers")
-        edit = {"file_path": str(root / "shop/stock.py"), "content": "import requests\n"}
+        step("An agent tries to write that file, and its hook answers")
+        edit = {"file_path": str(root / "shop/stock.py"), "content": STOCK}
         event = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": edit, "cwd": str(root)}
         answer = json.loads(run(root, "decide-hook", stdin=json.dumps(event)).stdout)["hookSpecificOutput"]
         show(f"{answer['permissionDecision']}: {answer['permissionDecisionReason']}")
 
-        step("CI runs `decide lint`")
+        step("Someone saves the file anyway, and CI runs `decide lint`")
+        (root / "shop/stock.py").write_text(STOCK)
         linted = run(root, "decide", "lint")
         show(f"{linted.stdout}exit status {linted.returncode}")
-
-        step(f"After `decide deprecate {reply['id']}`, the editor receives")
-        run(root, "decide", "deprecate", reply["id"])
-        await file.diagnostics(until=lambda found: not found)
-        await show_file(file, hover=False)
 
 
 async def own_decisions(path: Path) -> None:
@@ -114,6 +129,7 @@ async def own_decisions(path: Path) -> None:
     listed = run(root, "decide", "list", "--json")
     decisions = json.loads(listed.stdout or sys.exit(listed.stderr))["results"]
     step(f"{root.name} has {len(decisions)} decision(s)")
+    show(run(root, "decide").stdout)
     if not decisions:
         show("No ADRs were found. `decide infer --dry-run` looks for decisions in its history.")
         return

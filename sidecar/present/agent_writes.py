@@ -8,6 +8,8 @@ from sidecar.present.shapes import Json, filled
 from sidecar.service.receipts import Addition, Written
 
 _SET_ON_AN_ADR = ("checks", "guidance", "when", "supersedes", "change_id")
+_OF_A_DECISION = ("id", "status", "enforcement", "outdated", "path")
+_OF_A_CHECK = ("fires", "covers", "baselined", "unmatched", "partial")
 
 
 def added(receipt: Addition, notices: Sequence[str]) -> Json:
@@ -25,7 +27,20 @@ def updated(receipt: Written, notices: Sequence[str]) -> Json:
     return reply
 
 
+def in_brief(reply: Json) -> Json:
+    """For an agent that is working through a list. It has just sent the checks, and seen where they fire."""
+    if not reply["decision"]:
+        return reply
+    decision = {name: value for name, value in reply["decision"].items() if name in _OF_A_DECISION}
+    checks = [{name: value for name, value in one.items() if name in _OF_A_CHECK} for one in reply.get("checks", ())]
+    unrelated = () if reply.get("similar") else ("related", "notice")
+    rest = {name: value for name, value in reply.items() if name not in unrelated}
+    return rest | {"decision": decision} | filled(checks=checks)
+
+
 def _with_notices(reply: Json, notices: Sequence[str]) -> Json:
+    if any(one.get("partial") for one in reply.get("checks", ())):
+        notices = [*notices, "Counts marked `partial` stopped early. try_checks with this id gives the whole count."]
     return reply | filled(notices=[*reply.get("notices", ()), *notices])
 
 

@@ -7,6 +7,7 @@ else. It sees syntax and imported names, not types or the flow of data. Take the
 
 import: importing the module, package or member `match`, in any spelling, or listing it in a manifest. Submodules
 count (`lodash$` is that module alone; `@aws-sdk/*` is any such name). A member, such as `os.system`, fires where used.
+Each library takes a check of its own.
 {"kind":"import","match":"axios","files":["/src/"],"except":["/src/http/"],"example":"import a from 'axios'"}
 
 depends: an import, however spelt, of the project's own files in the glob `match`. Those may import each other, and
@@ -20,7 +21,8 @@ JavaScript, TypeScript, Go, Rust, Java, Kotlin and C#.
 pattern: code like the ast-grep pattern `match`, never comments or strings. $A is one node, $$$ any number, and `...`
 any other arguments. A bare name such as `process.env` fires wherever it is used. Aliases are followed. `rule` is an
 ast-grep rule (pattern, kind, regex, inside, has, follows, precedes, not, all, any, field, stopBy), alone or to narrow
-`match`; its kinds are tree-sitter's. Give `language` (javascript covers TypeScript, JSX and Vue).
+`match`; its kinds are tree-sitter's. Give `language` (javascript covers TypeScript, JSX and Vue). Match the smallest
+piece that is wrong, and not the function, class or docstring around it.
 {"kind":"pattern","language":"python","match":"httpx.get(..., verify=False)","allowed":"httpx.get(url)"}
 {"kind":"pattern","language":"typescript","rule":{"kind":"enum_declaration"},"example":"enum A { B }"}
 {"kind":"pattern","language":"go","match":"panic($A)","rule":{"inside":{"kind":"method_declaration","stopBy":"end"}}}
@@ -35,7 +37,8 @@ root has no match (`example` is a wrong path, `allowed` a right one).
 frozen: changing, renaming or deleting a committed file. companion: a file with no file `match` (holding RE2
 `contains`). cochange: a change with no change to `match` (in lines matching `contains`). In the last two, `files` may
 capture $NAME and $$$DIR, and `match` has no leading slash. These three take no example. frozen and cochange judge a
-change, so a trial finds nothing.
+change, so a trial finds nothing. companion and cochange stop no single edit: they judge finished work, at the end of an
+agent's turn and in CI. So for what a file itself must hold, use require.
 {"kind":"frozen","files":["/db/migrations/*.sql"]}
 {"kind":"companion","files":["src/$$$DIR/$NAME.ts"],"match":"tests/$$$DIR/$NAME.test.ts"}
 {"kind":"cochange","files":["/db/schema.sql"],"match":"db/migrations/"}

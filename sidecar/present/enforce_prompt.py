@@ -31,24 +31,27 @@ First look at the repository's layout, once, so that you know where its source, 
    as this codebase would write it and an `allowed`. If a check can catch only the usual way to break a rule, write that
    one. Write it even if another linter has the rule: ours stops an agent before the edit, and gives the reason.
 4. Call try_checks, with the checks of several decisions at once, and read each result.
-   - `covers` and `folders` must be the files that you meant. A check that covers none enforces nothing.
+   - `covers` and `folders` must be the files that you meant. One that covers none is wrong, unless it bans a kind of
+     file or governs code that is yet to be written. A check with an `error` was refused: mend it and try it again.
    - Judge each finding: would the decision's author call this line a violation? Open the file if the line doesn't tell
      you, and raise `samples` if `firesIn` shows places that you haven't seen. If even one is false (tests, generated or
      vendored code, the wrapper that is meant to make the call, a comment, an exception that the decision allows),
      narrow the check and try again. Drop a check that can't be made exact: a false alarm costs more than a miss.
    - True findings are old violations. Don't hide them with `except`; baseline them, so that only new ones fail. But if
-     most of the code breaks the rule, the project has moved on: write no check, and say so in `guidance`.
+     most of the code that it concerns breaks the rule (`inFiles` counts the files), the project has moved on: write no
+     check, and say so in `guidance`.
 5. Call update_decision once, with `id`, `share: true` and:
    - `checks`, and `baseline: true` if any fires. The list replaces the old one, so keep the checks that it already has.
-   - `guidance`: one sentence on why no check can express it, or the rest of it. Use it for process, for history and for
-     what takes judgement, and never because a check is hard to write.
+   - `guidance`: one sentence on why no check can express it, or the rest of it. Use it for process, history, what takes
+     judgement, and what can't be checked without false alarms; never because a check is hard to write.
    - `files`: globs of the code that it governs, where an editor should show it. Leave it out if that is everything.
    - `when`: three short lines, each a different task, question or symptom of someone who needs this decision and
      doesn't know that it exists. Use their everyday words, not the title's. For "Use an outbox table": "send an event
      after saving an order", "messages get lost when the service crashes", "can I publish inside a transaction".
 
 A decision marked `outdated` has had its text changed since its checks were written. Compare them (get_decision) with
-the text, and save them again, changed or not. Never change a decision's words or status, or delete one.
+the text, and save them again, changed or not. Never change a decision's words or status, or delete one. If an entry is
+no decision, such as a template, give it only `guidance` that says so, and tell the user.
 
 ## For each rule file
 
@@ -57,8 +60,10 @@ other rule that a check can express, do steps 2 to 4, and then call add_decision
 sentence), `rationale` (the file's reason, if it gives one), `scope`, `context` ("From PATH", with the path as it is
 listed), and the fields of step 5. A rule file in a folder, or with globs at its top, governs only those files. If
 add_decision returns a decision that is the same rule, leave it; if it is another rule, repeat the call with `force`.
-Rules that no check can express stay in their file. If some files yield no decision, add one for all of them ("Follow
-the guidance in ..."), with their paths in `context` and the reason in `guidance`, so that they count as read.
+
+The other rules stay in their file. When you have finished some files, add one decision with no checks for them all
+("Follow the other rules in ..."), with `force` and `share`. Put their paths in `context`, and say in `guidance` which
+rules got no check and why, those that the code no longer follows included. That takes the files off the list.
 
 ## At the end
 

@@ -24,7 +24,7 @@ def rows(found: Summary, agents: Sequence[str]) -> dict[str, str]:
         "Decisions": f"{len(coverage.decisions)} in force" + (f": {_some(sources)}" if sources else ""),
         "Enforced": enforcement if coverage.decisions else "",
         "Outdated": _some([node.id for node in coverage.outdated], " (the text changed after its checks)"),
-        "Rule files": _some([file.path for file in coverage.unread], " (no checks yet)"),
+        "Rule files": _some([file.path for file in coverage.unread], " (not yet turned into checks)"),
         "Violations": broken + " so far; `decide lint` checks every file" * violations.partial
         if coverage.checked
         else "",

@@ -2,6 +2,7 @@
 
 from sidecar.model.errors import RefusedError
 from sidecar.model.records import Caller, Node
+from sidecar.model.wording import counted
 from sidecar.service import baseline
 from sidecar.workspace.project import Project
 from sidecar.workspace.writing import writing
@@ -14,12 +15,13 @@ def refuse_without_files(project: Project, *, with_baseline: bool) -> None:
 
 
 def adopt(project: Project, caller: Caller, node: Node, *, with_file: bool, with_baseline: bool) -> list[str]:
-    """Returns a sentence for each thing that was asked and doesn't apply."""
+    """Returns sentences on what was baselined, and on anything that was asked and doesn't apply."""
     notices = []
     if with_file and not share(project, caller, node):
         notices.append("It got no file, as it is private, global or from another branch, or there is no checkout.")
     if with_baseline and node.in_force and node.enforcement == "checked":
-        notices += baseline.record(project, [node.change_id]).notices
+        outcome = baseline.record(project, [node.change_id])
+        notices += [f"Baselined {counted(sum(outcome.added.values()), 'violation')}.", *outcome.notices]
     elif with_baseline:
         notices.append("It has no written check in force, so nothing was baselined.")
     return notices

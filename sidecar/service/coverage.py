@@ -7,6 +7,8 @@ from itertools import chain, zip_longest
 from msgspec.structs import replace
 
 from sidecar.checks.coverage import folders
+from sidecar.checks.reading import Tree
+from sidecar.checks.rule import WHOLE_FILE
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.query import BINDING
 from sidecar.model.records import Check, Node, Value
@@ -27,6 +29,8 @@ class RuleFile(Value, frozen=True):
     path: str
     decisions: list[str]
     """The ids of the decisions whose `context` names it."""
+    is_done: bool
+    """One of them is guidance, which accounts for the rules that got no check."""
 
 
 class Coverage(Value, frozen=True):
@@ -43,7 +47,7 @@ class Coverage(Value, frozen=True):
 
     @property
     def unread(self) -> list[RuleFile]:
-        return [file for file in self.rule_files if not file.decisions]
+        return [file for file in self.rule_files if not file.is_done]
 
     @property
     def to_do(self) -> list[Node]:
@@ -54,7 +58,7 @@ class Coverage(Value, frozen=True):
 class Sample(Value, frozen=True):
     finding: Finding
     text: str
-    """The line on which it starts."""
+    """Its lines as one or, where the fault is the whole file's, what is wrong."""
 
 
 class Trial(Value, frozen=True):
@@ -63,6 +67,12 @@ class Trial(Value, frozen=True):
     """From as many folders and files as there is room for."""
     fires_in: dict[str, int]
     """Numbers of findings, by folder."""
+    in_files: int
+
+
+class Refusal(Value, frozen=True):
+    check: Check
+    reason: str
 
 
 def coverage(project: Project) -> Coverage:
@@ -79,15 +89,18 @@ def _rule_files(snapshot: Snapshot, nodes: list[Node]) -> list[RuleFile]:
     checkout = snapshot.project.checkout
     likely = (path for path in checkout.files() if path.lower().endswith((".md", ".mdc", "rules"))) if checkout else ()
     tree = Rules(snapshot, []).tree()
-    citing: dict[str, list[str]] = {
+    citing: dict[str, list[Node]] = {
         path: [] for path in sorted(filter(_is_shared_rule_file, likely)) if tree.is_file(path)
     }
     for node in nodes if citing else ():
         for path in citing.keys() & {
             word.strip("`(),;").rstrip(".").partition(":")[0] for word in node.context.split()
         }:
-            citing[path].append(node.id)
-    return [RuleFile(path, ids) for path, ids in citing.items()]
+            citing[path].append(node)
+    return [
+        RuleFile(path, [node.id for node in some], any(node.enforcement == "guidance" for node in some))
+        for path, some in citing.items()
+    ]
 
 
 def _is_shared_rule_file(path: str) -> bool:
@@ -99,33 +112,48 @@ def _is_shared_rule_file(path: str) -> bool:
     return is_rule_file(path) and not is_a_page and name.lower() != "claude.local.md"
 
 
-def try_checks(project: Project, checks: Sequence[Check], reference: str = "", samples: int = SAMPLES) -> list[Trial]:
+def try_checks(
+    project: Project, checks: Sequence[Check], reference: str = "", samples: int = SAMPLES
+) -> list[Trial | Refusal]:
     """What each check would find today, as a check of some decision or of none. Nothing is written.
 
-    With no checks, those of the decision are tried.
+    With no checks, those of the decision are tried. One that is wrong spoils no other, but it is an error if all are.
     """
-    from sidecar.service.drafts import vetted
-
     if not project.root:
         raise RefusedError("Checks are tried on a project's files, and this workspace has none here.")
     snapshot = project.snapshot()
     node = snapshot.get(reference) if reference else Node(change_id="trial", id="trial", title="A trial")
-    if not (checks := vetted(project, checks, node.files) if checks else node.checks):
+    if not (given := [_vetted(project, check, node) for check in checks or node.checks]):
         raise InvalidError("Give the checks to try, or the id of a decision that has some.")
-    unsaved = replace(node, checks=tuple(dict.fromkeys(checks)), status="active")
-    tallies = {one.check: one for one in tally(snapshot, [unsaved], samples=_MOST_FINDINGS)}
+    if not (sound := tuple(dict.fromkeys(one for one in given if isinstance(one, Check)))):
+        raise InvalidError(" ".join(one.reason for one in given[:10] if isinstance(one, Refusal)))
     tree = Rules(snapshot, []).tree()
+    tallies = tally(snapshot, [replace(node, checks=sound, status="active")], samples=_MOST_FINDINGS)
+    trials = {one.check: _trial(one, tree, samples) for one in tallies}
+    return [trials[one] if isinstance(one, Check) else one for one in given]
 
-    def sample(found: Finding) -> Sample:
-        lines = (tree.text(found.path) or "").split("\n", found.line)
-        return Sample(found, "".join(lines[found.line - 1 : found.line]).strip())
 
-    def trial(one: Tally) -> Trial:
-        shown = sorted(_spread(one.findings)[:samples], key=lambda found: (found.path, found.line))
-        where = folders(found.path for found in one.findings)
-        return Trial(replace(one, findings=tuple(shown)), list(map(sample, shown)), where)
+def _vetted(project: Project, check: Check, node: Node) -> Check | Refusal:
+    from sidecar.service.drafts import vetted
 
-    return [trial(tallies[check]) for check in checks]
+    try:
+        return vetted(project, [check], node.files)[0]
+    except InvalidError as error:
+        return Refusal(check, str(error))
+
+
+def _trial(one: Tally, tree: Tree, samples: int) -> Trial:
+    shown = sorted(_spread(one.findings)[:samples], key=lambda found: (found.path, found.line))
+    paths = [found.path for found in one.findings]
+    taken = [Sample(found, _text(found, tree)) for found in shown]
+    return Trial(replace(one, findings=tuple(shown)), taken, folders(paths), len(set(paths)))
+
+
+def _text(found: Finding, tree: Tree) -> str:
+    if found.kind in WHOLE_FILE:
+        return found.message.partition(f" Decision {found.id}: ")[0]
+    lines = (tree.text(found.path) or "").split("\n", found.end_line)[found.line - 1 : found.end_line]
+    return " ".join(line.strip() for line in lines).strip()
 
 
 def _spread(findings: Sequence[Finding], depth: int = 0) -> list[Finding]:

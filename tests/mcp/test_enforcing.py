@@ -59,12 +59,15 @@ async def test_a_trial_samples_every_folder_and_writes_nothing(shop, home):
     async with shop.agent(process=False) as agent:
         idle = {"kind": "regex", "match": "x", "files": ["nowhere/"]}
         first, second = (await agent.call("try_checks", checks=[NO_REQUESTS, idle], samples=2))["results"]
-        wrong = await agent.refused("try_checks", checks=[idle, NO_REQUESTS | {"example": "import os"}])
+        wrong = NO_REQUESTS | {"example": "import os"}
+        mixed = (await agent.call("try_checks", checks=[wrong, NO_REQUESTS]))["results"]
+        assert mixed[0]["error"] == await agent.refused("try_checks", checks=[wrong])
+        assert (await agent.refused("update_decision", id="adr-001", checks=[idle, wrong])).startswith("Check 2: ")
     assert (first["fires"], first["covers"], second["covers"]) == (4, 4, 0)
     assert [found["path"] for found in first["findings"]] == ["app/a.py", "tools/d.py"]
     assert (first["findings"][0]["line"], first["findings"][0]["text"]) == (2, "import requests  # old")
     assert "covers no file" in second["notice"]
-    assert wrong.startswith("Check 2: ")
+    assert (mixed[1]["check"], mixed[1]["match"], mixed[1]["inFiles"]) == (2, "requests", 4)
     assert shop.json("checks", "try", json.dumps(NO_REQUESTS))["results"][0]["fires"] == 4
     assert not shop.git("status", "--porcelain")
     assert not list(home.glob("workspaces/*/log.lance"))
@@ -80,10 +83,12 @@ async def test_an_agent_with_only_our_tools_leaves_files_that_pass_lint_in_a_clo
         assert (await agent.call("get_coverage"))["ruleFiles"] == [{"path": "AGENTS.md"}]
         saved = await agent.call("update_decision", id="adr-001", checks=[NO_REQUESTS], baseline=True, share=True)
         assert (saved["checks"][0]["fires"], saved["checks"][0]["baselined"]) == (0, 4)
-        assert "description" not in saved["decision"]
+        assert (saved["notices"], "checks" in saved["decision"]) == (["Baselined 4 violations."], False)
         await agent.call("add_decision", decision="Keep os out", context="From AGENTS.md", checks=[no_os], share=True)
         await agent.call("update_decision", id="general-001", baseline=True)
         assert (await agent.call("get_coverage"))["ruleFiles"][0]["decisions"] == ["general-001"]
+        await agent.call("add_decision", decision="Follow the rest", context="AGENTS.md", guidance="Tone", share=True)
+        assert "ruleFiles" not in await agent.call("get_coverage")
     shop.commit()
     clone, elsewhere = shop.clone(shop.root.parent / "clone"), {"DECIDE_HOME": str(shop.root.parent / "ci")}
     clone.write("app/new.py", "import os, requests\n")

@@ -71,10 +71,15 @@ def try_(given: tuple[str, ...], id: str, samples: int, reference: str, as_json:
     asked = TrialFields.parse({"checks": take_checks(options), "samples": samples})
     trials = coverage.try_checks(open_project(reference), [one.check() for one in asked.checks], id, asked.samples)
     emit(trials, as_json, _trials, coverage_json.trials)
+    if any(isinstance(one, coverage.Refusal) for one in trials):
+        raise SystemExit(1)
 
 
-def _trials(trials: list[coverage.Trial]) -> Iterator[str]:
-    for trial in trials:
+def _trials(trials: list[coverage.Trial | coverage.Refusal]) -> Iterator[str]:
+    for number, trial in enumerate(trials, 1):
+        if isinstance(trial, coverage.Refusal):
+            yield one_line(f"Check {number} is refused. {trial.reason}")
+            continue
         yield one_line(findings.tally(trial.tally))
         for sample in trial.samples:
             place = one_line(f"{sample.finding.path}:{sample.finding.line}")

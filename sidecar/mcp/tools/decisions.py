@@ -27,7 +27,7 @@ class Listing(ToolArguments):
 
 class Write(WriteArguments, DecisionFields):
     baseline: bool = Field(False, description="Excuse today's violations of its new checks")
-    share: bool = Field(False, description="Write its file in .decisions/ now")
+    share: bool = Field(False, description="Write its file in .decisions/ now, and reply briefly")
 
     @property
     def says_something(self) -> bool:
@@ -89,7 +89,8 @@ def _add(call: Call, arguments: Add, *, force: bool) -> Json:
     project = _project(call, arguments)
     added = decisions.add(project, call.caller, arguments, force=force, globally=arguments.globally)
     notices = _adopt(call, project, added.node, arguments)
-    return agent_writes.added(receipts.added(project, added), notices)
+    reply = agent_writes.added(receipts.added(project, added), notices)
+    return agent_writes.in_brief(reply) if arguments.share else reply
 
 
 @tool(Listing, "List decisions a page at a time, global ones included.")
@@ -136,7 +137,8 @@ def update_decision(call: Call, arguments: Update) -> Json:
     else:
         node = decisions.update(project, call.caller, arguments.id, arguments, confirm_checks=confirm)
     notices = _adopt(call, project, node, arguments)
-    return agent_writes.updated(receipts.written(project, node), notices)
+    reply = agent_writes.updated(receipts.written(project, node), notices)
+    return agent_writes.in_brief(reply) if arguments.share else reply
 
 
 @tool(Delete, "Delete a decision recorded by mistake. Deprecate an outdated one.", destructive=True)
