@@ -47,7 +47,7 @@ def test_links_lead_somewhere_and_commands_take_the_options_shown(page):
         command, context = decide, click.Context(decide)
         while isinstance(command, click.Group) and words and (inner := command.get_command(context, words[0])):
             command, words = inner, words[1:]
-        assert command is not decide or not words[0].islower() or words[0].startswith("-"), line
+        assert command is not decide or not words or not words[0].islower() or words[0].startswith("-"), line
         known = {"--help", *(name for option in command.params for name in (*option.opts, *option.secondary_opts))}
         words = words[: next((n for n, word in enumerate(words) if word in ("|", "&&", ">", "<")), None)]
         assert {word.partition("=")[0] for word in words if re.fullmatch(r"--?[a-z][\w=-]*", word)} <= known, line
