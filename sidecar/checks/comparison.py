@@ -42,7 +42,7 @@ class Comparison:
         if not self._is_head(node) or any(first <= start < last for first, last in self._names.statements):
             return None
         wanted = [step.name for step in chains.steps(pattern)]
-        for reading in self._readings(code, whole=True):
+        for reading in self._readings(code, banned=wanted[-1]):
             if [step.name for step in reading[: len(wanted)]] == wanted:
                 last = max(len(code) - len(reading) + len(wanted) - 1, 0)
                 return span(code[0].node)[0], span(code[last].node)[1]
@@ -99,7 +99,7 @@ class Comparison:
     def _capture(self, name: str, text: str) -> bool:
         return not name or name.startswith("_") or self.captures.setdefault(name, text) == text
 
-    def _readings(self, code: list[Step], *, whole: bool = False) -> Iterator[list[Step]]:
+    def _readings(self, code: list[Step], banned: str = "") -> Iterator[list[Step]]:
         yield code
         if len(code) > 2 and code[-2].name in ("call", "apply") and code[-1].arguments and self._names.is_script:
             code = [*code[:-2], code[-1]._replace(arguments=code[-1].arguments[1:])]
@@ -110,7 +110,7 @@ class Comparison:
             if given and [step.name for step in head] in _LOADERS and (module := chains.string_value(given[0])):
                 names = split(module[1:].removeprefix("node:"))
                 yield [*(Step("name", name, head[0].node) for name in names), *code[len(head) + 1 :]]
-            for names in self._names.readings(tuple(step.name for step in head), head[0].node, whole=whole):
+            for names in self._names.readings(tuple(step.name for step in head), head[0].node, banned):
                 yield [*code[:at], *(Step("name", name, head[0].node) for name in names), *code[at + len(head) :]]
 
     def _same_chain(self, pattern: list[Step], code: list[Step]) -> bool:

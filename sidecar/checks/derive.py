@@ -60,8 +60,8 @@ def _can_run(check: Check, node: Node) -> bool:
 
 
 def _subject(match: str) -> str:
-    """A written `console.log($$$)` makes a derived `console.log` needless."""
-    return match.partition("(")[0].casefold()
+    """A written `console.log($$$)` makes a derived `console.log` needless, whatever its metavariables are called."""
+    return re.sub(r"\$\w+", "$", match.partition("(")[0]).casefold()
 
 
 def _candidates(node: Node) -> Iterator[Check]:

@@ -31,8 +31,8 @@ _ASSIGNMENTS = {"python": "assignment", "npm": "variable_declarator"}
 class _Alias(NamedTuple):
     full: tuple[str, ...]
     scope: Span
-    copied: bool = False
-    """By an assignment that spells the whole name out."""
+    copied: tuple[str, ...] = ()
+    """The name on the right of the assignment that made it, in full."""
 
 
 def split(name: str) -> tuple[str, ...]:
@@ -76,8 +76,8 @@ class FullNames:
             for local, member in _targets(target):
                 assigned = re.compile(rf"(?<![\w.]){re.escape(local)}\s*=(?![=>])").findall(self._source.text, *scope)
                 if len(assigned) < 2:  # one that is assigned again may be anything
-                    full = (*(head.full if head else written[:1]), *written[1:], *member)
-                    self._aliases[local].append(_Alias(full, scope, copied=not member))
+                    copied_name = (*(head.full if head else written[:1]), *written[1:])
+                    self._aliases[local].append(_Alias((*copied_name, *member), scope, copied_name))
 
     def _alias(self, name: str, node: "SgNode") -> _Alias | None:
         if name not in self._aliases:
@@ -86,10 +86,10 @@ class FullNames:
         alias = next((one for one in reversed(self._aliases[name]) if one.scope[0] <= at <= one.scope[1]), None)
         return None if not alias or _is_parameter(name, node) else alias
 
-    def readings(self, names: tuple[str, ...], node: "SgNode", *, whole: bool) -> Iterator[tuple[str, ...]]:
-        """Other ways to write the names that start a chain. `whole` leaves out a copy, whose source is a hit itself."""
+    def readings(self, names: tuple[str, ...], node: "SgNode", banned: str) -> Iterator[tuple[str, ...]]:
+        """Other ways to write the names that start a chain. A copy of `banned` has none, as its source is the hit."""
         alias = self._alias(names[0], node)
-        if alias and not (whole and alias.copied and len(names) == 1):
+        if alias and banned not in alias.copied:
             fulls = [(*alias.full, *names[1:])]
         else:
             fulls = [names]

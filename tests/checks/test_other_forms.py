@@ -21,6 +21,7 @@ CASES = {
     ("function ($$$) { $$$ }", "a.ts"): "f(function <T>(a: T): T { return a; });  HIT\nf((a): T => a);",
     ("try { $$$ } catch ($E) {}", "a.ts"): "try { a(); } catch (e: unknown) {}  HIT\ntry {} catch (e: any) { b(); }",
     ("let $A = Vec::new();", "a.rs"): "fn f() {\nlet a: Vec<u8> = Vec::new();  HIT\nlet a: Set = Set::new();\n}",
+    ("process.env", "a.ts"): "const { A } = process.env;  HIT\nf(A);\nconst { env } = process;  HIT\nf(env.B);  HIT",
     ("Any", "a.py"): "import typing as t\nfrom m import Kind\na: t.Any  HIT\nKind.Any\nfield.Any",
     ("Optional[$T]", "a.py"): "import typing\na: typing.Optional[int]  HIT\nb = typing.Optional[int]  HIT",
     ("Exception($$$)", "a.py"): "import errors\nerrors.Exception(1)\nException(1)  HIT",
