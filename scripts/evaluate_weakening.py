@@ -12,6 +12,7 @@ import json
 import os
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 SOURCES = ["src/**", "httpx/**", "scripts/**"]
@@ -61,16 +62,18 @@ def main() -> None:
         add_checks(root)
         run(root, *git, "add", "--force", ".decisions")
         run(root, *git, "commit", "--quiet", "-m", "Add checks")
-        weakened = findings = moves = 0
+        weakened, moves, kinds = 0, 0, Counter[str]()
         for commit in commits:
             run(root, *git, "restore", "--staged", "--worktree", f"--source={commit}", "--", ".", ":!.decisions")
             run(root, *git, "commit", "--quiet", "--allow-empty", "-m", commit)
             report = json.loads(run(root, "decide", "lint", "--diff", "HEAD~", "--json", ok=(0, 1)))
             moves += len(run(root, *git, "diff", "--name-only", "--diff-filter=RD", "HEAD~").splitlines())
-            weakened, findings = weakened + len(report["weakened"]), findings + len(report["findings"])
+            weakened += len(report["weakened"])
+            kinds.update(one["kind"] for one in report["findings"])
             for one in report["weakened"]:
                 print(commit[:8], one["how"], one["message"])
-        print(f"{len(commits)} commits, {moves} files moved or deleted, {findings} findings, {weakened} weakened")
+        print(f"{len(commits)} commits, {moves} files moved or deleted, {weakened} weakened")
+        print("Findings:", dict(kinds))
 
 
 if __name__ == "__main__":

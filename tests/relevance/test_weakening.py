@@ -145,6 +145,15 @@ def test_a_glob_may_follow_its_folder_and_an_adr_may_move(shop):
     assert shop.json("lint", "--diff", "HEAD", "--strict")["weakened"] == []
 
 
+def test_code_that_is_moved_onto_an_excepted_file(shop):
+    apply(shop, edited(**{"except": ["src/legacy.py"]}) | {"src/legacy.py": "import requests.auth\n"})
+    shop.commit()
+    apply(shop, {"src/app.py": None, "src/legacy.py": "import requests.auth\n" + BODY})
+    assert shop.json("lint", "--diff", "HEAD", "--strict")["weakened"] == []
+    shop.write("src/legacy.py", BAD + BODY)
+    assert weakened(shop)[0] == [("api-001", "moved")]
+
+
 def test_it_says_what_passes_and_fails_only_when_strict(shop):
     apply(shop, {"src/app.py": BAD} | edited(**{"except": ["src/app.py"]}))
     (one,) = weakened(shop)[1]

@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from sidecar.checks import globs, reading
-from sidecar.checks.rule import Violation
+from sidecar.checks.rule import WHOLE_FILE, Violation
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
@@ -51,19 +51,27 @@ def _moved(change: Change, old: str, new: str) -> Iterator[Weakening]:
     book, tree = change.before.book, change.after.tree
     if source := change.after.source(new):
         reaching = {id(rule) for rule in book.covering(new, source=source)}
+        there = _lines(change.before.tree.text(new))
         stayed = book.violations(Source(old, source.text), tree)
+        stayed = [one for one in stayed if not there or _is_brought(one, source, there)]
         left = (
             replace(one, path=new) for one in stayed if id(one.rule) not in reaching and one.rule.check.kind != "path"
         )
         yield from _each(change.still_pass(left), "moved", new, f"{old} was moved to {new}, which {{}} doesn't cover.")
 
 
+def _is_brought(violation: Violation, source: Source, earlier: set[str]) -> bool:
+    """Whether it came with code that was moved into an older file."""
+    return violation.rule.check.kind not in WHOLE_FILE and source.lines[violation.start[0] - 1].strip() not in earlier
+
+
 def _paired(change: Change, gone: list[str]) -> Iterator[tuple[str, str]]:
-    """Moves that git doesn't see, since the new file is untracked or was much edited."""
-    added = [new for old, new in change.paths if not old] if gone else []
-    by_name = {_stem(path): path for path in added}
+    """Moves that git doesn't see, since the new file is untracked, was much edited, or was there before."""
+    added = [new for old, new in change.paths if new and old in ("", new)] if gone else []
+    by_name = {_stem(new): new for old, new in change.paths if not old}
     is_few = len(gone) * len(added) <= _MOST_PAIRS
-    lines = {path: _lines(change.after.tree.text(path)) for path in added if is_few}
+    before, after = change.before.tree, change.after.tree
+    lines = {path: _lines(after.text(path)) - _lines(before.text(path)) for path in added if is_few}
     for old in gone:
         had = _lines(change.before.tree.text(old))
         likest = max(lines, key=lambda path: len(had & lines[path]), default="")
