@@ -53,7 +53,8 @@ def _codex(job: _Job) -> list[str]:
         raise UnavailableError(f"Codex can't list its servers: {listed.stderr[-_ERROR_CHARACTERS:].strip()}")
     servers = tomlkit.inline_table()
     servers.update({one["name"]: {"enabled": False} for one in json.loads(listed.stdout)})
-    servers[SERVER_NAME] = job.server | {"enabled": True, "enabled_tools": list(TOOLS)}
+    awaited = {"required": True, "startup_timeout_sec": 60}  # or on a busy machine it begins without our tools
+    servers[SERVER_NAME] = job.server | awaited | {"enabled": True, "enabled_tools": list(TOOLS)}
     settings = [f"mcp_servers={servers.as_string()}", 'approval_policy="never"', 'web_search="disabled"']
     settings += ["features.apps=false", "features.plugins=false"]
     return ["exec", "--sandbox", "read-only", "--ignore-rules", *(f"--config={one}" for one in settings)]
