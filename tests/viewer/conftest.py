@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -25,8 +26,9 @@ def page(browser):
     opened.on("pageerror", lambda error: faults.append(error))
     opened.on("dialog", lambda dialog: faults.append(dialog))
     opened.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-    local = ("http://127.0.0.1:", "file:", "data:")
-    opened.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+    opened.on(
+        "request", lambda request: urlsplit(request.url).hostname in ("127.0.0.1", None) or faults.append(request)
+    )
     yield opened
     opened.close()
     assert not faults

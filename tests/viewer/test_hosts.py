@@ -143,10 +143,9 @@ def test_a_team_server_offers_the_workspaces_that_a_token_may_read(tmp_path, pag
             server.call(owner, "add_decision", workspace=name, scope="Main", decision=f"Build the {name} in Go")
         assert server.request("GET", "/ui/api/workspaces", owner).json() == {"workspaces": ["blog", "shop", "vault"]}
 
-        page.set_extra_http_headers({"Authorization": f"Bearer {token}"})
-        page.goto(f"{server.url}/ui/?workspace=vault")
+        page.goto(server.url.replace("//", f"//anyone:{token}@") + "/ui/?workspace=vault")
         expect(page.locator("#notice")).to_contain_text("can read no workspace named vault")
-        page.goto(server.url)
+        page.goto(f"{server.url}/ui/")
         expect(page.locator("#notice a")).to_have_text(["blog", "shop"])
         page.get_by_role("link", name="shop").click()
         expect(page.locator(".result .title")).to_have_text(["Build the shop in Go"])

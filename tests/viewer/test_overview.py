@@ -34,7 +34,7 @@ def test_it_opens_on_whether_decisions_hold(repo, layered, address, page):
     expect(page.locator("#enforcement .figure")).to_have_text(
         [f"{coverage[n]}{n}" for n in ("checked", "guidance", "open")]
     )
-    expect(page.locator("#today .figure")).to_have_text(["1violations", "1baselined", "1waived"])
+    expect(page.locator("#today .figure")).to_have_text(["1violation", "1baselined", "1waived"])
     expect(page.locator("#checks summary .badge")).to_have_text(["1 violation", "1 baselined", "1 waived"])
     page.locator("#checks summary").click()
     expect(page.locator(".place .file")).to_have_text(["src/db/pool.ts:2", "src/db/old.ts:1", "src/core/view.ts:1"])
@@ -65,7 +65,7 @@ def test_it_opens_on_whether_decisions_hold(repo, layered, address, page):
 
 def test_the_map_shows_what_governs_each_folder_in_a_saved_page_too(repo, layered, exported, page):
     page.goto(exported().as_uri())
-    expect(page.locator("#today .figure").first).to_have_text("1violations")
+    expect(page.locator("#today .figure").first).to_have_text("1violation")
     expect(page.locator(".tile.governed .name")).to_have_text(["1src/", "web/"])
     expect(page.locator("#folders div:has(> h4)", has_text="Where none governs")).to_contain_text("tools/")
     page.locator(".tile", has_text="web/").click()
@@ -88,6 +88,8 @@ def test_the_page_is_usable_before_lint_answers_and_says_if_it_fails(repo, layer
     expect(page.locator("#today")).to_contain_text("Checking the code")
     held[0].fulfill(status=400, json={"error": "git is broken."})
     expect(page.locator("#today")).to_contain_text("git is broken")
+    page.locator(".result", has_text="Keep the layers").click()
+    expect(page.locator("#detail")).to_contain_text("git is broken")
     expect(page.locator("#today .figure")).to_have_count(0)
 
 

@@ -106,7 +106,7 @@ def test_search_is_the_one_that_the_command_line_has(repo, model, found):
 def test_links_find_records_however_they_are_spelt(repo):
     repo.git("remote", "add", "origin", "git@github.com:acme/shop.git")
     entry = "\n\nStatus: Accepted\n\nDecision: We will.\n\n"
-    repo.write("DECISIONS.md", f"# Decisions\n\n## D-001: Use Go{entry}## D-012: Use Nix{entry}")
+    repo.write("DECISIONS.md", f"# Decisions\n\n## D-120: Use Go{entry}## D-012: Use Nix{entry}")
     spellings = [
         "/docs/adr/0002-rpc.md",
         "0002-rpc.html",

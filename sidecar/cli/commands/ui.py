@@ -14,7 +14,7 @@ from sidecar.cli.output import emit, note
 @project_option
 @json_option
 def command(id: str, port: int, no_open: bool, reference: str, as_json: bool) -> None:
-    """Explore the graph in a browser, starting at a node if you name one."""
+    """Read the decisions in a browser and see whether they hold. An ID opens that node."""
     import threading
     import webbrowser
 

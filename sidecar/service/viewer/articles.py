@@ -76,11 +76,15 @@ def _record(snapshot: Snapshot, path: str, fragment: str) -> Node | None:
     found = _by_page(snapshot).get(_PAGE_SUFFIX.sub("", path), [])
     if found and not found[0].entry:
         return next((node for node in found if node.path == path), found[0])
+    said = _words(fragment)
+    by_id = (node for node in found if said[: len(entry := _words(node.entry))] == entry)
+    by_title = (node for node in found if (title := "".join(_words(node.title))) and "".join(said).endswith(title))
+    return next(by_id, None) or next(by_title, None)
 
-    def opens_with(name: str) -> bool:
-        return bool(re.match(r"\W*".join(re.findall(r"[^\W_]+", name)).replace("0", "0*") + r"(?!\d)", fragment, re.I))
 
-    return next((node for node in found if fragment and (opens_with(node.entry) or opens_with(node.title))), None)
+def _words(text: str) -> list[str]:
+    """`D-012` and `d12` have the same."""
+    return [word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", text.lower())]
 
 
 def _link(snapshot: Snapshot, node: Node, address: str) -> dict[str, str]:

@@ -46,7 +46,8 @@ export const onMove = (listener) => changes.addEventListener("change", listener)
 export const narrow = matchMedia("(width <= 640px)");
 export function filter(change, how) {
   const staysInView = ["chains", "timeline", "graph"].includes(state.view) && !("q" in change);
-  if (narrow.matches) go({ ...change, node: "", at: state.node || state.at, ...(!staysInView && { view: "list" }) }, how);
+  if (narrow.matches)
+    go({ ...change, node: "", at: state.node || state.at, ...(!staysInView && { view: "list" }) }, how);
   else go(change, how);
 }
 

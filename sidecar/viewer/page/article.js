@@ -4,7 +4,11 @@ import { h } from "./dom.js";
 import { source } from "./source.js";
 
 /** As code hosts name a heading. */
-const slug = (text) => text.trim().toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+const slug = (text) =>
+  text
+    .trim()
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "");
 
 export const outsideLink = (href, ...content) =>
   h("a.link", { href, target: "_blank", rel: "noopener noreferrer", title: href }, ...content);
@@ -25,7 +29,8 @@ export function article(root, toDecision) {
   function link({ node, fragment, file, missing, href }, content) {
     const decision = node && toDecision(node, fragment, content);
     if (decision) return decision;
-    if (file && source.openFile) return h("button.link", { title: file, onclick: () => source.openFile(file) }, content);
+    if (file && source.openFile)
+      return h("button.link", { title: file, onclick: () => source.openFile(file) }, content);
     if (href) return outsideLink(href, content);
     return file || missing ? h("span.unlinked", { title: file ?? missing }, content) : h("span", content);
   }

@@ -28,15 +28,22 @@ export function boundary(id, { kind, allow, parts, crossings }) {
     { dataset: { kind } },
     h(
       "div.drawing",
-      h("div.parts", rows.map((n) => h("div.part", { title: parts[n] }, h("span", parts[n])))),
-      arrows(drawn.map((one) => ({ ...one, from: rows.indexOf(one.from), to: rows.indexOf(one.to) })), rows.length),
+      h(
+        "div.parts",
+        rows.map((n) => h("div.part", { title: parts[n] }, h("span", parts[n]))),
+      ),
+      arrows(
+        drawn.map((one) => ({ ...one, from: rows.indexOf(one.from), to: rows.indexOf(one.to) })),
+        rows.length,
+      ),
     ),
     h(
       "figcaption.faint",
       RULES[kind],
       allow.length > 0 && [" Allowed all the same: ", h("code", allow.join(", ")), "."],
       !crossings.length && " No import breaks this.",
-      drawn.length < crossings.length && ` The largest ${drawn.length} of ${counted(crossings.length, "crossing")} are drawn.`,
+      drawn.length < crossings.length &&
+        ` The largest ${drawn.length} of ${counted(crossings.length, "crossing")} are drawn.`,
     ),
     some(`${id} crossings`, largest, 4, crossing),
   );

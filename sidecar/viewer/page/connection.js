@@ -25,7 +25,8 @@ export async function watched(question) {
 }
 
 export function disconnected(error) {
-  if (error.status === 401) connection("offline", "Signed out", `${error.message} Reload the page to try another token.`);
+  if (error.status === 401)
+    connection("offline", "Signed out", `${error.message} Reload the page to try another token.`);
   else connection("offline", "Offline", `${error.message} This may be out of date, and the page keeps trying.`);
 }
 
@@ -47,5 +48,9 @@ export function offerWorkspaces(names) {
 
 export const workspaceList = (names) =>
   names.length
-    ? h("nav.workspaces", { ariaLabel: "Workspaces" }, names.map((name) => h("a", { href: workspaceAddress(name) }, name)))
+    ? h(
+        "nav.workspaces",
+        { ariaLabel: "Workspaces" },
+        names.map((name) => h("a", { href: workspaceAddress(name) }, name)),
+      )
     : h("p", prose("This server has no workspace yet. `decide remote init` and `decide remote push` send it one."));

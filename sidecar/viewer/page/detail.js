@@ -5,6 +5,7 @@ import { article, placeNamed } from "./article.js";
 import { boundary } from "./boundaries.js";
 import { $, badge, caveatBadge, counted, fill, fold, h, inForce, mark, moment, prose, some } from "./dom.js";
 import { countBadges, fileLink, places, total } from "./findings.js";
+import { ENFORCEMENTS, arrived } from "./overview.js";
 import { isPassing, source } from "./source.js";
 import { edgesAt, otherEnd, outcomeOf } from "./store.js";
 
@@ -13,7 +14,7 @@ export class Detail {
   #store;
   /** What the host said of the node: `{detail}` or `{error}`. */
   #answer;
-  #verdict;
+  #lint;
   /** The heading that the link which was just followed names. */
   #fragment = "";
 
@@ -34,7 +35,7 @@ export class Detail {
       panel.scrollTop = 0;
     }
     if (node !== before) this.#load();
-    else if (this.reports.verdictOn(node) !== this.#verdict) this.#draw();
+    else if (this.reports.found.lint !== this.#lint && node.enforcement === "checked") this.#draw();
   }
 
   /** Ask again if the host was out of reach. */
@@ -56,7 +57,7 @@ export class Detail {
 
   #draw() {
     const { detail, error } = this.#answer ?? {};
-    this.#verdict = this.reports.verdictOn(this.#node);
+    this.#lint = this.reports.found.lint;
     const failure = error && h("p.empty", error.message, isPassing(error) && " This will load once it is back.");
     const body = detail ? this.#body(this.#node, detail) : failure || h("p.empty.waiting", "Loading…");
     fill($("#detail"), heading(this.#store, this.#node), body);
@@ -100,11 +101,14 @@ export class Detail {
       Rejected: [linked("Rejected").Rejected, bullets(undrawn, alternative)],
       Consequences: paragraph(detail.consequences),
     });
+    const isLinted =
+      node.enforcement === "checked" && this.#store.hasCheckout && (source.kind !== "saved" || this.#lint);
     const file = ({ name, path }) => fileLink(name, path);
     return [
       sections({
         ...linked("Replaced by", "Would be replaced by", "Partly replaced by"),
-        "In the code": this.#verdict && inTheCode(node, this.#verdict),
+        "In the code":
+          isLinted && arrived(this.#lint, () => inTheCode(node, this.reports.verdictOn(node)), "Checking…"),
       }),
       detail.article
         ? [
@@ -131,7 +135,9 @@ export class Detail {
   #links(node, name, edges) {
     return some(`${name} ${node.key}`, edges, 12, (edge) => {
       const other = otherEnd(edge, node);
-      const stated = !["leads_to", "supersedes", "partly_supersedes", "refers_to"].includes(edge.type) && relation(edge, node) !== "Rejected";
+      const stated =
+        !["leads_to", "supersedes", "partly_supersedes", "refers_to"].includes(edge.type) &&
+        relation(edge, node) !== "Rejected";
       const why = [stated && edge.type.replaceAll("_", " "), edge.rationale].filter(Boolean).join(": ");
       return h(
         "button.neighbour",
@@ -153,6 +159,7 @@ const sections = (contents) =>
     .map(([name, content]) => h("section", h("h3", name), content));
 
 function inTheCode({ key }, verdict) {
+  if (!verdict) return h("p.faint", "Checking…"); // its check is newer than the last run
   const badges = countBadges(verdict.counts);
   if (!total(verdict.counts) && !verdict.boundaries.length) return badges;
   return fold(`detail ${key}`, badges, () => [
@@ -197,7 +204,12 @@ function heading(store, node) {
     h(
       "div.badges",
       outcomeOf(node) ? badge(outcomeOf(node)) : caveatBadge(node) || badge(node.status),
-      node.enforcement && h("span.badge", { dataset: { state: node.enforcement } }, node.enforcement),
+      node.enforcement &&
+        h(
+          "span.badge",
+          { dataset: { state: node.enforcement }, title: ENFORCEMENTS[node.enforcement] },
+          node.enforcement,
+        ),
       node.confidence !== null && h("span.badge", `${node.confidence}% confident`),
       node.scope && node.scope !== "General" && h("span.badge", node.scope),
       node.themes.map(theme),

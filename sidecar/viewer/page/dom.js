@@ -78,7 +78,8 @@ export const inForce = (node) => ["active", "pending", "completed"].includes(nod
 export const badge = (status) => h("span.badge", { dataset: { status } }, status);
 /** Why a node doesn't bind here, if it doesn't: its status, or the branch that it belongs to. */
 export const caveatBadge = ({ caveat, status }) =>
-  caveat && h("span.badge.caveat", { title: caveat, dataset: { status: inForce({ status }) ? "elsewhere" : status } }, caveat);
+  caveat &&
+  h("span.badge.caveat", { title: caveat, dataset: { status: inForce({ status }) ? "elsewhere" : status } }, caveat);
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });

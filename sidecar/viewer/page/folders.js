@@ -44,6 +44,8 @@ function tiled(tiles, box) {
   ];
 }
 
+/** How many decisions a file in it has, on average. */
+const density = ({ decisions, files }) => [...decisions.values()].reduce((sum, count) => sum + count, 0) / files;
 const ungoverned = (folder) => (folder.governed ? folder.children.flatMap(ungoverned) : [deepest(folder)]);
 const openFolder = (folder) => () => go({ folder: folder.path });
 
@@ -56,12 +58,16 @@ export function folderMap(report, violations, width, line) {
     .filter(Boolean)
     .map((one) => ({ folder: one, weight: Math.sqrt(one.files) + 1 }))
     .sort((a, b) => b.weight - a.weight);
+  const densest = Math.max(...tiles.map((one) => density(one.folder)));
 
   function tile({ folder: one, ...box }) {
     const isOwn = one === folder.own;
     const name = isOwn ? "Files here" : `${within(one)}/`;
     const governs = one.decisions.size ? counted(one.decisions.size, "decision") : "no decision";
-    const files = one.governed ? `${one.governed.toLocaleString()} of ${counted(one.files, "file")}` : counted(one.files, "file");
+    const files =
+      one.governed % one.files
+        ? `${one.governed.toLocaleString()} of ${counted(one.files, "file")}`
+        : counted(one.files, "file");
     const broken = one.violations > 0 && counted(one.violations, "violation");
     const percent = (part, whole) => `${(100 * part) / whole}%`;
     const style = {
@@ -78,24 +84,42 @@ export function folderMap(report, violations, width, line) {
       h("span.governs", governs),
       h("span.files", files),
     );
-    element.style.setProperty("--share", one.governed / one.files);
+    element.style.setProperty("--depth", density(one) / densest || 0);
     return element;
   }
 
   const steps = folder.path.split("/").filter(Boolean);
   const trail = ["All", ...steps].map((name, n) => [
     n > 0 && " / ",
-    h("button.link", { disabled: n === steps.length, onclick: openFolder({ path: steps.slice(0, n).join("/") }) }, name),
+    h(
+      "button.link",
+      { disabled: n === steps.length, onclick: openFolder({ path: steps.slice(0, n).join("/") }) },
+      name,
+    ),
   ]);
   const governing = [...folder.decisions].sort(([, a], [, b]) => b - a);
   const bare = folder.governed ? ungoverned(folder).sort((a, b) => b.files - a.files) : [];
   const bareLine = (one) =>
-    h("button.line", { onclick: openFolder(one) }, h("span.title.file", `${within(one)}/`), h("span.note", counted(one.files, "file")));
+    h(
+      "button.line",
+      { onclick: openFolder(one) },
+      h("span.title.file", `${within(one)}/`),
+      h("span.note", counted(one.files, "file")),
+    );
   const list = (name, items, draw) => items.length > 0 && h("div", h("h4", name), some(`map ${name}`, items, 5, draw));
   return [
-    h("div.trail", h("span", trail), h("span.faint", `${folder.governed.toLocaleString()} of ${counted(folder.files, "file")} governed`)),
-    h("div.map", { style: { height: `${MAP_HEIGHT}px` } }, tiled(tiles, { left: 0, top: 0, width, height: MAP_HEIGHT }).map(tile)),
-    !folder.governed && h("p.faint", "No decision is anchored here, has a check that names these files, or is cited in their comments."),
+    h(
+      "div.trail",
+      h("span", trail),
+      h("span.faint", `${folder.governed.toLocaleString()} of ${counted(folder.files, "file")} governed`),
+    ),
+    h(
+      "div.map",
+      { style: { height: `${MAP_HEIGHT}px` } },
+      tiled(tiles, { left: 0, top: 0, width, height: MAP_HEIGHT }).map(tile),
+    ),
+    !folder.governed &&
+      h("p.faint", "No decision is anchored here, has a check that names these files, or is cited in their comments."),
     h(
       "div.pair",
       list("Governed by", governing, ([key, count]) => line(key, counted(count, "file"))),

@@ -46,7 +46,8 @@ export function listenToKeys({ sidebar, canvas, lists, choose }) {
   }
 
   document.addEventListener("keydown", (event) => {
-    const action = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing) && keysFor(event.target)[event.key];
+    const action =
+      !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing) && keysFor(event.target)[event.key];
     if (action) {
       event.preventDefault();
       action();

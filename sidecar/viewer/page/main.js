@@ -2,7 +2,15 @@
 
 import { go, narrow, onMove, state } from "./address.js";
 import { Canvas } from "./canvas.js";
-import { chosenWorkspace, connection, disconnected, offerWorkspaces, watched, workspaceAddress, workspaceList } from "./connection.js";
+import {
+  chosenWorkspace,
+  connection,
+  disconnected,
+  offerWorkspaces,
+  watched,
+  workspaceAddress,
+  workspaceList,
+} from "./connection.js";
 import { Detail } from "./detail.js";
 import { $, h, press, prose } from "./dom.js";
 import { VIEWS, listenToKeys } from "./keys.js";
@@ -23,6 +31,12 @@ let workspaces;
 
 function choose(node, { view = state.view, ...how } = {}) {
   go({ node: store.nameOf(node), at: "", view }, how);
+}
+
+/** Lint is run only for someone who is looking at its results, and never ahead of the graph. */
+function askForReports() {
+  const isWanted = document.body.dataset.view === "overview" || store?.find(state.node)?.enforcement === "checked";
+  if (isWanted && version) reports.catchUp();
 }
 
 function checkAgain() {
@@ -64,7 +78,10 @@ function render() {
       h("p", prose("Record one with `decide add`, or bring yours in with `decide import`.")),
     );
   } else if (isMissing && view === "graph") {
-    notice(h("h2", "That node is not in this graph"), h("p", `${state.node} may have been deleted, or be on another branch.`));
+    notice(
+      h("h2", "That node is not in this graph"),
+      h("p", `${state.node} may have been deleted, or be on another branch.`),
+    );
   } else {
     notice();
     if (view === "overview") overview.show(store);
@@ -106,7 +123,7 @@ async function refresh() {
   connection("live", "Live");
   detail.recover();
   search.recover();
-  if (document.body.dataset.view === "overview" || store.find(state.node)?.enforcement === "checked") reports.catchUp();
+  askForReports();
 }
 
 async function poll() {
@@ -115,9 +132,9 @@ async function poll() {
     if (embedded.team && !workspaces && !(await enterWorkspace())) return;
     if (!(version && document.hidden)) await refresh();
   } catch (error) {
-    if (!store && [400, 403, 404].includes(error.status)) {
+    if (!store && workspaces && [400, 403, 404].includes(error.status)) {
       connection("", "");
-      return notice(h("h2", "That workspace can't be opened"), ...(workspaces ? [h("p", `This token can read no workspace named ${chosenWorkspace}.`), workspaceList(workspaces)] : [h("p", prose(error.message))]));
+      return notice(h("h2", `This token can read no workspace named ${chosenWorkspace}`), workspaceList(workspaces));
     }
     disconnected(error);
     if (!store) notice(h("h2", "The decisions can't be loaded"));
@@ -137,6 +154,7 @@ $("#views").onclick = ({ target }) =>
 narrow.onchange = render;
 listenToKeys({ sidebar, canvas, lists, choose });
 onMove(render);
+onMove(askForReports);
 if (source.kind === "saved") {
   take(embedded.graph);
   connection("saved", "Saved copy");

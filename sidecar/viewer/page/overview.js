@@ -7,13 +7,14 @@ import { countBadges, fileLink, placeLink, places, total } from "./findings.js";
 import { folderMap } from "./folders.js";
 import { source } from "./source.js";
 import { NO_FILTERS } from "./store.js";
+import { blend } from "./timeline.js";
 
-const ENFORCEMENTS = {
+export const ENFORCEMENTS = {
   checked: "A written check enforces it",
   guidance: "Someone has said why no check can express it",
   open: "It has neither a check nor guidance",
 };
-const TOTALS = { violation: "violations", baselined: "baselined", waived: "waived" };
+const TOTALS = ["violation", "baselined", "waived"];
 
 export class Overview {
   /** By card, what it was last drawn from. */
@@ -34,7 +35,7 @@ export class Overview {
     this.#card("today", true, [lint, this.reports.running], () => this.#today(inCheckout, lint));
     this.#card("checks", lint?.data?.decisions.length, [lint], () => this.#checks(lint.data));
     this.#card("bounds", bounded, [lint], () => this.#boundaries(lint.data));
-    this.#card("folders", inCheckout, [folders, lint, state.folder, width], () =>
+    this.#card("folders", inCheckout && folders?.data?.folders.length !== 0, [folders, lint, state.folder, width], () =>
       arrived(folders, (data) =>
         folderMap(data, lint?.data?.folders ?? [], $("#folders").clientWidth, (key, note) => this.#line(key, note)),
       ),
@@ -42,10 +43,15 @@ export class Overview {
     this.#card("attention", source.kind !== "saved" || attention, [attention], () =>
       arrived(attention, (data) => this.#attention(data)),
     );
-    this.#card("weakened", inCheckout && source.kind !== "saved", [weakened], () => arrived(weakened, (data) => this.#weakened(data)));
-    this.#card("lately", store.decisions.length, [], () =>
-      some("lately", store.decisions, 4, (node) => this.#line(node.key, "", day(node.created))),
+    this.#card("weakened", inCheckout && source.kind !== "saved", [weakened], () =>
+      arrived(weakened, (data) => this.#weakened(data)),
     );
+    const decided = store.decisions.filter((node) => node.status !== "proposed");
+    this.#card("lately", decided.length, [], () =>
+      some("lately", decided, 4, (node) => this.#line(node.key, "", day(node.created))),
+    );
+    const goals = store.newest.filter((node) => node.type === "goal" && !node.helper && node.edges.length);
+    this.#card("goals", goals.length, [], () => some("goals", goals, 4, (node) => this.#goal(node)));
   }
 
   #card(name, shown, inputs, draw) {
@@ -63,18 +69,43 @@ export class Overview {
     return h(
       "button.line",
       { onclick: () => this.choose(node), title: node.title },
-      h("span.text", h("span.title", h("span.handle", node.id), " ", prose(node.title)), below && h("span.faint", below)),
+      h(
+        "span.text",
+        h("span.title", h("span.handle", node.id), " ", prose(node.title)),
+        below && h("span.faint", below),
+      ),
       caveatBadge(node),
       note && h("span.note", note),
     );
   }
 
+  #goal(node) {
+    const about = [day(node.created), counted(node.chain.nodes.length, "node")].filter(Boolean).join(" · ");
+    return h(
+      "button.line",
+      { onclick: () => this.choose(node, { view: "graph" }) },
+      h("span.text", h("span.title", prose(node.title)), h("span.faint", about)),
+      blend(node.chain.nodes),
+    );
+  }
+
   #summary() {
     const { decisions, workspace, partial, leftOut } = this.store;
-    const groups = Map.groupBy(decisions, (node) => (node.enforcement ? "in force" : node.caveat.replace(/^on .*|, on .*/, "") || "on other branches"));
-    const parts = [...groups].sort(([, a], [, b]) => b.length - a.length).map(([name, { length }]) => `${length.toLocaleString()} ${name}`);
-    const counts = [counted(decisions.length, "decision"), parts.join(", ")].filter(Boolean).join(": ");
-    return [h("h2", workspace), h("p.faint", partial ? "Counting…" : counts, leftOut > 0 && `. This copy leaves out ${leftOut.toLocaleString()} more.`)];
+    const groups = Map.groupBy(decisions, (node) =>
+      node.enforcement ? "in force" : node.caveat.replace(/^on .*|, on .*/, "") || "on other branches",
+    );
+    const parts = [...groups]
+      .sort(([, a], [, b]) => b.length - a.length)
+      .map(([name, { length }]) => `${length.toLocaleString()} ${name}`);
+    const counts = counted(decisions.length, "decision") + (parts.length > 1 ? `: ${parts.join(", ")}` : "");
+    return [
+      h("h2", workspace),
+      h(
+        "p.faint",
+        partial ? "Counting…" : counts,
+        leftOut > 0 && `. This copy leaves out ${leftOut.toLocaleString()} more.`,
+      ),
+    ];
   }
 
   #enforcement() {
@@ -83,7 +114,11 @@ export class Overview {
     const figure = ([name, count]) =>
       h(
         "button.figure",
-        { dataset: { state: name }, title: ENFORCEMENTS[name], onclick: () => filter({ ...NO_FILTERS, q: "", enforcement: name }) },
+        {
+          dataset: { state: name },
+          title: ENFORCEMENTS[name],
+          onclick: () => filter({ ...NO_FILTERS, q: "", enforcement: name }),
+        },
         h("strong", this.store.partial ? "…" : count.toLocaleString()),
         h("span", name),
       );
@@ -91,27 +126,46 @@ export class Overview {
     return [
       h("div.figures", counts.map(figure)),
       h("div.meter", counts.map(part)),
-      groups.has("open") && h("p.faint", prose("`decide enforce` has your coding agent write checks for the open ones.")),
+      groups.has("open") &&
+        h("p.faint", prose("`decide enforce` has your coding agent write checks for the open ones.")),
     ];
   }
 
   #today(inCheckout, lint) {
-    if (!inCheckout) return h("p.faint", prose("There is no checkout here, so no code was checked. Run `decide ui` in one to see violations and the map of folders."));
-    return arrived(lint, ({ decisions, files, at, problems, notices }) => {
-      const sum = (name) => decisions.reduce((count, verdict) => count + (verdict.counts[name] ?? 0), 0);
-      const figure = ([name, label]) =>
-        h("div.figure", { dataset: { state: sum(name) ? name : "none" } }, h("strong", sum(name).toLocaleString()), h("span", label));
-      const again =
-        source.kind !== "saved" &&
-        h("button.link", { onclick: this.checkAgain }, this.reports.running ? "Checking…" : "Check again");
-      const warnings = [...problems.map((parts) => parts.filter(Boolean).join(": ")), ...notices];
-      return [
-        decisions.length
-          ? [h("div.figures", Object.entries(TOTALS).map(figure)), h("p.faint", `${counted(files, "file")} checked on ${moment(at)}. `, again)]
-          : h("p.faint", "No decision in force has a check, so no code was checked."),
-        some("warnings", warnings, 2, (text) => h("p.warning", prose(text))),
-      ];
-    }, "Checking the code…");
+    if (!inCheckout)
+      return h(
+        "p.faint",
+        prose(
+          "There is no checkout here, so no code was checked. Run `decide ui` in one to see violations and the map of folders.",
+        ),
+      );
+    return arrived(
+      lint,
+      ({ decisions, files, at, problems, notices }) => {
+        const sum = (name) => decisions.reduce((count, verdict) => count + (verdict.counts[name] ?? 0), 0);
+        const figure = (name) =>
+          h(
+            "div.figure",
+            { dataset: { state: sum(name) ? name : "none" } },
+            h("strong", sum(name).toLocaleString()),
+            h("span", name === "violation" && sum(name) !== 1 ? "violations" : name),
+          );
+        const again =
+          source.kind !== "saved" &&
+          h("button.link", { onclick: this.checkAgain }, this.reports.running ? "Checking…" : "Check again");
+        const warnings = [...problems.map((parts) => parts.filter(Boolean).join(": ")), ...notices];
+        return [
+          decisions.length
+            ? [
+                h("div.figures", TOTALS.map(figure)),
+                h("p.faint", `${counted(files, "file")} checked on ${moment(at)}. `, again),
+              ]
+            : h("p.faint", "No decision in force has a check, so no code was checked."),
+          some("warnings", warnings, 2, (text) => h("p.warning", prose(text))),
+        ];
+      },
+      "Checking the code…",
+    );
   }
 
   #checks({ decisions }) {
@@ -120,9 +174,18 @@ export class Overview {
     return some("checks", worstFirst, 7, (verdict) => {
       const node = this.store.byKey.get(verdict.key);
       if (!node) return null;
-      const summary = [h("span.title", h("span.handle", node.id), " ", prose(node.title)), caveatBadge(node), countBadges(verdict.counts)];
+      const summary = [
+        h("span.title", h("span.handle", node.id), " ", prose(node.title)),
+        caveatBadge(node),
+        countBadges(verdict.counts),
+      ];
       return fold(`verdict ${node.key}`, summary, () => [
-        h("p.faint.why", prose(node.summary), " ", h("button.link", { onclick: () => this.choose(node) }, "Read the decision")),
+        h(
+          "p.faint.why",
+          prose(node.summary),
+          " ",
+          h("button.link", { onclick: () => this.choose(node) }, "Read the decision"),
+        ),
         places(`places ${node.key}`, verdict),
       ]);
     });
@@ -131,19 +194,24 @@ export class Overview {
   #boundaries({ decisions }) {
     const all = decisions.flatMap(({ key, boundaries }) => boundaries.map((one, n) => ({ key, n, one })));
     all.sort((a, b) => b.one.crossings.length - a.one.crossings.length);
-    return some("bounds", all, 4, ({ key, n, one }) => h("div.bound", this.#line(key), boundary(`bound ${key} ${n}`, one)));
+    return some("bounds", all, 4, ({ key, n, one }) =>
+      h("div.bound", this.#line(key), boundary(`bound ${key} ${n}`, one)),
+    );
   }
 
   #attention({ waiting, adrift, outdated, lost, stale, unread }) {
     const group = (name, items, draw) =>
-      items.length > 0 && h("div", h("h4", name, " ", h("span", items.length.toLocaleString())), some(name, items, 3, draw));
+      items.length > 0 &&
+      h("div", h("h4", name, " ", h("span", items.length.toLocaleString())), some(name, items, 3, draw));
     const groups = [
       group("Waiting for review", waiting.toReversed(), (key) => this.#line(key)),
       group("To keep or drop", adrift, ([key, elsewhere]) => this.#line(key, "", !elsewhere && "Its file is gone")),
       group("Changed since its checks were written", outdated, (key) => this.#line(key)),
       group("Lost anchors", lost, ([key, anchor]) => this.#line(key, "", h("span.file", anchor))),
       group("Waivers that excuse nothing", stale, (one) => h("p.aside", h("span.handle", one.id), " ", placeLink(one))),
-      group("Not fully read", unread, ([path, message]) => h("p.aside", fileLink(path, path), h("br"), h("span.faint", prose(message)))),
+      group("Not fully read", unread, ([path, message]) =>
+        h("p.aside", fileLink(path, path), h("br"), h("span.faint", prose(message))),
+      ),
     ];
     return groups.some(Boolean) ? groups : h("p.faint", "Nothing waits for review, and no anchor is lost.");
   }
@@ -163,7 +231,10 @@ export class Overview {
   }
 }
 
-function arrived(report, draw, meanwhile = "Looking…") {
+/** A report, or why it isn't there. */
+export function arrived(report, draw, meanwhile = "Looking…") {
   if (!report) return h("p.faint.waiting", meanwhile);
-  return report.error ? h("p.warning", prose(`This could not be worked out. ${report.error.message}`)) : draw(report.data);
+  return report.error
+    ? h("p.warning", prose(`This could not be worked out. ${report.error.message}`))
+    : draw(report.data);
 }

@@ -73,14 +73,18 @@ function named(store, query) {
   const isNamed = (node) =>
     node.key === query || node.number === number || (node.spelling ??= idSpelling(node.id)) === spelling;
   const begins = (node) =>
-    /^\d/.test(query) ? node.spelling?.endsWith(`-${spelling}`) : /[-:]/.test(typed) && node.id.toLowerCase().startsWith(typed);
+    /^\d/.test(query)
+      ? node.spelling?.endsWith(`-${spelling}`)
+      : /[-:]/.test(typed) && node.id.toLowerCase().startsWith(typed);
   return spelling ? [...store.newest.filter(isNamed), ...store.newest.filter(begins)] : [];
 }
 
 /** All the text of a node in a saved page: its title, and then a line for each paragraph or field. */
 function savedText(node) {
   const ofArticle = (part) =>
-    typeof part === "string" ? part.replaceAll("\n", " ") : part[2].map(ofArticle).join("") + (/^(p|li|h\d|tr|pre)$/.test(part[0]) ? "\n" : "");
+    typeof part === "string"
+      ? part.replaceAll("\n", " ")
+      : part[2].map(ofArticle).join("") + (/^(p|li|h\d|tr|pre)$/.test(part[0]) ? "\n" : "");
   const ofValue = (value) => (typeof value === "object" ? Object.values(value ?? {}).flatMap(ofValue) : [value]);
   const detail = embedded.details[node.key];
   if (node.fullText) return node.fullText;

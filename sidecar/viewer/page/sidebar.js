@@ -11,7 +11,9 @@ const control = (name) => $(`#filters [name=${name}]`);
 
 /** What an empty list says: which filters have emptied it, and the way back. */
 export function nothingPasses() {
-  const set = FILTERS.filter((name) => state[name]).map((name) => (name === "q" ? `“${state.q}”` : `${name} ${state[name]}`));
+  const set = FILTERS.filter((name) => state[name]).map((name) =>
+    name === "q" ? `“${state.q}”` : `${name} ${state[name]}`,
+  );
   return set.length
     ? [`Nothing matches ${set.join(", ")}. `, h("button.link", { onclick: () => go(NO_FILTERS) }, "Show everything")]
     : "";
@@ -66,10 +68,13 @@ export class Sidebar {
   #showFilters() {
     for (const [name, offered] of Object.entries(this.#choices)) {
       const select = control(name);
-      const known = offered.find((value) => value === state[name] || (name === "theme" && value.toLowerCase() === state.theme.toLowerCase()));
+      const known = offered.find(
+        (value) => value === state[name] || (name === "theme" && value.toLowerCase() === state.theme.toLowerCase()),
+      );
       const values = ["", ...offered, ...(state[name] && !known ? [state[name]] : [])];
       select.hidden = values.length < 2;
-      if (String([...select.options].map(({ value }) => value)) !== String(values)) // it may be open
+      if (String([...select.options].map(({ value }) => value)) !== String(values))
+        // it may be open
         select.replaceChildren(...values.map((value) => h("option", { value }, value || select.ariaLabel)));
       select.value = known ?? state[name];
       select.classList.toggle("set", Boolean(state[name]));

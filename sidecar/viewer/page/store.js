@@ -12,8 +12,27 @@ function newestFirst(a, b) {
 }
 
 export class Store {
-  constructor({ workspace, hasCheckout, partial, leftOut, stopWords, columns, nodes, edges, chains, sessions, colors }) {
-    Object.assign(this, { workspace, hasCheckout, partial, leftOut, stopWords, colors: new Map(Object.entries(colors)) });
+  constructor({
+    workspace,
+    hasCheckout,
+    partial,
+    leftOut,
+    stopWords,
+    columns,
+    nodes,
+    edges,
+    chains,
+    sessions,
+    colors,
+  }) {
+    Object.assign(this, {
+      workspace,
+      hasCheckout,
+      partial,
+      leftOut,
+      stopWords,
+      colors: new Map(Object.entries(colors)),
+    });
     this.nodes = nodes.map((row) => {
       const node = { edges: [] };
       columns.forEach((name, n) => (node[name] = row[n]));
@@ -25,7 +44,12 @@ export class Store {
       if (from !== to) edge.to.edges.push(edge);
     }
     const group = ([head, members]) => ({ head: this.nodes[head], nodes: members.map((row) => this.nodes[row]) });
-    this.sessions = sessions.map(([, members]) => members.map((row) => this.nodes[row]).reverse().sort(newestFirst));
+    this.sessions = sessions.map(([, members]) =>
+      members
+        .map((row) => this.nodes[row])
+        .reverse()
+        .sort(newestFirst),
+    );
     this.sessions.reverse();
     for (const chain of chains.map(group)) for (const node of chain.nodes) node.chain = chain;
     for (const node of this.nodes) node.chain ??= { head: node, nodes: [node] };
@@ -37,7 +61,9 @@ export class Store {
   /** The node with a change_id, a handle or a local number. */
   find(name) {
     const number = Number(name);
-    return name ? this.nodes.find((node) => node.key === name || node.id === name || node.number === number) : undefined;
+    return name
+      ? this.nodes.find((node) => node.key === name || node.id === name || node.number === number)
+      : undefined;
   }
 
   /** How a link names a node: by its handle, unless another has the same one. */
@@ -72,17 +98,23 @@ export function passing({ type, status, enforcement, confidence, branch, theme }
 
 export const otherEnd = (edge, node) => (edge.from === node ? edge.to : edge.from);
 
+/** Agents often leave an option's edge at its default type, and give the verdict in words. */
+const hasWon = (node) =>
+  node.type === "option" &&
+  node.edges.some((edge) => edge.type === "chosen" || (edge.to === node && /^chosen\b/i.test(edge.rationale)));
+
 /** What became of an option. Many graphs mark only the winner, so one that stands beside a winner has lost. */
 export function outcomeOf(node) {
   if (node.type !== "option") return "";
-  const has = (option, type) => option.edges.some((edge) => edge.type === type);
-  const hasWon = (other) => other.type === "option" && has(other, "chosen");
+  if (node.status === "rejected") return "rejected";
   if (hasWon(node)) return "chosen";
-  if (has(node, "rejected") || node.status === "rejected") return "rejected";
-  const ledToWork = node.edges.some(({ from, to }) => from === node && ["action", "outcome"].includes(to.type));
-  const decisions = node.edges.map((edge) => otherEnd(edge, node)).filter((other) => other.type === "decision");
-  const besideWinner = decisions.some((one) => one.edges.some((edge) => edge.type === "chosen" && hasWon(otherEnd(edge, one))));
-  return besideWinner && !ledToWork ? "not chosen" : "";
+  if (node.edges.some((edge) => edge.type === "rejected")) return "rejected";
+  if (node.edges.some(({ from, to }) => from === node && ["action", "outcome"].includes(to.type))) return "";
+  const isBesideWinner = (edge) => {
+    const [own, other] = edge.to === node ? ["to", "from"] : ["from", "to"];
+    return edge[other].type === "decision" && edge[other].edges.some((sibling) => hasWon(sibling[own]));
+  };
+  return node.edges.some(isBesideWinner) ? "not chosen" : "";
 }
 
 /** The edges at a node, less any plain one that runs beside a verdict. */

@@ -55,7 +55,9 @@ export class Chains {
     this.passes = passes;
     const linked = store.newest.filter((node) => node.chain.nodes.length > 1);
     const heads = new Set(linked.filter(passes).map((node) => node.chain.head));
-    const whenEmpty = linked.length ? nothingPasses() : prose("No nodes are linked yet. `decide link FROM TO` joins two.");
+    const whenEmpty = linked.length
+      ? nothingPasses()
+      : prose("No nodes are linked yet. `decide link FROM TO` joins two.");
     this.rows.show([...heads], chosen?.chain.head, whenEmpty);
   }
 
@@ -77,7 +79,7 @@ export class Chains {
 }
 
 /** A bar that shows how many nodes there are of each type. */
-function blend(nodes) {
+export function blend(nodes) {
   const parts = [...Map.groupBy(nodes, (node) => node.type)].sort(([a], [b]) => FLOW.indexOf(a) - FLOW.indexOf(b));
   return h(
     "span.blend",

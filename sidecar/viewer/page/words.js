@@ -8,14 +8,17 @@ const PASSAGE_LEAD = 40;
 const PASSAGE_LENGTH = 220;
 
 /** `ADR 12`, `adr12` and `adr-0012` are spelt alike. */
-export const idSpelling = (text) => (text.toLowerCase().match(/\p{L}+|\d+/gu) ?? []).join("-").replace(/\b0+(?=\d)/g, "");
+export const idSpelling = (text) =>
+  (text.toLowerCase().match(/\p{L}+|\d+/gu) ?? []).join("-").replace(/\b0+(?=\d)/g, "");
 
 /** For each word of a query, an expression that finds it, with any ending. */
 export function termsOf(query, stopWords) {
   const words = [...SEGMENTER.segment(query.toLowerCase())].filter((one) => one.isWordLike).map((one) => one.segment);
   const telling = words.filter((word) => !stopWords.includes(word));
   return [...new Set(telling.length ? telling : words)].slice(0, 24).map((word) => {
-    const stem = word.replace(/(?<=[a-z]{4})(ing|ed|ies|es|s|e|y)$/, "").replace(/[^\p{L}\p{N}]/gu, (sign) => `\\${sign}`);
+    const stem = word
+      .replace(/(?<=[a-z]{4})(ing|ed|ies|es|s|e|y)$/, "")
+      .replace(/[^\p{L}\p{N}]/gu, (sign) => `\\${sign}`);
     return new RegExp(/^[a-z0-9]/.test(word) ? `(?<![a-z0-9])${stem}[a-z]*` : stem, "gi");
   });
 }
