@@ -3,8 +3,8 @@
     viewer.py [--decisions 10000] [--files 2000] [--rounds 5] [--adrs]
 
 Each round starts a new `decide ui`, and times run from the browser's navigation. The page counts as usable once the
-overview and the list are drawn and a click on a row has brought that decision's detail. The first round warms the caches
-on disk and is left out. It exits with 1 if the median is over a second, or if lint finds nothing or comes first.
+overview and the list are drawn and a click on a row has brought that decision's detail. The first round warms the
+caches on disk and is left out. It exits with 1 if the median is over a second, or if lint's results come first.
 """
 
 import argparse
