@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from sidecar.disk.files import Signature, signature
 from sidecar.model import clock
 from sidecar.model.errors import InvalidError
-from sidecar.repo import history
+from sidecar.repo import history, reflog
 from sidecar.repo.checkout import Checkout
 
 USUAL_DEFAULTS = ("main", "master")
@@ -19,7 +18,6 @@ _PLACES = ("refs/remotes/origin/", "refs/heads/")
 _TRUNKS = [
     place + name for names in (("HEAD", *USUAL_DEFAULTS), ("trunk", "develop")) for place in _PLACES for name in names
 ]
-_OWN_WORK = ("commit:", "commit (amend):", "commit (initial):", "cherry-pick:", "revert:", "am:")
 _PATCH = ("--patch", "-U0", "--no-color", "--no-renames", "--no-textconv", "--no-ext-diff", "--full-index")
 _MOST_COMMITS = 500
 _MOST_PATHS = 20
@@ -36,7 +34,15 @@ def trunk(checkout: Checkout) -> str:
     """The branch that others are merged into. Empty if there is none."""
     listed = checkout.text("for-each-ref", "--format=%(refname) %(symref)", *_TRUNKS).splitlines()
     targets = {names[0]: names[-1] for names in map(str.split, listed)}
-    return next((targets[name] for name in _TRUNKS if name in targets), "")
+    if usual := next((targets[name] for name in _TRUNKS if name in targets), ""):
+        return usual
+    return f"refs/heads/{first}" if (first := reflog.first_branch(checkout)) else ""
+
+
+def may_be_on_default(checkout: Checkout) -> bool:
+    """Where no default branch is known, whether HEAD can stand for it. A clone of one branch or commit can't."""
+    fetched = checkout.text("config", "--get-all", "remote.origin.fetch", ok=(0, 1))
+    return bool(checkout.branch()) and not (checkout.common_dir / "shallow").exists() and "*" in (fetched or "*")
 
 
 def default_name(checkout: Checkout) -> str:
@@ -64,20 +70,21 @@ def merged_until(checkout: Checkout, reference: str, into: str) -> str:
     A branch on which nothing has been committed has no work to merge, though git calls it merged.
     """
     with suppress(InvalidError):  # no commit yet, no history in common, or a partial clone that is offline
-        fork, moves = checkout.text("merge-base", reference, into), dict(_own_commits(checkout, reference))
+        fork = checkout.text("merge-base", reference, into)
+        is_local = reference.startswith("refs/heads/")
+        moves = list(reflog.moves(checkout, reference)) if is_local else []
+        work = [move for move in moves if move.is_own_work]
         if fork == _commit(checkout, reference):
-            return ALWAYS if moves or not reference.startswith("refs/heads/") else ""
-        return ALWAYS if _was_copied(checkout, reference, into, fork) else moves.get(fork, "")
+            return "" if not work and any(move.starts_empty for move in moves) else ALWAYS
+        if _was_copied(checkout, reference, into, fork):
+            return ALWAYS
+        asked = "".join(f"{move.commit}\n" for move in work).encode()
+        missing = set(checkout.run("rev-list", "--stdin", f"^{fork}", stdin=asked).decode().split())
+        times = [_after(move.seconds) for move in work if move.commit not in missing]
+        if is_local and not any(move.is_creation for move in moves):  # what git has forgotten is taken to be merged
+            times.append(min([end_of(checkout, fork), *(_after(move.seconds - 1) for move in moves)]))
+        return max(times, default="")
     return ""
-
-
-def _own_commits(checkout: Checkout, reference: str) -> Iterator[tuple[str, str]]:
-    """The commits that were made on a branch in this clone, each with the time by which it had been."""
-    options = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs")
-    for move in checkout.text("log", *options, reference, "--").splitlines():
-        commit, when, what = (*move.split(" ", 2), "")[:3]
-        if what.startswith(_OWN_WORK):
-            yield commit, _after(int(when.rpartition("{")[2].rstrip("}")))
 
 
 def _was_copied(checkout: Checkout, reference: str, into: str, fork: str) -> bool:
@@ -98,13 +105,12 @@ def _was_copied(checkout: Checkout, reference: str, into: str, fork: str) -> boo
     return whole in others
 
 
-def named_in_merges(checkout: Checkout, name: str, into: str) -> bool:
-    """Whether a merge commit says that it brought a branch, as git's, GitHub's and GitLab's do."""
-    subjects = checkout.text("log", "--merges", "-F", f"--grep={name}", "--format=%s", into, "--", ok=(0, 128))
+def last_merge(checkout: Checkout, name: str, into: str) -> str:
+    """When a merge commit last said that it brought a branch, as git's, GitHub's and GitLab's do. Empty if none did."""
+    subjects = checkout.text("log", "--merges", "-F", f"--grep={name}", "--format=%ct %s", into, "--", ok=(0, 128))
     spelt = re.escape(name)
-    return bool(
-        re.search(rf"(?m)^Merge (.*branch '(origin/)?{spelt}'|pull request \S+ from [^/ ]+/{spelt}$)", subjects)
-    )
+    says_so = rf"(?m)^(\d+) Merge (?:.*branch '(?:origin/)?{spelt}'|pull request \S+ from [^/ ]+/{spelt}$)"
+    return max((_after(int(seconds)) for seconds in re.findall(says_so, subjects)), default="")
 
 
 def unmerged(checkout: Checkout) -> set[str]:

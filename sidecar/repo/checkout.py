@@ -45,11 +45,19 @@ class Checkout:
         return common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")
 
     def branch(self) -> str:
-        """The branch that is checked out. Empty when HEAD is detached."""
+        """The branch that is checked out, or being rebased. Empty when HEAD is detached."""
         head = _first_line(self.git_dir / "HEAD")
+        for folder in () if head.startswith("ref: ") else ("rebase-merge", "rebase-apply"):
+            if os.path.isfile(file := self.git_dir / folder / "head-name") and "/" in (name := _first_line(file)):
+                head = f"ref: {name}"
         if head == "ref: refs/heads/.invalid":  # reftable keeps HEAD elsewhere
             return self.text("branch", "--show-current")
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
+
+    def worktrees(self) -> list[Path]:
+        """The roots of all the repository's working trees."""
+        linked = [(file.parent / _first_line(file)).parent for file in self.common_dir.glob("worktrees/*/gitdir")]
+        return [self.common_dir.parent if self.common_dir.name == ".git" else self.root, *linked]
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), index: Path | None = None) -> bytes:
         """Run git in the checkout. Put `--` or `--end-of-options` before any argument that a user gave.

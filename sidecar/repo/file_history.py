@@ -19,6 +19,7 @@ _LOG = (
     "--no-show-signature",
 )
 _PATCH = ("--patch", "--no-color", "--no-textconv", "--no-ext-diff", "--format=")
+_VALUE = r""" *['"]?([^\s'"]+)"""
 
 
 def span(commit: str, after: str = "") -> list[str]:
@@ -39,6 +40,19 @@ def lines(checkout: Checkout, commits: Sequence[str], path: str, only: str = "")
         *_LOG, *_PATCH, *options, *commits, "--", path, ok=(0, 128)
     )  # a partial clone gives what it has
     return re.sub(r"(?m)^[-+]+", "", patch)
+
+
+def changed_values(checkout: Checkout, commits: Sequence[str], folder: str, field: str) -> set[str]:
+    """What the `field: value` lines say that some commits added or took out."""
+    patch = checkout.text(*_LOG, *_PATCH, "--root", "-U0", f"-G^{field}:", *commits, "--", folder, ok=(0, 128))
+    return set(re.findall(rf"(?m)^[-+]{field}:{_VALUE}", patch))
+
+
+def values_at(checkout: Checkout, commit: str, folder: str, field: str) -> set[str]:
+    """What the `field: value` lines of a commit's files say."""
+    search = ("grep", "-h", "--no-color", "--no-line-number", "--no-column", "-e", f"^{field}:", commit, "--", folder)
+    found = checkout.text("-c", "protocol.allow=never", *search, ok=(0, 1, 128))
+    return set(re.findall(rf"(?m)^{field}:{_VALUE}", found))
 
 
 def blobs_at(checkout: Checkout, commit: str, *under: str) -> dict[str, str]:

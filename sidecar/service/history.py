@@ -1,6 +1,7 @@
 """Reading the log as history."""
 
 from sidecar.model import handles
+from sidecar.model.errors import InvalidError
 from sidecar.model.records import LOCAL_FIELDS, Document, Edge, Entity, Node, Revision, Theme, Value
 from sidecar.service import reading
 from sidecar.workspace.project import Project
@@ -25,9 +26,11 @@ def ever_named(project: Project, reference: str) -> tuple[Project, Node]:
 
 
 def _ever_named(snapshot: Snapshot, reference: str) -> Node:
-    table = (reference.lower().startswith(handles.GLOBAL_PREFIX) and snapshot.global_store) or snapshot.stored
-    gone = [] if snapshot.named(reference) else table.named(reference, handles.normalise(reference))
-    return gone[-1] if gone else snapshot.get(reference)
+    gone = [] if snapshot.named(reference) else snapshot.once_named(reference)
+    if len(gone) > 1:
+        choices = "; ".join(f"{handles.long(node)} ({node.title[:60]})" for node in gone)
+        raise InvalidError(f"{reference} named several records. Use one of: {choices}")
+    return gone[0] if gone else snapshot.get(reference)
 
 
 def entries(projects: list[Project], *, limit: int, reference: str = "", via: str = "") -> list[Entry]:

@@ -10,15 +10,17 @@ from sidecar.disk.files import Signature, load_cached, save_cached
 from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Value
-from sidecar.repo import branches, file_history, history
+from sidecar.repo import branches, file_history, history, reflog
 from sidecar.repo.checkout import Checkout
 
 State = tuple[Signature, ...]
+_KEY = "change_id"
 
 
 class Branches(Value, frozen=True):
     default: str = ""
     references: tuple[str, ...] = ()
+    local: tuple[reflog.LocalBranch, ...] = ()
     merged_until: dict[str, str] = {}
     """By name. It grows as branches are asked about."""
 
@@ -28,19 +30,24 @@ class Branches(Value, frozen=True):
 
 
 class Committed(Value, frozen=True):
-    """The names that have been committed: paths under `.decisions/`, and the keys of records in graph.json."""
+    """The names that have been committed: paths under `.decisions/`, and the keys that its files give to records."""
 
     head: str = ""
     here: frozenset[str] = frozenset()
     """In this branch's history."""
-    default_tip: str = ""
+    tip: str = ""
+    """The default branch's commit. HEAD stands in for it where that branch is not known."""
     by_default: frozenset[str] = frozenset()
     """In the default branch's history."""
     removed_by_default: frozenset[str] = frozenset()
     """Those of the above that it no longer has."""
     elsewhere: frozenset[str] = frozenset()
     """In any other commit that has been seen, even of a branch that is gone."""
+    on_branches: frozenset[str] = frozenset()
+    """In the commits of this clone's branches that HEAD lacks."""
     has_decision_files: bool = False
+    default_tip: str = ""
+    """`tip`, unless it may well be another branch's, as in a CI job's checkout of a pull request."""
 
 
 T = TypeVar("T", Branches, Committed)
@@ -87,19 +94,31 @@ class GitFacts:
             return value
 
     def _read_branches(self) -> Branches:
-        return Branches(branches.default_name(self.checkout), tuple(branches.references(self.checkout)))
+        references = branches.references(self.checkout)
+        own = [one.removeprefix("refs/heads/") for one in references if one.startswith("refs/heads/")]
+        local = reflog.local_branches(self.checkout, own)
+        return Branches(branches.default_name(self.checkout), tuple(references), local)
 
     def _read_committed(self, known: Committed) -> Committed:
         checkout = self.checkout
         if not (head := history.head(checkout)):
             return Committed()
-        tip = branches.default_commits(checkout, self.branches().default)[0] or head
+        default = branches.default_commits(checkout, self.branches().default)[0]
+        tip = default or head
         here = self._extended(known.here, known.head, head)
-        by_default = here if tip == head else self._extended(known.by_default, known.default_tip, tip)
-        removed = known.removed_by_default if tip == known.default_tip else by_default - self._present(tip)
-        elsewhere = known.elsewhere | self._names(["--branches", "--remotes", "--reflog", f"^{head}", f"^{tip}"])
-        shares = any(path.endswith((".md", ".yaml")) for path in file_history.blobs_at(checkout, head, FOLDER))
-        return Committed(head, here, tip, by_default, removed, elsewhere | (known.here - here), shares)
+        by_default = here if tip == head else self._extended(known.by_default, known.tip, tip)
+        others = self._names(["--branches", "--remotes", "--reflog", f"^{head}", f"^{tip}"])
+        return Committed(
+            head=head,
+            here=here,
+            tip=tip,
+            by_default=by_default,
+            removed_by_default=known.removed_by_default if tip == known.tip else by_default - self._present(tip),
+            elsewhere=known.elsewhere | others | (known.here - here),
+            on_branches=self._names(["--branches", f"^{head}", f"^{tip}"]) if others else frozenset(),
+            has_decision_files=any(p.endswith((".md", ".yaml")) for p in file_history.blobs_at(checkout, head, FOLDER)),
+            default_tip=tip if default or branches.may_be_on_default(checkout) else "",
+        )
 
     def _extended(self, names: frozenset[str], seen: str, commit: str) -> frozenset[str]:
         """The names in a commit's history, given those in the history of one that was seen before."""
@@ -111,18 +130,21 @@ class GitFacts:
 
     def _names(self, commits: list[str]) -> frozenset[str]:
         paths = file_history.touched(self.checkout, commits, FOLDER)
-        return frozenset(paths | _keys(file_history.lines(self.checkout, commits, GRAPH) if GRAPH in paths else ""))
+        keys = file_history.changed_values(self.checkout, commits, FOLDER, _KEY) if paths else set()
+        graph = file_history.lines(self.checkout, commits, GRAPH) if GRAPH in paths else ""
+        return frozenset(paths | keys | _keys(graph))
 
     def _present(self, commit: str) -> frozenset[str]:
         blobs = file_history.blobs_at(self.checkout, commit, FOLDER)
         graph = self.checkout.text("cat-file", "blob", blobs[GRAPH]) if GRAPH in blobs else ""
-        return frozenset(blobs.keys() | _keys(graph))
+        keys = file_history.values_at(self.checkout, commit, FOLDER, _KEY) if blobs else set()
+        return frozenset(blobs.keys() | keys | _keys(graph))
 
 
 def merged_until(checkout: Checkout, known: Branches, branch: str, into: str) -> str:
     if references := known.references_of(branch):
         return branches.merged_until(checkout, references[0], into)
-    return branches.ALWAYS if branches.named_in_merges(checkout, branch, into) else ""
+    return branches.last_merge(checkout, branch, into)
 
 
 def _keys(lines: str) -> set[str]:

@@ -12,6 +12,7 @@ from sidecar.model.errors import InvalidError
 from sidecar.model.records import Node
 from sidecar.repo import branches
 from sidecar.repo.checkout import Checkout
+from sidecar.repo.reflog import LocalBranch
 from sidecar.workspace.cache import Cache, cached
 from sidecar.workspace.files.file_records import NO_FILES
 from sidecar.workspace.files.repo_files import RepoFiles
@@ -57,13 +58,22 @@ class Project(Cache):
             snapshot = self._snapshot = fresh
         return snapshot
 
+    def clones(self) -> list[Checkout]:
+        """This checkout, and one of each other clone on this machine that shares its table."""
+        return list(dict.fromkeys(filter(None, [self.checkout, *self.sidecar.registry.checkouts(self.name)])))
+
+    def local_branches(self) -> dict[str, list[LocalBranch]]:
+        """The branches of those clones, under each name that they have had."""
+        found: dict[str, list[LocalBranch]] = {}
+        for clone in self.clones():
+            git = self.git if self.git and clone == self.checkout else _facts_of(self, clone)
+            for branch in git.branches().local:
+                for name in (branch.name, *branch.earlier_names):
+                    found.setdefault(name, []).append(branch)
+        return found
+
     def has_branch(self, name: str) -> bool:
-        """Whether a branch exists in this clone, or in another on this machine that shares its table."""
-        reference = f"refs/heads/{name}"
-        if self.git and reference in self.git.branches().references:
-            return True
-        clones = (one for one in self.sidecar.registry.checkouts(self.name) if one != self.checkout)
-        return any(reference in _facts_of(self, one).branches().references for one in clones)
+        return name in self.local_branches()
 
     def owner_of(self, node: Node) -> "Project":
         """The project to write to in order to change a node that this one can see."""

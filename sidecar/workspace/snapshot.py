@@ -163,6 +163,14 @@ class Snapshot(Cache):
             return [node for node in self.named(short) if handles.long(node).lower() == handle]
         return found
 
+    def once_named(self, reference: str) -> list[Node]:
+        """The table's nodes that a reference could mean, even those that are deleted or don't count here."""
+        handle = handles.normalise(reference)
+        table = (handle.startswith(handles.GLOBAL_PREFIX) and self.global_store) or self.stored
+        if (found := table.named(reference, handle)) or not (short := handles.without_suffix(handle)):
+            return found
+        return [node for node in table.named(short, short) if handles.long(node).lower() == handle]
+
     def get(self, reference: str) -> Node:
         found = self.named(reference)
         if len(found) == 1:
@@ -172,7 +180,7 @@ class Snapshot(Cache):
             raise InvalidError(f"{reference} names several records. Use one of: {choices}")
         if self.global_store and self.named(handles.GLOBAL_PREFIX + reference):
             raise NotFoundError(f"This project has no {reference}. Did you mean {handles.GLOBAL_PREFIX}{reference}?")
-        if known := self.stored.named(reference, handles.normalise(reference)):
+        if known := self.once_named(reference):
             if problem := next((one for one in self.problems if one.path == known[0].path), None):
                 raise InvalidError(f"{reference} is not in force: {problem.path} can't be used. {problem.message}")
             gone = f"{reference} was deleted, or its file is not in this checkout."

@@ -21,6 +21,7 @@ from sidecar.repo.branches import USUAL_DEFAULTS
 from sidecar.workspace.ids import NewHandles
 from sidecar.workspace.project import Project
 from sidecar.workspace.registry import SCRATCH
+from sidecar.workspace.standing import name_now
 
 E = TypeVar("E", bound=Entity)
 RETRY_WINDOW = timedelta(seconds=60)
@@ -159,7 +160,7 @@ class Change:
             self.keep(seen, READ_FROM_FILE, in_file=True)  # the table may never have seen what is about to change
         record, shared = self._written(record), cast("E | None", self.shared(record.key))
         git = self.project.git
-        if shared and not (git and record.name_in_git in git.committed().by_default):
+        if shared and not (git and {record.name_in_git, record.key} & git.committed().by_default):
             return self.keep(_edited(shared, seen, record, file=record), action)
         if shared and (waiting := edits.differences(filed := edits.as_filed(shared), shared).keys()):
             newer = replace(edits.carried(seen, record, shared, waiting), updated_at=record.updated_at)
@@ -207,8 +208,12 @@ class Change:
         if not (git and isinstance(record, Node) and record.is_decision and record.may_be_shared):
             return False
         replaces_a_file = record.in_force and any(key in self.snapshot.filed for key in record.supersedes)
-        is_here = record.branch in ("", git.checkout.branch()) or not self.project.has_branch(record.branch)
+        here = ("", git.checkout.branch())
+        is_here = record.branch in here or self._branch_now(record) in here
         return is_here and (replaces_a_file or git.committed().has_decision_files)
+
+    def _branch_now(self, node: Node) -> str:
+        return name_now(self.project.local_branches().get(node.branch, ()), node.created_at)
 
     def _written(self, record: E) -> E:
         """Stage a record's file, and return the record with its path."""

@@ -1,0 +1,139 @@
+"""Standing while branches are renamed, reused and rebased, files are moved, and git forgets."""
+
+import pytest
+
+from tests.sharing.conftest import Machine
+from tests.sharing.support import NO_MOMENT
+
+LATER, EARLIER = "2099-01-01T00:00:00Z", "2001-01-01T00:00:00Z"
+
+
+def work(repo, name):
+    repo.write(name, name)
+    repo.commit()
+
+
+def place(repo, node):
+    return repo.project().snapshot().standing.get(node.key, "binds")
+
+
+def git_at(time, repo, command):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GIT_COMMITTER_DATE", time)
+        repo.git(*command.split())
+
+
+@pytest.fixture
+def on_fix(repo):
+    repo.git("checkout", "-qb", "fix")
+    node = repo.add("Never use moment", **NO_MOMENT)
+    work(repo, "one")
+    return node
+
+
+@pytest.fixture
+def filed(repo):
+    """A decision whose file is not committed yet."""
+    work(repo, ".decisions/seed.yaml")
+    repo.git("branch", "old")
+    return repo.add("Never use moment", **NO_MOMENT)
+
+
+def test_a_renamed_branch_keeps_its_decisions_and_a_later_namesake_takes_none(repo, on_fix):
+    repo.git("branch", "-m", "repair")
+    assert place(repo, on_fix) == "binds"
+    repo.git("checkout", "-q", "main")
+    assert place(repo, on_fix) == "elsewhere"
+    repo.git("branch", "-D", "repair")
+    git_at(LATER, repo, "branch fix")
+    assert place(repo, on_fix) == "binds"
+
+
+def test_a_decision_binds_while_its_branch_is_being_rebased(repo, on_fix):
+    work(repo, "two")
+    repo.git("-c", "sequence.editor=sed -i.bak 1s/pick/edit/", "rebase", "-i", "main")
+    assert place(repo, on_fix) == "binds"
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_merged_work_stays_merged_when_the_reflog_expires(repo, on_fix, goes_on):
+    repo.git("branch", "-f", "main", "fix")
+    if goes_on:
+        work(repo, "two")
+    repo.git("checkout", "-q", "main")
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    assert place(repo, on_fix) == "binds"
+
+
+def test_a_long_lived_branch_is_merged_up_to_its_last_own_commit_that_arrived(repo, on_fix):
+    repo.git("checkout", "-qb", "teammate")
+    work(repo, "two")
+    repo.git("branch", "-f", "main")
+    repo.git("checkout", "-q", "fix")
+    repo.git("merge", "teammate")
+    work(repo, "three")
+    repo.git("checkout", "-q", "main")
+    assert place(repo, on_fix) == "binds"
+
+
+def test_an_old_merge_of_a_namesake_does_not_close_a_branch(repo, tmp_path):
+    repo.git("checkout", "-qb", "fix")
+    work(repo, "one")
+    repo.git("checkout", "-q", "main")
+    git_at(EARLIER, repo, "merge --no-ff --no-edit fix")
+    repo.git("branch", "-d", "fix")
+    second = repo.clone(tmp_path / "second")
+    repo.git("checkout", "-qb", "fix")
+    assert place(second, repo.add("Never use moment")) == "elsewhere"
+
+
+def test_the_first_branch_is_the_default_whatever_its_name(repo):
+    repo.git("branch", "-m", "stable")
+    repo.git("branch", "feature")
+    work(repo, "one")
+    node = repo.add("Never use moment")
+    repo.git("checkout", "-q", "feature")
+    assert place(repo, node) == "binds"
+
+
+def test_a_renamed_file_is_still_its_decisions_file(repo, filed):
+    (repo.root / filed.path).rename(repo.root / ".decisions/first.md")
+    repo.commit()
+    repo.git("mv", ".decisions/first.md", ".decisions/second.md")
+    repo.commit()
+    repo.git("checkout", "-q", "old")
+    assert place(repo, filed) == "awaiting file"
+    repo.git("checkout", "-q", "main")
+    repo.git("rm", ".decisions/second.md")
+    repo.commit()
+    assert place(repo, filed) == "retired"
+
+
+def test_a_file_in_another_worktree_or_on_another_branch_is_not_lost(repo, filed, tmp_path):
+    repo.git("worktree", "add", "-q", str(tmp_path / "tree"), "old")
+    assert place(type(repo)(tmp_path / "tree"), filed) == "awaiting file"
+    repo.git("checkout", "-qb", "feature")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    repo.cli("sync", "--check")
+    repo.git("branch", "-D", "feature")
+    assert place(repo, filed) == "lost file"
+
+
+@pytest.mark.parametrize("narrowing", ["--depth=1", "--single-branch"])
+def test_a_checkout_of_one_branch_does_not_speak_for_the_default_branch(repo, tmp_path, narrowing):
+    repo.git("branch", "feature")
+    work(repo, "one")
+    repo.git("clone", "-q", narrowing, "-b", "feature", repo.root.as_uri(), str(tmp_path / "job"))
+    assert Machine(tmp_path / "job").project().git.committed().default_tip == ""
+
+
+def test_a_deleted_decision_still_answers_to_its_long_id(repo):
+    for name in ("tabs", "spaces"):
+        repo.write(f".decisions/{name}.md", f"---\nid: ui-001\n---\n# Use {name}\n")
+    ids = [one["id"] for one in repo.json("list")["results"]]
+    assert ids[0] in repo.cli("delete", ids[0], "--yes").stdout
+    repo.cli("delete", ids[1], "--yes")
+    assert all(one in repo.cli("restore", "ui-001", code=1).output for one in ids)
+    repo.cli("restore", ids[0])
+    assert [one["decision"] for one in repo.json("list")["results"]] == ["Use spaces"]
