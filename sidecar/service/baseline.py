@@ -28,7 +28,7 @@ class Outcome(Value, frozen=True):
 
 
 def record(project: Project, references: Sequence[str] = ()) -> Outcome:
-    """Add the violations that fail `lint` today: those of some decisions, or of all but the user's global ones."""
+    """Add the violations that fail `lint` today: those of some decisions, or of all that can be shared."""
     named, tree, scan = _scanned(project, references)
     if idle := [node for node in named if not node.in_force or not node.checks]:
         raise RefusedError(f"{idle[0].id} has no check in force, so there is nothing to record.")
@@ -38,7 +38,7 @@ def record(project: Project, references: Sequence[str] = ()) -> Outcome:
         for one in scan.violations
         if one.entry
         and one.rule.check.severity != "info"
-        and (one.rule.node in named if named else not one.rule.node.is_global)
+        and (one.rule.node in named if named else not (one.rule.node.is_global or one.rule.node.private))
     ]
     texts = old.additions(fresh)
     _write(project, texts)

@@ -11,6 +11,7 @@ from sidecar.model.records import Caller, Node
 from sidecar.model.results import Added
 from sidecar.service.arguments import DecisionFields
 from sidecar.service.drafts import with_fields
+from sidecar.workspace import helpers
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.writing import Change, call_digest, new_change_id, retried, within_limits, writing
@@ -73,8 +74,19 @@ def revise_from(snapshot: Snapshot, caller: Caller, reference: str, edit: Callab
         status_only = replace(new, status=old.status) == old
         action = {"active": "activated", "deprecated": "deprecated"}.get(new.status if status_only else "", "updated")
         new = change.update(new, action)
+        if new.private != old.private:
+            _pass_on_privacy(change, new)
         change.add_vectors(embedded)
     return new
+
+
+def _pass_on_privacy(change: Change, decision: Node) -> None:
+    """A goal or option that was stored repeats its decision's words, so it is as private as they are."""
+    nodes = {node.key: node for node in change.snapshot.each()} | {decision.key: decision}
+    for implied in helpers.implied_by([decision], nodes):
+        stored = change.current(implied.key)
+        if isinstance(stored, Node) and not (stored.path or stored.deleted_at):
+            change.update(replace(stored, private=decision.private))
 
 
 def _refuse_circular_lineage(snapshot: Snapshot, node: Node) -> None:
@@ -141,7 +153,7 @@ def remove(change: Change, nodes: list[Node]) -> list[Node]:
         for old in snapshot.by_keys(node.supersedes if node.in_force else ()).values():
             if old.key not in gone and gone >= {new.key for new in snapshot.successors(old)}:
                 _unmark(change, old)
-    return list(map(change.delete, nodes))
+    return [replace(change.delete(node), id=node.id) for node in nodes]
 
 
 def _unmark(change: Change, old: Node) -> None:

@@ -162,6 +162,9 @@ class Stored:
             " UNION ALL ".join(select + kind for kind in kinds), [_among(on), _among(unmerged_on)], Source
         )
 
+    def origins(self, keys: Collection[str]) -> dict[str, Origin]:
+        return dict(self._select(f"SELECT key, origin FROM sources WHERE key {_AMONG}", [_among(keys)], _row))
+
     def holders(self, handles: Collection[str]) -> list[tuple[str, str]]:
         """The handle and key of each node that has one of some handles, or that shares its own with another."""
         wanted = "SELECT value FROM json_each(?) UNION SELECT handle FROM repeated_handles"

@@ -9,17 +9,20 @@ from sidecar.model.graph import Graph
 from sidecar.model.records import Edge, Node
 from sidecar.model.wording import shorten
 
+VERDICTS = ("chosen", "rejected")
 _MOST_OPTIONS = 100
 
 
 def graph_with_helpers(nodes: Mapping[str, Node], stored: Iterable[Edge]) -> Graph:
     """A helper that something links to has been stored, and that copy is shown. So were all of them in format 1."""
-    goals = {(one.branch, one.title): key for key, one in nodes.items() if one.helper and one.node_type == "goal"}
+    goals = _stored_goals(nodes)
     shown, edges, implied = {}, {edge.key: edge for edge in stored}, set()
     for key, node in nodes.items():
-        for record in _implied(node, nodes.get(node.intent_id), goals) if node.is_decision and not node.is_adr else ():
+        for record in _implied(node, nodes.get(node.intent_id), goals):
             if isinstance(record, Edge):
-                edges.setdefault(record.key, record)
+                edge = edges.setdefault(record.key, record)
+                if edge is not record and edge.edge_type in VERDICTS and shown[edge.source].helper:
+                    edges[edge.key] = replace(edge, rationale=record.rationale)
             else:
                 kept = nodes.get(record.key, record)
                 shown[record.key] = replace(kept, title=record.title) if kept.helper else kept
@@ -28,12 +31,25 @@ def graph_with_helpers(nodes: Mapping[str, Node], stored: Iterable[Edge]) -> Gra
     graph = Graph(shown, edges.values())
     for node_type in ("option", "goal"):  # options go first, as that can leave their goal with nothing under it
         spare = {key for key, one in graph.nodes.items() if one.helper and one.node_type == node_type} - implied
-        if spare := spare - {edge.source for edge in graph.edges if edge.edge_type not in ("chosen", "rejected")}:
+        if spare := spare - {edge.source for edge in graph.edges if edge.edge_type not in VERDICTS}:
             graph = graph.among(node for key, node in graph.nodes.items() if key not in spare)
     return graph
 
 
+def implied_by(decisions: Iterable[Node], nodes: Mapping[str, Node]) -> Iterator[Node | Edge]:
+    """The goals, options and edges that follow from some decisions, among the nodes of their graph."""
+    goals = _stored_goals(nodes)
+    for decision in decisions:
+        yield from _implied(decision, nodes.get(decision.intent_id), goals)
+
+
+def _stored_goals(nodes: Mapping[str, Node]) -> dict[tuple[str, str], str]:
+    return {(one.branch, one.title): key for key, one in nodes.items() if one.helper and one.node_type == "goal"}
+
+
 def _implied(decision: Node, intent: Node | None, goals: Mapping[tuple[str, str], str]) -> Iterator[Node | Edge]:
+    if not decision.is_decision or decision.is_adr:
+        return
     goal = intent.change_id if intent and intent.node_type == "goal" else ""
     if decision.context and not (intent and goal and intent.title.casefold() == decision.context.casefold()):
         known = goals.get((decision.branch, shorten(decision.context)))
@@ -69,6 +85,7 @@ def _helper(of: Node, key: str, node_type: str, title: str, status: str, parent:
         source=of.source,
         branch=of.branch,
         created_at=of.created_at,
+        private=of.private,
         helper=True,
     )
     if parent:

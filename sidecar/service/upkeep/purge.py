@@ -11,13 +11,32 @@ from sidecar.formats.decision_file import path_for
 from sidecar.indexes import vectors
 from sidecar.model import clock
 from sidecar.model.errors import RefusedError
-from sidecar.model.records import PURGED, Caller, Document, Edge, Entity, Node, Revision, Value, Vector
+from sidecar.model.graph import ends
+from sidecar.model.records import (
+    PULLED,
+    PURGED,
+    READ_FROM_FILE,
+    Caller,
+    Document,
+    Edge,
+    Entity,
+    Node,
+    Revision,
+    Value,
+    Vector,
+)
 from sidecar.service.history import ever_named
 from sidecar.sharing import conflicts
 from sidecar.store.blobs import is_hash
+from sidecar.store.mirror import Origin
+from sidecar.workspace import helpers
 from sidecar.workspace.project import Project
 from sidecar.workspace.registry import GLOBAL
 from sidecar.workspace.writing import Change, writing
+
+_ERASED = "(erased)"
+"""The title of a goal or option whose words are gone, and which stays because something else links to it."""
+_ARRIVALS = {Origin.FILE: READ_FROM_FILE, Origin.SERVER: PULLED}
 
 
 class Purged(Value, frozen=True):
@@ -27,7 +46,7 @@ class Purged(Value, frozen=True):
 
 
 def purge(project: Project, caller: Caller, reference: str, *, history_only: bool = False) -> Purged:
-    """Erase a node with its edges and attachments, and the goal and options that format 1 stored for it.
+    """Erase a node with its edges and attachments, and the stored goal and options that repeat its words.
 
     A blank tombstone stays, so that the handle is never reused and a team server deletes the node too.
     """
@@ -41,18 +60,63 @@ def purge(project: Project, caller: Caller, reference: str, *, history_only: boo
         stored = {record.key: record for record in change.snapshot.stored.records()}
         filed = change.snapshot.files.nodes | change.snapshot.files.others
         known = stored | filed
-        doomed = [known[key] for key in sorted(_written_for(node.key, known) & known.keys())]
-        final = {r.key: _kept(change, r) if history_only and not r.deleted_at else _blank(r) for r in doomed}
+        final = _final(change, node.key, known, history_only)
+        final |= {key: _placed(record, stored[key]) for key, record in final.items() if key in stored}
         change.graph |= {key: record for key, record in final.items() if key in filed and filed[key].path == GRAPH}
         staying = [record for record in (known | final).values() if isinstance(record, Node)]
         erased = _rewrite(change, {key: final[key] for key in final if key in stored}, vectors.passages_of(staying))
     if owner.checkout:
         conflicts.forget(owner.checkout)
-    _drop_attachments(owner, {r.content_hash for r in doomed if isinstance(r, Document)})
+    _drop_attachments(owner, {r.content_hash for r in final.values() if isinstance(r, Document)})
     notice = "Copies in git history, backups, exports, set-aside files and a team server stay. Rotate a leaked secret."
     if not _drop_caches(owner):
         notice += f" So may some in {owner.sidecar.home.cache}: close editors and agents, then delete that folder."
     return Purged(node.id, erased, notice)
+
+
+def _final(change: Change, key: str, known: dict[str, Entity], history_only: bool) -> dict[str, Entity]:
+    """What is to be left of a node and of each record that was written for it."""
+    nodes = {name: record for name, record in known.items() if isinstance(record, Node) and not record.deleted_at}
+    live = [node for name, node in nodes.items() if history_only or name != key]
+    today = {record.key: record for record in helpers.implied_by(live, nodes)}
+    edges = [record for record in known.values() if isinstance(record, Edge)]
+    own = {key, *_copies(change, key, known, nodes, edges)}
+    used = ends(edge for edge in edges if not edge.deleted_at and not own.issuperset(edge.nodes))
+    erased = (own - today.keys() - used - {key}).union(() if history_only else [key])
+    related = (r for r in known.values() if r.nodes and (own.issuperset(r.nodes) or {key, *erased} & set(r.nodes)))
+
+    def left_of(record: Entity) -> Entity:
+        is_copy = isinstance(record, Edge) and record.edge_type in helpers.VERDICTS and record.source in own - {key}
+        if record.deleted_at or erased.intersection(record.nodes) or (is_copy and record.key not in today):
+            return _blank(record)
+        now, implied = clock.after(record.updated_at), today.get(record.key)
+        if is_copy and isinstance(record, Edge) and isinstance(implied, Edge) and record.rationale != implied.rationale:
+            record = replace(record, rationale=implied.rationale, updated_at=now)
+        elif isinstance(record, Node) and record.key != key:
+            title = implied.title if isinstance(implied, Node) else _ERASED
+            record = record if title == record.title else replace(record, title=title, updated_at=now)
+        return _kept(change, record)
+
+    return {record.key: left_of(record) for record in related}
+
+
+def _copies(change: Change, key: str, known: dict[str, Entity], nodes: dict[str, Node], edges: list[Edge]) -> set[str]:
+    """The stored goals and options that repeat what a decision has ever said. Deleted ones still hold their words."""
+    versions = [known.get(key), *(one.record for one in change.snapshot.stored.history(key=key))]
+    past = list(helpers.implied_by((one for one in versions if isinstance(one, Node)), nodes))
+    titles = {one.title for one in past if isinstance(one, Node)}
+    found = {one.key for one in past if isinstance(one, Node) and getattr(known.get(one.key), "title", "") in titles}
+    for _ in ("options", "goal"):
+        above = (known.get(edge.source) for edge in edges if edge.target == key or edge.target in found)
+        found |= {one.key for one in above if isinstance(one, Node) and one.helper}
+    return found
+
+
+def _placed(record: Entity, stored: Entity) -> Entity:
+    """A record that was read from a file, with what only the table knows of it."""
+    if isinstance(record, Node) and isinstance(stored, Node) and not record.deleted_at:
+        return replace(record, number=stored.number, unmerged=stored.unmerged, followed=stored.followed)
+    return replace(record, number=stored.number) if isinstance(record, Node) and isinstance(stored, Node) else record
 
 
 def _kept(change: Change, record: Entity) -> Entity:
@@ -74,33 +138,22 @@ def _drop_caches(owner: Project) -> bool:
 
 
 def _rewrite(change: Change, final: dict[str, Entity], digests: Collection[str]) -> int:
-    """Leave one revision of each of some records, and only the given vectors. Returns how many revisions went."""
+    """Leave some records with no earlier state, and only the given vectors. Returns how many revisions went."""
     erased = sum(len(change.snapshot.stored.history(key=key)) for key in final)
+
+    sources = change.snapshot.stored.origins(final)
 
     def kept(entries: Iterable[Revision | Vector]) -> Iterator[Revision | Vector]:
         for entry in entries:
             if entry.digest in digests if isinstance(entry, Vector) else entry.record.key not in final:
                 yield entry
-        for record in final.values():
+        for key, record in final.items():
+            if not record.deleted_at and (arrival := _ARRIVALS.get(sources[key])):  # its standing depends on that
+                yield Revision(0, clock.now(), arrival, change.caller, record)
             yield Revision(0, clock.now(), "purged", change.caller, record)
 
     change.project.log.rewrite(kept)
     return erased
-
-
-def _written_for(key: str, records: dict[str, Entity]) -> set[str]:
-    """A node's key, with those of its edges, its documents, and the helper nodes that serve nothing else.
-
-    Deleted records count: an option that an edit dropped still holds its words.
-    """
-    edges = [record for record in records.values() if isinstance(record, Edge)]
-    helpers = {name for name, record in records.items() if isinstance(record, Node) and record.helper}
-    nodes = {key}
-    for _ in ("options", "goal"):
-        above = {edge.source for edge in edges if edge.target in nodes} & helpers
-        nodes |= above - {edge.source for edge in edges if not edge.deleted_at and edge.target not in nodes | above}
-    attached = (r.key for r in records.values() if isinstance(r, Document) and r.node in nodes)
-    return {*nodes, *attached, *(edge.key for edge in edges if edge.source in nodes or edge.target in nodes)}
 
 
 def _drop_attachments(owner: Project, hashes: set[str]) -> None:
