@@ -32,6 +32,8 @@ class Gemini:
         self._takes_task_type = name == "gemini-embedding-001"
         self._failure = (0.0, UnavailableError())
         """Until when calls fail at once, and with what."""
+        self._answered: dict[tuple[str, ...], Vectors] = {}
+        """What a call got before it failed, so that trying it again doesn't spend the quota on the same texts."""
         retries = types.HttpRetryOptions(attempts=ATTEMPTS, initial_delay=FIRST_DELAY_SECONDS, jitter=0.2)
         options = types.HttpOptions(timeout=int(TIMEOUT_SECONDS * 1000), retry_options=retries)
         self._client = genai.Client(api_key=key, vertexai=False, http_options=options)
@@ -43,12 +45,18 @@ class Gemini:
             if full or (not self._takes_task_type and sum(map(len, batches[-1])) + len(text) > _BATCH_CHARACTERS):
                 batches.append([])
             batches[-1].append(text)
-        return np.concatenate([self._embed(batch, "RETRIEVAL_DOCUMENT", "title: none | text: ") for batch in batches])
+        earlier, requests = self._answered, list(map(tuple, batches))
+        answered = self._answered = {request: earlier[request] for request in requests if request in earlier}
+        for request in requests:
+            if request not in answered:
+                answered[request] = self._embed(request, "RETRIEVAL_DOCUMENT", "title: none | text: ")
+        self._answered = {}
+        return np.concatenate([answered[request] for request in requests])
 
     def query(self, text: str) -> Vectors:
         return self._embed([text], "RETRIEVAL_QUERY", "task: search result | query: ")
 
-    def _embed(self, texts: list[str], task: str, prefix: str) -> Vectors:
+    def _embed(self, texts: Sequence[str], task: str, prefix: str) -> Vectors:
         if time.monotonic() < self._failure[0]:
             raise self._failure[1].with_traceback(None)
         task_type, prefix = (task, "") if self._takes_task_type else (None, prefix)

@@ -20,11 +20,12 @@ class RateLimitError(UnavailableError):
 
 
 def delay_in(reply: object) -> float:
-    """The seconds of the `google.rpc.RetryInfo` in an error's JSON, or 0."""
+    """The seconds of the `google.rpc.RetryInfo` in an error's JSON, or 0 if it has none."""
     match reply:
         case {"error": {"details": [*details]}}:
             delays = (str(one.get("retryDelay")) for one in details if isinstance(one, dict))
-            return max((float(text[:-1]) for text in delays if re.fullmatch(r"\d{1,9}(\.\d+)?s", text)), default=0)
+            asked = (float(text[:-1]) for text in delays if re.fullmatch(r"\d{1,9}(\.\d+)?s", text))
+            return max((seconds or 1 for seconds in asked), default=0)  # "0s" is a wait of under a second
     return 0
 
 

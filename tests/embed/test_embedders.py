@@ -197,10 +197,24 @@ def rate_limit(delay):
     return 429, json.dumps({"error": {"code": 429, "message": "Quota", "details": details}})
 
 
-@pytest.mark.parametrize(("delay", "code"), [("0.2s", 0), ("86400s", 1)])
+@pytest.mark.parametrize(("delay", "code"), [("0.2s", 0), ("0s", 0), ("86400s", 1)])
 def test_embed_waits_as_long_as_a_rate_limit_asks_but_not_for_a_day(repo, gemini, delay, code):
     repo.add("Use PostgreSQL")
     repo.cli("setup", stdin=KEY)
     gemini.script = [rate_limit(delay)] * 3
     repo.cli("embed", code=code)
     assert len(repo.json("check")["missing"]) == code
+
+
+def test_embed_resumes_after_a_rate_limit_without_asking_again_for_what_it_got(repo, gemini):
+    repo.cli("setup", stdin=KEY)
+    repo.cli("config", "embedder", "gemini-embedding-2")
+    with writing(repo.project(), CALLER) as change:
+        for number in range(30):
+            change.create(Node(change_id=f"key-{number}", title=f"Rule {number} " + "word " * 120))
+    gemini.requests.clear()
+    answer, replies = gemini.answer, iter([None, *[rate_limit("0.01s")] * 3])
+    gemini.answer = lambda *request: next(replies, None) or answer(*request)
+    repo.cli("embed")
+    assert next(replies, "all used") == "all used"
+    assert len(gemini.texts) == len(set(gemini.texts)) == 30
