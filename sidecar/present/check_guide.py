@@ -38,7 +38,8 @@ frozen: changing, renaming or deleting a committed file. companion: a file with 
 `contains`). cochange: a change with no change to `match` (in lines matching `contains`). In the last two, `files` may
 capture $NAME and $$$DIR, and `match` has no leading slash. These three take no example. frozen and cochange judge a
 change, so a trial finds nothing. companion and cochange stop no single edit: they judge finished work, at the end of an
-agent's turn and in CI. So for what a file itself must hold, use require.
+agent's turn and in CI. So for what a file itself must hold, use require. To narrow frozen or cochange, write `files` as
+path::Symbol, or give `unless` for the changed lines that don't count.
 {"kind":"frozen","files":["/db/migrations/*.sql"]}
 {"kind":"companion","files":["src/$$$DIR/$NAME.ts"],"match":"tests/$$$DIR/$NAME.test.ts"}
 {"kind":"cochange","files":["/db/schema.sql"],"match":"db/migrations/"}
