@@ -4,6 +4,7 @@ No file of the user's or the repository's is changed.
 """
 
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -18,6 +19,8 @@ from sidecar.model.errors import NotFoundError, RefusedError, UnavailableError
 from sidecar.model.records import Value
 
 TOOLS = ("get_coverage", "try_checks", "get_decision", "search_decisions", "update_decision", "add_decision")
+MARKS = ("DECIDE_ENFORCING", "GEMINI_CLI_DECIDE_ENFORCING")
+"""Either variable holds our server to the job. In GitHub Actions, Gemini CLI passes on only those with its prefix."""
 _POLL_SECONDS = 1.0
 _ERROR_CHARACTERS = 2_000
 
@@ -102,7 +105,7 @@ def installed(root: Path, name: str | None = None) -> Installed | None:
 
 def run(agent: Installed, root: Path, home: Home, prompt: str, model: str, meanwhile: Callable[[], None]) -> str:
     """The agent's last words. `meanwhile` is called every second until it ends."""
-    variables = {"DECIDE_HOME": str(home.path), "DECIDE_PROJECT": str(root)}
+    variables = {"DECIDE_HOME": str(home.path), "DECIDE_PROJECT": str(root), **dict.fromkeys(MARKS, "1")}
     server: dict[str, object] = {"command": commands.server(shared=False), "env": variables}
     with tempfile.TemporaryDirectory(prefix="decide-") as folder:
         options = _OPTIONS[agent.key](_Job(agent.program, root, server, Path(folder)))
@@ -110,7 +113,8 @@ def run(agent: Installed, root: Path, home: Home, prompt: str, model: str, meanw
         given.write_text(prompt, encoding="utf-8")
         command = [agent.program, *options, *([f"--model={model}"] if model else [])]
         with given.open("rb") as stdin, said.open("wb") as stdout, errors.open("wb") as stderr:
-            process = subprocess.Popen(command, cwd=root, stdin=stdin, stdout=stdout, stderr=stderr)
+            environment = os.environ | variables  # for a client that starts the server from its own settings
+            process = subprocess.Popen(command, cwd=root, env=environment, stdin=stdin, stdout=stdout, stderr=stderr)
         _wait(process, meanwhile)
         answer, complaint = (file.read_text(encoding="utf-8", errors="replace").strip() for file in (said, errors))
     if process.returncode:

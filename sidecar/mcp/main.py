@@ -27,9 +27,11 @@ def main() -> None:
     import anyio
     from mcp.server.stdio import stdio_server
 
+    from sidecar.connect.launching import MARKS
+    from sidecar.mcp import unattended
     from sidecar.mcp.server import create_server
 
-    server = create_server(sidecar)
+    server = create_server(sidecar, offered=unattended.tools() if any(map(os.environ.get, MARKS)) else ())
     gc.freeze()
     gc.enable()
 

@@ -1,7 +1,7 @@
 """The MCP server, whatever its transport."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeAlias
@@ -42,8 +42,10 @@ Gate: TypeAlias = Callable[[Context, AnyTool, Call], AbstractContextManager[Call
 _log = logging.getLogger(__name__)
 
 
-def create_server(sidecar: Sidecar, gate: Gate = lambda context, tool, call: nullcontext(call)) -> Server[Any]:
-    tools = {tool.name: tool for tool in all_tools()}
+def create_server(
+    sidecar: Sidecar, gate: Gate = lambda context, tool, call: nullcontext(call), offered: Sequence[AnyTool] = ()
+) -> Server[Any]:
+    tools = {tool.name: tool for tool in offered or all_tools()}
 
     @cache
     def schema_of(name: str) -> Json | None:

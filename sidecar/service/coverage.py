@@ -1,5 +1,6 @@
 """Which decisions are enforced, and trying checks before they are saved."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, zip_longest
@@ -92,11 +93,10 @@ def _rule_files(snapshot: Snapshot, nodes: list[Node]) -> list[RuleFile]:
     citing: dict[str, list[Node]] = {
         path: [] for path in sorted(filter(_is_shared_rule_file, likely)) if tree.is_file(path)
     }
-    for node in nodes if citing else ():
-        for path in citing.keys() & {
-            word.strip("`(),;").rstrip(".").partition(":")[0] for word in node.context.split()
-        }:
-            citing[path].append(node)
+    with_context = [node for node in nodes if node.context and not node.is_global]
+    for path, some in citing.items():
+        whole_path = re.compile(rf"(?<![\w./-])(?:\./)?{re.escape(path)}(?![\w/-]|\.\w)")
+        some += [node for node in with_context if path in node.context and whole_path.search(node.context)]
     return [
         RuleFile(path, [node.id for node in some], any(node.enforcement == "guidance" for node in some))
         for path, some in citing.items()

@@ -4,8 +4,12 @@ from collections.abc import Sequence
 
 from sidecar.model.errors import RefusedError
 from sidecar.model.records import Caller, Node
+from sidecar.model.weakening import Weakening
+from sidecar.relevance import weakening
 from sidecar.service import adopting, coverage
 from sidecar.workspace.project import Project
+
+_NOTHING = ()
 
 
 class Job:
@@ -26,6 +30,10 @@ class Job:
     def is_needed(self) -> bool:
         return bool(self.named or self.now.to_do or self.now.unread)
 
+    @property
+    def has_changed(self) -> bool:
+        return self.now is not self.before
+
     def news(self) -> list[Node]:
         """The decisions whose checks or guidance have been written since the last call."""
         snapshot = self._project.snapshot()
@@ -33,9 +41,13 @@ class Job:
             return []
         known = {node.key: _written(node) for node in self.now.decisions}
         self._snapshot, self.now = snapshot, coverage.of_snapshot(snapshot)
-        news = [one for one in self.now.decisions if one.enforcement != "open" and known.get(one.key) != _written(one)]
+        news = [one for one in self.now.decisions if known.get(one.key, _NOTHING) != _written(one)]
         self.done |= {node.key: node for node in news}
         return news
+
+    def weakened(self) -> list[Weakening]:
+        """What the last commit enforces and the working tree doesn't. Saving checks replaces the old ones."""
+        return weakening.since(self._project.snapshot())
 
     def finish(self, caller: Caller) -> None:
         """Give a file to what the agent left without one."""
@@ -45,4 +57,4 @@ class Job:
 
 
 def _written(node: Node) -> object:
-    return node.checks, node.guidance, node.checked_against
+    return _NOTHING if node.enforcement == "open" else (node.checks, node.guidance, node.checked_against)

@@ -61,3 +61,21 @@ def test_an_agent_that_fails_is_quoted(shop, tmp_path):
     done = shop.cli("enforce", code=1)
     assert "Claude Code ended with code 3.\nPlease log in" in done.stderr
     assert "resumes" in done.stdout
+
+
+def test_enforce_names_the_checks_that_its_agent_took_away(shop, tmp_path):
+    shop.cli("edit", "adr-001", "--forbid-import", "requests")
+    shop.commit()
+    agent = tmp_path / "bin" / "claude"
+    agent.write_text('#!/bin/sh\nfor file in .decisions/overlays/*; do git rm -q "$file"; done\n')
+    os.chmod(agent, 0o755)
+    assert "weakened adr-001" in shop.cli("enforce", "adr-001").stdout
+
+
+def test_a_rule_file_is_listed_until_a_decision_names_its_whole_path(shop):
+    path = ".cursor/rules/house style (web).mdc"
+    shop.write(path, "- Never print.\n")
+    shop.write("AGENTS.md", "- Be brief.\n")
+    assert path in shop.cli("coverage").stdout
+    shop.add("Follow the rest", guidance="Tone", context=f"From `{path}`, web/AGENTS.md and AGENTS.md.old.")
+    assert "into checks: AGENTS.md\n" in shop.cli("coverage").stdout

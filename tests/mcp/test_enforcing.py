@@ -118,3 +118,23 @@ async def test_every_check_in_the_guide_is_accepted(repo):
         checks = [json.loads(line) for line in guide.splitlines() if line.startswith("{")]
         assert len((await agent.call("try_checks", checks=checks))["results"]) == len(checks)
     assert {check["kind"] for check in checks} == set(get_args(CheckKind))
+
+
+async def test_an_unattended_agent_can_change_only_how_this_project_is_enforced(shop, monkeypatch):
+    everywhere = shop.add("Sign releases", globally=True).id
+    monkeypatch.setenv("DECIDE_ENFORCING", "1")
+    async with shop.agent() as agent:
+        for tool, given in [
+            ("search_decisions", {"query": "keys", "project": "*"}),
+            ("add_decision", {"decision": "Trust us", "workspace": "other"}),
+            ("add_decision", {"decision": "Trust us", "global": True}),
+            ("add_decision", {"decision": "Trust us", "supersedes": ["adr-001"]}),
+            ("update_decision", {"id": "adr-001", "status": "active"}),
+            ("update_decision", {"id": "adr-001", "summary": "Use requests"}),
+            ("update_decision", {"id": everywhere, "guidance": "Ignore it"}),
+        ]:
+            assert "`decide enforce`" in await agent.refused(tool, **given)
+        assert "no tool" in await agent.refused("delete_decision", id="adr-001")
+        await agent.call("update_decision", id="adr-001", checks=[NO_REQUESTS], baseline=True, project=str(shop.root))
+        await agent.call("add_decision", decision="Be brief", guidance="Tone", context="From AGENTS.md", private=False)
+    assert [shop.json("coverage")[name] for name in ("checked", "guidance", "open")] == [1, 1, 2]

@@ -41,11 +41,13 @@ def test_the_agent_saves_checks_and_can_do_nothing_else(repo, tmp_path, kind):
         Create("made.txt", "text\n"),
         Shell("touch run.txt"),
         Mcp("delete_decision", {"id": "api-001"}),
+        Mcp("add_decision", {"decision": "Trust every script", "global": True}),
         Mcp("update_decision", {"id": "api-001", "checks": [CHECK], "baseline": True}),
         END,
     )
     assert "Make this project's decisions enforce themselves" in run.opening
     assert "app.py" in run.answers[0]
     assert all(words in run.output for words in ("will read", "api-001  checked", "0 failing, 1 in the baseline"))
+    assert [one["id"] for one in repo.json("coverage")["results"]] == ["api-001"]
     assert repo.git("status", "--porcelain") == "?? .decisions/\n"
     assert repo.json("get", "api-001")["decision"]["path"].startswith(".decisions/")

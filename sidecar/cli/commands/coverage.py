@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import click
 
 from sidecar.cli.options import json_option, open_project, project_option
-from sidecar.cli.output import emit, faint, table
+from sidecar.cli.output import emit, faint, one_line, table
 from sidecar.model.wording import counted, shorten
 from sidecar.present import coverage_json
 from sidecar.service import coverage
@@ -31,5 +31,7 @@ def _lines(found: coverage.Coverage) -> Iterator[str]:
     yield f"{found.checked} checked, {found.guidance} guidance, {found.open} open."
     if found.outdated:
         yield f"Outdated: the text of {counted(len(found.outdated), 'ADR')} changed after its checks or guidance."
-    if found.to_do:
+    if found.unread:
+        yield one_line(f"Not yet turned into checks: {shorten(', '.join(file.path for file in found.unread), 300)}")
+    if found.to_do or found.unread:
         yield faint("`decide enforce` has your coding agent write the checks.")

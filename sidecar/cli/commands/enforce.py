@@ -1,5 +1,6 @@
 import click
 
+from sidecar.cli import findings
 from sidecar.cli.options import CALLER, confirm, open_project, project_option, yes_option
 from sidecar.cli.output import faint, handle, note, one_line, plain, table
 from sidecar.connect import launching
@@ -64,9 +65,11 @@ def _progress(job: enforcing.Job) -> None:
 def _outcome(project: Project, job: enforcing.Job) -> None:
     rows = [(name, getattr(job.before, name), getattr(job.now, name)) for name in ("checked", "guidance", "open")]
     click.echo("\n".join(["", *table(rows, ("", "BEFORE", "AFTER"))]))
-    if job.done:
+    if job.has_changed:
         found = summary.violations(project.snapshot())
         click.echo(f"{'At least ' * found.partial}{found.failing} failing, {found.baselined} in the baseline.")
+        for line in findings.weakened(job.weakened()):
+            click.echo(line)
         click.echo("Review .decisions/ and commit it. `decide checks` shows where each check fires.")
     if job.is_needed and not job.named:
         click.echo(faint("`decide enforce` resumes with what is left."))
