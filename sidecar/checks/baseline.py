@@ -13,6 +13,7 @@ from hashlib import blake2b
 import msgspec
 from msgspec.structs import replace
 
+from sidecar.checks.patterns import QUOTED
 from sidecar.checks.reading import Tree
 from sidecar.checks.rule import BASELINE_FOLDER, IMPORT_KINDS, WHOLE_FILE, Entry, Violation
 from sidecar.checks.source import Source
@@ -26,6 +27,7 @@ _ENTRIES_PER_FILE = 2000
 _REACH = 400
 _NEIGHBOURHOOD = 30
 _GIST = 200
+_HEAD = 2000
 _LAYOUT = re.compile(r"""[\s,;'"`()\\]+""")
 """What a formatter adds and removes."""
 _COMMENT_LINE = re.compile(r"^[ \t]*+(?:#|//|/?\*|--).*+", re.MULTILINE)
@@ -157,12 +159,22 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
     else:
         # An import's gist is the file that it leads to, which may be moved too.
         gist = violation.gist.rpartition("/")[2] if check.kind in IMPORT_KINDS else violation.gist
+        if check.kind == "pattern":
+            gist = _head(source, start, end) or gist
         code = f"{check.match}\0{_LAYOUT.sub('', gist)[:_GIST]}"
         before = _LAYOUT.sub("", source.text[max(start - _REACH, 0) : start])[-_NEIGHBOURHOOD:]
         after = _LAYOUT.sub("", source.text[end : end + _REACH])[:_NEIGHBOURHOOD]
     path = violation.path.encode(errors="replace").decode()
     before, after = (text and _digest(text) for text in (before, after))
     return Entry(handles.short(node), path, check.kind, _digest(code), before, after)
+
+
+def _head(source: Source, start: int, end: int) -> str:
+    """Code with a body, such as a function or a docstring, is known by what precedes it, so the body may be edited."""
+    is_python = bool(source.language and source.language.name == "python")
+    opening = r"""\"{3}|'{3}|""" + (r":[ \t]*+(?=\n|#)" if is_python else r"/\*\*|(?<=[\w)>\]])\s*+\{")
+    marks = re.finditer(rf"({opening})|{QUOTED}", source.text[start : min(end, start + _HEAD)])
+    return next((source.text[start : start + mark.end()] for mark in marks if mark[1]), "")
 
 
 def _entry(line: str) -> Entry | None:

@@ -52,7 +52,7 @@ def unmatched(check: Check, paths: Sequence[str]) -> list[str]:
 
 def _judge(check: Check, importer: str) -> _Judge | None:
     """None where the check says nothing of a file's imports."""
-    if check.kind == "depends" and is_allow_list(check.match, check.files, check.allow):
+    if check.kind == "depends" and is_allow_list(check.match, check.files):
         return partial(_unlisted, check)
     if check.kind == "depends":
         return None if _is_in((check.match,), importer) else partial(_forbidden, check.match)
@@ -70,7 +70,7 @@ def _forbidden(match: str, file: str) -> str:
 def _unlisted(check: Check, file: str) -> str:
     if not _is_in((check.match,), file) or _is_in(check.files, file):
         return ""
-    return "which is not in " + " or ".join(f"`{glob}`" for glob in check.allow)
+    return "which is not in " + " or ".join(f"`{glob}`" for glob in check.allow or check.files)
 
 
 def _higher(layers: tuple[str, ...], own: int, file: str) -> str:

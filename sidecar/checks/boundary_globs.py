@@ -25,7 +25,7 @@ def validated(check: Check, files: tuple[str, ...]) -> Check:
     if check.kind == "independent":
         match = _folders(match)
     elif all(_holds(match, one) for one in files or ("**",) if not one.startswith("!")) and not is_allow_list(
-        match, check.files, check.allow
+        match, check.files
     ):
         raise InvalidError(
             f"Files in `{match}` may import each other, and the check covers no others. Put the importing files in "
@@ -36,10 +36,10 @@ def validated(check: Check, files: tuple[str, ...]) -> Check:
 
 
 @lru_cache(maxsize=1024)
-def is_allow_list(match: str, files: tuple[str, ...], allow: tuple[str, ...]) -> bool:
+def is_allow_list(match: str, files: tuple[str, ...]) -> bool:
     """Whether a `depends` check says that one part of `match` may import only `allow` from the rest of it."""
     importers = [one for one in files if not one.startswith("!")]
-    return bool(allow and importers) and all(_holds(match, one) and _same(one) != _same(match) for one in importers)
+    return bool(importers) and all(_holds(match, one) and _same(one) != _same(match) for one in importers)
 
 
 def _same(glob: str) -> str:

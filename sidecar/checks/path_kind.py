@@ -22,6 +22,8 @@ class _Path(Kind):
             raise InvalidError(r"A path check's `match` is RE2, not a glob. Write `\.test\.ts$` for `*.test.ts`.")
         if check.match.startswith(("^/", "^./", r"^\./")):
             raise InvalidError("Paths are given from the repository's root, with no leading slash, as in `^src/`.")
+        if check.bans_files and not files:
+            raise InvalidError("No path matches `^$`, so it would ban every file. Name the banned ones in `files`.")
         expression = compiled(check.match)
         if matches_anything(check.match):
             raise InvalidError(f"Every path matches `{check.match[:200]}`, so the check could never fire.")
@@ -42,6 +44,8 @@ class _Path(Kind):
                     yield rule, Hit(rule.check, *source.line_at(0), path.rpartition("/")[2])
 
     def complaint(self, check: Check) -> str:
+        if check.bans_files:
+            return "This file is not allowed here."
         return f"This file's path must match `{check.match[:120]}`."
 
 

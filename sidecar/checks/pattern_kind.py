@@ -112,7 +112,8 @@ def _refuse_rule(check: Check, languages: list[Language]) -> None:
     if rule_objects.scans_whole_file(check.rule) and not all(patterns.clues(check)):
         raise InvalidError(
             "The `rule` would search the whole file again for each node. "
-            "Give its `inside` a `kind`, such as a function's, or give a `match` that holds a name."
+            "Give its `inside` a `kind` that is smaller than the file, such as a function's, "
+            "or give a `match` that holds a name."
         )
     if any(patterns.searches(check, one) for one in languages):
         return

@@ -46,7 +46,7 @@ def tally(one: "Tally") -> str:
     """What a check finds today, and where it looked."""
     check, places = one.check, counted(one.fires, "place")
     name = " ".join(filter(None, ["The", "derived" * check.derived, check.kind, "check", shorten(check.summary, 120)]))
-    if not one.covers and not one.partial:
+    if one.is_idle:
         return f"{name} covers no file today, so it can't fire yet. Look at its files and language."
     places = f"in at least {places}" if one.partial else f"in {places}" if one.fires else "nowhere"
     old = f", besides {one.baselined} in the baseline" if one.baselined else ""

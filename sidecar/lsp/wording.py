@@ -32,7 +32,7 @@ def _tally(tally: "Tally") -> str:
     places = ("at least " * tally.partial) + counted(tally.fires, "place")
     if tally.check.derived:
         return f"Its words suggest the {_named(tally.check)}, which flags {places} but only advises until confirmed."
-    if not (tally.covers or tally.partial):
+    if tally.is_idle:
         return f"The {_named(tally.check)} covers no file."
     return f"The {_named(tally.check)} fires in {places} today."
 

@@ -68,6 +68,11 @@ class Check(Value, frozen=True):
         """What tells it from other checks of its kind, for people. Empty for `frozen`."""
         return self.match or " > ".join(self.layers) or (json.encode(self.rule).decode() if self.rule else "")
 
+    @property
+    def bans_files(self) -> bool:
+        """No path is empty, so it fires on every file that it covers, and is obeyed when it covers none."""
+        return self.kind == "path" and self.match == "^$"
+
     def __hash__(self) -> int:
         """`rule` is a dict, which has no hash."""
         return hash((self.kind, self.match, self.files, self.layers))

@@ -70,6 +70,6 @@ def _trial(trial: Trial | Refusal) -> Json:
             unmatched=one.unmatched,
             baselined=one.baselined or None,
             waived=one.waived or None,
-            notice="" if one.covers else "It covers no file, so it can't fire. Look at its `files` and `language`.",
+            notice="It covers no file, so it can't fire. Look at its `files` and `language`." if one.is_idle else "",
         ),
     }

@@ -40,6 +40,11 @@ class Tally(Value, frozen=True):
         return self.check.files or self.node.files
 
     @property
+    def is_idle(self) -> bool:
+        """It covers no file, and so can't fire."""
+        return not (self.covers or self.partial or self.check.bans_files)
+
+    @property
     def places(self) -> tuple[str, ...]:
         return tuple(f"{one.path}:{one.line}" for one in self.findings)
 
@@ -109,7 +114,7 @@ def idle_checks(rules: Rules, tree: Tree) -> Iterator[str]:
         covered = _covered(rules, tree)
         idle = {id(rule) for rule in book.rules if not covered.get((rule.node.change_id, rule.check))}
     for rule in (rule for rule in book.rules if not rule.node.is_global and not rule.check.derived):
-        if id(rule) in idle:
+        if id(rule) in idle and not rule.check.bans_files:
             yield f"{_named(rule)} covers no file{_scope(rule)}."
         elif unmatched := _unmatched(rule.check, tree):
             yield f"{_named(rule)} can't fire for {shorten(', '.join(unmatched), 200)}, which names too few files."

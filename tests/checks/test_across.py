@@ -165,3 +165,18 @@ def test_lint_says_which_build_file_it_lacked(repo, config, text, importer, said
     repo.write(f"ui/{importer}", 'import "example.com/shop/db"\n')
     repo.add("Keep the database out", checks=[{"kind": "depends", "files": "ui/", "match": "db/"}])
     assert any(said in notice for notice in lint.lint(repo.project().snapshot()).notices)
+
+
+def test_a_ban_on_files_is_not_dead_for_being_obeyed(repo):
+    repo.add("Keep notes out", checks=[{"kind": "path", "files": "*_NOTES.md", "match": "^$"}])
+    assert lint.lint(repo.project().snapshot()).notices == ()
+    repo.write("MY_NOTES.md", "a\n")
+    assert failing(repo) == ["MY_NOTES.md"]
+
+
+def test_a_folder_may_be_kept_from_the_rest_of_its_parent(repo):
+    repo.add("Keep the core alone", checks=[{"kind": "depends", "files": "/src/core/", "match": "/src/"}])
+    repo.write("src/core/a.ts", "import './b';\n")
+    repo.write("src/core/b.ts", "import '../ui/c';\n")
+    repo.write("src/ui/c.ts", "import '../core/a';\n")
+    assert failing(repo) == ["src/core/b.ts"]

@@ -145,3 +145,19 @@ def test_a_clash_of_ids_leaves_the_baseline_standing(repo):
     assert failing(repo) == []
     clashing = repo.project().snapshot().named("api-001")
     assert [repo.json("baseline", "--prune", node.id)["total"] for node in clashing] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("path", "kind", "text"),
+    [
+        ("a.py", "string", '"""Gives ``a``.\n\nOld words.\n"""\n'),
+        ("a.py", "function_definition", "def pay(a):\n    return Old\n"),
+        ("a.ts", "function_declaration", "function pay(a) { return Old; }\n"),
+    ],
+)
+def test_the_body_of_an_old_violation_may_be_edited(path, kind, text):
+    rules = book(Check("pattern", rule={"kind": kind}))
+    rules.baseline = Baseline(Baseline().additions(rules.violations(Source(path, text))))
+    assert rules.violations(Source(path, text.replace("Old", "New"))) == []
+    assert len(rules.violations(Source(path, text + text))) == 1
+    assert len(rules.violations(Source(path, text.replace("pay", "ship")))) == text.count("pay")

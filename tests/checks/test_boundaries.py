@@ -83,7 +83,7 @@ def test_a_rust_modules_top_file_counts_as_in_its_folder(tmp_path):
         (Check("depends", "../db"), "from the repository's root"),
         (Check("depends", "src/db/", allow=("src/db/**",)), "never fire"),
         (Check("depends", "src/db/", allow=("shop.db.api",)), "`**/shop/db/api/`"),
-        (Check("depends", "src/", files=("src/ui/**",)), "may import each other"),
+        (Check("depends", "src/", files=("src/**",)), "may import each other"),
         (Check("independent", "shop.features.*"), "`**/shop/features/*`"),
         (Check("independent", "src/features/**"), "`src/features/*`"),
         (Check("independent", "^src/features/([^/]+)/"), "`src/features/*/`"),
