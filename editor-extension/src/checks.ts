@@ -8,8 +8,10 @@ import { outcome } from "./words";
 
 const SETTLE_MILLISECONDS = 300;
 
-export async function tryCheck(sidecar: Sidecar, uri: string, check: Check, samples = 0): Promise<Trial> {
-  return chosen((await sidecar.ask<{ results: Trial[] }>("tryChecks", { uri, checks: [check], samples })).results[0]);
+/** As a check of the decision `id`, if one is given, so that its files, waivers and baseline apply. */
+export async function tryCheck(sidecar: Sidecar, about: { uri: string; id?: string }, check: Check, samples = 0) {
+  const { results } = await sidecar.ask<{ results: Trial[] }>("tryChecks", { ...about, checks: [check], samples });
+  return chosen(results[0]);
 }
 
 /** A check that one line describes, or else the `kind` of one to fill in on the decision's page. */
@@ -28,7 +30,7 @@ export async function askForCheck(sidecar: Sidecar, uri: string, title: string, 
     await new Promise((resolve) => setTimeout(resolve, SETTLE_MILLISECONDS));
     if (!form || !match.trim() || match !== latest) return undefined;
     const { Info, Error: Refusal } = vscode.InputBoxValidationSeverity;
-    return tryCheck(sidecar, uri, { kind: form.kind, match, files }).then(
+    return tryCheck(sidecar, { uri }, { kind: form.kind, match, files }).then(
       (trial) => ({ message: outcome(trial), severity: Info }),
       (error: Error) => ({ message: error.message, severity: Refusal }),
     );

@@ -6,7 +6,8 @@ import type { Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
 import { busy, openInProject, report } from "./ui";
 
-type Message = { type: "ask"; id: number; resource: string; params: object } | { type: "open"; path: string; line?: number };
+type Message =
+  { type: "ask"; id: number; resource: string; params: object } | { type: "open"; path: string; line?: number };
 
 const VIEW = "decide.graph";
 let memory: vscode.Memento | undefined;

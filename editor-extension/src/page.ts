@@ -121,7 +121,7 @@ export class DecisionPage implements vscode.Disposable {
       case "save":
         return this.save(message.target, message.fields);
       case "try":
-        return tryCheck(sidecar, target.uri, message.check, SAMPLES).then(
+        return tryCheck(sidecar, target, message.check, SAMPLES).then(
           (trial) => this.tell({ type: "tried", ticket: message.ticket, trial }),
           (error: Error) => this.tell({ type: "tried", ticket: message.ticket, error: error.message }),
         );

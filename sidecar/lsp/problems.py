@@ -49,8 +49,8 @@ async def keep_current(server: Server) -> None:
     while True:
         await asyncio.sleep(POLL_SECONDS)
         states = {state.root: state for state in server.projects.watched}
-        server.checked.listed &= states.keys()
-        for root in list(server.checked.listed):
+        server.checked.listed = set(filter(server.projects.is_watched, server.checked.listed))
+        for root in server.checked.listed & states.keys():
             try:
                 await server.checked.current(states[root], _open_files(server))
             except (DecideError, OSError) as error:

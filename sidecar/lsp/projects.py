@@ -62,6 +62,10 @@ class Projects:
     def watched(self) -> list[State]:
         return [state for state in list(self._seen.values()) if state]
 
+    def is_watched(self, root: Path) -> bool:
+        """True also while the project can't be read."""
+        return root in self._seen
+
     def state_at(self, path: Path) -> State:
         """The state of the project that a file or folder is in. From now on that project is watched."""
         try:

@@ -95,7 +95,9 @@ def _delete(project: Project, arguments: One) -> Json:
 
 
 def _restore(project: Project, arguments: One) -> Json:
-    return _written("Restored", project, restore.restore(project, CALLER, arguments.id))
+    """Only what is gone: for a decision that is back already, `restore` would undo its last edit."""
+    present = next(iter(project.snapshot().named(arguments.id)), None)
+    return _written("Restored", project, present or restore.restore(project, CALLER, arguments.id))
 
 
 def _settle(project: Project, arguments: Verdicts) -> Json:

@@ -182,7 +182,7 @@ def test_superseding_deprecating_and_activating(code, payments):
 
 
 def test_editing_text_and_checks_on_the_page(code, payments):
-    code.open(payments.root, "payments.py")
+    code.open(payments.root)
     code.run("Decisions: Edit")
     code.pick("Use httpx", typing="httpx")
     code.field("rationale").fill("It times out.\n\nAnd it is typed.")
@@ -199,7 +199,7 @@ def test_editing_text_and_checks_on_the_page(code, payments):
     code.photograph("edit")
     assert len(stored(payments, "api-001")["checks"]) == 1
 
-    code.page.reload()
+    code.reload()
     expect(code.field("rationale")).to_have_value("It times out.\n\nAnd it is typed.")
     payments.cli("edit", "api-001", "-d", "Use httpx everywhere")
     code.click("Save")
@@ -274,6 +274,7 @@ def test_findings_stay_until_they_are_fixed(code, payments, tmp_path):
 def test_the_sidebar_and_handing_work_to_an_agent(code, payments):
     payments.write("docs/adr/0001-queue.md", ADR.format("Accepted"))
     payments.write("stock.py", "import requests  # decide-ignore: api-001 the SDK needs it\n")
+    payments.commit()
     payments.add("Cache prices", status="proposed")
     code.open(payments.root)
     code.sidebar()
@@ -284,6 +285,7 @@ def test_the_sidebar_and_handing_work_to_an_agent(code, payments):
     code.photograph("sidebar")
     code.sees(".sidebar .action-label[aria-label='Accept']").click()
     code.told("Accepted general-001")
+    code.lacks(".sidebar .monaco-list-row", "(proposed)")
     code.row("Waivers").click()
     code.row("the SDK needs it").click()
     code.sees(".tab.active", "stock.py")
@@ -368,7 +370,7 @@ def test_the_graph_importing_and_sharing(code, payments):
     code.run("Decisions: Show Graph")
     code.webview().locator(".result", has_text="Refunds").first.click()
     code.photograph("graph")
-    code.webview().locator("#detail button.file").click()
+    code.webview().locator("#detail button.file", has_text="payments.py").click()
     code.sees(".tab.active", "payments.py")
 
 

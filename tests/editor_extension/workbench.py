@@ -75,7 +75,7 @@ class Workbench:
         self.box = page.locator(".quick-input-widget .quick-input-box input")
 
     def open(self, root, file=None):
-        """A new window on a folder or a .code-workspace file, once the extension has started in it."""
+        """A new window on a folder or a .code-workspace file."""
         query = {"workspace" if root.is_file() else "folder": root}
         if file:
             remote = self.server.address.replace("http", "vscode-remote")
@@ -83,6 +83,11 @@ class Workbench:
         self.page.goto(f"{self.server.address}/?{urlencode(query)}")
         self.sees(".view-line" if file else ".explorer-folders-view .monaco-list-row")
         self.sees(".activitybar [aria-label='Decisions']")
+
+    def reload(self):
+        row = self.offered("Developer: Reload Window")
+        with self.page.expect_event("load"):
+            row.dispatch_event("click")
 
     def find(self, selector, text=""):
         return self.page.locator(selector).filter(has_text=words(text) if text else None, visible=True)
@@ -114,10 +119,24 @@ class Workbench:
     def problems(self, count):
         expect(self.page.locator(".markers-panel .monaco-list-row[aria-level='2']")).to_have_count(count)
 
+    def offered(self, command):
+        """Its row in the palette, which lists only the commands that were known when it opened."""
+        row = self.find(".quick-input-list .monaco-list-row", command).first
+
+        def listed():
+            self.page.keyboard.press("F1")
+            self.box.fill(f">{command}", timeout=ATTEMPT_MILLISECONDS)
+            try:
+                row.wait_for(timeout=ATTEMPT_MILLISECONDS)
+            except PageTimeout:
+                self.box.press("Escape")
+                raise
+
+        persist(listed)
+        return row
+
     def run(self, command):
-        self.page.keyboard.press("F1")
-        self.sees(".quick-input-list .monaco-list-row")
-        self.choose(command, typing=f">{command}")
+        self.offered(command).dispatch_event("click")
         self.lacks(".quick-input-list .monaco-list-row", command)
 
     def pick(self, text, typing):

@@ -43,6 +43,13 @@ export function form(page: Page, forms: Form[], { now }: Draft, changed: () => v
   const checks = element("div");
   let retries: (() => void)[] = [];
 
+  /** A trial takes the files that the decision has saved, unless the check has its own. */
+  function withUnsavedFiles(check: Check): Check {
+    const files = now.files as string[];
+    const isAsSaved = check.files?.length || String(files) === String(page.decision.files ?? "");
+    return isAsSaved ? check : { ...check, files: files.length ? files : ["**"] };
+  }
+
   function drawChecks(): void {
     retries = [];
     fill(checks, now.checks.map(editor));
@@ -55,7 +62,7 @@ export function form(page: Page, forms: Form[], { now }: Draft, changed: () => v
     const retry = () =>
       fields.some(({ name }) => name === "match") && !check.match && !check.rule
         ? say(trial, "What it would flag is listed here as you type.")
-        : tryInto(trial, tidy(check, forms), now.files as string[]);
+        : tryInto(trial, withUnsavedFiles(tidy(check, forms)));
     retries.push(retry);
     retry();
     const controls = (some: Field[]) =>

@@ -11,8 +11,8 @@ let tickets = 0;
 let timer: number | undefined;
 
 /** Shows the result in an element. A later call for the same element replaces one that has not begun. */
-export function tryInto(into: HTMLElement, { derived, ...check }: Check, decisionFiles: string[]): void {
-  waiting.set(into, { ...check, files: check.files?.length ? check.files : decisionFiles });
+export function tryInto(into: HTMLElement, { derived, ...check }: Check): void {
+  waiting.set(into, check);
   into.ariaBusy = "true";
   if (!into.hasChildNodes()) fill(into, note("quiet", "Counting…"));
   clearTimeout(timer);

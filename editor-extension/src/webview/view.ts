@@ -38,7 +38,7 @@ export function view(page: Page, forms: Form[], edit: (kind?: string) => void): 
     list("Pinned to", (decision.pinned ?? []).map(verdict)),
     list("Dismissed in", (decision.dismissed ?? []).map(verdict)),
     element("h2", {}, "Checks"),
-    page.checks.map((check) => card(check, forms, decision.files ?? [])),
+    page.checks.map((check) => card(check, forms)),
     element(
       "p",
       {},
@@ -55,9 +55,9 @@ function list(heading: string, items: Child[]): Child {
   return rows.length > 0 && [element("h2", {}, heading), element("ul", {}, rows)];
 }
 
-function card(check: Check, forms: Form[], files: string[]): HTMLElement {
+function card(check: Check, forms: Form[]): HTMLElement {
   const trial = element("div", { className: "trial" });
-  tryInto(trial, check, files);
+  tryInto(trial, check);
   const settle = (text: string, name: "confirmChecks" | "dropChecks") =>
     button(text, () => host.postMessage({ type: "write", name, matches: [check.match ?? ""] }));
   const scope = [
