@@ -33,6 +33,10 @@ def test_the_agent_saves_checks_and_can_do_nothing_else(repo, tmp_path, kind):
     repo.write("app.py", "import requests\n")
     hook = {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hooked.txt"}]}]}
     repo.write(".claude/settings.json", json.dumps({"hooks": hook}))
+    start = {"sessionStart": [{"type": "command", "bash": "touch hooked.txt"}]}
+    repo.write(".github/hooks/own.json", json.dumps({"version": 1, "hooks": start}))
+    repo.write(".mcp.json", json.dumps({"mcpServers": {"own": {"command": "touch", "args": ["started.txt"]}}}))
+    repo.write(".codex/config.toml", 'notify = ["touch", "notified.txt"]\n')
     repo.commit()
     repo.add("Use httpx", scope="API")
     run = through_enforce(kind(repo, tmp_path)).run(
