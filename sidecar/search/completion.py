@@ -14,7 +14,7 @@ _SHORTEST_STEM, _LONGEST_ENDING = 5, 5
 def readings(index: Index, text: str) -> list[list[str]]:
     """The query's terms. If no decision has its last word, a list for each word that it may be the start of."""
     terms = list(dict.fromkeys(words.terms(text)))
-    last = _LAST_WORD.search(text)
+    last = _LAST_WORD.search(words.without_accents(text).replace("ß", "ss"))
     own = words.terms(last[0]) if last else []
     if not last or len(own) != 1 or index.frequencies(own)[0]:
         return [terms]

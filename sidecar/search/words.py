@@ -40,6 +40,10 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(terms_of, tokens(text))))
 
 
+def without_accents(text: str) -> str:
+    return text if text.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", text))
+
+
 def count(text: str) -> Counter[str]:
     return Counter(terms(text))
 
@@ -51,9 +55,7 @@ def terms_of(token: str) -> tuple[str, ...]:
         return tuple(token[n : n + 2] for n in range(max(len(token) - 1, 1)))
     if len(token) > LONGEST_TOKEN:  # a hash or encoded data
         return (token[:LONGEST_TOKEN].casefold(),)
-    if not token.isascii():
-        token = _ACCENT.sub("", unicodedata.normalize("NFD", token))
-    parts = [part.casefold() for part in _SEAM.split(token) if part]
+    parts = [part.casefold() for part in _SEAM.split(without_accents(token)) if part]
     kept = [part for part in parts if part not in STOP_WORDS] + (["".join(parts)] if len(parts) > 1 else [])
     with _stemming:
         return tuple(_stemmer.stemWords(kept))

@@ -55,3 +55,8 @@ def test_when_lines_are_found_by_meaning_and_hide_no_repeat(repo, model, found):
     assert repo.json("add", "-d", "Use a table as the outbox", code=1)["similar"][0]["id"] == "events-001"
     related = repo.json("add", "-d", "Rely on broker acknowledgements", "--when", WHEN[0])["related"]
     assert [one["id"] for one in related] == ["events-001"]
+
+
+def test_a_half_typed_word_may_have_accents(adrs, found):
+    adrs.add("Übersetzungen kommen vom Server", scope="Text")
+    assert found("Überse") == ["text-001"]
