@@ -128,6 +128,7 @@ def started(shop):
 
 def test_the_guide_to_starting(shop):
     follow(shop, GUIDES / "start.md")
+    follow(shop, ROOT / "README.md")
     _, add, day_to_day = code_blocks(GUIDES / "start.md", "sh")
     assert "time-001" in shop.cli(*shlex.split(add)[1:]).stdout
     for command in re.findall(r"(?m)^decide ((?:search|why|get) .*)", day_to_day):
