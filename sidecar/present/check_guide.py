@@ -13,7 +13,8 @@ Each library takes a check of its own.
 depends: an import, however spelt, of the project's own files in the glob `match`. Those may import each other, and
 anyone may import `allow`. layers: an import of a higher layer (top first). independent: an import from one of the
 folders `match` into another. `ignore_types` spares type-only imports. These three take no example; they know Python,
-JavaScript, TypeScript, Go, Rust, Java, Kotlin and C#.
+JavaScript, TypeScript, Go, Rust, Java, Kotlin and C#. A depends whose `files` is a folder inside `match` keeps that
+folder from importing the rest.
 {"kind":"depends","files":["/src/ui/"],"match":"/src/db/","allow":["/src/db/api.ts"]}
 {"kind":"layers","layers":["/src/app/","/src/features/","/src/shared/"]}
 {"kind":"independent","match":"src/features/*","allow":["src/features/*/index.ts"]}
@@ -29,10 +30,11 @@ piece that is wrong, and not the function, class or docstring around it.
 
 regex: RE2 `match` in any text file, comments included. ^ and $ match at each line; there is no look-around, so use
 `unless`. require: a file with no match (its `example` is text that satisfies it). path: a file whose path from the
-root has no match (`example` is a wrong path, `allowed` a right one).
+root has no match (`example` is a wrong path, `allowed` a right one); `^$` bans every file in `files`.
 {"kind":"regex","match":"^FROM \\S+","unless":"@sha256:","files":["Dockerfile"],"example":"FROM node:22"}
 {"kind":"require","match":"^set -euo pipefail","files":["/scripts/*.sh"],"example":"set -euo pipefail"}
 {"kind":"path","match":"/[a-z0-9-]+\\.ts$","files":["/src/**/*.ts"],"example":"src/aB.ts","allowed":"src/a-b.ts"}
+{"kind":"path","match":"^$","files":["*.orig"]}
 
 frozen: changing, renaming or deleting a committed file. companion: a file with no file `match` (holding RE2
 `contains`). cochange: a change with no change to `match` (in lines matching `contains`). In the last two, `files` may
