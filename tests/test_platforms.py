@@ -9,7 +9,7 @@ import pytest
 
 from sidecar.disk import files
 from sidecar.model.errors import InvalidError, RefusedError
-from sidecar.workspace.registry import workspace_name
+from sidecar.workspace.names import workspace_name
 from tests.support import Repo
 
 NO_PICKLE = {"kind": "import", "match": "pickle"}

@@ -3,8 +3,8 @@
 from sidecar.disk.home import Home
 from sidecar.workspace import sidecar as _base
 from sidecar.workspace.cache import cached
+from sidecar.workspace.names import EVERY, GLOBAL
 from sidecar.workspace.project import Project
-from sidecar.workspace.registry import EVERY, GLOBAL
 from sidecar.workspace.snapshot import Snapshot
 
 __all__ = ["EVERY", "GLOBAL", "Home", "Project", "Sidecar", "Snapshot", "cached"]

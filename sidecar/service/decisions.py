@@ -12,9 +12,12 @@ from sidecar.model.results import Added
 from sidecar.service.arguments import DecisionFields
 from sidecar.service.drafts import with_fields
 from sidecar.workspace import helpers
+from sidecar.workspace.change import Change
 from sidecar.workspace.project import Project
+from sidecar.workspace.record_limits import within_limits
+from sidecar.workspace.retries import call_digest, retried
 from sidecar.workspace.snapshot import Snapshot
-from sidecar.workspace.writing import Change, call_digest, new_change_id, retried, within_limits, writing
+from sidecar.workspace.writing import new_change_id, writing
 
 
 def add(project: Project, caller: Caller, fields: DecisionFields, *, force: bool, globally: bool = False) -> Added:

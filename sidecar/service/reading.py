@@ -7,8 +7,8 @@ from sidecar.model.query import Query
 from sidecar.model.records import Node, Value
 from sidecar.model.wording import counted
 from sidecar.service import paging
+from sidecar.workspace.names import EVERY
 from sidecar.workspace.project import Project
-from sidecar.workspace.registry import EVERY
 from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.snapshot import Snapshot
 

@@ -15,8 +15,8 @@ from sidecar.sharing import link as links
 from sidecar.sharing import remote
 from sidecar.sharing.client import Remote, environment_url, is_loopback, server_url
 from sidecar.sharing.link import Link
+from sidecar.workspace.names import GLOBAL_NAMES, SCRATCH, workspace_name
 from sidecar.workspace.project import Project
-from sidecar.workspace.registry import GLOBAL_NAMES, SCRATCH, workspace_name
 from sidecar.workspace.sidecar import Sidecar
 
 _NEVER_PROJECTS = {"node_modules", "__pycache__", "site-packages"}

@@ -21,8 +21,8 @@ from sidecar.search.arrays import Array
 from sidecar.search.excerpts import excerpt
 from sidecar.search.index import Index
 from sidecar.service.warm_up import embed_in_background
+from sidecar.workspace.names import EVERY
 from sidecar.workspace.project import Project
-from sidecar.workspace.registry import EVERY
 from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.snapshot import Snapshot
 

@@ -8,9 +8,10 @@ from sidecar.model import clock
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.records import Caller, Node, Value
 from sidecar.service.decisions import remove
+from sidecar.workspace.change import Change
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
-from sidecar.workspace.writing import Change, writing
+from sidecar.workspace.writing import writing
 
 
 class Settled(Value, frozen=True):

@@ -11,8 +11,8 @@ from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.query import DECISIONS, EVERY_NODE
 from sidecar.model.records import IN_FORCE, Value
 from sidecar.model.wording import counted
+from sidecar.workspace.names import EVERY, RESERVED, workspace_name
 from sidecar.workspace.project import Project
-from sidecar.workspace.registry import EVERY, RESERVED, workspace_name
 from sidecar.workspace.sidecar import Sidecar
 
 

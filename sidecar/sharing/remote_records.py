@@ -165,7 +165,7 @@ def _merged(stored: Stored, ours: Entity, theirs: Entity, sent: int) -> list[tup
 
 
 def _within_limits(record: Entity) -> None:
-    from sidecar.workspace.writing import within_limits
+    from sidecar.workspace.record_limits import within_limits
 
     within_limits(record)
 

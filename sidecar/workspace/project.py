@@ -17,7 +17,7 @@ from sidecar.workspace.cache import Cache, cached
 from sidecar.workspace.files.file_records import NO_FILES
 from sidecar.workspace.files.repo_files import RepoFiles
 from sidecar.workspace.git_facts import GitFacts
-from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.names import GLOBAL
 from sidecar.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:

@@ -15,9 +15,10 @@ from sidecar.repo.checkout import Checkout
 from sidecar.store.blobs import BlobFolder, Blobs
 from sidecar.store.location import Folder, Location
 from sidecar.store.log import Log
-from sidecar.workspace.moving import move_clone
+from sidecar.workspace.moving import misplaced, move_clone
+from sidecar.workspace.names import EVERY, GLOBAL, GLOBAL_NAMES, SCRATCH, default_name, workspace_name
 from sidecar.workspace.project import Project
-from sidecar.workspace.registry import EVERY, GLOBAL, GLOBAL_NAMES, SCRATCH, Registry, default_name, workspace_name
+from sidecar.workspace.registry import Registry
 
 MOST_PROJECTS = 64
 
@@ -77,7 +78,7 @@ class Sidecar:
             raise InvalidError("This server knows projects by workspace name, not by path.")
         real = Path(os.path.realpath(self.cwd / os.path.expanduser(path)))
         if checkout := Checkout.containing(real):
-            for clone, old, new in list(self.registry.misplaced(checkout)):
+            for clone, old, new in list(misplaced(self.registry, checkout)):
                 move_clone(self.registry, clone, self.log(old), self.log(new), old, new)
             return self._project(self.registry.name_for(checkout), checkout.root, checkout)
         return self._project(SCRATCH, real if real.is_dir() else real.parent, None)

@@ -5,8 +5,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from sidecar.model.records import Document, Edge, Theme
+from sidecar.workspace.change import Change
 from sidecar.workspace.standing import GONE
-from sidecar.workspace.writing import Change
 
 R = TypeVar("R", Edge, Theme, Document)
 _EDITABLE = ("rationale", "color", "description")

@@ -14,9 +14,10 @@ from sidecar.service import drafts
 from sidecar.service.agents import context, review
 from sidecar.service.agents.conversation import Conversation
 from sidecar.workspace.project import Project
+from sidecar.workspace.retries import call_digest, retried
 from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.story import IMPLIED_COMMIT
-from sidecar.workspace.writing import call_digest, new_change_id, retried, writing
+from sidecar.workspace.writing import new_change_id, writing
 
 _RELATED = 5
 _EARLY = {"intent-create", "pre-edit"}

@@ -8,7 +8,7 @@ from sidecar.model.records import Node, Value
 from sidecar.model.results import Arrow
 from sidecar.service import paging
 from sidecar.workspace.cache import cached
-from sidecar.workspace.registry import EVERY
+from sidecar.workspace.names import EVERY
 from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.snapshot import Snapshot
 

@@ -19,11 +19,13 @@ from sidecar.service import decisions
 from sidecar.service.arguments import DecisionFields, Word
 from sidecar.service.drafts import with_fields
 from sidecar.service.graph.cycles import refuse_cycle
+from sidecar.workspace.change import Change
 from sidecar.workspace.project import Project
+from sidecar.workspace.retries import call_digest, retried
 from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.story import IMPLIED_COMMIT
 from sidecar.workspace.upsert import existing, upsert
-from sidecar.workspace.writing import Change, call_digest, retried, writing
+from sidecar.workspace.writing import writing
 
 _OF_ANY_NODE = {"decision", "description", "rationale", "status", "confidence", "files", "themes", "source"}
 

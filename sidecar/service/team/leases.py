@@ -6,7 +6,7 @@ from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.records import Value
 from sidecar.model.results import Lease
 from sidecar.store.coordination import Coordination
-from sidecar.workspace.registry import workspace_name
+from sidecar.workspace.names import workspace_name
 
 LEASE_SECONDS = 10
 BRANCH_CHARACTERS = 255

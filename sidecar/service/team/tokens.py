@@ -9,7 +9,7 @@ from sidecar.model import clock
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.model.records import Value
 from sidecar.store.coordination import Coordination
-from sidecar.workspace.registry import workspace_name
+from sidecar.workspace.names import workspace_name
 
 _NAME = re.compile(r"\w[\w.@+ -]{0,99}")
 _SELECT = "SELECT name, digest, read_only, workspaces, created_at FROM tokens"

@@ -16,7 +16,7 @@ from sidecar.service.team.tokens import Tokens
 from sidecar.store.coordination import Coordination
 from sidecar.store.log import Log
 from sidecar.store.rows import Row
-from sidecar.workspace.registry import EVERY, GLOBAL, GLOBAL_NAMES, workspace_name
+from sidecar.workspace.names import EVERY, GLOBAL, GLOBAL_NAMES, workspace_name
 
 MOST_CONFINED = 64
 _ABSOLUTE = re.compile(r"[/\\]|~[/\\]|[A-Za-z]:[/\\]")

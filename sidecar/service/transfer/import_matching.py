@@ -8,7 +8,7 @@ from sidecar.formats.bundle import Bundle, stable_id
 from sidecar.model import clock
 from sidecar.model.edits import differences
 from sidecar.model.records import Document, Edge, Entity, Node
-from sidecar.workspace.writing import Change
+from sidecar.workspace.change import Change
 
 
 class Known:

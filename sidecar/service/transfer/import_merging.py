@@ -13,8 +13,8 @@ from sidecar.model.records import Edge, Entity, Node, Value
 from sidecar.model.wording import counted
 from sidecar.service.transfer.import_matching import Known
 from sidecar.sharing import merge, overruled
+from sidecar.workspace.change import Change
 from sidecar.workspace.standing import GONE
-from sidecar.workspace.writing import Change
 
 ACTION = "imported"
 Outcome = Literal["added", "updated", "unchanged", "lost"]

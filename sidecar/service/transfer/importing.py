@@ -18,10 +18,12 @@ from sidecar.model.wording import counted, shorten
 from sidecar.service.drafts import anchor
 from sidecar.service.transfer.import_merging import Report, take
 from sidecar.service.upkeep import unread
+from sidecar.workspace.change import Change
 from sidecar.workspace.files.record_text import read_elsewhere
+from sidecar.workspace.names import SCRATCH
 from sidecar.workspace.project import Project
-from sidecar.workspace.registry import SCRATCH
-from sidecar.workspace.writing import Change, within_limits, writing
+from sidecar.workspace.record_limits import within_limits
+from sidecar.workspace.writing import writing
 
 _ADR_FIELDS = ("title", "status", "status_text", "rationale", "constraints", "alternatives", "sections", "supersedes")
 _HANDLE = re.compile(r"[^\W\d][\w.-]{0,79}")

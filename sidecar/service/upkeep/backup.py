@@ -15,7 +15,8 @@ from sidecar.model.records import Value
 from sidecar.store import repair
 from sidecar.store.location import Folder
 from sidecar.store.rows import Row
-from sidecar.workspace.registry import GLOBAL, Member, workspace_name
+from sidecar.workspace.clones import Member
+from sidecar.workspace.names import GLOBAL, workspace_name
 from sidecar.workspace.sidecar import Sidecar
 
 _MARK = b"decision-sidecar backup 1"

@@ -16,7 +16,7 @@ from sidecar.service import remote
 from sidecar.service.upkeep import unread
 from sidecar.store import repair
 from sidecar.store.location import Folder
-from sidecar.workspace.registry import GLOBAL
+from sidecar.workspace.names import GLOBAL
 from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.snapshot import Snapshot
 

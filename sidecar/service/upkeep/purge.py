@@ -30,9 +30,10 @@ from sidecar.sharing import conflicts
 from sidecar.store.blobs import is_hash
 from sidecar.store.mirror import Origin
 from sidecar.workspace import helpers
+from sidecar.workspace.change import Change
+from sidecar.workspace.names import GLOBAL
 from sidecar.workspace.project import Project
-from sidecar.workspace.registry import GLOBAL
-from sidecar.workspace.writing import Change, writing
+from sidecar.workspace.writing import writing
 
 _ERASED = "(erased)"
 """The title of a goal or option whose words are gone, and which stays because something else links to it."""
