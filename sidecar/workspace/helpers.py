@@ -16,7 +16,7 @@ _MOST_OPTIONS = 100
 def graph_with_helpers(nodes: Mapping[str, Node], stored: Iterable[Edge]) -> Graph:
     """A helper that something links to has been stored, and that copy is shown. So were all of them in format 1."""
     goals = _stored_goals(nodes)
-    shown, edges, implied = {}, {edge.key: edge for edge in stored}, set()
+    shown, edges, implied = dict[str, Node](), {edge.key: edge for edge in stored}, set()
     for key, node in nodes.items():
         for record in _implied(node, nodes.get(node.intent_id), goals):
             if isinstance(record, Edge):
