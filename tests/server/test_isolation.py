@@ -86,7 +86,7 @@ def routes(within=None, prefix=""):
         elif isinstance(route, WebSocketRoute):
             assert path == "/events"
         elif path != "/healthz":
-            for resource in ("graph", "node", "search") if "{resource}" in path else [""]:
+            for resource in ("graph", "node", "search", "attention", "lint") if "{resource}" in path else [""]:
                 yield from ((method, path.format(resource=resource)) for method in route.methods or ("GET", "POST"))
 
 
