@@ -1,4 +1,4 @@
-"""Draw docs/images/performance.svg from the table of targets in docs/performance.md."""
+"""Draw docs/images/performance.svg from the table of targets in docs/measurements.md."""
 
 import re
 from html import escape
@@ -30,5 +30,5 @@ def chart(rows: list[tuple[str, ...]]) -> str:
 
 
 if __name__ == "__main__":
-    found = ROW.findall((DOCS / "performance.md").read_text(encoding="utf-8"))
+    found = ROW.findall((DOCS / "measurements.md").read_text(encoding="utf-8"))
     (DOCS / "images/performance.svg").write_text(chart(found), encoding="utf-8")
