@@ -18,7 +18,8 @@ _CI_FILE = re.compile(
     r"(?i)\.(github|gitea|forgejo)/(workflows|actions)/|\.(circleci|buildkite|woodpecker|gitlab|ci)/"
     r"|(\.gitlab-ci|azure-pipelines|bitbucket-pipelines|\.travis|\.drone|\.woodpecker)\.ya?ml$|Jenkinsfile$"
 )
-_RUNS_LINT = re.compile(r"(?m)^[^#\n]*\bdecide[ -]lint\b")
+_RUNS_LINT = re.compile(r"(?m)^[^#\n]*\bdecide[ -]lint\b|\A# Written by `decide connect github`")
+"""The workflow that we write runs it through our action, whose name is the user's choice."""
 
 
 class Violations(Value, frozen=True):

@@ -37,6 +37,11 @@ def test_each_next_step_leads_to_the_one_after(shop):
     assert "Nothing needs doing" in shop.cli().stdout
 
 
+def test_the_workflow_that_connect_writes_counts_as_ci(shop):
+    shop.cli("connect", "github", "--action", "acme/tools@v1")
+    assert shop.json()["ci"] == [".github/workflows/decisions.yml"]
+
+
 def test_it_names_a_decision_from_another_branch(shop):
     shop.git("switch", "-qc", "spike")
     shop.add("Try queues", scope="Jobs")
