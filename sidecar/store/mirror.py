@@ -221,7 +221,8 @@ def _take_source(run: Callable[..., Any], revision: Revision) -> None:
     name = (
         record.name_in_git if record.path else record.key * (origin == Origin.FILE)
     )  # format 1 gave the graph no path
-    about = (not record.deleted_at, name, record.created_at, *marks)
+    is_live = revision.in_file or not record.deleted_at  # a file's removal counts only on the branch that has it
+    about = (is_live, name, record.created_at, *marks)
     run("REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (record.key, int(origin), branch or "", *about))
     run("INSERT OR IGNORE INTO branches VALUES (?)", (branch or "",))
 

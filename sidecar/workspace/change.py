@@ -55,7 +55,7 @@ class Change:
 
     def current(self, key: str) -> Entity | None:
         """A record as it is written, with what is staged applied. It may be deleted, or count for nothing here."""
-        return self._staged.get(key) or self._filed(key) or self._stored(key)
+        return self._staged.get(key) or self._filed(key) or self.snapshot.awaited.get(key) or self._stored(key)
 
     def shared(self, key: str) -> Entity | None:
         """A record without the edits that git carries."""

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from sidecar.model.graph import Graph
 from sidecar.model.query import EVERY_NODE, Query
 from sidecar.model.records import Edge, Entity, Node, Theme, Value
 from sidecar.store.stored import Adjustments, Position, Stored
-from sidecar.workspace import standing
+from sidecar.workspace import awaited, standing
 from sidecar.workspace.cache import Cache, cached
 from sidecar.workspace.files.file_records import MANY_FILES, FileRecords
 from sidecar.workspace.git_facts import State
@@ -66,6 +67,7 @@ class Snapshot(Cache):
     @cached_property
     def cursor(self) -> Cursor:
         derived: dict[str, str] = dict(self.standing)
+        derived |= {key: sha256(repr(node).encode()).hexdigest() for key, node in self.awaited.items()}
         for mark, keys in (("superseded", self._lineage.superseded), ("clashing", self._clashing)):
             derived |= {key: f"{derived.get(key)} {mark}" for key in keys}
         return Cursor(*self._positions, self.files.digests, derived)
@@ -76,14 +78,25 @@ class Snapshot(Cache):
         return standing.of(self.project, self.stored, self.files.digests)
 
     @cached_property
+    def awaited(self) -> dict[str, Node]:
+        """By key, the nodes that bind here as the default branch's files have them."""
+        return awaited.of(self.project, self.stored, self.standing)
+
+    @cached_property
+    def _from_files(self) -> dict[str, Node]:
+        return self.files.nodes | self.awaited if self.awaited else self.files.nodes
+
+    @cached_property
     def _hidden(self) -> set[str]:
         """The keys for which the table has no say."""
-        return {key for key, place in self.standing.items() if place in standing.GONE}.union(self.files.digests)
+        return {key for key, place in self.standing.items() if place in standing.GONE}.union(
+            self.files.digests, self.awaited
+        )
 
     @cached_property
     def _lineage(self) -> Lineage:
         stored = [*self.stored.claims(), *(self.global_store.claims() if self._positions[1][0] else ())]  # type: ignore[union-attr]
-        filed = [(key, old, node.status) for key, node in self.files.nodes.items() for old in node.supersedes]
+        filed = [(key, old, node.status) for key, node in self._from_files.items() for old in node.supersedes]
         elsewhere = {key for key, place in self.standing.items() if place == "elsewhere"}
         return Lineage([*(claim for claim in stored if claim[0] not in self._hidden), *filed], elsewhere)
 
@@ -91,7 +104,7 @@ class Snapshot(Cache):
     def _by_handle(self) -> dict[str, list[str]]:
         """The keys of the nodes that have each handle, of those that are in a file or may be taken twice."""
         found: dict[str, list[str]] = {}
-        for key, node in self.files.nodes.items():
+        for key, node in self._from_files.items():
             found.setdefault(handles.normalise(node.id), []).append(key)
         for handle, key in self.stored.holders(list(found)):
             if key not in self._hidden:
@@ -120,12 +133,19 @@ class Snapshot(Cache):
 
     def as_written(self, key: str) -> Entity | None:
         """A record as its file has it, or else the table. It may be deleted, or count for nothing here."""
-        return self.files.nodes.get(key) or self.files.others.get(key) or self.stored.record(key)
+        return self._from_files.get(key) or self.files.others.get(key) or self.stored.record(key)
 
     @cached_property
     def filed(self) -> dict[str, Node]:
         """The nodes that live in the checkout's files, by change_id."""
-        nodes = self.files.nodes
+        return self._numbered(self.files.nodes)
+
+    @cached_property
+    def _untabled(self) -> dict[str, Node]:
+        """The nodes that are not read from the table."""
+        return self.filed | self._numbered(self.awaited) if self.awaited else self.filed
+
+    def _numbered(self, nodes: dict[str, Node]) -> dict[str, Node]:
         numbers = self.stored.numbers(nodes) if nodes else {}
         return {key: self._shown(replace(n, number=numbers[key]) if key in numbers else n) for key, n in nodes.items()}
 
@@ -136,7 +156,7 @@ class Snapshot(Cache):
 
     def by_keys(self, keys: Collection[str]) -> dict[str, Node]:
         """The nodes that have these change_ids. Missing ones are left out."""
-        found = {key: node for key in keys if (node := self.filed.get(key) or self._globals.get(key))}
+        found = {key: node for key in keys if (node := self._untabled.get(key) or self._globals.get(key))}
         rest = [key for key in keys if key not in found and key not in self._hidden]
         for record in self.stored.records(rest) if rest else ():
             if isinstance(record, Node) and not record.deleted_at:
@@ -196,7 +216,7 @@ class Snapshot(Cache):
         return self._page(query, offset, limit)
 
     def _page(self, query: Query, offset: int = 0, limit: int | None = None) -> list[Node]:
-        filed = [node for node in self.filed.values() if query.accepts(node)]
+        filed = [node for node in self._untabled.values() if query.accepts(node)]
         page = filed[offset:][:limit]
         room, rest = -1 if limit is None else limit - len(page), max(offset - len(filed), 0)
         stored = self.stored.nodes(query, self._adjustments, rest, room) if room else []
@@ -213,11 +233,13 @@ class Snapshot(Cache):
 
     def count(self, query: Query = EVERY_NODE, *, own_only: bool = False) -> int:
         others = () if own_only else self._globals.values()
-        return sum(map(query.accepts, (*self.filed.values(), *others))) + self.stored.count(query, self._adjustments)
+        return sum(map(query.accepts, (*self._untabled.values(), *others))) + self.stored.count(
+            query, self._adjustments
+        )
 
     def tally(self) -> Counter[tuple[str, str, str]]:
         """How many of the project's own nodes there are of each type, status and scope."""
-        counts = Counter((node.node_type, node.status, node.scope) for node in self.filed.values())
+        counts = Counter((node.node_type, node.status, node.scope) for node in self._untabled.values())
         for size, node in self.stored.tally(EVERY_NODE, self._adjustments):
             counts[node.node_type, self._shown(node).status, node.scope] += size
         return counts

@@ -109,6 +109,21 @@ def test_a_renamed_file_is_still_its_decisions_file(repo, filed):
     assert place(repo, filed) == "retired"
 
 
+@pytest.mark.parametrize("command", ["deprecate", "delete"])
+def test_an_older_branch_follows_the_default_branchs_file_and_no_other(repo, filed, command):
+    def in_force_on_old():
+        repo.commit()
+        repo.git("checkout", "-q", "old")
+        return [node.id for node in repo.project().snapshot().nodes() if node.in_force]
+
+    repo.commit()
+    repo.git("checkout", "-qb", "experiment")
+    repo.cli(command, filed.id)
+    assert in_force_on_old() == [filed.id]
+    repo.git("branch", "-f", "main", "experiment")
+    assert in_force_on_old() == []
+
+
 def test_a_file_in_another_worktree_or_on_another_branch_is_not_lost(repo, filed, tmp_path):
     repo.git("worktree", "add", "-q", str(tmp_path / "tree"), "old")
     assert place(type(repo)(tmp_path / "tree"), filed) == "awaiting file"

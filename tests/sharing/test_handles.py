@@ -32,14 +32,15 @@ def test_each_of_two_with_one_id_is_shown_and_found_by_its_long_form(clash):
     assert all(name in clash.cli("get", "ui-001", code=1).output for name in names.values())
     waiver = f"// decide-ignore: {names['moment']} legacy"
     clash.write("new.js", f"import 'moment' {waiver}\n\nimport 'lodash' {waiver}\n")
-    assert [found["id"] for found in clash.json("lint", code=1)["findings"]] == [names["lodash"]]
+    findings = [(found["id"], found["severity"]) for found in clash.json("lint", code=1)["findings"]]
+    assert findings == [(names["lodash"], "warning"), (names["moment"], "info")]  # the second waiver is stale
 
     edited = clash.json("edit", names["moment"], "-r", "It is huge.")["decision"]
     assert (edited["id"], "id: ui-001\n" in clash.text(edited["path"])) == (names["moment"], True)
     clash.cli("delete", names["lodash"])
     assert clash.titles() == {"ui-001": "Never use moment"}
     assert clash.json("get", names["moment"])["decision"]["id"] == "ui-001"
-    assert clash.json("lint")["findings"] == []
+    assert {found["kind"] for found in clash.json("lint")["findings"]} == {"stale-waiver"}
 
 
 @pytest.mark.parametrize("marker", ["decide-ignore", "Decide-ignore"])
