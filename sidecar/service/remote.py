@@ -103,7 +103,11 @@ def status(project: Project) -> Comparison:
         queue, _ = remote.queued(project.log.refresh(), link)
         raise UnavailableError(f"{error} The queue holds {counted(len(queue), 'record')}.") from None
     snapshot, theirs = project.snapshot(), merge.newest(found)
-    ours = snapshot.stored.shared_records() | {one.key: one for one in following.news(snapshot, for_a_server=True)}
+    ours = dict(snapshot.stored.shared_records())
+    for one in following.news(snapshot, for_a_server=True):
+        served = theirs.get(one.key)
+        if not served or differences(one, served) or not _is_news(served, ours.get(one.key)):
+            ours[one.key] = one  # otherwise a teammate has already told the server
     ours = {record.key: record for record in remote.not_private(snapshot.stored, list(ours.values()))}
     queued = {record.key for record in remote.queued(snapshot.stored, link)[0]}
     ahead = [one for key, one in ours.items() if _is_news(one, theirs.get(key), is_queued=key in queued)]

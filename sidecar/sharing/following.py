@@ -16,6 +16,7 @@ from sidecar.sharing import merge
 from sidecar.store.mirror import Origin
 from sidecar.workspace.git_facts import GitFacts, merged_until
 from sidecar.workspace.snapshot import Snapshot
+from sidecar.workspace.standing import name_now
 
 
 def news(snapshot: Snapshot, *, for_a_server: bool) -> list[Entity]:
@@ -65,7 +66,7 @@ def _landed(record: Entity) -> Entity:
 def _closed(snapshot: Snapshot, git: GitFacts, shared: dict[str, Entity]) -> Iterator[Entity]:
     """The records whose branch has ended in a way that a teammate's git can't see."""
     waiting = {key: one for key, one in shared.items() if isinstance(one, Node) and one.unmerged and not one.deleted_at}
-    known = git.branches()
+    known, local = git.branches(), snapshot.project.local_branches()
     published = branches.default_commits(git.checkout, known.default)[1] if waiting else ""
 
     @cache
@@ -75,7 +76,7 @@ def _closed(snapshot: Snapshot, git: GitFacts, shared: dict[str, Entity]) -> Ite
 
     for source in snapshot.stored.sources(on={node.branch for node in waiting.values()}):
         if (node := waiting.pop(source.key, None)) and source.name not in git.committed().elsewhere:
-            is_deleted = source.origin == Origin.HERE and not snapshot.project.has_branch(node.branch)
+            is_deleted = source.origin == Origin.HERE and not name_now(local.get(node.branch, ()), node.created_at)
             if is_deleted or git.is_default(node.branch) or merged(node.branch) > node.created_at:
                 yield replace(node, unmerged=False, updated_at=clock.just_after(node.updated_at))
 

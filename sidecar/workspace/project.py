@@ -72,9 +72,6 @@ class Project(Cache):
                     found.setdefault(name, []).append(branch)
         return found
 
-    def has_branch(self, name: str) -> bool:
-        return name in self.local_branches()
-
     def owner_of(self, node: Node) -> "Project":
         """The project to write to in order to change a node that this one can see."""
         return self.sidecar.global_project if node.is_global else self

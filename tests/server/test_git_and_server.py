@@ -186,3 +186,15 @@ def test_two_people_who_each_gave_a_file_to_one_decision_keep_both_their_edits(t
         ben.git("pull", "-q")
     ben.cli("sync")
     assert banned(get(ben)) == ["aiohttp", "requests", "urllib3"]
+
+
+def test_a_clone_is_not_ahead_with_a_commit_that_a_teammate_has_already_told_the_server_of(team):
+    ana, ben = team
+    ana.add("Use httpx", **NO_REQUESTS)
+    ana.cli("sync")
+    for one in team:
+        publish(one)
+    ben.cli("delete", "api-001")
+    publish(ben)
+    ana.git("pull", "-q")
+    assert ana.state() == "remote ahead"
