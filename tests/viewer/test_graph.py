@@ -112,11 +112,13 @@ def test_a_large_graph_is_drawn_a_part_at_a_time(repo, address, page):
 def test_the_newest_come_first_and_are_in_the_opening(repo, address, page, monkeypatch):
     for number, day in [(2, "2025-01-01"), (9, "2024-01-01"), (10, "2024-01-01"), (11, "2023-01-01")]:
         adr(repo, number, f"Use {number}", day=day)
+    adr(repo, 12, "Use undated", day="")
     repo.add("Use today's")
     page.goto(address)
-    expect(page.locator(".result .title")).to_have_text(["Use today's", "Use 2", "Use 10", "Use 9", "Use 11"])
+    older = ["Use 2", "Use 10", "Use 9", "Use 11"]
+    expect(page.locator(".result .title")).to_have_text(["Use today's", "Use undated", *older])
     page.keyboard.press("4")
-    expect(page.locator(".entry .title")).to_have_text(["Use today's", "Use 2", "Use 10", "Use 9", "Use 11"])
+    expect(page.locator(".entry .title")).to_have_text(["Use today's", *older, "Use undated"])
     monkeypatch.setattr("sidecar.service.graph.feed._OPENING", 2)
     assert {row[5] for row in ask(repo, "opening")["nodes"]} == {"Use today's", "Use 2"}
 

@@ -5,10 +5,17 @@ export const FILTERS = ["q", "type", "status", "enforcement", "confidence", "bra
 export const NO_FILTERS = Object.fromEntries(FILTERS.map((name) => [name, ""]));
 
 const BY_NUMBER = new Intl.Collator("en", { numeric: true });
-/** ADRs often share a day, or have none. Their numbers then tell their order. */
-function newestFirst(a, b) {
-  if (a.created !== b.created) return a.created < b.created ? 1 : -1;
-  return a.adr && b.adr ? BY_NUMBER.compare(b.id, a.id) : a.adr - b.adr;
+const newestFirst = (a, b) => (a.placed === b.placed ? b.rank - a.rank : a.placed < b.placed ? 1 : -1);
+
+/** ADRs often share a day, or have none until they are committed. Their numbers then tell their order. */
+function placeInTime(nodes) {
+  for (const node of nodes) Object.assign(node, { placed: node.created, rank: 0 });
+  const adrs = nodes.filter((node) => node.adr).sort((a, b) => BY_NUMBER.compare(a.id, b.id));
+  let latest = "";
+  adrs.forEach((node, n) => {
+    if (node.created > latest) latest = node.created;
+    Object.assign(node, { placed: node.created || latest, rank: n + 1 });
+  });
 }
 
 export class Store {
@@ -43,6 +50,7 @@ export class Store {
       edge.from.edges.push(edge);
       if (from !== to) edge.to.edges.push(edge);
     }
+    placeInTime(this.nodes);
     const group = ([head, members]) => ({ head: this.nodes[head], nodes: members.map((row) => this.nodes[row]) });
     this.sessions = sessions.map(([, members]) =>
       members
