@@ -140,8 +140,12 @@ export async function forbid(sidecar: Sidecar, given?: Ban & { uri: string }): P
     { id: "", label: "or add the check to", kind: vscode.QuickPickItemKind.Separator, files: undefined },
     ...results.map((one) => ({ ...item(one), detail: undefined, files: one.files })),
   ];
-  const placeHolder = outcome(await busy("Trying the check", tryCheck(sidecar, { uri }, check)));
-  const options = { title: `Forbid ${what} in ${project}`, placeHolder, matchOnDescription: true };
+  const flags = outcome(await busy("Trying the check", tryCheck(sidecar, { uri }, check)));
+  const options = {
+    title: `Forbid ${what} in ${project}. ${flags}`,
+    placeHolder: "Under which decision?",
+    matchOnDescription: true,
+  };
   const { id, files } = chosen(await vscode.window.showQuickPick(rows, options));
   // A check with no files of its own would take the decision's, and might then miss this very line.
   const checks = [files?.length ? { ...check, files: ["**"] } : check];

@@ -11,18 +11,11 @@ export const WARNING = new vscode.ThemeIcon("warning", new vscode.ThemeColor("li
 /** A menu hands its row to the command, so a row is a Target. */
 export interface Row extends Target {
   item: vscode.TreeItem;
-  children?: () => Row[] | Promise<Row[]>;
+  children?: Row[];
 }
 
 /** `key` tells it from the other groups of its project, so that it stays open or closed as the user left it. */
-export function groupRow(
-  uri: string,
-  key: string,
-  label: string,
-  about: string,
-  open: boolean,
-  children: Row["children"],
-): Row {
+export function groupRow(uri: string, key: string, label: string, about: string, open: boolean, children: Row[]): Row {
   const item = new vscode.TreeItem(label, open ? Expanded : Collapsed);
   return { uri, id: "", children, item: Object.assign(item, { id: `${uri} ${key}`, description: about }) };
 }

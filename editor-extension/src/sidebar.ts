@@ -6,6 +6,7 @@ import { openProjects } from "./projects";
 import { commandRow, decisionRow, groupRow, placeRow, type Row, WARNING } from "./rows";
 import type { Findings, Results, Waiver } from "./shapes";
 import type { Sidecar } from "./sidecar";
+import { tree } from "./tree";
 
 const SETTLE_MILLISECONDS = 700;
 const FEW = 12;
@@ -32,7 +33,7 @@ export function sidebar(sidecar: Sidecar, here: Here): vscode.Disposable {
     timer = setTimeout(() => codeChanged.fire(), SETTLE_MILLISECONDS);
   };
   return vscode.Disposable.from(
-    tree("decide.file", here.onDidChange, () => here.decisions.map((one) => decisionRow(here.fileRoot, one))),
+    tree("decide.file", here.onDidChange, async () => here.decisions.map((one) => decisionRow(here.fileRoot, one))),
     tree("decide.attention", codeChanged.event, () => byProject(sidecar, attention)),
     tree("decide.all", decisionsChanged.event, () => byProject(sidecar, sources)),
     decisionsChanged.event(codeSoon),
@@ -58,36 +59,30 @@ function haveOursChanged(uri: vscode.Uri): boolean {
   return had || has;
 }
 
-function tree(id: string, changed: vscode.Event<void>, top: () => Row[] | Promise<Row[]>): vscode.Disposable {
-  return vscode.window.registerTreeDataProvider<Row>(id, {
-    onDidChangeTreeData: changed,
-    getChildren: (parent) => (parent ? parent.children?.() : top()),
-    getTreeItem: (row) => row.item,
+/** Groups are never nested: a busy VS Code loses the children of open rows that lie within other open rows. */
+async function byProject(sidecar: Sidecar, groups: (sidecar: Sidecar, uri: string) => Promise<Row[]>): Promise<Row[]> {
+  const projects = await openProjects(sidecar);
+  const each = projects.map(async ({ root, project }) => {
+    const rows = await groups(sidecar, root);
+    for (const { item } of projects.length > 1 ? rows : []) item.label = `${project}: ${item.label}`;
+    return rows;
   });
-}
-
-async function byProject(sidecar: Sidecar, rows: (sidecar: Sidecar, uri: string) => Promise<Row[]>): Promise<Row[]> {
-  const projects = await openProjects(sidecar).catch(() => []);
-  const each = projects.map(({ root, project }) => groupRow(root, "", project, "", true, () => rows(sidecar, root)));
-  return each.length === 1 ? ((await each[0]?.children?.()) ?? []) : each;
+  return (await Promise.all(each)).flat();
 }
 
 async function sources(sidecar: Sidecar, uri: string): Promise<Row[]> {
   const { groups = [] } = (await sidecar.peek<{ groups: Group[] }>("groups", { uri })) ?? {};
-  const names = [...new Set(groups.map(({ source }) => source))];
-  return names.map((name) => {
-    const own = groups.filter(({ source }) => source === name);
+  const rows = groups.map(async (group) => {
+    const { source, enforcement, size } = group;
     // A long list starts open only where it would hide no other source.
-    const isOpen = ({ enforcement, size }: Group) => enforcement !== "out" && (size <= FEW || name === names.at(-1));
-    const rows = own.map((group) => {
-      const label = ENFORCEMENT[group.enforcement] ?? group.enforcement;
-      const size = group.size.toLocaleString();
-      const row = groupRow(uri, `${name} ${label}`, label, size, isOpen(group), () => inGroup(sidecar, uri, group));
-      row.item.contextValue = `group-${group.enforcement}`;
-      return row;
-    });
-    return groupRow(uri, name, name, own.reduce((sum, { size }) => sum + size, 0).toLocaleString(), true, () => rows);
+    const isOpen = enforcement !== "out" && (size <= FEW || source === groups.at(-1)?.source);
+    const label = ENFORCEMENT[enforcement] ?? enforcement;
+    const about = `${size.toLocaleString()} · ${source}`;
+    const row = groupRow(uri, `${source} ${label}`, label, about, isOpen, await inGroup(sidecar, uri, group));
+    row.item.contextValue = `group-${enforcement}`;
+    return row;
   });
+  return Promise.all(rows);
 }
 
 async function inGroup(sidecar: Sidecar, uri: string, { source, enforcement, size }: Group): Promise<Row[]> {
@@ -124,7 +119,7 @@ async function attention(sidecar: Sidecar, uri: string): Promise<Row[]> {
       label,
       size?.toLocaleString() ?? "unknown: see the Decisions output",
       false,
-      () => rows ?? [],
+      rows ?? [],
     );
     if (!size) row.item.collapsibleState = vscode.TreeItemCollapsibleState.None;
     return row;

@@ -42,9 +42,10 @@ def _named(check: Check) -> str:
 
 
 def changes(entry: "Entry") -> str:
+    """Checks come first, as an editor shows only the start."""
     return "; ".join(
         phrase
-        for name, (old, new) in entry.changes.items()
+        for name, (old, new) in sorted(entry.changes.items(), key=lambda change: change[0] != "checks")
         if name not in _QUIET_FIELDS
         for phrase in _changed(name.replace("_", " "), old, new)
     )

@@ -108,7 +108,7 @@ def test_fixing_waiving_and_forbidding(code, payments):
 
     code.go_to("payments.py", 16, 20)
     code.act("Forbid calling orders.lines_of")
-    expect(code.box).to_have_attribute("placeholder", re.compile("Flags 1 place"))
+    code.sees(".quick-input-title", "Flags 1 place")
     code.photograph("forbid")
     code.choose("New decision")
     code.told("fires in 1 place today")
@@ -276,9 +276,9 @@ def test_the_sidebar_and_handing_work_to_an_agent(code, payments):
     payments.write("stock.py", "import requests  # decide-ignore: api-001 the SDK needs it\n")
     payments.commit()
     payments.add("Cache prices", status="proposed")
-    code.open(payments.root)
+    code.open(payments.root, "README.md")
     code.sidebar()
-    for text in ("Not in a file", "Checked", "api-001: Use httpx", "No check yet", "docs/adr/"):
+    for text in ("Not in a file", "Checked", "api-001: Use httpx", "No check yet", "docs/adr/", "adr-001"):
         code.row(text)
     code.row("To review").click()
     code.row("general-001 (proposed)").hover()
@@ -294,8 +294,7 @@ def test_the_sidebar_and_handing_work_to_an_agent(code, payments):
     code.sees(".statusbar-item", "Ln 3, Col 1")
 
     code.run("Decisions: Enforce with an Agent")
-    code.sees(".interactive-input-editor .view-line")
-    expect(code.page.locator(".interactive-input-editor")).to_contain_text(re.compile(r"check", re.IGNORECASE))
+    code.sees(".interactive-input-editor", f"The project is {payments.root.name}")
     code.photograph("chat")
     code.run("MCP: List Servers")
     code.choose("Decision Sidecar")

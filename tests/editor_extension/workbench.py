@@ -173,6 +173,7 @@ class Workbench:
         self.page.keyboard.press("F1")
         self.sees(".quick-input-list .monaco-list-row")
         self.choose(file, typing=f"{file}:{line}:{column}")
+        self.sees(f".editor-instance .monaco-editor.focused[data-uri$='/{file}']")
         self.sees(".statusbar-item", f"Ln {line}, Col {column}")
 
     def act(self, title):

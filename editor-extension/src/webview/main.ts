@@ -53,12 +53,13 @@ function edit(kind?: string): void {
 }
 
 function keep(): void {
+  failure = "";
+  drawTop();
   if (shown) host.postMessage({ type: "draft", target: shown.target, draft });
 }
 
 function stop(): void {
   draft = undefined;
-  failure = "";
   keep();
   draw();
 }

@@ -46,7 +46,7 @@ export function view(page: Page, forms: Form[], edit: (kind?: string) => void): 
       button("Add a check", () => edit(forms[0]?.kind)),
       decision.enforcement === "open" && !caveat(decision) && [" · ", command("Enforce with an agent", "enforce")],
     ),
-    page.isAdr && element("main", { innerHTML: page.html }), // an ADR is long, and would push the rest out of sight
+    page.isAdr && element("main", { className: "adr", innerHTML: page.html }), // an ADR is long, and would push the rest out of sight
   ];
 }
 
