@@ -38,7 +38,7 @@ export async function history(sidecar: Sidecar, given?: Target): Promise<void> {
 function row(entry: HistoryEntry) {
   const about = [new Date(entry.at).toLocaleString(), entry.user, entry.agent ?? entry.source];
   return {
-    id: entry.id,
+    id: entry.key,
     label: label(`${entry.id} ${entry.action}`),
     description: label(about.filter(Boolean).join(" · ")),
     detail: label(entry.inWords || entry.title),

@@ -2,7 +2,7 @@
 
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
@@ -10,10 +10,14 @@ import { findProgram, program } from "./executable";
 
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 const IS_USABLE = "import sys, venv, ensurepip; sys.exit(sys.version_info < (3, 11))";
+const STARTS = "import sidecar.lsp.features, sidecar.lsp.operations, lancedb";
+const MOST_CAUSE_CHARACTERS = 400;
 
 export class PrivateInstall {
   /** The folder of its programs. It never moves, so that what agents were told stays true. */
   readonly programs: string;
+  /** Holds `decide` and its fellows, for terminals. Among the programs are also a `python` and a `pip`. */
+  readonly commands: string;
   private readonly storage: string;
   private readonly environment: string;
   private readonly carried: string;
@@ -27,6 +31,7 @@ export class PrivateInstall {
     this.storage = context.globalStorageUri.fsPath;
     this.environment = join(this.storage, "sidecar");
     this.programs = join(this.environment, process.platform === "win32" ? "Scripts" : "bin");
+    this.commands = join(this.environment, "commands");
     this.carried = join(context.extensionPath, "dist");
     this.receipt = join(this.storage, "installed");
   }
@@ -54,7 +59,8 @@ export class PrivateInstall {
     return createHash("sha256").update(readFileSync(this.wheel)).digest("hex");
   }
 
-  async run(): Promise<void> {
+  /** With `repair`, a copy that is current but doesn't start is made again. */
+  async run(repair: boolean): Promise<void> {
     const title = `${this.exists ? "Upgrading" : "Installing"} Decision Sidecar`;
     const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
     await vscode.window.withProgress(options, async (progress, token) => {
@@ -64,6 +70,8 @@ export class PrivateInstall {
       mkdirSync(this.storage, { recursive: true });
       try {
         await alone(join(this.storage, "installing"), stop.signal, async () => {
+          if (repair && this.isCurrent && !(await this.succeeds(this.python, STARTS, stop.signal)))
+            rmSync(this.receipt);
           if (!this.isCurrent) await this.install(say, stop.signal);
         });
       } catch (error) {
@@ -93,15 +101,25 @@ export class PrivateInstall {
     // Copied here, because uv splits this one path at its spaces.
     writeFileSync(join(this.storage, "constraints.txt"), readFileSync(join(this.carried, "constraints.txt")));
     await pip("--constraint", "constraints.txt", this.wheel);
+    mkdirSync(this.commands, { recursive: true });
+    for (const name of readdirSync(this.programs).filter((one) => one.startsWith("decide"))) {
+      copyFileSync(join(this.programs, name), join(this.commands, name));
+    }
     writeFileSync(this.receipt, this.digest);
   }
 
   private async findPython(signal: AbortSignal): Promise<string> {
     for (const python of PYTHONS.flatMap((name) => findProgram(name) ?? [])) {
-      const works = this.execute(python, ["-I", "-c", IS_USABLE], () => {}, signal);
-      if (await works.then(() => true).catch(() => false)) return python;
+      if (await this.succeeds(python, IS_USABLE, signal)) return python;
     }
     throw new Error("It needs uv, or Python 3.11 or later with its venv module. Install either, and try again.");
+  }
+
+  private async succeeds(python: string, code: string, signal: AbortSignal): Promise<boolean> {
+    const ran = this.execute(python, ["-I", "-c", code], () => {}, signal);
+    const works = await ran.then(() => true).catch(() => false);
+    signal.throwIfAborted();
+    return works;
   }
 
   /** It runs in our own folder, so that no file of a repository can configure it. */
@@ -110,7 +128,7 @@ export class PrivateInstall {
     return new Promise<void>((resolve, reject) => {
       const options = { cwd: this.storage, signal, windowsHide: true, maxBuffer: 2 ** 26 };
       const child = execFile(command, words, options, (error, _, complaints) =>
-        error ? reject(new Error(complaints.trim().split("\n").at(-1) || error.message)) : resolve(),
+        error ? reject(new Error(cause(complaints) || error.message)) : resolve(),
       );
       for (const stream of [child.stdout, child.stderr]) {
         stream?.on("data", (text: string) => {
@@ -121,6 +139,18 @@ export class PrivateInstall {
       }
     });
   }
+}
+
+/** pip may end with a notice about itself, and uv with a hint or the tail of a sentence. */
+function cause(complaints: string): string {
+  const lines = complaints.split("\n").filter((line) => !/^\s*\[notice\]/.test(line));
+  const first = lines.findIndex((line) => /^\s*(error\b|×)/i.test(line));
+  const unreachable = /Retrying \(Retry|Could not fetch URL/.test(complaints)
+    ? "The package index can't be reached. "
+    : "";
+  const text = (first < 0 ? lines.filter((line) => line.trim()).slice(-1) : lines.slice(first)).join(" ");
+  const said = text.replace(/\(from versions: [^)]*\)|[×╰├─▶│]/g, "").replace(/\s+/g, " ");
+  return (unreachable + said.trim()).slice(0, MOST_CAUSE_CHARACTERS);
 }
 
 /** Every open window finds the same upgrade to do. The lock names its process, so a crash doesn't leave it held. */

@@ -18,6 +18,13 @@ export type ToPage =
   | { type: "saved"; error?: string }
   | { type: "tried"; ticket: number; trial?: Trial; error?: string };
 
+/** Each names the decision that the user saw, which is not always the one that was last asked for. */
+export type Sent = FromPage & { target?: Target };
+
+export function isSame(one?: Target, other?: Target): boolean {
+  return one?.id === other?.id && one?.uri === other?.uri; // two checkouts of a repository have the same ids
+}
+
 export type FromPage =
   | { type: "ready" }
   | { type: "draft"; target: Target; draft?: Draft }

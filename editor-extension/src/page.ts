@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { tryCheck } from "./checks";
 import { write } from "./edit";
-import type { Draft, FromPage, ToPage } from "./messages";
+import { type Draft, isSame, type Sent, type ToPage } from "./messages";
 import { target as pickTarget } from "./pick";
 import type { Form, Gone, Page, Place, Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
@@ -75,7 +75,7 @@ export class DecisionPage implements vscode.Disposable {
     panel.onDidDispose(() => {
       this.panel = this.target = undefined;
     });
-    webview.onDidReceiveMessage((message: FromPage) => this.heard(message).catch(report));
+    webview.onDidReceiveMessage((message: Sent) => this.heard(message).catch(report));
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [own("media"), own("dist")] };
     webview.html = `<!DOCTYPE html>
       <meta charset="utf-8">
@@ -109,17 +109,18 @@ export class DecisionPage implements vscode.Disposable {
     void this.panel?.webview.postMessage(message);
   }
 
-  private async heard(message: FromPage): Promise<unknown> {
-    const { sidecar, target } = this;
+  private async heard(message: Sent): Promise<unknown> {
+    if (message.type === "ready") {
+      this.ready = true;
+      return this.refresh();
+    }
+    const [sidecar, target] = [this.sidecar, message.target];
     if (!target) return;
     switch (message.type) {
-      case "ready":
-        this.ready = true;
-        return this.refresh();
       case "draft": // kept here, so that neither closing the tab nor opening another decision loses it
-        return this.context.workspaceState.update(draftKey(message.target), message.draft);
+        return this.context.workspaceState.update(draftKey(target), message.draft);
       case "save":
-        return this.save(message.target, message.fields);
+        return this.save(target, message.fields);
       case "try":
         return tryCheck(sidecar, target, message.check, SAMPLES).then(
           (trial) => this.tell({ type: "tried", ticket: message.ticket, trial }),
@@ -130,7 +131,7 @@ export class DecisionPage implements vscode.Disposable {
       case "write":
         return write(sidecar, message.name, target, { matches: message.matches });
       case "forget":
-        return sidecar.ask("forgetPath", { ...target, path: message.path.replace(/^(?:[^/:]+:)?\//, "") });
+        return sidecar.ask("unmark", { ...target, path: message.path });
       case "decision":
         return this.open({ uri: target.uri, id: message.id });
       case "anchor":
@@ -144,12 +145,12 @@ export class DecisionPage implements vscode.Disposable {
     try {
       await write(this.sidecar, "update", target, fields);
     } catch (error) {
-      return target.id === this.target?.id
+      return isSame(target, this.target)
         ? this.tell({ type: "saved", error: (error as Error).message })
         : report(error);
     }
     await this.context.workspaceState.update(draftKey(target), undefined);
-    if (target.id === this.target?.id) this.tell({ type: "saved" });
+    if (isSame(target, this.target)) this.tell({ type: "saved" });
     await this.refresh();
   }
 

@@ -126,6 +126,7 @@ export interface Waiver extends Place {
 
 export interface HistoryEntry {
   id: string;
+  key: string;
   at: string;
   action: string;
   title: string;

@@ -61,7 +61,10 @@ export class Sidecar {
         this.restartWaiting = false;
         await this.stop();
         await this.installIfDue();
-        await this.start().catch((error) => this.log.error(error));
+        await this.start().catch((error) => {
+          this.log.error(error);
+          this.offerRemedy("Decision Sidecar could not start. The Decisions output says why.");
+        });
         await vscode.commands.executeCommand("setContext", "decide.missing", !this.client?.isRunning());
         this.restarted.fire();
       });
@@ -74,7 +77,7 @@ export class Sidecar {
     const wasAsked = this.installWanted;
     this.installWanted = false;
     try {
-      if (wanted && !this.ownCopy.isCurrent) await this.ownCopy.run();
+      if (wasAsked || (wanted && !this.ownCopy.isCurrent)) await this.ownCopy.run(wasAsked);
       if (wasAsked)
         offer("Decision Sidecar is installed.", { "Add Decision": () => vscode.commands.executeCommand("decide.add") });
     } catch (error) {
@@ -111,7 +114,7 @@ export class Sidecar {
   private async start(): Promise<void> {
     const command = this.find("decide-lsp");
     const terminals = this.context.environmentVariableCollection;
-    if (command?.startsWith(this.ownCopy.programs)) terminals.append("PATH", delimiter + this.ownCopy.programs);
+    if (command?.startsWith(this.ownCopy.programs)) terminals.append("PATH", delimiter + this.ownCopy.commands);
     else terminals.clear();
     if (!command) return this.offerRemedy("Decision Sidecar's decide-lsp was not found.");
     this.log.info(`Using ${command}`);

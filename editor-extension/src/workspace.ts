@@ -26,9 +26,11 @@ export async function check(sidecar: Sidecar): Promise<void> {
 /** The prompt is left in the chat's input, for the user to choose a model and send. */
 export async function enforce(sidecar: Sidecar, given?: Partial<Target>): Promise<void> {
   const { root, project } = await currentProject(sidecar, given);
+  // The button in the sidebar's title is for the whole project, but VS Code hands it the row that has the focus.
+  const id = given && "item" in given ? undefined : given?.id;
   const { prompt } = await busy(
     "Preparing the prompt",
-    sidecar.ask<{ prompt: string }>("enforcePrompt", { uri: root, id: given?.id }),
+    sidecar.ask<{ prompt: string }>("enforcePrompt", { uri: root, id }),
   );
   const query = `The project is ${project}, in ${vscode.Uri.parse(root).fsPath}.\n\n${prompt}`;
   const isOff = vscode.workspace.getConfiguration("chat").get("disableAIFeatures");

@@ -51,7 +51,8 @@ async def run(command: Command, server: Server, *arguments: Any) -> Json | None:
         raise InvalidError("Decisions apply to files on disk. Save this one first.")
     state = await asyncio.to_thread(server.projects.state_at, file)
     reply = await command(Call(server, state, asked, {k: v for k, v in arguments[0].items() if k != "uri"}))
-    return None if reply is None else {**reply, "root": state.root.as_uri(), "project": wording.name_of(state.project)}
+    about = {"root": server.projects.uri_of(state.root), "project": wording.name_of(state.project)}
+    return None if reply is None else reply | about
 
 
 async def _open(call: Call, name: str = "") -> None:
@@ -92,7 +93,10 @@ async def _template(call: Call) -> Json:
         return {"fields": {"scope": old.scope, "files": list(old.files), "supersedes": [old.id]}, "checks": checks}
     file = await call.server.flags.result(call.document)
     lines = call.asked.first, call.asked.last
-    return {"fields": {"files": [await asyncio.to_thread(editing.anchor_for, file.path, file.buffer.text, *lines)]}}
+    anchor = await asyncio.to_thread(editing.anchor_for, file.path, file.buffer.text, *lines)
+    # A name with no folder matches in every folder.
+    named = [] if "/" in file.path else await asyncio.to_thread(browsing.places, file.state.project, file.path, 2)
+    return {"fields": {"files": ["/" * any(path != file.path for path, _ in named) + anchor]}}
 
 
 async def _draft(call: Call) -> None:
@@ -191,7 +195,7 @@ COMMANDS: dict[str, Command] = {
     "forFile": _for_file,
     "bans": _bans,
     "reanchor": partial(_announce, "reanchor"),
-    "forgetPath": partial(_announce, "forget"),
+    "unmark": partial(_announce, "unmark"),
     "check": partial(_findings, listed=True),
     "findings": partial(_findings, listed=False),
     **{name: partial(_judge, name) for name in ("pin", "dismiss", "forget")},

@@ -11,7 +11,6 @@ from sidecar.lsp import diagnostics, problems
 from sidecar.lsp.analysis import Document
 from sidecar.lsp.buffer import Buffer
 from sidecar.lsp.client import ClientFeatures, Settings
-from sidecar.lsp.projects import file_of
 from sidecar.lsp.server import Server
 from sidecar.model.errors import InvalidError
 
@@ -54,7 +53,7 @@ def _take_settings(server: Server, given: object) -> None:
 
 def _take_folders(server: Server) -> None:
     uris = [folder.uri for folder in server.workspace.folders.values()] or [server.workspace.root_uri or ""]
-    server.projects.folders = [folder for uri in uris if (folder := file_of(uri))]
+    server.projects.take_folders(uris)
 
 
 def did_open(server: Server, params: types.DidOpenTextDocumentParams) -> None:

@@ -83,7 +83,8 @@ def _search(project: Project, arguments: Search) -> Json:
 
 def _history(project: Project, arguments: About) -> Json:
     entries = history.entries([project], limit=200, reference=arguments.id)
-    return {"entries": [history_json.entry(one) | {"inWords": wording.changes(one)} for one in entries]}
+    more = ({"key": one.revision.record.key, "inWords": wording.changes(one)} for one in entries)
+    return {"entries": [history_json.entry(one) | own for one, own in zip(entries, more, strict=True)]}
 
 
 def _lint(project: Project, arguments: Arguments) -> Json:

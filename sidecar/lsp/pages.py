@@ -22,7 +22,8 @@ def address(project: Project, node: Node) -> str:
 def link(state: State, node: Node, *, extension: bool) -> str:
     """What a click on a decision leads to: its page in the extension, and its file elsewhere."""
     if extension:
-        return "command:decide.open?" + quote(json.dumps([state.target(node)]))
+        # VS Code unquotes the arguments twice, which would make a fragment of the %23 in a folder's URI.
+        return "command:decide.open?" + quote(json.dumps([state.target(node)]).replace("%", r"\u0025"))
     return address(state.project, node) + (f"#L{node.line}" if node.line else "")
 
 

@@ -65,7 +65,7 @@ async def keep_current(server: Server) -> None:
 def closed(server: Server, document: Document) -> None:
     """What is on disk counts again."""
     if server.checked.listed:
-        server.sent_closed.pop(document.file.as_uri(), None)
+        server.sent_closed.pop(server.projects.uri_of(document.file), None)
         server.start(publish(server))
 
 
@@ -94,7 +94,7 @@ def _of_closed_files(server: Server, scans: list[Scan], opened: set[Path]) -> di
             if (file := scan.state.root / path) not in opened:
                 flags = [Flag(one, open_files.named(scan.state.snapshot, one.id)) for one in findings]
                 buffer = Buffer(_text(scan.state.root, path), server.client.encoding)
-                found[file.as_uri()] = diagnostics.of_flags(server, scan.state, buffer, flags)
+                found[server.projects.uri_of(file)] = diagnostics.of_flags(server, scan.state, buffer, flags)
     return found
 
 

@@ -41,10 +41,14 @@ class State(NamedTuple):
 
 def file_of(uri: str) -> Path | None:
     """The real path that a URI names, if it names one."""
+    return Path(os.path.realpath(path)) if (path := _as_written(uri)) else None
+
+
+def _as_written(uri: str) -> Path | None:
     path = to_fs_path(uri.replace(";", "%3B"))  # pygls would cut the name at a semicolon
     if not path or "\0" in path:
         return None
-    return Path(os.path.realpath(path.removeprefix("//localhost") if urlsplit(uri).netloc else path))
+    return Path(path.removeprefix("//localhost") if urlsplit(uri).netloc else path)
 
 
 class Projects:
@@ -52,11 +56,24 @@ class Projects:
 
     def __init__(self, sidecar: Sidecar) -> None:
         self._sidecar = sidecar
-        self.folders: list[Path] = []
-        """The editor's workspace folders."""
+        self._folders: dict[Path, Path] = {}
+        """The editor's workspace folders: the real path of each, and the editor's."""
         self._seen: dict[Path, State | None] = {}
         self._indexed: Counter[Project] = Counter()
         self._resolved_at = 0.0
+
+    @property
+    def folders(self) -> list[Path]:
+        return list(self._folders)
+
+    def take_folders(self, uris: list[str]) -> None:
+        self._folders = {real: shown for uri in uris if (real := file_of(uri)) and (shown := _as_written(uri))}
+
+    def uri_of(self, real: Path) -> str:
+        """Through the link that its folder was opened by, or the editor would take it for another file."""
+        folders = self._folders
+        around = max((folder for folder in folders if real.is_relative_to(folder)), default=None)
+        return (folders[around] / real.relative_to(around) if around else real).as_uri()
 
     @property
     def watched(self) -> list[State]:

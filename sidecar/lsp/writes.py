@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from sidecar.lsp import wording
+from sidecar.model.errors import InvalidError
 from sidecar.model.records import Caller, Node
 from sidecar.present import decision_json
 from sidecar.present.shapes import Json
@@ -24,7 +25,10 @@ class TypedChecks(Arguments):
         given = data.get("checks") if isinstance(data, dict) else None
         for check in given if isinstance(given, list) else ():
             if isinstance(check, dict) and isinstance(check.get("rule"), str):
-                check["rule"] = next(iter(checks.checks_in(check["rule"])), {})
+                rules = checks.checks_in(check["rule"])
+                if rules[1:]:
+                    raise InvalidError("A `rule` is one object, not a list. Put the list under `any:` or `all:`.")
+                check["rule"] = next(iter(rules), {})
         return super().reshaped(data)
 
 
@@ -109,8 +113,8 @@ def _settle(project: Project, arguments: Verdicts) -> Json:
 def _judge(
     judge: Callable[[Project, Caller, str, str], Node], says: str, project: Project, arguments: Judgement
 ) -> Json:
-    node = judge(project, CALLER, arguments.id, arguments.path)
-    return decision_json.written(receipts.plain(project, node)) | {"summary": f"{node.id} {says} {arguments.path}."}
+    receipt = receipts.plain(project, judge(project, CALLER, arguments.id, arguments.path))
+    return decision_json.written(receipt) | {"summary": f"{receipt.decision.node.id} {says} {arguments.path}."}
 
 
 def _reanchor(project: Project, arguments: Move) -> Json:
@@ -129,5 +133,6 @@ OPERATIONS: dict[str, tuple[type[Arguments], Callable[[Project, Any], Json]]] = 
     "pin": (Judgement, partial(_judge, pinning.pin, "is now always shown on")),
     "dismiss": (Judgement, partial(_judge, pinning.dismiss, "is no longer suggested for")),
     "forget": (Judgement, partial(_judge, pinning.forget, "is neither pinned nor dismissed in")),
+    "unmark": (Judgement, partial(_judge, pinning.unmark, "no longer has a pin or dismissal for")),
     "reanchor": (Move, _reanchor),
 }

@@ -1,15 +1,34 @@
 """The files that an editor is sent to: sources that it hasn't opened, and our own drafts and pages."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from sidecar.checks import reading
 from sidecar.disk.files import inside, read_text, signature, write_atomic
 from sidecar.model import limits
+from sidecar.repo import changes
+from sidecar.workspace.project import Project
 
 __all__ = ["inside", "signature"]
 
 
 def read_source(file: Path) -> str:
     return read_text(file, limits.CHECKED_FILE_BYTES)
+
+
+def own(project: Project, paths: Sequence[str]) -> list[str]:
+    """Those that a check of the whole project reads: none that is ignored, or in a repository within it."""
+    if not (paths and project.root):
+        return []
+    listed = project.checkout.files(*paths) if project.checkout else reading.walk(project.root, ".")
+    return sorted(set(listed).intersection(paths))
+
+
+def uncommitted(project: Project) -> list[str]:
+    """The files that may differ from the last commit."""
+    if not (checkout := project.checkout):
+        return []
+    return [one.new for one in changes.changed(checkout, changes.fork_point(checkout, "HEAD")[0]) if one.new]
 
 
 def read_draft(file: Path) -> str:

@@ -26,6 +26,16 @@ def forget(project: Project, caller: Caller, reference: str, path: str) -> Node:
     return _judge(project, caller, reference, path, "")
 
 
+def unmark(project: Project, caller: Caller, reference: str, mark: str) -> Node:
+    """Remove one pin or dismissal, given as it is written. It may be of a symbol, a glob or another project."""
+
+    def edit(node: Node) -> Node:
+        pinned, dismissed = (tuple(one for one in marks if one != mark) for marks in (node.pinned, node.dismissed))
+        return replace(node, pinned=pinned, dismissed=dismissed)
+
+    return revise(project, caller, reference, edit)
+
+
 def reanchor(project: Project, caller: Caller, reference: str, old: str, new: str) -> Node:
     """Put one anchor in place of another, in a decision's files and pins and in its checks."""
     new = anchor(project, new)

@@ -1,10 +1,20 @@
 /** Building the page. Text goes in as text nodes, so nothing that a decision says can become markup. */
 
-import type { FromPage } from "../messages";
+import type { FromPage, Sent } from "../messages";
+import type { Target } from "../shapes";
 
-declare function acquireVsCodeApi(): { postMessage(message: FromPage): void; setState(state: unknown): void };
+declare function acquireVsCodeApi(): { postMessage(message: Sent): void; setState(state: unknown): void };
 
-export const host = acquireVsCodeApi();
+const editor = acquireVsCodeApi();
+let target: Target | undefined;
+
+export const host = {
+  postMessage: (message: FromPage) => editor.postMessage({ target, ...message }),
+  setState(shown: Target): void {
+    target = shown;
+    editor.setState(shown);
+  },
+};
 
 export type Child = Node | string | false | undefined | Child[];
 
