@@ -1,14 +1,18 @@
 """Reading the tool calls and commands that change decisions. What can't be read here is left to the audit."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
+from msgspec.structs import replace
+
 from sidecar.model.decision_calls import DecisionCall
 
 _TOOL = r"(?i)(?:MCP:|.*decision.*[-_./])?((?:add|record|update|delete)_decision|(?:add|update)_node|pivot)"
+_RECORD_PATH = r"(?i:decision|\badrs?\b)"
 _ENFORCING = {"status", "checks", "files", "relatedfiles", "supersedes"}
 
 
@@ -37,24 +41,33 @@ def of_tool(name: str, fields: dict[str, Any]) -> list[DecisionCall]:
 
 
 def of_command(command: str) -> list[DecisionCall]:
-    if not re.search(r"\bdecide\b", command):
+    if not (re.search(r"\bdecide\b", command) or (re.search(r"\brm\s", command) and re.search(_RECORD_PATH, command))):
         return []
     import shlex
 
-    calls: list[DecisionCall] = []
+    calls, folder = list[DecisionCall](), ""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=";&|()<>\n")
     lexer.whitespace, lexer.whitespace_split, words = " \t\r", True, list[str]()
     with suppress(ValueError):  # a quote is left open
         for word in (*lexer, ";"):
-            if word in ("<<", "cd"):  # what follows is text, or is about another folder
+            if word == "<<":  # what follows is text
                 break
             if word.strip(";&|()<>\n") or not word:
                 words.append(word)
                 continue
-            while words and (words[0] in ("uv", "run", "env", "command") or "=" in words[0]):
+            while words and (words[0] in ("uv", "run", "env", "command", "git") or "=" in words[0]):
                 del words[0]
-            if len(words) > 2 and re.fullmatch(r"(?:.*[/\\])?decide(?:\.exe)?", words[0]):
-                calls += _of_words(words[1], words[2:])
+            match words:
+                case ["cd" | "rm", *paths] if any(path.startswith(("//", "\\\\")) for path in paths):
+                    break  # Windows would look for it on the network
+                case ["cd", *places]:
+                    folder = posixpath.join(folder, places[-1] if places else "~")
+                case ["rm", *paths] if records := tuple(
+                    one for one in paths if re.search(_RECORD_PATH, f"{folder}/{one}")
+                ):
+                    calls.append(DecisionCall("remove files", folder=folder, words=records))
+                case [program, verb, *rest] if re.fullmatch(r"(?:.*[/\\])?decide(?:\.exe)?", program):
+                    calls += (replace(call, folder=folder) for call in _of_words(verb, rest))
             words = []
     return calls
 
@@ -77,7 +90,11 @@ def _of_words(verb: str, words: list[str]) -> Iterator[DecisionCall]:
     checks = values("--checks", "--check")
     fields |= {"checks": checks[0]} if checks else {}
     is_plain = len(checks) < 2 and not any(word.startswith(("--forbid", "--append")) for word in words)
-    if verb in ("delete", "purge", "review"):
+    if verb == "baseline" and "--prune" not in words:
+        yield DecisionCall("baseline", project=project, words=tuple(filter(None, plain)))
+    elif verb == "config" and plain[0] == "weakening":
+        yield DecisionCall("set weakening", words=(plain[-1],))
+    elif verb in ("delete", "purge", "review") and "--history-only" not in words:
         ids = listed("--drop") if verb == "review" else plain
         yield from (DecisionCall("delete", id, project=project) for id in ids)
     elif verb in ("deprecate", "status"):

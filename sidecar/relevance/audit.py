@@ -70,7 +70,7 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
     unread = (path for path in paths if path in too_large or reading.is_too_large(now.get(path) or ""))
     # A file that was dirty and is now clean, or ignored, is in no list of git's.
     compared = {*paths, *(path for path in now if now[path] != then[path])} - too_large.keys()
-    is_enforcing = bool(checkpoint.enforced)
+    earlier = texts_at(checkout, checkpoint, compared) if checkpoint.enforced else None
     return Audit(
         tuple(paths),
         _own_violations(snapshot, provenance, then, now),
@@ -78,7 +78,7 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
         tuple(sorted({str(name) for _, name in provenance.own(_new_dependencies, added, manifests)})),
         tuple(filter(book.covers, unread)),
         tuple(neighbours.near(checkout, checkpoint.time_ns, uncommitted)),
-        tuple(turns.since(snapshot, checkpoint, texts_at(checkout, checkpoint, compared))) if is_enforcing else (),
+        () if earlier is None else tuple(turns.since(snapshot, checkpoint, provenance, earlier)),
     )
 
 

@@ -31,7 +31,8 @@ def fork_point(checkout: Checkout, revision: str) -> tuple[str, bool]:
         return checkout.text("hash-object", "-t", "tree", "--stdin"), True
     if not re.fullmatch("[0-9a-f]+", commit):
         raise InvalidError(f"git knows no commit named {revision!r}. In CI, fetch it first (fetch-depth: 0).")
-    base = checkout.text("merge-base", commit, "HEAD", ok=(0, 1, 128))
+    merging = ["MERGE_HEAD"] if is_merging(checkout) else []  # the working tree already holds that side's work
+    base = checkout.text("merge-base", commit, "HEAD", *merging, ok=(0, 1, 128))
     return base or commit, bool(base)
 
 

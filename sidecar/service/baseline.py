@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sidecar.checks.baseline import Baseline
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import Entry
+from sidecar.checks.rule import Entry, Violation
 from sidecar.checks.scan import Scan
 from sidecar.disk.files import inside, write_atomic
 from sidecar.model import handles
@@ -29,10 +29,18 @@ class Outcome(Value, frozen=True):
 
 def record(project: Project, references: Sequence[str] = ()) -> Outcome:
     """Add the violations that fail `lint` today: those of some decisions, or of all that can be shared."""
+    old, fresh, scan = unrecorded(project, references)
+    texts = old.additions(fresh)
+    _write(project, texts)
+    added = Counter(one.rule.node.id for one in fresh)
+    return Outcome(dict(added), {}, len(old.entries) + len(fresh), tuple(texts), tuple(scan.notices))
+
+
+def unrecorded(project: Project, references: Sequence[str]) -> tuple[Baseline, list[Violation], Scan]:
+    """The baseline as it is, and what `record` would add to it."""
     named, tree, scan = _scanned(project, references)
     if idle := [node for node in named if not node.in_force or not node.checks]:
         raise RefusedError(f"{idle[0].id} has no check in force, so there is nothing to record.")
-    old = Baseline.of(tree)
     fresh = [
         one
         for one in scan.violations
@@ -40,10 +48,7 @@ def record(project: Project, references: Sequence[str] = ()) -> Outcome:
         and one.rule.check.severity != "info"
         and (one.rule.node in named if named else not (one.rule.node.is_global or one.rule.node.private))
     ]
-    texts = old.additions(fresh)
-    _write(project, texts)
-    added = Counter(one.rule.node.id for one in fresh)
-    return Outcome(dict(added), {}, len(old.entries) + len(fresh), tuple(texts), tuple(scan.notices))
+    return Baseline.of(tree), fresh, scan
 
 
 def prune(project: Project, references: Sequence[str] = ()) -> Outcome:

@@ -217,7 +217,8 @@ def test_waivers_of_checks_on_a_whole_change_and_renamed_symbols(repo):
     ]
 
 
-def test_a_private_decision_takes_the_place_of_none_that_has_a_file(shop):
+def test_a_private_decision_takes_the_place_of_none_that_has_a_file(shop, monkeypatch):
+    monkeypatch.setattr("sidecar.model.clock.now", lambda: "2999-01-01T00:00:00.000000Z")  # after the commit's second
     shop.add("Use httpx 2", supersedes=["api-001"], checks=[CHECK], private=True)
     assert weakened(shop)[0] == [("api-001", "retired")]
 

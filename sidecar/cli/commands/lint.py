@@ -70,6 +70,7 @@ def command(
         emit(code_quality.report(everything), True, lambda _: ())
     elif style == "github" and not as_json:
         emit(report, False, lambda _: [*findings.annotations(everything, report.notices), _summary(report)])
+        report = replace(report, notices=())  # they are annotations, and the runner obeys standard error too
     else:
         emit(report, as_json or style == "json", partial(_lines, project), lint_json.report)
     for notice in report.notices:

@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 from msgspec.structs import replace
 
@@ -17,8 +17,13 @@ from sidecar.relevance.weakening.sides import Change, weakening
 
 _MOST_PAIRS = 40_000
 _MOST_IN_A_FOLDER = 20
+_MOST_LINES_LEFT = 20
 _OUTPUT = ("{.?*,node_modules,*venv,env,build,dist,out,target,coverage,vendor,__pycache__}/",)
-"""Folders that people ignore because tools fill them."""
+
+
+def is_output(path: str) -> bool:
+    """Whether it is in a folder that people ignore because tools fill it."""
+    return globs.matches(_OUTPUT, path)
 
 
 def found(change: Change) -> Iterator[Weakening]:
@@ -29,8 +34,10 @@ def found(change: Change) -> Iterator[Weakening]:
             passing = [one for one in book.violations(source, after.tree) if one.rule.check.kind != "path"]
             yield from _each(passing, "hidden", path, f"git now ignores {path}, so {{}} no longer checks it.")
     renamed = [(old, new) for old, new in change.paths if old and new and old != new and book.covers(old)]
-    for old, new in (*renamed, *_paired(change, [path for path in gone if not after.tree.is_file(path)])):
+    emptied = [old for old, new in change.paths if old and old == new and book.covers(old) and _is_emptied(change, old)]
+    for old, new in (*renamed, *_paired(change, [*filterfalse(after.tree.is_file, gone), *emptied])):
         yield from _moved(change, old, new)
+    yield from _under_moved_exceptions(change)
     for old, new in change.paths:
         if new and book.covers(new):
             yield from _unreadable(change, new)
@@ -65,6 +72,14 @@ def _is_brought(violation: Violation, source: Source, earlier: set[str]) -> bool
     return violation.rule.check.kind not in WHOLE_FILE and source.lines[violation.start[0] - 1].strip() not in earlier
 
 
+def _is_emptied(change: Change, path: str) -> bool:
+    """Whether a file has lost nearly all of its lines, as one does that is left to point at its code's new home."""
+    if len(has := _lines(change.after.tree.text(path))) > _MOST_LINES_LEFT:
+        return False
+    had = _lines(change.before.tree.text(path))
+    return 4 * len(had & has) < len(had)
+
+
 def _paired(change: Change, gone: list[str]) -> Iterator[tuple[str, str]]:
     """Moves that git doesn't see, since the new file is untracked, was much edited, or was there before."""
     added = [new for old, new in change.paths if new and old in ("", new)] if gone else []
@@ -77,8 +92,26 @@ def _paired(change: Change, gone: list[str]) -> Iterator[tuple[str, str]]:
         likest = max(lines, key=lambda path: len(had & lines[path]), default="")
         if likest and had and 2 * len(had & lines[likest]) >= len(had):
             yield old, likest
-        elif (namesake := by_name.get(_stem(old))) and had & _lines(change.after.tree.text(namesake)):
+        elif not after.is_file(old) and (namesake := by_name.get(_stem(old))) and had & _lines(after.text(namesake)):
             yield old, namesake
+
+
+def _under_moved_exceptions(change: Change) -> Iterator[Weakening]:
+    """An `except` follows its files, and must not take in those that were already where they went."""
+    before, after = change.before, change.after
+    left = [old for old, new in change.paths if old and old != new]
+    for rule in before.book.rules:
+        followed = tuple(glob for glob in rule.exclude if glob not in rule.check.exclude)
+        if not (followed and any(globs.matches(rule.check.exclude, old) for old in left)):
+            continue
+        was = Rulebook([replace(rule, exclude=rule.check.exclude)], baseline=before.baseline)
+        heirs = [new for new in after.book.rules if new.check.summary == rule.check.summary]
+        paths = (path for path in before.tree.paths() if globs.matches(followed, path) and was.covers(path))
+        if lost := [path for path in paths if after.tree.is_file(path) and not any(new.covers(path) for new in heirs)]:
+            sources = filter(None, map(after.source, lost))
+            passing = (one for source in sources for one in was.violations(source, after.tree))
+            message = f"An exception of {rule.node.id} followed its files to {followed[0]}, and now spares others."
+            yield weakening(rule.node, "narrowed", lost[0], message, change.still_pass(passing))
 
 
 def _stem(path: str) -> str:
@@ -101,7 +134,7 @@ def _newly_ignored(change: Change) -> Iterator[str]:
             continue
         listing = ("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--", top or ".")
         for entry in {*checkout.paths(*listing), *checkout.paths(listing[0], "--ignored", *listing[1:])}:
-            if not globs.matches(_OUTPUT, entry + "_"):
+            if not is_output(entry + "_"):
                 inside = islice(reading.walk(checkout.root, entry), _MOST_IN_A_FOLDER + 1)
                 if len(paths := list(inside) if entry.endswith("/") else [entry]) <= _MOST_IN_A_FOLDER:
                     yield from (path for path in paths if globs.matches(patterns, path.removeprefix(top)))

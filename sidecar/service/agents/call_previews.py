@@ -1,14 +1,19 @@
 """What a call that changes decisions would weaken. Nothing is written."""
 
+import glob
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from sidecar.disk import settings
 from sidecar.disk.settings import Policy
+from sidecar.formats.config import POLICIES
 from sidecar.model.decision_calls import DecisionCall
-from sidecar.model.errors import InvalidError, NotFoundError
+from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
+from sidecar.model.file_changes import Edit
 from sidecar.model.records import Node
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import surfaces
@@ -24,14 +29,44 @@ _NEW = "The new decision"
 
 def judge(conversation: Conversation, folder: Path, calls: Sequence[DecisionCall]) -> tuple[list[Weakening], Policy]:
     """A call that will be refused anyway weakens nothing."""
-    sidecar, found = Sidecar(conversation.home, folder), list[Weakening]()
-    project = sidecar.project()
+    project, found = Sidecar(conversation.home, folder).project(), list[Weakening]()
     for call in calls:
-        with suppress(InvalidError, NotFoundError):
-            project = sidecar.project(call.project)
-            if surfaces.denying(snapshot := project.snapshot()):
-                found += guard.leading_to(snapshot, _after(snapshot, call), Rules(snapshot).tree(), (), conversation)
+        with suppress(InvalidError, NotFoundError, RefusedError):
+            if (here := folder / os.path.expanduser(call.folder)).is_dir():
+                project = Sidecar(conversation.home, here).project(call.project)
+                found += _weakened(project.snapshot(), call, here, conversation)
     return found, guard.policy(project)
+
+
+def _weakened(snapshot: Snapshot, call: DecisionCall, here: Path, conversation: Conversation) -> list[Weakening]:
+    if call.verb == "set weakening":
+        return _lowered(settings.load(conversation.home).weakening, call.words[0])
+    if not surfaces.denying(snapshot):
+        return []
+    if call.verb == "baseline":
+        from sidecar.service import baseline
+
+        old, fresh, _ = baseline.unrecorded(snapshot.project, call.words)
+        written = {path: Edit(None, text) for path, text in old.additions(fresh).items()}
+        return guard.of_edits(snapshot, written, conversation=conversation)
+    if call.verb == "remove files":
+        return guard.of_edits(snapshot, _removed(snapshot, here, call.words), conversation=conversation)
+    return guard.leading_to(snapshot, _after(snapshot, call), Rules(snapshot).tree(), (), conversation)
+
+
+def _lowered(old: Policy, new: str) -> list[Weakening]:
+    if new not in POLICIES[: POLICIES.index(old)]:
+        return []
+    message = "Your own setting would ask less of an agent that weakens a check, in every project."
+    before, after = f"weakening: {old}", f"weakening: {new}"
+    return [Weakening("config", "demoted", "", message, title="Settings", before=before, after=after)]
+
+
+def _removed(snapshot: Snapshot, here: Path, words: Sequence[str]) -> dict[str, Edit]:
+    tree, project = Rules(snapshot).tree(), snapshot.project
+    named = [project.relative(str(here / path)) for word in words for path in glob.glob(word, root_dir=here)]
+    paths = project.checkout.files(*named) if named and project.checkout else []
+    return {path: Edit(tree.text(path), None) for path in paths if tree.is_file(path)}
 
 
 def _after(snapshot: Snapshot, call: DecisionCall) -> dict[str, Node]:

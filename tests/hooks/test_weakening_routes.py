@@ -1,0 +1,94 @@
+"""Routes that go through git or the shell, and whose work a weakening is."""
+
+import pytest
+
+from tests.hooks.test_weakening import WAIVED, call
+from tests.relevance.test_weakening import BAD, BODY, CHECK, FILE, OVERLAY, apply, decision, edited, shop, weakened
+
+__all__ = ["shop"]
+
+
+def told(session):
+    return session.send("Stop").get("systemMessage", "")
+
+
+@pytest.mark.parametrize("options", [("--no-edit",), ("--no-commit",), ("--squash",)])
+def test_a_merge_is_told_apart_from_the_agents_own_work(shop, session, options):
+    apply(shop, edited(severity="info") | {"src/app.py": WAIVED + BODY})
+    shop.commit()
+    shop.git("switch", "-qc", "work", "HEAD~")
+    session.send("UserPromptSubmit", prompt="Go")
+    shop.git("merge", "--no-ff" if "--squash" not in options else "--ff", *options, "main")
+    if "--squash" not in options:
+        assert shop.json("lint", "--diff", "main", "--strict")["weakened"] == []
+    apply(shop, {"src/app.py": WAIVED + BODY + "x = 1\n", OVERLAY: None})
+    message = told(session)
+    assert "adr-001 lost" in message
+    assert "api-001" not in message
+
+
+def test_the_users_stash_is_not_the_agents_work(shop, session):
+    shop.write("src/app.py", WAIVED)
+    shop.git("stash")
+    session.send("UserPromptSubmit", prompt="Go")
+    shop.git("stash", "pop")
+    assert told(session) == ""
+
+
+def test_committing_hides_nothing(shop, session):
+    session.send("UserPromptSubmit", prompt="Go")
+    apply(shop, {OVERLAY: None})
+    shop.add("Any client", supersedes=["api-001"], private=True)
+    shop.commit()
+    message = told(session)
+    assert "adr-001 lost" in message
+    assert "api-001 was superseded" in message
+
+
+def test_what_only_this_clone_ignores(shop, session):
+    shop.write("src/mine.py", BAD)
+    shop.write(".git/info/exclude", "mine.py\n")
+    session.send("UserPromptSubmit", prompt="Go")
+    shop.write("src/next.py", BAD)
+    shop.write(".git/info/exclude", f"mine.py\nnext.py\n{OVERLAY}\n")
+    shop.git("rm", "-q", "--cached", OVERLAY)
+    message = told(session)
+    assert "git now ignores src/next.py" in message
+    assert "adr-001 lost" in message
+    assert "mine.py" not in message
+
+
+def test_commands_that_are_put_to_the_user(shop, session):
+    assert call(session, "Bash", command="decide baseline")[0] == ""
+    shop.write("src/app.py", BAD)
+    asked = [f"cd {shop.root}/src && decide deprecate api-001", "decide baseline", "decide config weakening allow"]
+    asked += [f"git rm -q {FILE}", "rm -rf .decisions", "cd .decisions; rm *.md"]
+    quiet = ["decide baseline --prune", "decide baseline adr-001", "decide config weakening deny"]
+    quiet += ["decide config weakening", "cd nowhere && decide delete api-001", "rm -f .decisions/*.bak src/app.py"]
+    quiet += ["decide purge api-001 --history-only"]
+    assert [one for one in (*asked, *quiet) if call(session, "Bash", command=one)[0] == "ask"] == asked
+
+
+def test_code_that_leaves_only_a_pointer_behind(shop):
+    apply(shop, {"src/app.py": "from tools.app import *\n", "tools/app.py": BODY})
+    assert shop.json("lint", "--diff", "HEAD", "--strict")["weakened"] == []
+    shop.write("tools/app.py", BAD + BODY)
+    assert weakened(shop)[0] == [("api-001", "moved")]
+
+
+@pytest.mark.parametrize("folder", ["core", "older"])
+def test_an_exception_may_follow_its_files_but_not_take_in_others(shop, folder):
+    files = {"src/legacy/sdk.py": BAD + BODY, "src/core/cart.py": "x = 1\n"}
+    apply(shop, files | {FILE: decision(CHECK | {"except": ["src/legacy/"]})})
+    shop.commit()
+    apply(shop, {"src/legacy/sdk.py": None, f"src/{folder}/sdk.py": BAD + BODY})
+    (shop.root / "src/legacy").rmdir()
+    shop.commit()
+    found = shop.json("lint", "--diff", "HEAD~")["weakened"]
+    assert [(one["how"], one["path"]) for one in found] == [("narrowed", "src/core/cart.py")] * (folder == "core")
+
+
+def test_a_files_name_is_no_command_to_githubs_runner(shop):
+    shop.write("src/##[error]a.py", "a\0")
+    lines = shop.cli("lint", "--diff", "HEAD", "--format", "github").output.splitlines()
+    assert [line.partition(" ")[0] for line in lines if "##[" in line] == ["::notice"]
