@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from sidecar.lsp import actions, commands, diagnostics, hints, lifecycle, navigation
-from sidecar.lsp.server import Server
+from sidecar.lsp.server import Server, unlinked
 from sidecar.model.errors import DecideError
 from sidecar.service import Sidecar
 
@@ -75,6 +75,6 @@ def _loud(server: Server, command: commands.Command) -> Handler:
         try:
             return await commands.run(command, server, *arguments)
         except (DecideError, OSError) as error:
-            raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
+            raise JsonRpcException(unlinked(str(error)), types.LSPErrorCodes.RequestFailed) from None
 
     return handle

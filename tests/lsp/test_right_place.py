@@ -60,6 +60,9 @@ async def test_a_write_touches_only_what_was_chosen(repo):
         with pytest.raises(JsonRpcException, match="under `any:`"):
             await ed.command("update", id=chosen["key"], checks=[check])
 
+        with pytest.raises(JsonRpcException, match=r"\[Run\] \(command"):  # VS Code shows this in a notification
+            await ed.command("reanchor", id=chosen["key"], old="[Run](command:x)", new="app.py")
+
         for path, anchor in {"app.py": "/app.py::load", "alone.py": "alone.py::load"}.items():
             start = await ed.command("template", uri=ed.open(path).uri, first=1, last=1)
             assert start["fields"]["files"] == [anchor]

@@ -1,6 +1,6 @@
 /** A decision's page: to read, or with a draft, to change. Nothing but Save and Discard takes a draft away. */
 
-import type { Draft, ToPage } from "../messages";
+import { type Draft, isSame, type ToPage } from "../messages";
 import type { Gone } from "../shapes";
 import { button, element, fill, host, link, note, withCode } from "./dom";
 import { differing, form, tidy, valuesOf } from "./form";
@@ -79,7 +79,7 @@ function save(): void {
 }
 
 function show(message: NonNullable<typeof shown>): void {
-  const isAnother = message.target.id !== shown?.target.id;
+  const isAnother = !isSame(message.target, shown?.target);
   const isChanged = JSON.stringify(message.page) !== JSON.stringify(shown?.page);
   shown = message;
   gone = undefined;

@@ -38,6 +38,9 @@ export function view(page: Page, forms: Form[], edit: (kind?: string) => void): 
     list("Pinned to", (decision.pinned ?? []).map(verdict)),
     list("Dismissed in", (decision.dismissed ?? []).map(verdict)),
     element("h2", {}, "Checks"),
+    page.checks.length > 0 &&
+      caveat(decision) &&
+      note("quiet", "It is not in force here, so these stop nothing. The counts are of what they would flag."),
     page.checks.map((check) => card(check, forms)),
     element(
       "p",
