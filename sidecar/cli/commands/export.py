@@ -18,13 +18,15 @@ FORMATS = ("md", "markdown", "json", "csv", "madr", "html", "dot", "mermaid")
 @project_option
 @json_option
 def command(format: str, output: Path | None, root: str, globally: bool, reference: str, as_json: bool) -> None:
-    """Print the decisions or the graph. Only json holds everything."""
+    """Print the decisions or the graph. Only json holds everything, private decisions included."""
     from sidecar.present import viewer_json, viewer_page
     from sidecar.service.graph import feed
     from sidecar.service.transfer import exporting
 
     project = open_project(reference, globally=globally)
     format = "json" if as_json else format.replace("markdown", "md")
+    if not root and (private := exporting.count_private(project)):
+        note(f"This export {'holds' if format == 'json' else 'leaves out'} {counted(private, 'private decision')}.")
     if format == "madr" and output:
         note(f"Wrote {counted(exporting.write_madr(project, output), 'decision')} to {output}.")
         return

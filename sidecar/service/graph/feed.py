@@ -23,6 +23,7 @@ from sidecar.service.viewer import articles, attention, folders, verdicts, weake
 from sidecar.workspace import story
 from sidecar.workspace.cache import cached
 from sidecar.workspace.helpers import graph_with_helpers
+from sidecar.workspace.passing_on import shareable, without
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
@@ -55,6 +56,8 @@ class File(Value, frozen=True):
     name: str
     path: str = ""
     """Only for a file that is in the repository now, so that only such a file becomes a link."""
+    href: str = ""
+    """Where it is on the code host, if that is known."""
 
 
 class Detail(Value, frozen=True):
@@ -137,21 +140,25 @@ def _with_globals(snapshot: Snapshot) -> Graph:
 def saved(project: Project, root: str = "") -> Saved:
     """The whole graph with its overview, or only the chain that the node `root` is in.
 
-    It is made to be passed on, so it has no code, no history, and no global decision but those linked to.
+    It is made to be passed on, so it has no code, no history, nothing private, and no global decision but those
+    linked to.
     """
-    snapshot = project.snapshot()
+    whole = project.snapshot()
+    snapshot = shareable(whole, root)
     graph = reads.part(snapshot, reads.Selection(start=root))
+    if not root:
+        snapshot = without(snapshot, snapshot.graph.nodes.keys() - graph.nodes.keys())
     reports: dict[str, Report] = {} if root else {"attention": attention.of(snapshot)}
     if project.checkout and not root:
-        linted = verdicts.of(snapshot, quoting=False)
         reports["folders"] = folders.of(snapshot)
-        reports["lint"] = replace(linted, decisions=[one for one in linted.decisions if one.node.key in graph.nodes])
+        reports["lint"] = verdicts.of(snapshot, quoting=False)
+    tags = {name.casefold() for node in graph.nodes.values() for name in node.themes}
     return Saved(
-        _outline(snapshot, graph),
+        replace(_outline(snapshot, graph), themes=[one for one in snapshot.themes() if one.name.casefold() in tags]),
         _details(snapshot, list(graph.nodes.values())),
         root and snapshot.get(root).change_id,
         reports,
-        snapshot.count(DECISIONS) - sum(node.is_decision for node in graph.nodes.values()),
+        whole.count(DECISIONS) - sum(node.is_decision for node in graph.nodes.values()),
     )
 
 
@@ -170,7 +177,7 @@ def _details(snapshot: Snapshot, nodes: list[Node]) -> list[Detail]:
         gained = inherited.get(node.change_id, story.Inheritance())
         return Detail(
             reading.whole(snapshot, node),
-            source_file=_file(project, node.path) if node.path else None,
+            source_file=_source_file(project, node) if node.path else None,
             files=[_file(project, anchor) for anchor in (*node.files, *pins.pins(project, node))],
             inherited=[_file(project, anchor) for anchor in gained.files if anchor not in node.files],
             documents=attached.get(node.change_id, []),
@@ -178,6 +185,11 @@ def _details(snapshot: Snapshot, nodes: list[Node]) -> list[Detail]:
         )
 
     return list(map(detail, nodes))
+
+
+def _source_file(project: Project, node: Node) -> File:
+    path = articles.repository_file(project, node.path)
+    return File(node.place, path, path and articles.on_the_web(project, path, f"L{node.line}" if node.line else ""))
 
 
 def _file(project: Project, anchor: str) -> File:

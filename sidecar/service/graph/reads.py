@@ -8,6 +8,7 @@ from sidecar.model.records import Node, Value
 from sidecar.model.results import Arrow
 from sidecar.service import paging
 from sidecar.workspace.cache import cached
+from sidecar.workspace.helpers import implied_by
 from sidecar.workspace.names import EVERY
 from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.snapshot import Snapshot
@@ -90,9 +91,20 @@ def assemble(snapshot: Snapshot, graph: Graph) -> Graph:
     nodes, stored = graph.nodes, graph.edges
     edges = stored + [edge for node in nodes.values() if node.supersedes or node.is_adr for edge in lineage(node)]
     if snapshot.global_store and snapshot.global_store.count(EVERY_NODE):
-        linked = ends(stored) | {old for node in nodes.values() if not node.is_global for old in node.supersedes}
-        nodes = {key: node for key, node in nodes.items() if key in linked or not node.is_global}
+        unlinked = _unlinked_globals(snapshot, nodes)
+        nodes = {key: node for key, node in nodes.items() if key not in unlinked}
     return Graph(nodes, edges)
+
+
+def _unlinked_globals(snapshot: Snapshot, nodes: dict[str, Node]) -> set[str]:
+    """With the goals and options that they alone imply. An edge to one of those is no link from the project."""
+    keys = {key for key, node in nodes.items() if node.is_global}
+    replaced = {old for node in nodes.values() if not node.is_global for old in node.supersedes}
+    keys -= ends(snapshot.edges(keys)) | replaced
+    implied = {one.key for one in implied_by((nodes[key] for key in keys), nodes) if isinstance(one, Node)}
+    if implied:
+        implied -= {one.key for one in implied_by((node for node in nodes.values() if node.key not in keys), nodes)}
+    return keys | implied
 
 
 def select(snapshot: Snapshot, selection: Selection) -> list[Node]:

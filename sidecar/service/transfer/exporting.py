@@ -14,21 +14,27 @@ from sidecar.model.handles import folded
 from sidecar.model.query import DECISIONS
 from sidecar.model.records import Node
 from sidecar.service.graph import reads
+from sidecar.workspace.passing_on import private_keys, shareable
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
 
+def count_private(project: Project) -> int:
+    snapshot = project.snapshot()
+    return sum(node.is_decision for node in project.own(list(snapshot.by_keys(private_keys(snapshot)).values())))
+
+
 def as_text(project: Project, format: str, root: str = "") -> str:
     """As md, csv, json or madr. Or, as dot or mermaid, the graph or the chain that the node `root` is in."""
-    snapshot = project.snapshot()
+    if format == "json":
+        return _everything(project.snapshot())
+    snapshot = shareable(project.snapshot(), root)
     match format:
         case "md":
             title = "Global Decisions" if project.is_global else "Project Decisions"
             return exports.as_markdown(project.own(snapshot.nodes(DECISIONS)), title)
         case "csv":
             return decision_csv.write(project.own(snapshot.nodes(DECISIONS)))
-        case "json":
-            return _everything(snapshot)
         case "madr":
             return "\n".join(madr_files(snapshot).values())
     graph = reads.part(snapshot, reads.Selection(start=root))
@@ -50,7 +56,7 @@ def madr_files(snapshot: Snapshot) -> dict[str, str]:
 def write_madr(project: Project, folder: Path) -> int:
     if folder.exists() and any(folder.iterdir()):
         raise RefusedError(f"{folder} is not empty. Name a new folder, so that no ADR is overwritten.")
-    files = madr_files(project.snapshot())
+    files = madr_files(shareable(project.snapshot()))
     for name, text in files.items():
         write_atomic(folder / name, text.encode(), durable=False)
     return len(files)

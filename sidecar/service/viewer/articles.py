@@ -26,6 +26,7 @@ _IMAGES = {"svg": "svg+xml", "jpg": "jpeg"} | {name: name for name in ("png", "j
 _OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _NOT_A_PATH = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _PAGE_SUFFIX = re.compile(r"(?i)(/readme|/index)?\.(mdx?|markdown|rst|adoc|asciidoc|html)$")
+_LINE = re.compile(r"L(\d{1,9})\b")
 _CODE_HOSTS = ("github.com/", "gitlab.com/")
 
 
@@ -51,6 +52,12 @@ def code_host(project: Project) -> str:
     return f"https://{quote(origin)}/blob/HEAD/" if origin.startswith(_CODE_HOSTS) else ""
 
 
+def on_the_web(project: Project, path: str, fragment: str) -> str:
+    """Empty if the code host is unknown. A host renders Markdown, and has line numbers only in its plain view."""
+    query = "?plain=1" if _LINE.match(fragment) and _PAGE_SUFFIX.search(path) else ""
+    return code_host(project) and code_host(project) + quote(path) + query + (fragment and f"#{quote(fragment)}")
+
+
 def _path(node: Node, address: str) -> str:
     """From the repository's root. Empty for an address that leads elsewhere."""
     if _NOT_A_PATH.match(address):
@@ -72,10 +79,12 @@ def _by_page(snapshot: Snapshot) -> dict[str, list[Node]]:
 
 
 def _record(snapshot: Snapshot, path: str, fragment: str) -> Node | None:
-    """In a log of many records, the fragment says which."""
+    """In a log of many records, the fragment says which: by its id, its title or one of its lines."""
     found = _by_page(snapshot).get(_PAGE_SUFFIX.sub("", path), [])
     if found and not found[0].entry:
         return next((node for node in found if node.path == path), found[0])
+    if line := _LINE.match(fragment):
+        return max((node for node in found if node.line <= int(line[1])), key=lambda node: node.line, default=None)
     said = _words(fragment)
     by_id = (node for node in found if said[: len(entry := _words(node.entry))] == entry)
     by_title = (node for node in found if (title := "".join(_words(node.title))) and "".join(said).endswith(title))
@@ -87,6 +96,12 @@ def _words(text: str) -> list[str]:
     return [word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", text.lower())]
 
 
+def _has_heading(node: Node, fragment: str) -> bool:
+    """Entries of a log repeat their headings, so a code host numbers them: `rationale`, `rationale-1`."""
+    names = _words(fragment), _words(re.sub(r"-\d+$", "", fragment))
+    return any(_words(heading) in names for heading in re.findall(r"(?m)^#+ (.+)", node.body))
+
+
 def _link(snapshot: Snapshot, node: Node, address: str) -> dict[str, str]:
     """`node` is a decision, `fragment` a heading, `file` a path in the repository, and `href` a place on the web."""
     project, fragment = snapshot.project, unquote(address.partition("#")[2])
@@ -96,11 +111,11 @@ def _link(snapshot: Snapshot, node: Node, address: str) -> dict[str, str]:
         other = _record(snapshot, _path(node, f"/{path}"), fragment) if path else None
         return {"node": other.change_id, "fragment": fragment, "href": address} if other else {"href": address}
     path = _path(node, address)
-    if other := _record(snapshot, path, fragment):
+    if other := _record(snapshot, path, fragment) or (path == node.path and _has_heading(node, fragment) and node):
         return {"node": other.change_id, "fragment": fragment}
     if not path:
         return {}
-    on_web = {"href": code_host(project) + quote(path) + (fragment and f"#{quote(fragment)}")}
+    on_web = {"href": on_the_web(project, path, fragment)}
     return {"file" if repository_file(project, path) else "missing": path} | (on_web if code_host(project) else {})
 
 
