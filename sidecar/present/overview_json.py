@@ -77,6 +77,7 @@ def _verdict(one: Verdict) -> Json:
     return {
         "key": one.node.change_id,
         "counts": dict(one.counts),
+        **filled(idle=one.idle),
         "places": list(map(_place, one.places)),
         "boundaries": list(map(_boundary, one.boundaries)),
     }

@@ -14,9 +14,9 @@ from sidecar.search.words import STOP_WORDS
 from sidecar.service.graph.feed import Detail, Outline, Report, Saved, Unchanged
 
 _SUMMARY = 240
-_COLUMNS = (
-    "key id number type status title summary scope confidence branch themes created helper adr caveat enforcement"
-)
+_COLUMNS = """
+    key id number type status title summary scope confidence branch themes created helper adr private caveat enforcement
+"""
 
 
 def answer(found: Outline | Unchanged | Detail | Ranking | Report) -> Json:
@@ -87,6 +87,7 @@ def _row(node: Node, spelled: Callable[[str], str]) -> tuple[object, ...]:
         node.created_at,
         node.helper,
         node.is_adr,
+        node.private,
         node.caveat,
         node.enforcement if node.is_decision and node.in_force and not node.elsewhere else "",
     )

@@ -107,6 +107,10 @@ def _unmatched(check: Check, tree: Tree) -> list[str]:
 
 def idle_checks(rules: Rules, tree: Tree) -> Iterator[str]:
     """A sentence for each of the project's own written checks that can't fire here."""
+    return (sentence for _, sentence in idle_rules(rules, tree))
+
+
+def idle_rules(rules: Rules, tree: Tree) -> Iterator[tuple[Rule, str]]:
     book = rules.book()
     if rules.project.checkout:
         idle = {id(rule) for rule in coverage.idle(book, tree, tree.paths())}
@@ -115,9 +119,10 @@ def idle_checks(rules: Rules, tree: Tree) -> Iterator[str]:
         idle = {id(rule) for rule in book.rules if not covered.get((rule.node.change_id, rule.check))}
     for rule in (rule for rule in book.rules if not rule.node.is_global and not rule.check.derived):
         if id(rule) in idle and not rule.check.bans_files:
-            yield f"{_named(rule)} covers no file{_scope(rule)}."
+            yield rule, f"{_named(rule)} covers no file{_scope(rule)}."
         elif unmatched := _unmatched(rule.check, tree):
-            yield f"{_named(rule)} can't fire for {shorten(', '.join(unmatched), 200)}, which names too few files."
+            globs = shorten(", ".join(unmatched), 200)
+            yield rule, f"{_named(rule)} can't fire for {globs}, which names too few files."
 
 
 def _named(rule: Rule) -> str:

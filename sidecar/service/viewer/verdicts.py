@@ -10,7 +10,7 @@ from sidecar.checks.source import source_of
 from sidecar.model import clock
 from sidecar.model.records import Check, Node, Value
 from sidecar.model.results import Finding
-from sidecar.relevance import lint, sources
+from sidecar.relevance import lint, sources, tallies
 from sidecar.relevance.rules import Rules
 from sidecar.workspace.snapshot import Snapshot
 
@@ -48,6 +48,8 @@ class Verdict(Value, frozen=True):
     counts: dict[str, int]
     places: list[Place]
     boundaries: list[Boundary]
+    idle: str
+    """Why one of its checks can't fire, if one can't."""
 
 
 class Verdicts(Value, frozen=True):
@@ -72,6 +74,9 @@ def of(snapshot: Snapshot, *, quoting: bool) -> Verdicts:
     for finding in (*report.findings, *report.excused):
         found["" if finding.kind == "problem" else finding.id].append(finding)
 
+    idle = {rule.node.id: sentence for rule, sentence in tallies.idle_rules(rules, rules.tree())}
+    idle |= {one.id: one.message for one in found[""]}
+
     @lru_cache(maxsize=64)
     def lines(path: str) -> list[str]:
         return source_of(path, sources.read(snapshot.project, path)).lines
@@ -86,7 +91,8 @@ def of(snapshot: Snapshot, *, quoting: bool) -> Verdicts:
         own = found[node.id]
         by_state = {state: [one for one in own if state_of(one) == state] for state in STATES}
         places = [place(one) for some in by_state.values() for one in some[:MOST_PLACES]]
-        return Verdict(node, Counter(map(state_of, own)), places, list(_boundaries(rules, node, own)))
+        boundaries = list(_boundaries(rules, node, own))
+        return Verdict(node, Counter(map(state_of, own)), places, boundaries, idle.get(node.id, ""))
 
     notices = report.notices if rules.nodes else ()
     folders = Counter(one.path.rpartition("/")[0] for one in report.findings if one.blocks and one.kind != "problem")

@@ -47,5 +47,6 @@ export function article(root, toDecision) {
 /** The heading or the anchor that a link's fragment names. */
 export function placeNamed(within, fragment) {
   const places = within.querySelectorAll(".article :is(h3, h4, h5, [data-anchor])");
-  return [...places].find((place) => slug(place.dataset.anchor ?? place.textContent) === slug(fragment));
+  const named = (name) => [...places].find((place) => slug(place.dataset.anchor ?? place.textContent) === slug(name));
+  return named(fragment) ?? named(fragment.replace(/-\d+$/, "")); // a heading that a file repeats is numbered
 }

@@ -1,10 +1,10 @@
 // The panel that tells all that is known of one node.
 
 import { closeDetail, filter, go, narrow, state } from "./address.js";
-import { article, placeNamed } from "./article.js";
+import { article, outsideLink, placeNamed } from "./article.js";
 import { boundary } from "./boundaries.js";
-import { $, badge, caveatBadge, counted, fill, fold, h, inForce, mark, moment, prose, some } from "./dom.js";
-import { countBadges, fileLink, places, total } from "./findings.js";
+import { $, badge, caveatBadge, counted, fill, fold, h, inForce, mark, moment, privateBadge, prose, some } from "./dom.js";
+import { fileLink, places, total, verdictBadges } from "./findings.js";
 import { ENFORCEMENTS, arrived } from "./overview.js";
 import { isPassing, source } from "./source.js";
 import { edgesAt, otherEnd, outcomeOf } from "./store.js";
@@ -125,7 +125,7 @@ export class Detail {
         Documents: bullets(detail.documents, documentLine, "plain"),
         Description: paragraph(detail.description),
         ...linked("Comes from", "Leads to", "Refers to", "Referred to by"),
-        "Recorded in": detail.source_file && fileLink(detail.source_file.name, detail.source_file.path, detail.line),
+        "Recorded in": detail.source_file && sourceLink(detail.source_file, detail.line),
         Record: facts(node, detail),
         History: bullets(detail.history, historyLine, "history"),
       }),
@@ -160,7 +160,7 @@ const sections = (contents) =>
 
 function inTheCode({ key }, verdict) {
   if (!verdict) return h("p.faint", "Checking…"); // its check is newer than the last run
-  const badges = countBadges(verdict.counts);
+  const badges = verdictBadges(verdict);
   if (!total(verdict.counts) && !verdict.boundaries.length) return badges;
   return fold(`detail ${key}`, badges, () => [
     verdict.boundaries.map((one, n) => boundary(`detail ${key} ${n}`, one)),
@@ -210,12 +210,16 @@ function heading(store, node) {
           { dataset: { state: node.enforcement }, title: ENFORCEMENTS[node.enforcement] },
           node.enforcement,
         ),
+      node.private && privateBadge(),
       node.confidence !== null && h("span.badge", `${node.confidence}% confident`),
       node.scope && node.scope !== "General" && h("span.badge", node.scope),
       node.themes.map(theme),
     ),
   );
 }
+
+const sourceLink = ({ name, path, href }, line) =>
+  href && !source.openFile ? outsideLink(href, h("span.file", name)) : fileLink(name, path, line);
 
 const paragraph = (text) => text && h("p.written", prose(String(text)));
 

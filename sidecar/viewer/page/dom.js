@@ -30,7 +30,11 @@ export const prose = (text) => text.split(/`([^`\n]+)`/).map((part, n) => (n % 2
 /** Set an element's content. A change elsewhere must not cost the reader a selection or the focus. */
 export function fill(element, ...parts) {
   const content = h("div", ...parts);
-  if (content.isEqualNode(element.firstChild)) return;
+  if (content.isEqualNode(element.firstChild)) {
+    // It looks the same, but what its folds and lists have yet to show may not.
+    const [kept, fresh] = [element, content].map((root) => root.querySelectorAll(".fold, .some"));
+    return kept.forEach((one, n) => (one.drawnFrom = fresh[n].drawnFrom));
+  }
   if (element.contains(document.activeElement)) element.closest("[tabindex]").focus({ preventScroll: true });
   element.replaceChildren(content);
 }
@@ -41,8 +45,8 @@ const unfolded = new Map();
 /** A summary that opens on what `draw` gives. */
 export function fold(name, summary, draw) {
   const [open, body] = [Boolean(unfolded.get(name)), h("div.unfolded")];
-  const details = h("details.fold", { open }, h("summary", summary), body);
-  const update = () => body.replaceChildren(details.open ? h("div", draw()) : "");
+  const details = h("details.fold", { open, drawnFrom: draw }, h("summary", summary), body);
+  const update = () => body.replaceChildren(details.open ? h("div", details.drawnFrom()) : "");
   details.firstChild.onclick = (event) => {
     event.preventDefault();
     unfolded.set(name, (details.open = !details.open));
@@ -54,7 +58,7 @@ export function fold(name, summary, draw) {
 
 /** The first few of some items, and a button for more. */
 export function some(name, items, few, draw) {
-  const list = h("div.some");
+  const list = h("div.some", { drawnFrom: { items, draw } });
   let shown = 0;
   const more = h("button.link.more", {
     onclick() {
@@ -63,6 +67,7 @@ export function some(name, items, few, draw) {
     },
   });
   function extend(count) {
+    const { items, draw } = list.drawnFrom;
     more.before(...items.slice(shown, count).map(draw).filter(Boolean));
     shown = Math.min(count, items.length);
     more.textContent = `${(items.length - shown).toLocaleString()} more`;
@@ -80,6 +85,7 @@ export const badge = (status) => h("span.badge", { dataset: { status } }, status
 export const caveatBadge = ({ caveat, status }) =>
   caveat &&
   h("span.badge.caveat", { title: caveat, dataset: { status: inForce({ status }) ? "elsewhere" : status } }, caveat);
+export const privateBadge = () => h("span.badge", { title: "It stays on this machine" }, "private");
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });

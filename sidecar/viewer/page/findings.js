@@ -17,6 +17,14 @@ export function countBadges(counts) {
   return h("span.counts", badges.length ? badges : h("span.badge", { dataset: { state: "clean" } }, "no violations"));
 }
 
+/** A check that can't fire finds nothing, which is not to say that its decision holds. */
+export function verdictBadges({ counts, idle }) {
+  if (!idle) return countBadges(counts);
+  const badges = total(counts) ? countBadges(counts) : h("span.counts");
+  badges.append(h("span.badge", { dataset: { state: "baselined" }, title: idle }, "a check can't fire"));
+  return badges;
+}
+
 /** A path, which in an editor opens its file. */
 export function fileLink(name, path, line) {
   return path && source.openFile

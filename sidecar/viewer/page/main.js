@@ -30,7 +30,8 @@ let version = "";
 let workspaces;
 
 function choose(node, { view = state.view, ...how } = {}) {
-  go({ node: store.nameOf(node), at: "", view }, how);
+  // A row may have been drawn before its node was given another id.
+  go({ node: store.nameOf(store.byKey.get(node.key) ?? node), at: "", view }, how);
 }
 
 /** Lint is run only for someone who is looking at its results, and never ahead of the graph. */

@@ -3,7 +3,7 @@
 import { filter, state } from "./address.js";
 import { boundary } from "./boundaries.js";
 import { $, caveatBadge, counted, day, fill, fold, h, moment, prose, some } from "./dom.js";
-import { countBadges, fileLink, placeLink, places, total } from "./findings.js";
+import { fileLink, placeLink, places, total, verdictBadges } from "./findings.js";
 import { folderMap } from "./folders.js";
 import { source } from "./source.js";
 import { NO_FILTERS } from "./store.js";
@@ -177,7 +177,7 @@ export class Overview {
       const summary = [
         h("span.title", h("span.handle", node.id), " ", prose(node.title)),
         caveatBadge(node),
-        countBadges(verdict.counts),
+        verdictBadges(verdict),
       ];
       return fold(`verdict ${node.key}`, summary, () => [
         h(

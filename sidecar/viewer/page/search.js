@@ -75,7 +75,8 @@ function named(store, query) {
   const begins = (node) =>
     /^\d/.test(query)
       ? node.spelling?.endsWith(`-${spelling}`)
-      : /[-:]/.test(typed) && node.id.toLowerCase().startsWith(typed);
+      : (/[-:]/.test(typed) && node.id.toLowerCase().startsWith(typed)) ||
+        (/\d$/.test(spelling) && node.spelling?.startsWith(`${spelling}-`)); // the longer id of two that clash
   return spelling ? [...store.newest.filter(isNamed), ...store.newest.filter(begins)] : [];
 }
 

@@ -1,7 +1,7 @@
 // The search box, the filters and the list of results.
 
 import { filter, go, state } from "./address.js";
-import { $, caveatBadge, day, h, mark, press, prose } from "./dom.js";
+import { $, caveatBadge, day, h, mark, press, privateBadge, prose } from "./dom.js";
 import { Rows } from "./rows.js";
 import { CONFIDENCE, FILTERS, NO_FILTERS } from "./store.js";
 import { fromFirstMatch, highlighted } from "./words.js";
@@ -95,6 +95,7 @@ export class Sidebar {
         mark(node.type),
         h("span.handle", node.id),
         caveatBadge(node),
+        node.private && privateBadge(),
         broken && h("span.alarm", { title: "Violations" }, broken.toLocaleString()),
         h("time", day(node.created)),
       ),
