@@ -119,3 +119,12 @@ def test_a_successors_claim_retires_a_record_only_while_the_successor_binds(repo
     assert shown(repo, "status") == [("superseded",), ("active",)]
     repo.cli("deprecate", "adr-002")
     assert shown(repo, "status") == [("active",), ("deprecated",)]
+
+
+@pytest.mark.parametrize("folder", [".claude/rules", ".claude/commands", ".github/instructions"])
+def test_what_tells_an_agent_how_to_write_decisions_is_no_log_of_them(repo, folder):
+    text = "# Decisions\n\n## ADR-1: The title\n\nStatus: accepted\n\n## ADR-2: Another\n\nStatus: accepted\n"
+    repo.write(f"{folder}/decisions.md", text)
+    assert repo.json("list")["results"] == []
+    repo.write("docs/decisions.md", text)
+    assert len(repo.json("list")["results"]) == 2
