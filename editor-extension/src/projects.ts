@@ -1,5 +1,6 @@
 /** Which project a command is about. A tab from outside the open folders, such as a library's source, has no say. */
 
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Project } from "./shapes";
 import type { Sidecar } from "./sidecar";
@@ -19,7 +20,13 @@ export async function openProjects(sidecar: Sidecar): Promise<Project[]> {
   const uris = [...(vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri), ownFile() ?? []].flat();
   if (!uris.length) throw new Error("Open a folder or a file first.");
   const projects = await Promise.all(uris.map((uri) => sidecar.ask<Project>("project", { uri: uri.toString() })));
-  return [...new Map(projects.map((project) => [project.root, project])).values()];
+  const distinct = [...new Map(projects.map((project) => [project.root, project])).values()];
+  // Two checkouts of a repository have one name.
+  return distinct.map(({ root, project }) => {
+    const folder = basename(vscode.Uri.parse(root).fsPath);
+    const isShared = distinct.some((other) => other.project === project && other.root !== root);
+    return { root, project: isShared && folder !== project ? `${project} (${folder})` : project };
+  });
 }
 
 /** It asks the sidecar, so a command fails here, before anything is typed, if that is down. */

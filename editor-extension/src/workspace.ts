@@ -13,7 +13,10 @@ const OPEN_CHAT = "workbench.action.chat.open";
 
 /** The sidecar lists the findings among the problems, and keeps them there until they are fixed. */
 export async function check(sidecar: Sidecar): Promise<void> {
-  const asked = (await openProjects(sidecar)).map(({ root }) => sidecar.ask<Findings>("check", { uri: root }));
+  const asked = (await openProjects(sidecar)).map(async (project) => ({
+    ...(await sidecar.ask<Findings>("check", { uri: project.root })),
+    ...project,
+  }));
   const reports = await busy("Checking the workspace", Promise.all(asked));
   const sentences = reports.flatMap(({ project, total, files, notices }) => [
     total ? `${count(total, "finding")} in ${count(files, "file")} of ${project}.` : `No findings in ${project}.`,
