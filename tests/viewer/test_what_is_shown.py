@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from sidecar.model.errors import RefusedError
 from sidecar.service.transfer import exporting
+from tests.server.services import Server
 from tests.viewer.support import adr, ask
 
 
@@ -46,6 +47,18 @@ def test_an_entry_of_a_log_is_linked_to_by_line_and_keeps_its_own_headings(repo)
     assert targets == [nix["change_id"], go["change_id"], f"{lines}1"]
 
 
+def test_a_proposed_adr_waits_for_review_on_a_team_server_too(repo, tmp_path):
+    adr(repo, 1, "Use RPC", status="Proposed")
+    repo.commit()
+    with Server(tmp_path / "server") as server:
+        token = server.token()
+        repo.cli("remote", "login", server.url, stdin=token)
+        repo.cli("remote", "init", server.url)
+        repo.cli("remote", "push")
+        there = server.request("GET", f"/ui/api/attention?workspace={repo.project().name}", token).json()
+    assert there["waiting"] == ask(repo, "attention")["waiting"] != []
+
+
 def test_the_overview_shows_the_latest_findings_and_no_green_for_a_check_that_cannot_fire(repo, address, page):
     repo.write("app.py", "sleep(1)\n")
     repo.add("Never sleep", scope="Time", checks=[{"kind": "regex", "match": "sleep"}])
@@ -67,3 +80,12 @@ def test_the_overview_shows_the_latest_findings_and_no_green_for_a_check_that_ca
     page.route("**/api/search*", lambda route: route.fulfill(json={"results": []}))  # ids are matched in the page
     page.get_by_role("searchbox").fill("ADR 3")
     expect(page.locator(".result")).to_have_count(2)
+
+    page.goto(f"{address}#view=overview&node=time-002")
+    expect(page.locator("#detail")).to_contain_text("time-002 may have been deleted")
+    opener = page.locator("#lately .line", has_text="Never sleep")
+    opener.press("Enter")
+    page.keyboard.press("d")
+    expect(page.locator("#detail")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(opener).to_be_focused()

@@ -1,5 +1,6 @@
 """What waits for someone to look at it."""
 
+from sidecar.model.query import DECISIONS
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Problem
 from sidecar.relevance import anchors
@@ -21,7 +22,9 @@ class Attention(Value, frozen=True):
 
 
 def of(snapshot: Snapshot) -> Attention:
-    adrs = [node for node in snapshot.filed.values() if node.is_adr]
+    # A team server has its ADRs in the table.
+    nodes = snapshot.filed.values() if snapshot.project.root else snapshot.each(DECISIONS)
+    adrs = [node for node in nodes if node.is_adr]
     waivers = weakening.waivers(snapshot.project, authors=False) if snapshot.project.checkout else []
     return Attention(
         [*review.waiting(snapshot), *(node for node in adrs if node.status == "proposed")],

@@ -17,16 +17,22 @@ export class Detail {
   #lint;
   /** The heading that the link which was just followed names. */
   #fragment = "";
+  #cameFrom;
 
   constructor(choose, reports) {
     Object.assign(this, { choose, reports });
+    $("#detail").addEventListener("focusin", ({ relatedTarget }) => {
+      if (relatedTarget && !$("#detail").contains(relatedTarget)) this.#cameFrom = relatedTarget;
+    });
   }
 
-  show(store, node) {
+  /** `missing` is what the address names, if the graph has no such node. */
+  show(store, node, missing) {
     const [before, panel] = [this.#node, $("#detail")];
     this.#store = store;
     this.#node = node;
-    panel.hidden = !node;
+    this.#reveal(Boolean(node || missing));
+    if (missing) fill(panel, absence(missing));
     if (!node) return;
     panel.classList.toggle("long", node.adr);
     if (node.key !== before?.key) {
@@ -36,6 +42,13 @@ export class Detail {
     }
     if (node !== before) this.#load();
     else if (this.reports.found.lint !== this.#lint && node.enforcement === "checked") this.#draw();
+  }
+
+  /** Closing it from within takes the focus back to where it came from. */
+  #reveal(shown) {
+    const hadFocus = $("#detail").contains(document.activeElement);
+    $("#detail").hidden = !shown;
+    if (hadFocus && !shown) (this.#cameFrom?.checkVisibility() ? this.#cameFrom : $("#results")).focus();
   }
 
   /** Ask again if the host was out of reach. */
@@ -153,6 +166,18 @@ export class Detail {
   }
 }
 
+const closeButton = () => h("button.quiet", { ariaLabel: "Close the detail", onclick: closeDetail }, "×");
+
+export const notInGraph = (name) => [
+  h("h2", "That node is not in this graph"),
+  h("p", `${name} may have been deleted, or be on another branch.`),
+];
+
+const absence = (name) => [
+  h("header", h("div.about", h("span.handle", name), closeButton())),
+  h("div.empty", notInGraph(name)),
+];
+
 const sections = (contents) =>
   Object.entries(contents)
     .filter(([, content]) => [content].flat().some(Boolean))
@@ -198,7 +223,7 @@ function heading(store, node) {
       h("span.type", node.type),
       h("span.handle", node.id),
       node.edges.length > 0 && h("button.link.to-graph", { onclick: toGraph }, "Show in graph"),
-      h("button.quiet", { ariaLabel: "Close the detail", onclick: closeDetail }, "×"),
+      closeButton(),
     ),
     h("h2", prose(node.title)),
     h(

@@ -19,6 +19,7 @@ export function listenToKeys({ sidebar, canvas, lists, choose }) {
     "?": () => $("#keys").showModal(),
     j: () => step(sidebar, 1),
     k: () => step(sidebar, -1),
+    d: () => $("#detail").focus(),
     t: switchShade,
     Escape: closeDetail,
     ...Object.fromEntries(VIEWS.map((view, n) => [n + 1, () => go({ view })])),

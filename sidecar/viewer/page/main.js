@@ -11,7 +11,7 @@ import {
   workspaceAddress,
   workspaceList,
 } from "./connection.js";
-import { Detail } from "./detail.js";
+import { Detail, notInGraph } from "./detail.js";
 import { $, h, press, prose } from "./dom.js";
 import { VIEWS, listenToKeys } from "./keys.js";
 import { Overview } from "./overview.js";
@@ -70,7 +70,7 @@ function render() {
   press($("#views"), view);
   for (const name of VIEWS) $(`#${name}`).hidden = name !== view || !store.nodes.length;
   document.title = [chosen?.title, store.workspace].filter(Boolean).join(" · ");
-  detail.show(store, chosen);
+  detail.show(store, chosen, isMissing && view !== "graph" && state.node);
   sidebar.show(store, passes, found, current);
 
   if (!store.nodes.length) {
@@ -79,10 +79,7 @@ function render() {
       h("p", prose("Record one with `decide add`, or bring yours in with `decide import`.")),
     );
   } else if (isMissing && view === "graph") {
-    notice(
-      h("h2", "That node is not in this graph"),
-      h("p", `${state.node} may have been deleted, or be on another branch.`),
-    );
+    notice(...notInGraph(state.node));
   } else {
     notice();
     if (view === "overview") overview.show(store);
