@@ -12,6 +12,7 @@ from sidecar.checks.kinds import Kind
 from sidecar.checks.languages import Language
 from sidecar.checks.reading import Tree
 from sidecar.checks.resolve.dependencies import ECOSYSTEMS, dependencies
+from sidecar.checks.rule import is_in, module_spellings
 from sidecar.checks.source import Source
 from sidecar.model.records import Check
 
@@ -37,7 +38,7 @@ class _Boundary(Kind):
             for number, (check, judge) in enumerate(judges):
                 if (number, one.start) in reported or (one.is_type and check.ignore_types):
                     continue
-                if (reason := judge(file)) and not _is_in(check.allow, file):
+                if (reason := judge(file)) and not is_in(check.allow, file):
                     reported.add((number, one.start))
                     yield Hit(check, one.start, one.end, file, detail=f"{source.path} imports {file}, {reason}.")
 
@@ -47,7 +48,7 @@ def unmatched(check: Check, paths: Sequence[str]) -> list[str]:
     if check.kind == "independent":
         return [check.match] if len({part_of(check.match, path) for path in paths} - {""}) < 2 else []
     named = check.layers or ((check.match,) if check.kind == "depends" else ())
-    return [glob for glob in named if not any(_is_in((glob,), path) for path in paths)]
+    return [glob for glob in named if not any(is_in((glob,), path) for path in paths)]
 
 
 def _judge(check: Check, importer: str) -> _Judge | None:
@@ -55,7 +56,7 @@ def _judge(check: Check, importer: str) -> _Judge | None:
     if check.kind == "depends" and is_allow_list(check.match, check.files):
         return partial(_unlisted, check)
     if check.kind == "depends":
-        return None if _is_in((check.match,), importer) else partial(_forbidden, check.match)
+        return None if is_in((check.match,), importer) else partial(_forbidden, check.match)
     if check.kind == "layers":
         own = layer_of(check.layers, importer)
         return partial(_higher, check.layers, own) if own else None  # the top layer may import any
@@ -64,11 +65,11 @@ def _judge(check: Check, importer: str) -> _Judge | None:
 
 
 def _forbidden(match: str, file: str) -> str:
-    return f"which is in `{match}`" if _is_in((match,), file) else ""
+    return f"which is in `{match}`" if is_in((match,), file) else ""
 
 
 def _unlisted(check: Check, file: str) -> str:
-    if not _is_in((check.match,), file) or _is_in(check.files, file):
+    if not is_in((check.match,), file) or is_in(check.files, file):
         return ""
     return "which is not in " + " or ".join(f"`{glob}`" for glob in check.allow or check.files)
 
@@ -83,18 +84,6 @@ def _apart(match: str, own: str, file: str) -> str:
     return f"but {own} and {other} must stay independent" if other and other != own else ""
 
 
-def _spellings(path: str) -> tuple[str, ...]:
-    """In Rust, `db.rs` is the top of the module whose other files are in `db/`."""
-    if path.endswith(".rs") and path.rpartition("/")[2] not in ("mod.rs", "lib.rs", "main.rs"):
-        return path, path.removesuffix(".rs") + "/mod.rs"
-    return (path,)
-
-
-@lru_cache(maxsize=65536)
-def _is_in(patterns: tuple[str, ...], path: str) -> bool:
-    return any(globs.matches(patterns, one) for one in _spellings(path))
-
-
 def _outermost(glob: str, path: str) -> str:
     """The shortest start of a path that a glob matches, which is a folder or all of it."""
     ends = (found.start() for found in re.finditer("/", path))
@@ -105,14 +94,14 @@ def _outermost(glob: str, path: str) -> str:
 @lru_cache(maxsize=65536)
 def layer_of(layers: tuple[str, ...], path: str) -> int | None:
     """Of layers that nest, the inner one holds a file. A layer's own subfolder is no other layer for its name."""
-    holding = [number for number, layer in enumerate(layers) if _is_in((layer,), path)]
+    holding = [number for number, layer in enumerate(layers) if is_in((layer,), path)]
     if len(holding) < 2:
         return next(iter(holding), None)
 
     def closeness(number: int) -> tuple[int, int]:
         layer = layers[number].removeprefix("./")
         fixed = re.split(r"[*?]", layer)[0] if "/" in layer.rstrip("/") else ""
-        place = _outermost(layer, _spellings(path)[-1])
+        place = _outermost(layer, module_spellings(path)[-1])
         return fixed.count("/") + (fixed == layer and not layer.endswith("/")), -len(place)
 
     return max(holding, key=closeness)
@@ -121,11 +110,11 @@ def layer_of(layers: tuple[str, ...], path: str) -> int | None:
 @lru_cache(maxsize=65536)
 def part_of(match: str, path: str) -> str:
     """Which of the folders that `match` names holds a file. A glob that ends in an extension names files instead."""
-    if not _is_in((match,), path):
+    if not is_in((match,), path):
         return ""
     if re.search(r"[*}]\.[\w.{},]+$", match):
         return path
-    whole = _spellings(path)[-1]
+    whole = module_spellings(path)[-1]
     part = _outermost(match, whole)
     return "" if part == whole else part
 

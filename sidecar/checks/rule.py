@@ -1,6 +1,7 @@
 """A check with the files that it covers, and a place where it fires."""
 
 import re
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from sidecar.checks import globs
@@ -41,6 +42,9 @@ class Rule(Value, frozen=True):
             return False
         path = self.seen(path)
         if self.files and not globs.matches(self.globs, path):
+            return False
+        parts = (self.check.match,) if self.check.kind == "independent" else self.check.layers
+        if parts and not is_in(parts, path):
             return False
         exclude = globs.without_captures(self.exclude) if self.check.kind in ACROSS_FILES else self.exclude
         return not (exclude and globs.matches(exclude, path) and not globs.symbols_for(exclude, path))
@@ -95,3 +99,15 @@ class Violation(Value, frozen=True):
     """The words and the line of the waiver that excuses it."""
     entry: Entry | None = None
     """The baseline's entry for it, or else the one that it would get."""
+
+
+def module_spellings(path: str) -> tuple[str, ...]:
+    """In Rust, `db.rs` is the top of the module whose other files are in `db/`."""
+    if path.endswith(".rs") and path.rpartition("/")[2] not in ("mod.rs", "lib.rs", "main.rs"):
+        return path, path.removesuffix(".rs") + "/mod.rs"
+    return (path,)
+
+
+@lru_cache(maxsize=65536)
+def is_in(patterns: tuple[str, ...], path: str) -> bool:
+    return any(globs.matches(patterns, one) for one in module_spellings(path))

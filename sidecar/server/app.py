@@ -94,6 +94,7 @@ def serve(team: Team, host: str, port: int, hosts: Iterable[str], rate: float, r
     """Run until interrupted. `ready` is given the server's URL."""
     team.shared.prepare()
     warm_up(team)
+    # decide-ignore: shape-001 nothing in it is called
     import_module("sidecar.store.table")  # so that the first write doesn't wait for it
     config = uvicorn.Config(
         create_app(team, [host, *hosts], rate),

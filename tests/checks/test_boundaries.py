@@ -113,3 +113,12 @@ def test_globs_that_name_no_file_are_told():
     assert unmatched(DEPENDS, paths) == ["src/db/"]
     assert unmatched(FEATURES, paths) == ["src/features/*"]
     assert unmatched(FEATURES, [*paths, "src/features/b/b.ts"]) == []
+
+
+@pytest.mark.parametrize(
+    "check", ['{"kind": "layers", "layers": ["src/ui/", "src/db/"]}', '{"kind": "independent", "match": "src/*"}']
+)
+def test_a_file_outside_every_part_is_not_counted_as_covered(repo, check):
+    for path in ("src/ui/page.py", "src/db/rows.py", "tests/test_page.py"):
+        repo.write(path, "import os\n")
+    assert "covers 2 files" in repo.cli("add", "-d", "Keep the parts apart", "--checks", check).stdout
