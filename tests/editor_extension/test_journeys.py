@@ -243,6 +243,25 @@ def test_a_page_for_an_adr_and_for_a_decision_that_is_deleted(code, payments):
     assert stored(payments, "adr-001")["enforcement"] == "guidance"
 
 
+def test_an_unsaved_edit_stays_with_its_own_checkout(code, repo, tmp_path):
+    repo.write(".decisions/json.md", "---\nid: data-001\nchange_id: the-same-in-both\n---\n# Store JSON\n")
+    repo.commit()
+    repo.git("worktree", "add", "-b", "other", str(tmp_path / "second"))
+    both = tmp_path / "checkouts.code-workspace"
+    both.write_text(json.dumps({"folders": [{"path": str(repo.root)}, {"path": str(tmp_path / "second")}]}))
+    code.open(both)
+    for folder, typed in ((str(repo.root), "For the first"), ("(second)", "For the second")):
+        code.run("Decisions: Edit")
+        code.choose(folder)
+        code.pick("Store JSON", typing="JSON")
+        expect(code.field("rationale")).to_have_value("")
+        code.field("rationale").fill(typed)
+    code.click("Save")
+    code.told("Updated data-001")
+    assert "For the second" in (tmp_path / "second/.decisions/json.md").read_text()
+    assert "For the" not in (repo.root / ".decisions/json.md").read_text()
+
+
 def test_findings_stay_until_they_are_fixed(code, payments, tmp_path):
     other = Repo.create(tmp_path / "warehouse")
     other.write("pick.py", "import pickle\n")
