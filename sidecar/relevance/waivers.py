@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 
 from msgspec.structs import replace
@@ -15,7 +16,6 @@ from sidecar.model import handles
 from sidecar.model.records import Value
 from sidecar.model.results import Finding
 from sidecar.relevance.rules import Rules
-from sidecar.workspace.snapshot import Snapshot
 
 KIND = "stale-waiver"
 _OPENER = r"[ \t]*(?:\{?/\*+|<!--|#+|//+|--|;+|%+)[ \t]*$"
@@ -36,16 +36,14 @@ class Placed(Value, frozen=True):
     """When its line was last committed. Empty if it hasn't been."""
 
 
-def marked_files(snapshot: Snapshot, tree: Tree, under: Sequence[str] = ()) -> list[str]:
-    """The files that may hold a waiver."""
-    if checkout := snapshot.project.checkout:
-        search = ("grep", "-z", "-l", "-I", "-i", "-F", "--no-color", "--no-recurse-submodules", "--untracked", MARKER)
-        listed = checkout.run(*search, "--", *under, ok=(0, 1)).decode(errors="surrogateescape")
-        return sorted(set(listed.split("\0")[:-1]))
-    paths = (
-        path for path in tree.paths() if any(top == "." or f"{path}/".startswith(f"{top}/") for top in under or ".")
-    )
-    return [path for path in paths if MARKER in (tree.text(path) or "").lower()]
+def marked_files(tree: Tree, under: Sequence[str] = ()) -> list[str]:
+    """The files that may hold a waiver. `git grep` would load a file of any size to find them."""
+    tops, found = tuple("" if top == "." else f"{top}/" for top in under or "."), []
+    for path in tree.paths():
+        with suppress(OSError):
+            if f"{path}/".startswith(tops) and MARKER.encode() in (tree.read(path) or b"").lower():
+                found.append(path)
+    return sorted(found)
 
 
 def in_text(rules: Rules, tree: Tree, path: str, text: str) -> list[Placed]:

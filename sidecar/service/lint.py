@@ -54,7 +54,7 @@ def _stale_waivers(snapshot: Snapshot, paths: Sequence[str], diff: str, staged: 
         touched = changes.changed(checkout, changes.fork_point(checkout, diff or "HEAD")[0], *under, staged=staged)
         tree, files = in_index(checkout) if staged else tree, [one.new for one in touched if one.new]
     else:
-        files = waivers.marked_files(snapshot, tree, under)
+        files = waivers.marked_files(tree, under)
     return [one for path in files for one in waivers.stale(rules, tree, path, tree.text(path) or "")]
 
 

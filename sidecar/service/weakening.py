@@ -22,7 +22,7 @@ def waivers(project: Project, paths: Sequence[str] = (), *, authors: bool = True
     """Those in some files and folders, or all. `authors` asks git about each file that has any."""
     rules = Rules(project.snapshot())
     tree, found = rules.tree(), list[Placed]()
-    for path in in_files.marked_files(rules.snapshot, tree, [project.relative(one) for one in paths]):
+    for path in in_files.marked_files(tree, [project.relative(one) for one in paths]):
         some = in_files.in_text(rules, tree, path, tree.text(path) or "")
         lines = {one.line for one in some}
         known = blame.of_lines(project.checkout, path, lines) if some and authors and project.checkout else {}

@@ -16,7 +16,7 @@ from sidecar.model.query import DECISIONS
 from sidecar.model.records import Node
 from sidecar.service import Sidecar
 from sidecar.store.location import COMMITS_PER_COMPACTION
-from sidecar.store.rows import Row
+from sidecar.store.rows import FORMAT, Row
 from sidecar.workspace.writing import new_change_id, writing
 from tests.support import CALLER, program
 
@@ -139,10 +139,10 @@ def test_a_newer_format_is_refused_and_left_alone(repo):
     project = repo.project()
     put(project, "First")
     with project.log.writing():
-        project.log.location.commit([Row(2, 2, "uid", "key", revision='{"shape": "unknown"}')])
+        project.log.location.commit([Row(2, FORMAT + 1, "uid", "key", revision='{"shape": "unknown"}')])
     head = project.log.location.head()
     assert "Upgrade decision-sidecar" in repo.decide("list", code=1).stderr
-    with pytest.raises(StoreError, match="format 2"):
+    with pytest.raises(StoreError, match=f"format {FORMAT + 1}"):
         put(repo.project(), "Second")
     assert project.log.location.head() == head
 
