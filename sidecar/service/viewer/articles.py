@@ -111,7 +111,8 @@ def _link(snapshot: Snapshot, node: Node, address: str) -> dict[str, str]:
         other = _record(snapshot, _path(node, f"/{path}"), fragment) if path else None
         return {"node": other.change_id, "fragment": fragment, "href": address} if other else {"href": address}
     path = _path(node, address)
-    if other := _record(snapshot, path, fragment) or (path == node.path and _has_heading(node, fragment) and node):
+    itself = node if path == node.path and _has_heading(node, fragment) else None
+    if other := _record(snapshot, path, fragment) or itself:
         return {"node": other.change_id, "fragment": fragment}
     if not path:
         return {}
