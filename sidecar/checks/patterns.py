@@ -1,6 +1,7 @@
 """Finding the code that a `pattern` check matches."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -161,6 +162,13 @@ def _stand_in(superglobal: str) -> str:
     return "SUPERGLOBAL" + superglobal[1:]
 
 
+class _Known(NamedTuple):
+    """What has been found as it is written."""
+
+    has: Callable[[Check, Span], bool]
+    count_of: Callable[[_Search], int]
+
+
 def hits(source: Source, language: Language, checks: Sequence[Check]) -> Iterator[Hit]:
     wanted = [one for check in checks for one in searches(check, language) if clue(one.pattern) <= source.words]
     named = (hit for one in wanted if not one.selector for hit in _mentions(source, one.check, one.pattern))
@@ -169,14 +177,16 @@ def hits(source: Source, language: Language, checks: Sequence[Check]) -> Iterato
     def key(check: Check, start: int, end: int) -> tuple[int, int, int]:
         return id(check), start, 0 if is_name(check.match) else end
 
-    respelt = _respelt(source, wanted, lambda check, place: key(check, *place) in seen)
-    for hit in chain(named, _as_written(source, wanted), respelt):
+    written = list(_as_written(source, wanted))
+    counts = Counter(id(one) for one, _ in written)
+    known = _Known(lambda check, place: key(check, *place) in seen, lambda one: counts[id(one)])
+    for hit in chain(named, (hit for _, hit in written), _respelt(source, wanted, known)):
         if key(hit.check, hit.start, hit.end) not in seen:
             seen.add(key(hit.check, hit.start, hit.end))
             yield hit
 
 
-def _as_written(source: Source, wanted: Sequence[_Search]) -> Iterator[Hit]:
+def _as_written(source: Source, wanted: Sequence[_Search]) -> Iterator[tuple[_Search, Hit]]:
     """One walk of the tree serves all the patterns."""
     selectors = [(one, one.selector) for one in wanted if one.selector]
     for node in source.find({"any": [found for _, found in selectors]}) if selectors else ():
@@ -187,28 +197,29 @@ def _as_written(source: Source, wanted: Sequence[_Search]) -> Iterator[Hit]:
             if (len(suspects) == 1 or node.matches(**found)) and _is_literal(one.pattern, node, found):
                 fix = one.check.fix and _filled(one.check, _captures(one.check, node.find(**found) or node, source))
                 is_no_call = node.kind() in ("method_reference", "identifier") and one.pattern.endswith(")")
-                yield Hit(one.check, *span(node), _gist(text), None if is_no_call else fix)
+                yield one, Hit(one.check, *span(node), _gist(text), None if is_no_call else fix)
 
 
-def _respelt(source: Source, wanted: Sequence[_Search], is_known: Callable[[Check, Span], bool]) -> Iterator[Hit]:
+def _respelt(source: Source, wanted: Sequence[_Search], known: _Known) -> Iterator[Hit]:
     if not (source.language and source.language.name == "rust"):
-        return _compared(source, source, wanted, is_known)
+        return _compared(source, source, wanted, known)
     # A macro's arguments are only tokens to the parser. With a blank name and no `!`, they are a call's.
     opened = Source(source.path, _MACRO.sub(lambda name: "_" * len(name[0]), source.text), source.language)
     on_macros = [one for one in wanted if re.search("macro|token_tree|!", str(one.narrowing))]
     others = [one for one in wanted if one not in on_macros]
-    return chain(_compared(source, source, on_macros, is_known), _compared(source, opened, others, is_known))
+    return chain(_compared(source, source, on_macros, known), _compared(source, opened, others, known))
 
 
-def _compared(
-    source: Source, parsed: Source, wanted: Sequence[_Search], is_known: Callable[[Check, Span], bool]
-) -> Iterator[Hit]:
+def _compared(source: Source, parsed: Source, wanted: Sequence[_Search], known: _Known) -> Iterator[Hit]:
     if not (shaped := [(one, one.shape) for one in wanted if one.shape]):
         return
     from sidecar.checks import spellings
 
     found = spellings.matches(
-        parsed, [shape for _, shape in shaped], lambda n, place: is_known(shaped[n][0].check, place)
+        parsed,
+        [shape for _, shape in shaped],
+        lambda n, place: known.has(shaped[n][0].check, place),
+        lambda n, names: sum(map(source.text.count, names)) <= known.count_of(shaped[n][0]),
     )
     for number, node, (start, end), comparison in found:
         one, shape = shaped[number]

@@ -5,7 +5,7 @@ the code there as `chains` reads it. A declaration that holds no name is compare
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -83,13 +83,20 @@ def _shape(node: "SgNode", plain: str) -> Shape | None:
 
 
 def matches(
-    source: Source, shapes: Sequence[Shape], is_known: Callable[[int, Span], bool]
+    source: Source,
+    shapes: Sequence[Shape],
+    is_known: Callable[[int, Span], bool],
+    is_used_up: Callable[[int, Collection[str]], bool],
 ) -> Iterator[tuple[int, "SgNode", Span, Comparison]]:
-    """Each match, with the number of its shape. A place that `is_known` is not compared again."""
+    """Each match, with the number of its shape. A place that `is_known` is not compared again.
+
+    A shape `is_used_up` if every use of the words that spell its anchor lies in a known match. That spares a walk.
+    """
     names = FullNames(source, {name for shape in shapes for name in shape.names})
     by_word: dict[str, list[int]] = {}
     for number, shape in enumerate(shapes):
-        for word in names.spellings({shape.anchor}) if shape.anchor else ():
+        spelt = names.spellings({shape.anchor}) if shape.anchor else ()
+        for word in () if is_used_up(number, spelt) else spelt:
             by_word.setdefault(word, []).append(number)
         for node in () if shape.anchor else source.nodes([shape.node.kind()]):
             if not is_known(number, span(node)) and (comparison := Comparison(source, names)).whole(shape.node, node):

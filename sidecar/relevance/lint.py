@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from msgspec import field
 
 from sidecar.checks import reading
 from sidecar.checks.blame import Change, blamed, brought_in
+from sidecar.checks.reading import Tree
 from sidecar.checks.rule import ACROSS_FILES, Violation
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.scan import Scan
@@ -17,7 +17,7 @@ from sidecar.checks.source import Source, source_of
 from sidecar.disk.files import Signature
 from sidecar.formats.adr.names import MARKUPS
 from sidecar.model.errors import UnavailableError
-from sidecar.model.records import Node, Value
+from sidecar.model.records import Value
 from sidecar.model.results import Finding
 from sidecar.relevance.findings import findings
 from sidecar.relevance.rules import Rules, problem_finding
@@ -25,9 +25,6 @@ from sidecar.repo import changes, history
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from sidecar.checks.baseline import Baseline
 
 
 class Report(Value, frozen=True):
@@ -191,25 +188,24 @@ def lint(
     diff: str = "",
     staged: bool = False,
     *,
-    nodes: Sequence[Node] | None = None,
-    baseline: "Baseline | None" = None,
+    tree: Tree | None = None,
 ) -> Report:
     """Check some files and folders (from the root, or absolute), or all.
 
     With `diff` or `staged`, only what the change introduces is reported. Broken decision files always are.
-    `nodes` and `baseline` stand in for the decisions in force and the checkout's baseline.
+    Pass the project's `tree` to share what has been seen of it.
     """
     from sidecar.checks.baseline import Baseline
     from sidecar.relevance import scans, tallies
 
-    rules = Rules(snapshot, nodes, baseline)
-    tree, under = rules.tree(), [snapshot.project.relative(path) for path in paths or ["."]]
+    rules = Rules(snapshot)
+    tree, under = tree or rules.tree(), [snapshot.project.relative(path) for path in paths or ["."]]
     scan = scans.of_change(rules, under, diff, staged) if diff or staged else scans.of_tree(rules, tree, under)
     if not rules.nodes:
         scan.notices.append("No decision in force has a check. `decide edit ID --forbid-import MODULE` adds one.")
     elif under == ["."]:
         scan.notices += tallies.idle_checks(rules, tree)
-    unreadable = (problem_finding("decision-file", one) for one in (baseline or Baseline.of(tree)).problems)
+    unreadable = (problem_finding("decision-file", one) for one in Baseline.of(tree).problems)
     found, excused = (*rules.problems(), *unreadable, *findings(scan.violations)), tuple(findings(scan.excused))
     titles = {name: node.title for name in {one.id for one in (*found, *excused)} for node in snapshot.named(name)}
     return Report(found, tuple(dict.fromkeys(scan.notices)), scan.files, titles, excused)

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from sidecar.checks.languages import is_notebook
+from sidecar.checks.languages import is_notebook, language_of, may_hide_language
 from sidecar.checks.reading import Tree, is_binary, is_too_large
 from sidecar.checks.rule import OWN_FOLDER, WHOLE_FILE
 from sidecar.checks.source import Source, source_of
@@ -36,10 +36,13 @@ class Placed(Value, frozen=True):
     """When its line was last committed. Empty if it hasn't been."""
 
 
-def marked_files(tree: Tree, under: Sequence[str] = ()) -> list[str]:
-    """The files that may hold a waiver. `git grep` would load a file of any size to find them."""
+def marked_files(tree: Tree, under: Sequence[str] = (), *, stale: bool = False) -> list[str]:
+    """The files that may hold a waiver. `git grep` would load a file of any size to find them.
+
+    One can be known to be `stale` only in a file of some language.
+    """
     tops, found = tuple("" if top == "." else f"{top}/" for top in under or "."), []
-    for path in tree.paths():
+    for path in (path for path in tree.paths() if not stale or language_of(path) or may_hide_language(path)):
         with suppress(OSError):
             if f"{path}/".startswith(tops) and MARKER.encode() in (tree.read(path) or b"").lower():
                 found.append(path)

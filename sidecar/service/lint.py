@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict, replace
 
+from sidecar.checks.reading import Tree
 from sidecar.model.results import Finding
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import lint, tallies, waivers
@@ -40,21 +41,21 @@ def run(
 
 
 def _findings(snapshot: Snapshot, paths: Sequence[str], diff: str, staged: bool) -> Report:
-    report = Report(**asdict(lint.lint(snapshot, paths, diff, staged)))
-    return replace(report, findings=(*report.findings, *_stale_waivers(snapshot, paths, diff, staged)))
+    rules = Rules(snapshot)
+    report = Report(**asdict(lint.lint(snapshot, paths, diff, staged, tree=(tree := rules.tree()))))
+    return replace(report, findings=(*report.findings, *_stale_waivers(rules, tree, paths, diff, staged)))
 
 
-def _stale_waivers(snapshot: Snapshot, paths: Sequence[str], diff: str, staged: bool) -> list[Finding]:
+def _stale_waivers(rules: Rules, tree: Tree, paths: Sequence[str], diff: str, staged: bool) -> list[Finding]:
     """Of a change, those in the files that it touches."""
-    rules, checkout = Rules(snapshot), snapshot.project.checkout
-    tree, under = rules.tree(), [snapshot.project.relative(path) for path in paths]
+    checkout, under = rules.project.checkout, [rules.project.relative(path) for path in paths]
     if checkout and (diff or staged):
         from sidecar.checks.past_tree import in_index
 
         touched = changes.changed(checkout, changes.fork_point(checkout, diff or "HEAD")[0], *under, staged=staged)
         tree, files = in_index(checkout) if staged else tree, [one.new for one in touched if one.new]
     else:
-        files = waivers.marked_files(tree, under)
+        files = waivers.marked_files(tree, under, stale=True)
     return [one for path in files for one in waivers.stale(rules, tree, path, tree.text(path) or "")]
 
 
