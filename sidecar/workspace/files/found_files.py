@@ -2,9 +2,9 @@
 
 import os
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
+from operator import attrgetter
 from pathlib import Path
 from typing import TypeAlias
 
@@ -58,23 +58,24 @@ def stamp(root: Path, path: str) -> Signature:
 
 
 class Stamps(Value, frozen=True):
-    """The stamps of many files, folded into one number that is quick to load and compare."""
+    """The times and sizes of many files, folded into one number that is quick to load and compare."""
 
-    paths: bytes
+    paths: list[bytes]
     folded: int
+    missing: list[bytes]
 
     @classmethod
     def of(cls, root: Path, stamps: dict[str, Signature]) -> "Stamps":
-        paths = os.fsencode("\0".join(os.path.join(root, path) for path in stamps))
-        return cls(paths, _folded(stamps.values()))
+        whole = {os.fsencode(os.path.join(root, path)): was for path, was in stamps.items()}
+        found = {path: was[:3] for path, was in whole.items() if was}
+        return cls(list(found), hash(tuple(found.values())), [path for path in whole if path not in found])
 
     def hold(self) -> bool:
-        return not self.paths or _folded(map(signature, self.paths.split(b"\0"))) == self.folded
-
-
-def _folded(stamps: Iterable[Signature]) -> int:
-    """Numbers hash alike in every process, and None does not."""
-    return hash(tuple(one or () for one in stamps))
+        try:
+            now = tuple(map(attrgetter("st_mtime_ns", "st_ctime_ns", "st_size"), map(os.stat, self.paths)))
+        except OSError:
+            return False
+        return hash(now) == self.folded and not any(map(signature, self.missing))
 
 
 def listing(root: Path, folder: str) -> tuple[Listing, list[str]]:
