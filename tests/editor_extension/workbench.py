@@ -80,8 +80,15 @@ class Workbench:
         if file:
             remote = self.server.address.replace("http", "vscode-remote")
             query["payload"] = json.dumps([["openFile", f"{remote}{root / file}"]])
-        self.page.goto(f"{self.server.address}/?{urlencode(query)}")
-        self.sees(".view-line" if file else ".explorer-folders-view .monaco-list-row")
+        address = f"{self.server.address}/?{urlencode(query)}"
+        ready = ".view-line" if file else ".explorer-folders-view .monaco-list-row"
+        self.page.goto(address)
+        for _ in range(5 if root.is_file() else 0):  # now and then, code-server opens such a file with no folders
+            with suppress(AssertionError):
+                expect(self.find(ready).first).to_be_visible(timeout=15_000)
+                break
+            self.page.goto(address)
+        self.sees(ready)
         self.sees(".activitybar [aria-label='Decisions']")
 
     def reload(self):
