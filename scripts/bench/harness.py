@@ -81,18 +81,22 @@ class Workspace:
         return run(*command, cwd=self.root, variables=self.variables, stdin=stdin)
 
 
+def start_repository(new: Workspace) -> None:
+    (new.root / "src/cache").mkdir(parents=True)
+    (new.root / "src/cache/big.py").write_text(corpus.source(random.Random(2), 2000))
+    (new.root / "src/small.py").write_text(corpus.source(random.Random(3), 100))
+    new.run("git", "init")
+    new.run("git", "add", ".")
+    new.run("git", *AUTHOR, "commit", "-m", "Start")
+
+
 def workspace(work: Path, count: int) -> Workspace:
     """A repository with that many embedded decisions, and a fresh copy of its home. The original is made once."""
     folder = work / f"ours-{count}"
     original = Workspace(folder / "shop", folder / "original")
     if not (folder / "ready").exists():
         shutil.rmtree(folder, ignore_errors=True)
-        (original.root / "src/cache").mkdir(parents=True)
-        (original.root / "src/cache/big.py").write_text(corpus.source(random.Random(2), 2000))
-        (original.root / "src/small.py").write_text(corpus.source(random.Random(3), 100))
-        original.run("git", "init")
-        original.run("git", "add", ".")
-        original.run("git", *AUTHOR, "commit", "-m", "Start")
+        start_repository(original)
         original.run(sys.executable, corpus.__file__, original.root, count, min(CHECKS, count // 5))
         (folder / "ready").touch()
     original.run("decide", "embed")
