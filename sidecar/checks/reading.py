@@ -13,6 +13,7 @@ from sidecar.model.limits import CHECKED_FILE_BYTES
 
 T = TypeVar("T")
 _UNVERSIONED_JUNK = (".*/", "node_modules/", "__pycache__/", "venv/")
+_BY_MARK = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
 class Tree:
@@ -26,6 +27,8 @@ class Tree:
         self.root = root
         self._listing = listing
         self._kept: dict[Hashable, Any] = {}
+        self.unchecked: dict[str, str] = {}
+        """What checks have had to pass over so far: a sentence for each cause, such as a file or an imported name."""
 
     def kept(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` gives, worked out once for this tree."""
@@ -98,9 +101,14 @@ class Tree:
             return file.read(min(found.st_size, CHECKED_FILE_BYTES) + 1)
 
 
+def encoding_of(data: bytes) -> str:
+    """A file that was cut at the limit is left as UTF-8, so that its text is over the limit too."""
+    return _BY_MARK.get(data[:2], "utf-8") if len(data) <= CHECKED_FILE_BYTES else "utf-8"
+
+
 def text_of(data: bytes) -> str:
-    """A stray byte doesn't hide a file from its checks, and two files that differ never get the same text."""
-    return data.decode(errors="backslashreplace")
+    """A stray byte doesn't hide a file from its checks. Any BOM is kept."""
+    return data.decode(encoding_of(data), errors="backslashreplace")
 
 
 def is_too_large(text: str) -> bool:

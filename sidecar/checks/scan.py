@@ -37,12 +37,6 @@ class Scan:
         for one in found:
             (self.excused if one.excuse else self.violations).append(one)
 
-    def note_unreadable(self, tree: Tree) -> None:
-        if configs := sys.modules.get("sidecar.checks.resolve.configs"):  # loaded only once an import was resolved
-            self.notices += [
-                f"{path} can't be read, so imports that need it went unchecked." for path in configs.unreadable(tree)
-            ]
-
     def skip_large(self, path: str) -> None:
         self.notices.append(f"{path} was skipped: it is over {CHECKED_FILE_BYTES // MB} MB.")
 
@@ -86,7 +80,7 @@ class Scan:
             if book.covers(path, "path") and tree.is_file(path):  # the text is only for its waivers
                 judged = book.judged(Source(path, tree.text(path) or ""), tree)
                 self.add(one for one in judged if one.rule.check.kind == "path")
-        self.note_unreadable(tree)
+        self.notices += tree.unchecked.values()
 
     def check_in_parallel(self, book: Rulebook, tree: Tree, paths: Sequence[str]) -> None:
         """Parsing holds the interpreter's lock, so threads would gain nothing."""

@@ -18,6 +18,7 @@ Selector: TypeAlias = dict[str, Any]
 """An ast-grep rule."""
 
 _TO_WORDS = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalnum() else 32 for n in range(256))
+_CONSTANT_IF = r"if[ \t(]++(?:[01]|false|true)\b"
 
 
 def words(text: str) -> frozenset[bytes]:
@@ -89,6 +90,10 @@ class Source:
 
     @cached_property
     def _parsed_text(self) -> str:
+        if self.language and self.language.ecosystem in ("c", "dotnet") and re.search(_CONSTANT_IF, self.text):
+            from sidecar.checks import switched_off
+
+            return blanked(self.text, switched_off.branches(self.text))
         return blanked(self.text, self.markup)
 
     @cached_property

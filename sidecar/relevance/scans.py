@@ -129,7 +129,7 @@ def of_change(rules: Rules, under: list[str], diff: str, staged: bool) -> Scan:
         found += [one for one in across_change(book, before, after, pairs) if not one.excuse and one.path not in theirs]
     scan.add(one for one in found if _is_under(one.path, under))
     scan.files = sum(_is_under(change.new or change.old, under) for change in touched)
-    scan.note_unreadable(after)
+    scan.notices += after.unchecked.values()
     return scan
 
 

@@ -6,11 +6,13 @@ from contextlib import suppress
 
 from sidecar.disk.files import Signature, signature
 from sidecar.model.errors import InvalidError
+from sidecar.model.limits import CHECKED_FILE_BYTES
 from sidecar.model.records import Value
 from sidecar.repo.checkout import Checkout
 
 _SIMILAR, _IDENTICAL = "-M", "-M100%"
 """Which files git takes for renamed. Only the first needs their old contents, which a partial clone may lack."""
+_MOST_PATHSPECS = 200 if os.name == "nt" else 1000
 
 
 class Commit(Value, frozen=True):
@@ -66,16 +68,32 @@ def staged(checkout: Checkout) -> Commit:
 def files_matching(checkout: Checkout, expression: str) -> list[str]:
     """The text files of the working tree, ignored ones apart, in which an expression matches in any case.
 
-    Write it so that it means the same as a POSIX extended expression and as a Perl one.
+    Write it so that it means the same as a POSIX extended expression and as a Perl one. Files that are too large for
+    checks are left out, since git would load each whole.
     """
 
-    def grep(dialect: str) -> list[str]:
+    def grep(dialect: str, pathspecs: list[str]) -> list[str]:
         options = ("-z", "-l", "-I", "-i", dialect, "--untracked", "--no-recurse-submodules", "--no-color")
-        return os.fsdecode(checkout.run("grep", *options, "-e", expression, ok=(0, 1))).split("\0")[:-1]
+        found = checkout.run("--no-literal-pathspecs", "grep", *options, "-e", expression, "--", *pathspecs, ok=(0, 1))
+        return os.fsdecode(found).split("\0")[:-1]
 
+    runs = _without_large_files(checkout)
     with suppress(InvalidError):  # PCRE is several times quicker, but git may be built without it
-        return grep("-P")
-    return grep("-E")
+        return [path for pathspecs in runs for path in grep("-P", pathspecs)]
+    return [path for pathspecs in runs for path in grep("-E", pathspecs)]
+
+
+def _without_large_files(checkout: Checkout) -> list[list[str]]:
+    """Lists of pathspecs that name the other files between them. Each fits on a command line."""
+    small: list[str] = []
+    large: list[str] = []
+    for path in checkout.files():
+        with suppress(OSError):
+            (large if os.lstat(f"{checkout.root}/{path}").st_size > CHECKED_FILE_BYTES else small).append(path)
+    if len(large) <= _MOST_PATHSPECS:
+        return [[f":(exclude,literal){path}" for path in large]]
+    named = [f":(literal){path}" for path in small]
+    return [named[at : at + _MOST_PATHSPECS] for at in range(0, len(named), _MOST_PATHSPECS)]
 
 
 def _listing(checkout: Checkout, command: tuple[str, ...], renames: str, ok: tuple[int, ...] = (0,)) -> Iterator[str]:

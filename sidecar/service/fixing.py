@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from sidecar.checks.reading import Tree
+from sidecar.checks.reading import Tree, encoding_of
 from sidecar.disk.files import inside, write_atomic
 from sidecar.model.results import Finding
 from sidecar.workspace.snapshot import Snapshot
 
 
 def apply(snapshot: Snapshot, findings: Iterable[Finding]) -> tuple[int, list[str]]:
-    """How many were fixed, and a notice for each file that was left alone. Line ends and any BOM are kept."""
+    """How many were fixed, and a notice for each file that was left alone. The encoding and line ends are kept."""
     root, by_path = snapshot.project.root, defaultdict(list)
     for one in findings:
         if one.fix is not None and not any(node.elsewhere for node in snapshot.named(one.id)):
@@ -22,9 +22,9 @@ def apply(snapshot: Snapshot, findings: Iterable[Finding]) -> tuple[int, list[st
         try:
             if not root or (data := Tree(root).read(path)) is None:
                 continue
-            text, count = _fixed(data.decode(), some)
+            text, count = _fixed(data.decode(encoding := encoding_of(data)), some)
             file = inside(root, path)
-            write_atomic(file, text.encode(), mode=file.stat().st_mode & 0o777)
+            write_atomic(file, text.encode(encoding), mode=file.stat().st_mode & 0o777)
             fixed += count
         except (UnicodeError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"

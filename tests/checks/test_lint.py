@@ -56,13 +56,14 @@ def test_which_files_are_read(shop, tmp_path):
     (shop.root / "link.py").symlink_to(tmp_path / "secret.py")
     (shop.root / "latin.py").write_bytes(b"# caf\xe9\nimport requests\n")
     (shop.root / "wide.py").write_text("import requests\n", encoding="utf-16")
+    (shop.root / "wider.py").write_text("import requests\n", encoding="utf-32")
     shop.write("large.py", "import requests\n" * 140_000)
-    assert places(shop) == ["latin.py:2", "lib/b.py:1", "src/a.py:1"]
+    assert places(shop) == ["latin.py:2", "lib/b.py:1", "src/a.py:1", "wide.py:1"]
     assert places(shop, "src", "build/c.py") == ["build/c.py:1", "src/a.py:1"]
     assert Repo(shop.root / "src").json("lint", "a.py", code=1)["files"] == 1
     assert shop.json("lint", code=1)["notices"] == [
         "large.py was skipped: it is over 2 MB.",
-        "wide.py was skipped: it is not UTF-8 text.",
+        "wider.py was skipped: it is not UTF-8 text.",
     ]
     assert "no file or folder" in shop.cli("lint", "missing.py", code=2).output
     assert "no file or folder" in shop.cli("lint", "--staged", "missing.py", code=2).output

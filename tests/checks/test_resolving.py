@@ -200,6 +200,31 @@ REPOSITORIES = {
         use common::a;  -> app/tests/common/mod.rs
         use app::db;  -> app/src/db.rs
     """,
+    "rust with #[path]": """
+        -- Cargo.toml src/db/pool.rs src/os/unix.rs src/os/windows.rs src/os/net.rs src/web/deep/x.rs
+        -- src/lib.rs
+        #[cfg_attr(unix, path = "os/unix.rs")]
+        /// One for each platform.
+        #[cfg_attr(windows, path = "os/windows.rs")]
+        mod sys;  -> src/os/unix.rs src/os/windows.rs
+        // #[path = "db/pool.rs"]
+        mod web;
+        #[path = "../../outside.rs"] mod far;
+        -- src/web.rs
+        #[path = "db/pool.rs"] mod store;  -> src/db/pool.rs
+        use store::Pool;  -> src/db/pool.rs
+        use crate::sys::net::Socket;  -> src/os/net.rs
+        mod deep { #[path = "x.rs"] mod y; }  -> src/web/deep/x.rs
+        #[path = "web_tests.rs"] mod tests;  -> src/web_tests.rs
+        -- src/web_tests.rs
+        use super::*;  -> src/web.rs
+        use super::deep::y::Z;  -> src/web/deep/x.rs
+        -- src/a.rs
+        #[path = "b.rs"] mod b;  -> src/b.rs
+        -- src/b.rs
+        #[path = "a.rs"] mod a;  -> src/a.rs
+        use self::C;
+    """,
     "java and kotlin": """
         -- db/src/main/java/com/shop/db/Pool.java db/src/main/java/com/shop/db/Table.java
         /* package com.other; */

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import msgspec
@@ -38,17 +39,15 @@ _DECODERS: dict[str, Callable[[str], object]] = {"toml": msgspec.toml.decode, "y
 
 @per_tree
 def config(tree: Tree, path: str) -> Table:
-    """Empty for a file that is missing or malformed."""
+    """Empty for a file that is missing, malformed or too large."""
     if not tree.is_file(path):
         return {}
-    try:
-        return table(_DECODERS.get(path.rpartition(".")[2], _json_with_comments)(tree.text(path) or ""))
-    except (msgspec.DecodeError, ValueError, RecursionError):
-        unreadable(tree).append(path)
-        return {}
+    if (text := tree.text(path)) is not None:
+        with suppress(msgspec.DecodeError, ValueError, RecursionError):
+            return table(_DECODERS.get(path.rpartition(".")[2], _json_with_comments)(text))
+    note_unreadable(tree, path)
+    return {}
 
 
-@per_tree
-def unreadable(tree: Tree) -> list[str]:
-    """The build files that were needed so far, and were malformed or missing."""
-    return []
+def note_unreadable(tree: Tree, file: str) -> None:
+    tree.unchecked[file] = f"{file} can't be read, so imports that need it went unchecked."

@@ -42,17 +42,25 @@ def dependencies(source: Source, tree: Tree, matters: Callable[[str], object] = 
 
 def _of_script(source: Source, tree: Tree, matters: Callable[[str], object]) -> Iterator[tuple[Import, str | None]]:
     from sidecar.checks import script_imports
-    from sidecar.checks.resolve.scripts import resolve
+    from sidecar.checks.resolve.scripts import lost_alias, resolve
 
     def is_wanted(module: str) -> object:
-        return (file := resolve(tree, source.path, module)) and matters(file)
+        file = resolve(tree, source.path, module)
+        return matters(file) if file else lost_alias(tree, source.path, module)
 
-    return ((one, resolve(tree, source.path, one.module)) for one in script_imports.imports(source, is_wanted))
+    for one in script_imports.imports(source, is_wanted):
+        if file := resolve(tree, source.path, one.module):
+            yield one, file
+        elif name := lost_alias(tree, source.path, one.module)[:200]:
+            tree.unchecked[name] = (
+                f"Imports of `{name}` went unchecked: it is neither a declared package nor a known alias. "
+                "List it in package.json, or in the `paths` of tsconfig.json or jsconfig.json."
+            )
 
 
 def _with_full_names(source: Source, tree: Tree, ecosystem: str) -> Iterator[tuple[Import, str | None]]:
     from sidecar.checks.bindings import aliases
-    from sidecar.checks.resolve import namespaces, rust
+    from sidecar.checks.resolve import namespaces, rust, rust_paths
 
     def files(one: Import) -> tuple[str | None, ...]:
         if ecosystem == "rust":
@@ -61,6 +69,8 @@ def _with_full_names(source: Source, tree: Tree, ecosystem: str) -> Iterator[tup
 
     imports = imports_in(source)
     yield from ((one, file) for one in imports for file in files(one))
+    for placed in rust_paths.declared_by(source) if ecosystem == "rust" else ():
+        yield Import(placed.names[-1], source.position(placed.span[0])[0], *placed.span), placed.file
     names = aliases(source)
     declarations = re.finditer(r"\b(?:package|namespace)[ \t]+[\w.]+|\bpub\s*\(in [^)]*\)", source.code)
     code = blanked(source.code, [*((one.start, one.end) for one in imports), *(one.span() for one in declarations)])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sidecar.checks.reading import Tree
-from sidecar.checks.resolve.configs import unreadable
+from sidecar.checks.resolve.configs import note_unreadable
 from sidecar.checks.resolve.places import OUTSIDE, child, is_under, joined, nearest, per_tree, upwards
 
 
@@ -70,5 +70,5 @@ def _is_nested(tree: Tree, local: dict[str, str], module: str) -> bool:
 def _directives_in(tree: Tree, folder: str) -> list[tuple[str, list[str]]]:
     found = [one for name in ("go.mod", "go.work") for one in _directives(tree, child(folder, name))]
     if tree.is_file(path := child(folder, "go.mod")) and all(verb != "module" for verb, _ in found):
-        unreadable(tree).append(path)
+        note_unreadable(tree, path)
     return found

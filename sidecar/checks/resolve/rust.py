@@ -3,39 +3,47 @@
 from functools import lru_cache
 
 from sidecar.checks.reading import Tree
+from sidecar.checks.resolve import rust_paths
 from sidecar.checks.resolve.configs import Table, config, strings, table
 from sidecar.checks.resolve.places import OUTSIDE, child, is_under, joined, nearest, parent, per_tree, upwards
 from sidecar.checks.source import Source, span
 
 _TARGET_FOLDERS = ("src/bin", "tests", "examples", "benches")
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
+_DEEPEST = 32
 
 
 def resolve(tree: Tree, source: Source, path: str, offset: int) -> str | None:
     """The file of the innermost module on a path that is written at an offset."""
-    root = _crate_root(tree, source.path)
     first, *rest = full_name(tree, source, path, offset).split("::")
-    found = root if first == "crate" else _crates(tree, parent(source.path)).get(first)
-    if not found:
-        return None
-    folder = parent(found)
-    for name in rest:
-        folder = child(folder, name)
-        if file := next(filter(tree.is_file, (f"{folder}.rs", f"{folder}/mod.rs")), None):
-            found = file
-        elif not tree.is_folder(folder):
-            break
+    root = _crate_root(tree, source.path) if first == "crate" else _crates(tree, parent(source.path)).get(first)
+    return root and _file_of(tree, source, root, rest)
+
+
+def _file_of(tree: Tree, source: Source, root: str, names: list[str]) -> str:
+    """The last file that is reached by following some names from a crate's root."""
+    found, folder = root, parent(root)
+    inline: tuple[str, ...] = ()
+    for name in names[:_DEEPEST]:
+        folder, inline = child(folder, name), (*inline, name)
+        placed = rust_paths.declared_by(source) if found == source.path else rust_paths.declared_in(tree, found)
+        if file := next((one.file for one in placed if one.names == inline), None):
+            found, folder, inline = file, parent(file), ()
+        elif file := next(filter(tree.is_file, (f"{folder}.rs", f"{folder}/mod.rs")), None):
+            found, inline = file, ()
     return found
 
 
 def full_name(tree: Tree, source: Source, path: str, offset: int) -> str:
     """A path from `crate` or from another crate, in place of one from the module in which it is written."""
-    parts = path.split("::")
+    parts, root = path.split("::"), _crate_root(tree, source.path)
+    if parts[0] not in ("self", "super") and parts[0] not in _declared(source):
+        return path
     module = module_of(tree, source.path) + [name for start, end, name in _inline(source) if start <= offset < end]
-    if parts[0] not in ("self", "super"):
-        stem = child(parent(_crate_root(tree, source.path)), "/".join([*module, parts[0]]))
-        if parts[0] not in _declared(source) or not (tree.is_file(f"{stem}.rs") or tree.is_folder(stem)):
-            return path
+    if parts[0] not in ("self", "super") and _file_of(tree, source, root, module + parts) == _file_of(
+        tree, source, root, module
+    ):
+        return path
     while parts and parts[0] in ("self", "super"):
         module = module[:-1] if parts.pop(0) == "super" else module
     return "::".join(["crate", *module, *parts])
@@ -43,9 +51,15 @@ def full_name(tree: Tree, source: Source, path: str, offset: int) -> str:
 
 def module_of(tree: Tree, path: str) -> list[str]:
     """The modules from a file's crate down to the file."""
-    root = _crate_root(tree, path)
+    root, seen = _crate_root(tree, path), {path}
+    below: list[str] = []
+    while (
+        path != root and (declared := rust_paths.declaration_of(tree, path, parent(root))) and declared[0] not in seen
+    ):
+        path, below = declared[0], [*declared[1], *below]
+        seen.add(path)
     within = path[len(child(parent(root), "")) :].removesuffix(".rs").removesuffix("/mod")
-    return [] if path == root or within in ("lib", "main") else within.split("/")
+    return below if path == root or within in ("lib", "main") else within.split("/") + below
 
 
 @lru_cache(maxsize=2)

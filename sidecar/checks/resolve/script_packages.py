@@ -17,9 +17,13 @@ def manifest(tree: Tree, folder: str) -> Table:
     return config(tree, child(folder, "package.json"))
 
 
+def package_name(module: str) -> str:
+    return "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
+
+
 def package_of(tree: Tree, folder: str, module: str) -> tuple[str, str] | None:
     """The folder of the package that a name starts with, and the rest as `exports` spells it: `.` or `./a`."""
-    name = "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
+    name = package_name(module)
     for above in upwards(folder):
         if (found := _known_in(tree, above).get(name)) is not None:
             return None if found == OUTSIDE else (found, "." + module[len(name) :])

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from sidecar.checks import globs
 from sidecar.checks.reading import Tree
-from sidecar.checks.resolve.configs import config, strings, table, unreadable
+from sidecar.checks.resolve.configs import config, note_unreadable, strings, table
 from sidecar.checks.resolve.places import child, joined, parent, per_tree, upwards
 from sidecar.checks.resolve.script_packages import exported, package_of
 from sidecar.model.records import Value
@@ -103,5 +103,5 @@ def _base(tree: Tree, path: str, name: str) -> str | None:
     found = next(filter(tree.is_file, paths), None)
     # An installed package's config is often absent, and holds no paths of this project.
     if not found and name.startswith((".", "/")) and "node_modules/" not in name:
-        unreadable(tree).append(f"{name[:200]}, which {path} extends,")
+        note_unreadable(tree, f"{name[:200]}, which {path} extends,")
     return found
