@@ -30,7 +30,7 @@ _GIST = 200
 _HEAD = 2000
 _LAYOUT = re.compile(r"""[\s,;'"`()\\]+""")
 """What a formatter adds and removes."""
-_COMMENT_LINE = re.compile(r"^[ \t]*+(?:#|//|/?\*|--).*+", re.MULTILINE)
+_COMMENT_LINE = r"(?m)^[ \t]*+(?:#|//|/?\*|--).*+"
 _DECODER = msgspec.json.Decoder(Entry)
 _LIKENESSES: tuple[Callable[[Entry], Hashable], ...] = (
     lambda entry: (entry.before, entry.after),
@@ -154,7 +154,7 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
         return None
     start, end = source.offset(violation.start), source.offset(violation.end)
     if check.kind in WHOLE_FILE:  # its file is known by how it starts and ends, past the licence that all files have
-        body = _LAYOUT.sub("", _COMMENT_LINE.sub("", source.text))
+        body = _LAYOUT.sub("", re.sub(_COMMENT_LINE, "", source.text))
         code, before, after = check.match + check.contains, body[-_REACH:], body[:_REACH]
     else:
         # An import's gist is the file that it leads to, which may be moved too.

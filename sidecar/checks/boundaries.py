@@ -6,12 +6,10 @@ from functools import lru_cache, partial
 from typing import TypeAlias
 
 from sidecar.checks import globs
-from sidecar.checks.boundary_globs import is_allow_list, validated
 from sidecar.checks.hits import Hit
 from sidecar.checks.kinds import Kind
-from sidecar.checks.languages import Language
+from sidecar.checks.languages import RESOLVED_ECOSYSTEMS, Language
 from sidecar.checks.reading import Tree
-from sidecar.checks.resolve.dependencies import ECOSYSTEMS, dependencies
 from sidecar.checks.rule import is_in, module_spellings
 from sidecar.checks.source import Source
 from sidecar.model.records import Check
@@ -25,14 +23,20 @@ class _Boundary(Kind):
         return f"{'layers' if check.kind == 'layers' else 'match'} allow unless ignore_types"
 
     def validated(self, check: Check, files: tuple[str, ...]) -> Check:
+        from sidecar.checks.boundary_globs import validated
+
         return validated(check, files)
 
     def suits(self, check: Check, language: Language | None, ecosystem: str) -> bool:
-        return bool(language and language.ecosystem in ECOSYSTEMS) and super().suits(check, language, ecosystem)
+        return bool(language and language.ecosystem in RESOLVED_ECOSYSTEMS) and super().suits(
+            check, language, ecosystem
+        )
 
     def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
         if not (judges := [(check, judge) for check in checks if (judge := _judge(check, source.path))]):
             return
+        from sidecar.checks.resolve.dependencies import dependencies
+
         reported = set()
         for one, file in dependencies(source, tree, lambda file: any(judge(file) for _, judge in judges)):
             for number, (check, judge) in enumerate(judges):
@@ -53,6 +57,8 @@ def unmatched(check: Check, paths: Sequence[str]) -> list[str]:
 
 def _judge(check: Check, importer: str) -> _Judge | None:
     """None where the check says nothing of a file's imports."""
+    from sidecar.checks.boundary_globs import is_allow_list
+
     if check.kind == "depends" and is_allow_list(check.match, check.files):
         return partial(_unlisted, check)
     if check.kind == "depends":

@@ -205,6 +205,8 @@ LANGUAGES = (
     ),
 )  # fmt: skip
 
+RESOLVED_ECOSYSTEMS = ("python", "npm", "go", "rust", "jvm", "dotnet")
+"""Those in which an import can be traced to a file of the project."""
 _INTERPRETERS = {
     **dict.fromkeys(("pypy", "uv", "pipx"), "python"),
     **dict.fromkeys(("deno", "bun", "tsx", "ts-node"), "typescript"),

@@ -5,7 +5,6 @@ A module's own files are left to import each other.
 
 from sidecar.checks import packages
 from sidecar.checks.reading import Tree
-from sidecar.checks.resolve.places import is_under, parent
 from sidecar.checks.source import Source
 from sidecar.checks.statements import Import
 
@@ -15,6 +14,7 @@ def reaches(source: Source, tree: Tree, ecosystem: str, match: str, one: Import)
         return packages.is_imported(ecosystem, match, module, is_member=one.is_member)
 
     if ecosystem == "python" and one.module.startswith("."):
+        from sidecar.checks.resolve.places import parent
         from sidecar.checks.resolve.python import full_names
 
         names = full_names(tree, parent(source.path), one.module)
@@ -32,6 +32,7 @@ def _script_reaches(importer: str, tree: Tree, match: str, module: str) -> bool:
     if "/" not in match or match.endswith("$") or match.startswith(".") or packages.stem(match):
         return False
     from sidecar.checks.resolve import scripts
+    from sidecar.checks.resolve.places import is_under
 
     place = scripts.place_named(tree, importer, match.rstrip("*").rstrip("/"))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from sidecar.checks import globs, patterns, rule_objects
+from sidecar.checks import globs, patterns
 from sidecar.checks.hits import Hit
 from sidecar.checks.kinds import Clues, Kind
 from sidecar.checks.languages import LANGUAGES, Language, language_of
@@ -20,6 +20,8 @@ class _Pattern(Kind):
         return "match unless fix example allowed rule"
 
     def validated(self, check: Check, files: tuple[str, ...]) -> Check:
+        from sidecar.checks import rule_objects
+
         check = replace(check, match=check.match.strip(), rule=check.rule and rule_objects.vetted(check.rule))
         languages = _languages(check, files)
         in_rule = (part.get("pattern") for part in rule_objects.parts_of(check.rule))
@@ -105,6 +107,8 @@ def _refuse_pattern(check: Check, pattern: str, languages: list[Language]) -> No
 
 
 def _refuse_rule(check: Check, languages: list[Language]) -> None:
+    from sidecar.checks import rule_objects
+
     if not rule_objects.is_positive(check.rule) and (
         not check.match or re.fullmatch(patterns.METAVARIABLE, check.match)
     ):

@@ -25,14 +25,24 @@ NAME = r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*(?:\.\$)?"
 QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _ELLIPSIS = rf"({QUOTED})|(?<=[(,{{])\s*+(?:\.\.\.|…)(?=\s*+[,)}}])"
 _NO_COMMA = rf"""({QUOTED})|(?<=[(,])(\s*\$\$\$\w*+)(?=\s+[\w"'])|(?<=[\w"')])(?=\s+\$\$\$\w*+\s*[,)])"""
-_MACRO = re.compile(r"\b\w++!(?=[(\[])")
-_CALL_AFTER = re.compile(r"\s*\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)")
+_MACRO = r"\b\w++!(?=[(\[])"
+_CALL_AFTER = r"\s*\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
 
 
 @lru_cache(maxsize=4096)
 def clue(pattern: str) -> frozenset[bytes]:
     """Code that matches holds all of these words."""
     return words(" ".join([re.sub(r"\$\w*", " ", pattern), *re.findall(_SUPERGLOBAL, pattern)]))
+
+
+@lru_cache(maxsize=4096)
+def _joined_names(pattern: str) -> list[str]:
+    """`get_user` is known by two words that most files hold, and matching code holds it whole."""
+    return [name for name in re.sub(r"\$\w*|\W", " ", pattern).split() if "_" in name]
+
+
+def _may_match(pattern: str, source: Source) -> bool:
+    return clue(pattern) <= source.words and all(name in source.text for name in _joined_names(pattern))
 
 
 def clues(check: Check) -> list[frozenset[bytes]]:
@@ -79,11 +89,11 @@ def searches(check: Check, language: Language) -> list[_Search]:
 
 @lru_cache(maxsize=4096)
 def _searches(check: Check, grammar: str, body: str) -> list[_Search]:
-    from sidecar.checks import rule_objects, spellings
+    from sidecar.checks import spellings
 
     found = []
     for pattern, rule in (one for written in _alternatives(check) for one in _with_bare_decorator(*written)):
-        narrowing = rule and rule_objects.for_grammar(rule, grammar, lambda text: _selector(text, grammar, body))
+        narrowing = rule and _narrowing(rule, grammar, body)
         own = _selector(pattern, grammar, body) if pattern and (rule or not is_name(pattern)) else {}
         if narrowing is None or own is None:
             continue
@@ -96,6 +106,12 @@ def _searches(check: Check, grammar: str, body: str) -> list[_Search]:
         shape = spellings.shape_of(_tidied(pattern), grammar, body) if plain else None
         found.append(_Search(check, pattern, narrowing, whole, shape))
     return found
+
+
+def _narrowing(rule: Selector, grammar: str, body: str) -> Selector | None:
+    from sidecar.checks import rule_objects
+
+    return rule_objects.for_grammar(rule, grammar, lambda text: _selector(text, grammar, body))
 
 
 @lru_cache(maxsize=4096)
@@ -170,7 +186,8 @@ class _Known(NamedTuple):
 
 
 def hits(source: Source, language: Language, checks: Sequence[Check]) -> Iterator[Hit]:
-    wanted = [one for check in checks for one in searches(check, language) if clue(one.pattern) <= source.words]
+    likely = (check for check in checks if any(_may_match(pattern, source) for pattern, _ in _alternatives(check)))
+    wanted = [one for check in likely for one in searches(check, language) if _may_match(one.pattern, source)]
     named = (hit for one in wanted if not one.selector for hit in _mentions(source, one.check, one.pattern))
     seen: set[tuple[int, int, int]] = set()
 
@@ -204,7 +221,7 @@ def _respelt(source: Source, wanted: Sequence[_Search], known: _Known) -> Iterat
     if not (source.language and source.language.name == "rust"):
         return _compared(source, source, wanted, known)
     # A macro's arguments are only tokens to the parser. With a blank name and no `!`, they are a call's.
-    opened = Source(source.path, _MACRO.sub(lambda name: "_" * len(name[0]), source.text), source.language)
+    opened = Source(source.path, re.sub(_MACRO, lambda name: "_" * len(name[0]), source.text), source.language)
     on_macros = [one for one in wanted if re.search("macro|token_tree|!", str(one.narrowing))]
     others = [one for one in wanted if one not in on_macros]
     return chain(_compared(source, source, on_macros, known), _compared(source, opened, others, known))
@@ -237,7 +254,7 @@ def _gist(text: str) -> str:
 
 def _call_after(source: Source, end: int) -> str:
     """The arguments after a name, which tell one use of it from another."""
-    found = _CALL_AFTER.match(source.text, end, end + _SHORT)
+    found = re.compile(_CALL_AFTER).match(source.text, end, end + _SHORT)
     return found[0] if found else ""
 
 

@@ -17,17 +17,16 @@ _TEXT = "|".join(
         *(rf"(?!{q * 3}){q}(?:[^{q}\\\n]++|\\.)*+[{q}\n]" for q in "\"'"),
     ]
 )
-_ONE_TEXT = re.compile(_TEXT, re.S)
 _CODE_AND_TEXT = re.compile(rf"""(?:[^#"']++|{_TEXT})*+""", re.S)
 _GAP = r"(?:[ \t\f]|\\\n)"
 _KEYWORD = re.compile(r"import(?:(?<!\wimport)\b|_module\b|__\b)")
 _NAMES = re.compile(rf"{_GAP}*+(?:\(((?:[\w\s,]++|\\\n|#[^\n]*+)*+)\)?|((?:[\w.,*]++|{_GAP})*+))")
 _FROM = re.compile(rf"\bfrom\b((?:[\w.]++|{_GAP})++)\Z")
-_CALL = re.compile(
+_CALL = (
     r"""(?<![\w.])(?:importlib\.)?(?:import_module|__import__)\s*+\((?:\s|#[^\n]*+)*+(?:name\s*+=\s*+)?"""
     r"""(?i:[rbu]?)(["'])([\w.]++)\1\s*+(?:,((?:[^()]|\([^()]*+\)){0,200}+))?\)"""
 )
-_TYPE_CHECKING = re.compile(r"(?m)^([ \t]*+)(?:el)?if[ \t(]++(?:\w+\.)?TYPE_CHECKING[ \t)]*+(?:and\b[^:\n]*+)?:")
+_TYPE_CHECKING = r"(?m)^([ \t]*+)(?:el)?if[ \t(]++(?:\w+\.)?TYPE_CHECKING[ \t)]*+(?:and\b[^:\n]*+)?:"
 
 
 def imports(source: Source) -> list[Import]:
@@ -58,7 +57,7 @@ def _in_code(text: str, expression: re.Pattern[str]) -> Iterator[re.Match[str]]:
         assert skipped
         if (done := skipped.end()) == start:
             yield found
-        elif rest := _ONE_TEXT.match(text, done):
+        elif rest := re.compile(_TEXT, re.S).match(text, done):
             done = rest.end()
         else:
             return
@@ -90,7 +89,7 @@ def _call(text: str, keyword: re.Match[str]) -> tuple[int, int, list[tuple[str, 
     """`import_module("a")` and `__import__("a")`."""
     at = keyword.start()
     for start in (at, at - len("__"), at - len("importlib."), at - len("importlib.__")):
-        if call := _CALL.match(text, max(start, 0)):
+        if call := re.compile(_CALL).match(text, max(start, 0)):
             module = call[2]
             if module.startswith(".") and (anchor := re.search(r"""["']([\w.]+)["']""", call[3] or "")):
                 name = module.lstrip(".")
@@ -104,7 +103,7 @@ def _call(text: str, keyword: re.Match[str]) -> tuple[int, int, list[tuple[str, 
 def _type_blocks(text: str) -> Iterator[Span]:
     """The bodies of `if TYPE_CHECKING:`."""
     end = 0
-    for opening in _in_code(text, _TYPE_CHECKING):
+    for opening in _in_code(text, re.compile(_TYPE_CHECKING)):
         if opening.start() >= end:
             after = re.compile(rf"\n[ \t]{{0,{len(opening[1])}}}[^\s#)]").search(text, opening.end())
             yield opening.end(), (end := after.start() if after else len(text))

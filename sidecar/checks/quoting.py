@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sidecar.checks.source import words
 from sidecar.model.records import Check, Node
 
-_BREAK = re.compile(r"(?<=[.!?。])\s+(?![a-z])|\n\s*\n|\n\s*(?:[-*+]|\d+[.)]|#+|\|)\s+")
+_BREAK = re.compile(r"(?:(?<=[.!?])|(?<=。))\s+(?![a-z])|\n\s*\n|\n\s*(?:[-*+]|\d+[.)]|#+|\|)\s+")
 _FENCED = re.compile(r"(?ms)^\s*(```|~~~).*?(?:^\s*\1|\Z)")
 _WEIGHTS = {"decision": 1.0, "consequences": 0.9, "other": 0.9}
 

@@ -27,21 +27,30 @@ if TYPE_CHECKING:
 __all__ = ["Rule", "Rulebook", "Violation"]
 
 
+def _suits(rule: Rule, language: Language | None, ecosystem: str) -> bool:
+    with suppress(InvalidError):  # reported once, against its decision
+        return kind_of(rule.check.kind).suits(rule.check, language, ecosystem)
+    return False
+
+
+def _ecosystem_of(path: str) -> str:
+    """Empty for a file that is no manifest."""
+    return manifest[0] if (manifest := manifest_of(path)) else ""
+
+
 class _Plan:
     """The rules that judge a text of one type by itself, arranged so that most can be ruled out with no parse."""
 
     def __init__(self, rules: Iterable[Rule], language: Language | None, ecosystem: str) -> None:
-        self.suited: set[int] = set()
         self.by_expression: dict[str, list[Rule]] = defaultdict(list)
         clues, unscreened = [], []
         for rule in rules:
+            if rule.check.kind in ACROSS_FILES or not _suits(rule, language, ecosystem):
+                continue
             with suppress(InvalidError):  # reported once, against its decision
-                if not (kind := kind_of(rule.check.kind)).suits(rule.check, language, ecosystem):
-                    continue
-                self.suited.add(id(rule))
                 if rule.check.kind == "regex":
                     self.by_expression[rule.check.match].append(rule)
-                elif (needs := kind.clues(rule.check, language, ecosystem)) == ALWAYS:
+                elif (needs := kind_of(rule.check.kind).clues(rule.check, language, ecosystem)) == ALWAYS:
                     unscreened.append(rule)
                 else:
                     clues += [(needed, rule) for needed in needs]
@@ -73,8 +82,7 @@ class Rulebook:
         return self._numbers[id(rule)]
 
     def _plan(self, path: str, language: Language | None) -> _Plan:
-        manifest = manifest_of(path)
-        key = (language.name if language else "", manifest[0] if manifest else "")
+        key = (language.name if language else "", _ecosystem_of(path))
         if key not in self._plans:
             self._plans[key] = _Plan(self.rules, language, key[1])
         return self._plans[key]
@@ -95,8 +103,8 @@ class Rulebook:
         if not source and may_hide_language(path):
             return rules
         languages = [one.language for one in _readings(source)] if source else [language_of(path)]
-        plans = [self._plan(path, language) for language in languages]
-        return (rule for rule in rules if any(id(rule) in plan.suited for plan in plans))
+        ecosystem = _ecosystem_of(path)
+        return (rule for rule in rules if any(_suits(rule, language, ecosystem) for language in languages))
 
     def covers(self, path: str, kind: str = "") -> bool:
         return any(self.covering(path, kind))
@@ -162,8 +170,7 @@ class Rulebook:
     def _in_text(self, source: Source, tree: Tree) -> list[Violation]:
         by_kind: dict[Kind, list[Rule]] = defaultdict(list)
         for rule in sorted(self._reaching(source.path, self._suspects(source)), key=self.number_of):
-            if rule.check.kind not in ACROSS_FILES:
-                by_kind[kind_of(rule.check.kind)].append(rule)
+            by_kind[kind_of(rule.check.kind)].append(rule)
         found = [pair for kind, rules in by_kind.items() for pair in kind.found(source, rules, tree)]
         return placed(source, found, waivers_in(source)) if found else []
 

@@ -4,7 +4,6 @@ from sidecar.checks import globs
 from sidecar.checks.hits import Hit
 from sidecar.checks.rule import IMPORT_KINDS, Rule
 from sidecar.checks.source import Source, Span
-from sidecar.checks.syntax import symbols_in
 
 
 def _symbol_spans(source: Source, rule: Rule, anchors: tuple[str, ...]) -> list[Span] | None:
@@ -12,6 +11,8 @@ def _symbol_spans(source: Source, rule: Rule, anchors: tuple[str, ...]) -> list[
     names = any("::" in anchor for anchor in anchors) and globs.symbols_for(anchors, rule.seen(source.path))
     if not names or not (source.language and source.language.definitions):
         return None
+    from sidecar.checks.syntax import symbols_in
+
     return [source.line_span(s.line, s.end_line) for s in symbols_in(source) if any(map(s.answers_to, names))]
 
 

@@ -1,5 +1,6 @@
 """Reading and writing plain files so that a crash or a hostile repository does no harm."""
 
+import mmap
 import os
 import sys
 import time
@@ -79,10 +80,18 @@ def write_atomic(path: Path, data: bytes, *, mode: int = 0o666, durable: bool = 
         file.write(data)
 
 
+def map_file(path: Path) -> mmap.mmap | bytearray:
+    """A file of which only the parts that are used get read. Changing what comes back doesn't change the file."""
+    with path.open("rb") as file:
+        if sys.platform == "win32":  # which can't replace or delete a file while any process has it mapped
+            return bytearray(file.read())
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+
+
 def load_cached(path: Path, kind: type[T]) -> T | None:
     """A value that this release saved with `save_cached`, or None if there is none to trust."""
     try:
-        version, raw = msgspec.msgpack.decode(path.read_bytes(), type=tuple[str, msgspec.Raw])
+        version, raw = msgspec.msgpack.decode(map_file(path), type=tuple[str, msgspec.Raw])
         return msgspec.msgpack.decode(raw, type=kind) if version == __version__ else None
     except (OSError, ValueError, msgspec.DecodeError):
         return None

@@ -7,15 +7,18 @@ import gc
 import os
 import sys
 from itertools import pairwise
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sidecar import __version__
+from sidecar.hooks import quick_start
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 USAGE = "decide-hook [--home DECIDE_HOME] reads one hook event on standard input. `decide connect` sets it up."
 
 
-def respond(data: bytes, home: Path | None = None) -> dict[str, Any]:
+def respond(data: bytes, home: "Path | None" = None) -> dict[str, Any]:
     from sidecar.hooks.dialects import spelt
     from sidecar.hooks.events import Event, Reply
 
@@ -31,22 +34,15 @@ def respond(data: bytes, home: Path | None = None) -> dict[str, Any]:
     return spelt(reply, event)
 
 
-def _load_msgspec() -> None:
-    """Without typing_extensions, which it takes if it can and doesn't need: that is a tenth of the hook's time."""
-    if "typing_extensions" not in sys.modules:
-        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
-        import msgspec  # noqa: F401
-
-        del sys.modules["typing_extensions"]
-
-
 def main() -> None:
     gc.disable()  # the process is over before it has made much garbage
     arguments = sys.argv[1:]
     if {"--version", "--help", "-h"} & {*arguments} or not sys.stdin or sys.stdin.isatty():
         print(__version__ if "--version" in arguments else USAGE)
         return
-    _load_msgspec()
+    quick_start.load_libraries()
+    from pathlib import Path
+
     from sidecar.hooks.dialects import printed
     from sidecar.hooks.events import EVENT_BYTES
 

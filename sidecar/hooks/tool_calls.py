@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sidecar.hooks import decision_calls, patches, shell_commands
+from sidecar.hooks import decision_calls
 from sidecar.model.decision_calls import DecisionCall
 from sidecar.model.errors import InvalidError
 from sidecar.model.file_changes import Cell, FileChange, Replacement
@@ -54,10 +54,15 @@ def changes(name: str, given: Any) -> list[FileChange]:
     if leaves_files(name) or fields.get("command") == "view":
         return []
     if words & _SHELLS:
+        from sidecar.hooks import shell_commands
+
         return shell_commands.changes(_text(fields, ("command",)) or "")
     patch = given if isinstance(given, str) and not fields else _text(fields, _PATCH)
-    if patch and patches.BEGIN in patch and edits:
-        return patches.read(patch)
+    if patch and edits:
+        from sidecar.hooks import patches
+
+        if patches.BEGIN in patch:
+            return patches.read(patch)
     path = _text(fields, _PATH) or ""
     if path and name.lower() in _DELETING_TOOLS:
         return [FileChange(path, deletes=True)]
@@ -73,6 +78,8 @@ def named_paths(name: str, given: Any, folder: Path) -> list[Path]:
     """The places that a shell command may work in. Empty for any other call."""
     if not _words(name) & _SHELLS:
         return []
+    from sidecar.hooks import shell_commands
+
     fields = _fields(given)
     return shell_commands.paths(_text(fields, ("command",)) or "", folder / (_text(fields, _FOLDER) or ""))
 

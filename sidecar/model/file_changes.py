@@ -1,7 +1,7 @@
 """A change that an agent's tool is about to make to a file, and what the file will then hold."""
 
 import json
-from textwrap import dedent
+import textwrap
 from typing import Any
 
 from sidecar.model.errors import InvalidError
@@ -175,5 +175,5 @@ def _old_text(step: Replacement | Hunk, text: str) -> str:
 
 
 def _with_pieces(text: str, pieces: list[str]) -> str:
-    parts = (text, *(dedent(normalised(piece)) for piece in pieces))
+    parts = (text, *(textwrap.dedent(normalised(piece)) for piece in pieces))
     return normalised("".join(part.removesuffix("\n") + "\n" for part in parts if part))

@@ -3,8 +3,8 @@
 import re
 from hashlib import sha256
 
-_URL = re.compile(r"(?!file:)[a-z][a-z0-9+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/*([^?#]*).*", re.IGNORECASE)
-_SCP = re.compile(r"(?:[^/]*@)?([^/\\:]{2,}):(?!//)/*(.*)")
+_URL = r"(?i)(?!file:)[a-z][a-z0-9+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/*([^?#]*).*"
+_SCP = r"(?:[^/]*@)?([^/\\:]{2,}):(?!//)/*(.*)"
 
 
 def normalise_origin(url: str) -> str:
@@ -12,7 +12,7 @@ def normalise_origin(url: str) -> str:
     url = url.strip()
     if not url:
         return ""
-    found = _URL.fullmatch(url) or _SCP.fullmatch(url)
+    found = re.fullmatch(_URL, url) or re.fullmatch(_SCP, url)
     address = f"{found[1]}/{found[2]}".lower() if found else url.removeprefix("file://")
     address = address.rstrip("/").removesuffix(".git").rstrip("/")
     return address if found else "local/" + sha256(address.encode(errors="replace")).hexdigest()[:20]

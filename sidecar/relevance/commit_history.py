@@ -7,7 +7,6 @@ from sidecar.model.records import Value
 from sidecar.relevance.git_cache import Learned
 from sidecar.repo import history
 from sidecar.repo.checkout import Checkout
-from sidecar.search import spellings
 from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 
@@ -70,6 +69,8 @@ def _caught_up(_project: Project, checkout: Checkout, past: CommitHistory) -> Co
 
 
 def _extended(past: CommitHistory, commits: list[history.Commit]) -> CommitHistory:
+    from sidecar.search import spellings
+
     summaries = list(past.commits)
     touched = {path: list(places) for path, places in past.touched.items()}
     for commit in commits:

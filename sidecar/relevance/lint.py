@@ -12,7 +12,6 @@ from sidecar.checks.blame import Change, blamed, brought_in
 from sidecar.checks.reading import Tree
 from sidecar.checks.rule import ACROSS_FILES, Violation
 from sidecar.checks.rulebook import Rulebook
-from sidecar.checks.scan import Scan
 from sidecar.checks.source import Source, source_of
 from sidecar.disk.files import Signature
 from sidecar.formats.adr.names import MARKUPS
@@ -21,7 +20,7 @@ from sidecar.model.records import Value
 from sidecar.model.results import Finding
 from sidecar.relevance.findings import findings
 from sidecar.relevance.rules import Rules, problem_finding
-from sidecar.repo import changes, history
+from sidecar.repo import history
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
@@ -159,6 +158,8 @@ def _thawed(rules: Rules, book: Rulebook, path: str, source: Source | None) -> l
     """What `frozen` says of a text, against HEAD."""
     if not (checkout := rules.project.checkout) or not book.covers(path, "frozen"):
         return []
+    from sidecar.repo import changes
+
     old = _committed(checkout, history.head_state(checkout), path)
     found = book.changes(old, source) if old else []
     if found and source and _is_as_saved(rules.tree(), source):  # git's filters or an encoding may be all that differs
@@ -179,6 +180,9 @@ def _is_as_saved(tree: reading.Tree, source: Source) -> bool:
 
 @lru_cache(maxsize=64)
 def _committed(checkout: Checkout, _head: tuple[Signature, ...], path: str) -> Source | None:
+    from sidecar.checks.scan import Scan
+    from sidecar.repo import changes
+
     return Scan().source(path, next(changes.blobs(checkout, [f"HEAD:{path}"])))
 
 

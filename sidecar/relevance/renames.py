@@ -57,13 +57,18 @@ def _split(pattern: str) -> tuple[str, str, str]:
     return found[1], base, pattern[found.start(2) + len(base) :]
 
 
+@lru_cache(maxsize=8)
+def _moves(project: Project, _state: State) -> commit_history.Moves:
+    return commit_history.of(project).read().moves
+
+
 @lru_cache(maxsize=4096)
-def _respelled(project: Project, root: Path, _state: State, pattern: str) -> tuple[str, ...]:
+def _respelled(project: Project, root: Path, state: State, pattern: str) -> tuple[str, ...]:
     sign, base, rest = _split(pattern)
-    moves = commit_history.of(project).read().moves
+    moves = _moves(project, state)
     origins = _origins(moves.renames, base, pattern.removeprefix("!"))
     origins = {new: old for new, old in origins.items() if os.path.lexists(root / new)}
-    if folder := _new_folder(root, base, origins):
+    if origins and (folder := _new_folder(root, base, origins)):
         return (sign + rooted(folder) + rest,)
     _, separator, symbol = pattern.partition("::")
     files = list(origins)

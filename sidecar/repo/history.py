@@ -27,14 +27,15 @@ class Commit(Value, frozen=True):
 
 def state(checkout: Checkout) -> tuple[Signature, ...]:
     """Changes whenever HEAD or the index does. It starts no process."""
-    return *head_state(checkout), signature(checkout.git_dir / "index")
+    return *head_state(checkout), signature(f"{checkout.git_dir}/index")
 
 
 def head_state(checkout: Checkout) -> tuple[Signature, ...]:
-    own, common = checkout.git_dir, checkout.common_dir
-    branch = common / os.fsdecode((own / "HEAD").read_bytes()).strip().removeprefix("ref: ")
-    reference = signature(branch) or signature(common / "packed-refs")
-    return reference, *map(signature, (own / "HEAD", own / "reftable", common / "reftable", common / "shallow"))
+    own, common = f"{checkout.git_dir}/", f"{checkout.common_dir}/"  # joining paths would take longer than the stats
+    with open(own + "HEAD", "rb") as file:
+        branch = common + os.fsdecode(file.read()).strip().removeprefix("ref: ")
+    reference = signature(branch) or signature(common + "packed-refs")
+    return reference, *map(signature, (own + "HEAD", own + "reftable", common + "reftable", common + "shallow"))
 
 
 def head(checkout: Checkout) -> str:

@@ -1,19 +1,17 @@
 """Arrays kept in one file that is mapped, not read, so that it opens at once at any size."""
 
-import mmap
-import sys
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from sidecar import __version__
-from sidecar.disk.files import write_atomic
+from sidecar.disk.files import map_file, write_atomic
 from sidecar.model.limits import MB
 
 Array: TypeAlias = NDArray[Any]
@@ -36,8 +34,7 @@ def save(path: Path, stamp: bytes, arrays: Mapping[str, Array]) -> None:
 def load(path: Path) -> tuple[bytes, dict[str, Array]] | None:
     """The stamp and the arrays, or None if there are none to trust. Changing an array doesn't change the file."""
     try:
-        with path.open("rb") as file:
-            mapped = _contents(file)
+        mapped = map_file(path)
         end = 8 + int.from_bytes(mapped[:8], "little")
         version, stamp, described = msgspec.msgpack.decode(mapped[8:end], type=_Header)
         arrays = {}
@@ -50,12 +47,6 @@ def load(path: Path) -> tuple[bytes, dict[str, Array]] | None:
     except (OSError, ValueError, TypeError, OverflowError, msgspec.DecodeError):
         return None
     return (stamp, arrays) if version == __version__ else None
-
-
-def _contents(file: BinaryIO) -> mmap.mmap | bytearray:
-    if sys.platform == "win32":  # which can't replace or delete a file while any process has it mapped
-        return bytearray(file.read())
-    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
 
 
 def _check(raw: Array) -> int:

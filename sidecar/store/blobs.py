@@ -7,7 +7,7 @@ from typing import Protocol
 
 from sidecar.disk.files import write_atomic
 
-_HASH = re.compile("[0-9a-f]{64}")
+_HASH = "[0-9a-f]{64}"
 
 
 def content_hash(data: bytes) -> str:
@@ -16,7 +16,7 @@ def content_hash(data: bytes) -> str:
 
 def is_hash(text: str) -> bool:
     """An imported record can give anything as its hash, so check one before it becomes part of a path."""
-    return bool(_HASH.fullmatch(text))
+    return bool(re.fullmatch(_HASH, text))
 
 
 class Blobs(Protocol):

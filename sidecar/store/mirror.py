@@ -53,6 +53,7 @@ CREATE TABLE IF NOT EXISTS vectors (model, digest, data, UNIQUE (model, digest))
 INSERT INTO state SELECT '', 0, '' WHERE NOT EXISTS (SELECT * FROM state);
 COMMIT;
 """
+_MANY_CHANGES = 1000
 MOST_OPEN = 64  # a read across every workspace must not use up the file descriptors
 _opened: deque["Mirror"] = deque()
 
@@ -153,7 +154,15 @@ class Mirror:
 
     def extend(self, rows: Iterable[Row], head: str) -> None:
         """Take in the rows that bring this copy up to a head, in one transaction."""
-        with self._guard, self._open_connection() as connection:
+        with self._guard:
+            before = self._open_connection().total_changes
+            self._take_all(rows, head)
+            if self._open_connection().total_changes > before + _MANY_CHANGES:
+                # Or each new process would first read the whole of SQLite's own log.
+                self._open_connection().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _take_all(self, rows: Iterable[Row], head: str) -> None:
+        with self._open_connection() as connection:
             connection.execute("PRAGMA cache_size = -65536")  # up to 64 MB, or a large import keeps spilling pages
             connection.execute("BEGIN IMMEDIATE")
             last = None

@@ -12,30 +12,35 @@ SCRATCH = "scratch"
 GLOBAL_NAMES = (GLOBAL, "_global")
 RESERVED = (*GLOBAL_NAMES, SCRATCH)
 EVERY = "*"
-_UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f\ud800-\udfff]')
-_NOT_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?|.*\.")
+_UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]')
+_NOT_ON_WINDOWS = r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?|.*\."
 _NAME_BYTES = 200
 
 
 def workspace_name(text: str) -> str:
     """A name as someone gave it, in its one spelling. It must be able to name a folder."""
     name = _spelt(text)
-    if not name.strip(".") or len(name.encode(errors="replace")) > _NAME_BYTES or _UNSAFE.search(name):
+    if not name.strip(".") or len(_storable(name).encode()) > _NAME_BYTES or _UNSAFE.search(_storable(name)):
         raise InvalidError(
             f"{text[:_NAME_BYTES]!r} can't name a workspace. Use up to {_NAME_BYTES} letters, digits, dots and dashes."
         )
-    if sys.platform == "win32" and _NOT_ON_WINDOWS.fullmatch(name):
+    if sys.platform == "win32" and re.fullmatch(_NOT_ON_WINDOWS, name):
         raise InvalidError(f"{text!r} can't name a workspace, because Windows can't give that name to a folder.")
     return name
 
 
 def default_name(checkout: Checkout) -> str:
     """A repository's folder name, made fit to name a workspace and to take a suffix."""
-    cut = _UNSAFE.sub("-", _spelt(checkout.name)).encode()[: _NAME_BYTES - 10]
+    cut = _UNSAFE.sub("-", _storable(_spelt(checkout.name))).encode()[: _NAME_BYTES - 10]
     try:
         return workspace_name(cut.decode(errors="ignore"))
     except InvalidError:
         return "repository"
+
+
+def _storable(name: str) -> str:
+    """With a `?` for each byte that wasn't UTF-8."""
+    return name.encode(errors="replace").decode()
 
 
 def _spelt(name: str) -> str:

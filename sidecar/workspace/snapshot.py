@@ -16,7 +16,6 @@ from msgspec.structs import replace
 from sidecar.disk.files import load_cached, save_cached
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError, NotFoundError
-from sidecar.model.graph import Graph
 from sidecar.model.query import EVERY_NODE, Query
 from sidecar.model.records import Edge, Entity, Node, Theme, Value
 from sidecar.store.stored import Adjustments, Position, Stored
@@ -27,10 +26,11 @@ from sidecar.workspace.git_facts import State
 from sidecar.workspace.lineage import Lineage
 
 if TYPE_CHECKING:
+    from sidecar.model.graph import Graph
     from sidecar.workspace.project import Project
 
 _MANY_REVISIONS = 20_000
-_EDGE_KEY = re.compile(r"edge:(.*?):\w+:(.*)")
+_EDGE_KEY = r"edge:(.*?):\w+:(.*)"
 
 
 class Cursor(Value, frozen=True):
@@ -289,7 +289,7 @@ class Snapshot(Cache):
         return filed + [theme for theme in self.stored.themes() if theme.key not in self._hidden]
 
     @cached_property
-    def graph(self) -> Graph:
+    def graph(self) -> "Graph":
         """Every node and edge, with the goals and options that decisions imply."""
         from sidecar.workspace.helpers import graph_with_helpers
 
@@ -306,7 +306,7 @@ class Snapshot(Cache):
         keys = {record.key for record in (*own, *shared) if isinstance(record, Node | Edge)}
         for old, new in ((cursor.files, self.cursor.files), (cursor.derived, self.cursor.derived)):
             keys.update(() if old is new else (key for key, _ in old.items() ^ new.items()))
-        edges = {key: edge.groups() for key in keys if (edge := _EDGE_KEY.fullmatch(key))}
+        edges = {key: edge.groups() for key in keys if (edge := re.fullmatch(_EDGE_KEY, key))}
         return (keys - edges.keys()).union(*edges.values())
 
 

@@ -11,7 +11,6 @@ from sidecar.checks.resolve.places import parent
 from sidecar.checks.source import Source, blanked
 from sidecar.checks.statements import Import
 
-ECOSYSTEMS = ("python", "npm", "go", "rust", "jvm", "dotnet")
 _QUALIFIED = {
     "rust": r"(?<![\w:])[a-z_]\w*+(?:::\w++)++",
     "jvm": r"(?<![\w.])[a-z]\w*+(?:\.\w++){2,}+",

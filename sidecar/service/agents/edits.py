@@ -6,7 +6,7 @@ from sidecar.checks import globs, reading
 from sidecar.model.file_changes import Edit, normalised
 from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
-from sidecar.relevance import anchors, lint, surfaces
+from sidecar.relevance import lint, surfaces
 from sidecar.relevance.renames import follow
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
@@ -72,5 +72,7 @@ def reaches(project: Project, node: Node, path: str, edit: Edit) -> bool:
 
 
 def _definition(path: str, text: str | None, symbol: str) -> list[str]:
+    from sidecar.relevance import anchors
+
     lines = anchors.symbol_lines(path, text, symbol) if text else None
     return text.split("\n")[lines[0] - 1 : lines[1]] if text and lines else []

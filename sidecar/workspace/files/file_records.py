@@ -17,7 +17,7 @@ _Contents: TypeAlias = tuple[dict[str, Node], dict[str, Entity], dict[str, str]]
 class FileRecords(msgspec.Struct, frozen=True, dict=True):
     """The records are decoded when they are first asked for, so a process that needs none pays nothing for them."""
 
-    packed: bytes
+    packed: memoryview
     version: str
     """Changes whenever any record does."""
     size: int
@@ -33,7 +33,7 @@ class FileRecords(msgspec.Struct, frozen=True, dict=True):
     ) -> "FileRecords":
         packed, (nodes, _, digests) = msgspec.msgpack.encode(contents), contents
         paths = frozenset(node.path for node in nodes.values() if not node.path.startswith(f"{FOLDER}/"))
-        records = cls(packed, sha256(packed).hexdigest(), len(digests), paths, problems, notices)
+        records = cls(memoryview(packed), sha256(packed).hexdigest(), len(digests), paths, problems, notices)
         vars(records)["_contents"] = contents
         return records
 
