@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 import subprocess
@@ -34,6 +35,13 @@ def test_every_command_has_a_section_and_help():
         " ".join(SECTIONS.values()).split()
     )
     assert all(command.help for command in commands.values())
+
+
+def test_every_command_and_setting_of_the_extension_is_in_the_manual():
+    manual = (ROOT / "docs/editor.md").read_text(encoding="utf-8")
+    contributes = json.loads((ROOT / "editor-extension/package.json").read_text())["contributes"]
+    names = [*(command["title"] for command in contributes["commands"]), *contributes["configuration"]["properties"]]
+    assert [name for name in names if name.removeprefix("decide.") not in manual] == []
 
 
 def prose(page):

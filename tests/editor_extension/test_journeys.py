@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import loopback
-from tests.editor_extension.workbench import ATTEMPT_MILLISECONDS, PROJECT, eventually, persist
+from tests.editor_extension.workbench import ATTEMPT_MILLISECONDS, eventually, persist
 from tests.support import Repo
 
 pytestmark = pytest.mark.timeout(900)
@@ -437,10 +437,3 @@ def test_from_an_empty_home_with_only_the_vsix(code, repo):
     code.run("Decisions: Add Decision")
     code.describe("Prices are whole cents")
     code.told("Recorded general-001")
-
-
-def test_every_command_and_setting_is_in_the_manual():
-    manual = (PROJECT / "docs/editor.md").read_text(encoding="utf-8")
-    contributes = json.loads((PROJECT / "editor-extension/package.json").read_text())["contributes"]
-    names = [*(command["title"] for command in contributes["commands"]), *contributes["configuration"]["properties"]]
-    assert [name for name in names if name.removeprefix("decide.") not in manual] == []
