@@ -61,6 +61,9 @@ class OverlaidTree(Tree):
     def _disk(self) -> Tree:
         return Tree(self.root)
 
+    def is_as_on_disk(self, path: str) -> bool:
+        return path not in self._differences
+
     def stamp(self, path: str) -> Hashable:
         return self._differences[path] if path in self._differences else super().stamp(path)
 

@@ -64,6 +64,9 @@ class Tree:
         folder, _, name = path.rpartition("/")
         return not path or (not path.startswith("/") and self.entries(folder).get(name) is True)
 
+    def is_as_on_disk(self, path: str) -> bool:
+        return True
+
     def stamp(self, path: str) -> Hashable:
         """Two files with the same stamp have the same content, whichever trees they are in."""
         try:

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -93,6 +93,8 @@ class Scan:
 
         can_fork = sys.platform == "linux" and threading.active_count() == 1 and "lancedb" not in sys.modules
         os.environ["PYTHONSAFEPATH"] = "1"  # a spawned Python would otherwise import from the repository
+        self.check(lambda _: book, tree, filterfalse(tree.is_as_on_disk, paths))  # the other processes read the disk
+        paths = list(filter(tree.is_as_on_disk, paths))
         tasks = [paths[n : n + _FILES_PER_TASK] for n in range(0, len(paths), _FILES_PER_TASK)]
         context = get_context("fork" if can_fork else "spawn")
         listed = tree.paths()

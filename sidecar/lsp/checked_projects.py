@@ -3,19 +3,18 @@
 import asyncio
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
-from sidecar.lsp.projects import State
+from sidecar.lsp.projects import AcrossFiles, State
 from sidecar.lsp.worker import Worker
 from sidecar.model.results import Finding
 from sidecar.service import editor_files
 from sidecar.service.open_files import ACROSS_FILES
 
-_DOUBT_SECONDS = 5
-_GIT_SECONDS = 2
+_LISTING_SECONDS = 2
 _UNCHECKED = "not yet checked"
 _MOST_PATHS = 200
 """With more changed files than this, the whole project is scanned again."""
@@ -25,29 +24,29 @@ _MOST_PATHS = 200
 class Scan:
     state: State
     findings: dict[str, list[Finding]] = field(default_factory=dict)
-    """As they are on disk, by path."""
+    """As they are on disk, by path. Those across files are not here, but in the project's state."""
     stamps: dict[str, object] = field(default_factory=dict)
     """Of the files that have findings or have been open or written to, when they were last checked."""
     notices: list[str] = field(default_factory=list)
-    doubted_at: float = 0.0
-    """When to look again at the findings across files, which a change to any other file may have mended."""
-    asks_git_at: float = 0.0
-    """When to ask which files other programs have written to."""
+    listing: dict[str, object] = field(default_factory=dict)
+    """The stamps of the files that other programs may write to unseen, when they were last listed."""
+    lists_at: float = 0.0
 
     def is_of(self, state: State) -> bool:
-        return self.state._replace(indexed=0) == state._replace(indexed=0)
+        return self.state == state._replace(indexed=self.state.indexed, across=self.state.across)
 
     def changed(self) -> list[str]:
-        if (began := time.monotonic()) > self.asks_git_at:
-            for path in editor_files.uncommitted(self.state.project):
+        if (began := time.monotonic()) > self.lists_at:
+            before, self.listing = self.listing, _listing(self.state)
+            for path in (path for path, stamp in self.listing.items() if stamp != before.get(path)):
                 self.stamps.setdefault(path, _UNCHECKED)
-            self.asks_git_at = time.monotonic() + _GIT_SECONDS + 20 * (time.monotonic() - began)
+            self.lists_at = time.monotonic() + _LISTING_SECONDS + 20 * (time.monotonic() - began)
         stamps = list(self.stamps.items())
         return [path for path, stamp in stamps if editor_files.signature(self.state.root / path) != stamp]
 
-    def across_files(self, path: str) -> list[Finding]:
-        """The findings on a file that its own text can't tell."""
-        return [one for one in self.findings.get(path, ()) if one.kind in ACROSS_FILES]
+    def with_across_files(self, across: AcrossFiles) -> dict[str, list[Finding]]:
+        paths = self.findings.keys() | across.findings.keys()
+        return {path: [*self.findings.get(path, ()), *across.findings.get(path, ())] for path in sorted(paths)}
 
 
 class CheckedProjects:
@@ -73,16 +72,16 @@ class CheckedProjects:
                 opened = [
                     file.relative_to(state.root).as_posix() for file in open_files if file.is_relative_to(state.root)
                 ]
-                written = await asyncio.to_thread(editor_files.uncommitted, state.project)
-                scan = await self._scanned(Scan(state), [*opened, *written], whole=True)
-            elif changed or time.monotonic() > scan.doubted_at:
-                paths = [*changed, *(path for path in scan.findings if scan.across_files(path))]
-                scan = await self._scanned(scan, paths, whole=False) if paths else scan
+                listing = await asyncio.to_thread(_listing, state)
+                written = listing if state.project.checkout else ()  # git stops listing a file that is put back
+                scan = await self._scanned(Scan(state, listing=listing), [*opened, *written], whole=True)
+            elif changed:
+                scan = await self._scanned(scan, changed, whole=False)
             self.scans[state.root] = scan
             return scan
 
     async def _scanned(self, old: Scan, paths: list[str], *, whole: bool) -> Scan:
-        root, began = old.state.root, time.monotonic()
+        root = old.state.root
         stamps = await asyncio.to_thread(_stamps, root, paths)  # before, so that no save is missed
         present = [] if whole else [path for path, stamp in stamps.items() if stamp]
         present = await asyncio.to_thread(editor_files.own, old.state.project, present)
@@ -91,13 +90,17 @@ class CheckedProjects:
         if whole or present:
             reply = await self._worker.call("scan", old.state.project, {"paths": present})
             for one in msgspec.convert(reply["findings"], list[Finding]):
-                found[one.path].append(one)
+                if one.kind not in ACROSS_FILES:
+                    found[one.path].append(one)
             nowhere = [one.message for one in found.pop("", ())]  # a broken check of a decision that has no file
             notices = [*nowhere, *reply["notices"]] if whole else notices
         kept = {path: some for path, some in old.findings.items() if path not in stamps}
         later = await asyncio.to_thread(_stamps, root, list(found))
-        doubted_at = time.monotonic() + _DOUBT_SECONDS + 3 * (time.monotonic() - began)
-        return Scan(old.state, kept | found, later | old.stamps | stamps, notices, doubted_at, old.asks_git_at)
+        return replace(old, findings=kept | found, stamps=later | old.stamps | stamps, notices=notices)
+
+
+def _listing(state: State) -> dict[str, object]:
+    return _stamps(state.root, editor_files.uncommitted(state.project))
 
 
 def _stamps(root: Path, paths: list[str]) -> dict[str, object]:

@@ -180,7 +180,12 @@ async def _delegate(operation: str, call: Call) -> Json:
     return reply
 
 
-_SCANS = ("lint", "tryChecks", "waivers")
+async def _try_checks(call: Call) -> Json:
+    arguments = call.arguments | {"unsaved": call.server.open_texts(call.state)}
+    return await call.server.scanner.call("tryChecks", call.state.project, arguments)
+
+
+_SCANS = ("lint", "waivers")
 _VIEWER_SCANS = ("lint", "folders", "weakened", "attention")
 _DELEGATED = (
     *("add", "update", "delete", "restore", "confirmChecks", "dropChecks", "settle", "search", "history"),
@@ -194,6 +199,7 @@ COMMANDS: dict[str, Command] = {
     "draft": _draft,
     "forFile": _for_file,
     "bans": _bans,
+    "tryChecks": _try_checks,
     "reanchor": partial(_announce, "reanchor"),
     "unmark": partial(_announce, "unmark"),
     "check": partial(_findings, listed=True),

@@ -13,7 +13,7 @@ from sidecar.lsp.server import Server
 from sidecar.model import limits
 from sidecar.model.errors import DecideError
 from sidecar.model.results import Finding
-from sidecar.service import editor_files, open_files
+from sidecar.service import editor_files
 
 SOURCE = "decide"
 STALE_WAIVER = "stale-waiver"
@@ -81,9 +81,7 @@ async def _current(server: Server, document: Document) -> list[types.Diagnostic]
     if result.buffer.too_large:
         size = limits.CHECKED_FILE_BYTES // limits.MB
         server.say_once(f"{result.path} is over {size} MB, so it is not checked.", types.MessageType.Info)
-    scan = server.checked.scans[result.state.root] if result.state.root in server.checked.listed else None
-    across = scan.across_files(result.path) if scan else []
-    flags = [*result.items, *(Flag(one, open_files.named(result.state.snapshot, one.id)) for one in across)]
+    flags = result.items
     if not server.client.extension and (nodes := [flag.node for flag in flags[:MOST_DIAGNOSTICS] if flag.node]):
         server.start(asyncio.to_thread(pages.write, result.state, nodes))
     return of_flags(server, result.state, result.buffer, flags)

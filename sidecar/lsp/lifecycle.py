@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from lsprotocol import types
 
-from sidecar.lsp import diagnostics, problems
+from sidecar.lsp import across_files, diagnostics, problems
 from sidecar.lsp.analysis import Document
 from sidecar.lsp.buffer import Buffer
 from sidecar.lsp.client import ClientFeatures, Settings
@@ -27,6 +27,7 @@ def initialize(server: Server, params: types.InitializeParams) -> None:
     editor = params.process_id if params.process_id and _is_running(params.process_id) else None
     server.start(_watch(server, editor))
     server.start(problems.keep_current(server))
+    server.start(across_files.keep_current(server))
 
 
 def shutdown(server: Server, params: None) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from sidecar.lsp import wording, writes
 from sidecar.model.errors import DecideError
@@ -69,7 +69,8 @@ class Paths(Arguments):
 
 
 class Trial(writes.TypedChecks, TrialFields):
-    pass
+    unsaved: SkipValidation[dict[str, str]] = Field(default_factory=dict)
+    """Validation would strip each text, and so move its lines."""
 
 
 class Key(Arguments):
@@ -97,7 +98,8 @@ def _coverage(project: Project, arguments: Arguments) -> Json:
 
 def _try_checks(project: Project, arguments: Trial) -> Json:
     checks = [one.check() for one in arguments.checks]
-    return coverage_json.trials(coverage.try_checks(project, checks, arguments.id, arguments.samples))
+    trials = coverage.try_checks(project, checks, arguments.id, arguments.samples, arguments.unsaved)
+    return coverage_json.trials(trials)
 
 
 def _scan(project: Project, arguments: Paths) -> Json:

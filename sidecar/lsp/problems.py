@@ -11,7 +11,7 @@ from sidecar.lsp import diagnostics
 from sidecar.lsp.analysis import Document, Flag
 from sidecar.lsp.buffer import Buffer
 from sidecar.lsp.checked_projects import Scan
-from sidecar.lsp.projects import State
+from sidecar.lsp.projects import AcrossFiles, State
 from sidecar.lsp.server import Server
 from sidecar.model.errors import DecideError
 from sidecar.model.results import Finding
@@ -28,16 +28,17 @@ class Found(NamedTuple):
 async def of_project(server: Server, state: State, *, listed: bool = False) -> Found:
     """What the editor would list: for an open file, the findings on its unsaved text."""
     scan = await server.checked.current(state, _open_files(server), afresh=listed)
+    across = await asyncio.to_thread(server.projects.check_across_files, state, server.open_texts(state))
     if listed:
         server.checked.listed.add(state.root)
         await publish(server)
-    by_path = dict(scan.findings)
+    by_path = scan.with_across_files(across)
     for document in list(server.documents.values()):
         if (
             document.file.is_relative_to(state.root)
             and (live := await server.flags.result(document)).state.root == state.root
         ):
-            by_path[live.path] = [*(flag.finding for flag in live.items), *scan.across_files(live.path)]
+            by_path[live.path] = [flag.finding for flag in live.items]
     return Found(
         [one for path in sorted(by_path) for one in by_path[path] if not diagnostics.is_faint(one)], scan.notices
     )
@@ -56,7 +57,7 @@ async def keep_current(server: Server) -> None:
             except (DecideError, OSError) as error:
                 server.checked.listed.discard(root)
                 server.warn(f"The findings of {root.name} are no longer listed: {error}")
-        now = ([server.checked.scans[root] for root in server.checked.listed], _open_files(server))
+        now = (_listed(server), _open_files(server))
         if now != shown and (now[0] or server.sent_closed):
             await publish(server)
         shown = now
@@ -70,7 +71,7 @@ def closed(server: Server, document: Document) -> None:
 
 
 async def publish(server: Server) -> None:
-    scans, opened = [server.checked.scans[root] for root in server.checked.listed], _open_files(server)
+    scans, opened = _listed(server), _open_files(server)
     wanted = await asyncio.to_thread(_of_closed_files, server, scans, set(opened))
     if opened != _open_files(server):
         await publish(server)
@@ -83,14 +84,21 @@ async def publish(server: Server) -> None:
     await diagnostics.push_each(server, list(server.documents.values()))
 
 
+def _listed(server: Server) -> list[tuple[Scan, AcrossFiles]]:
+    scans = (server.checked.scans[root] for root in server.checked.listed)
+    return [(scan, server.projects.across[scan.state.project]) for scan in scans]
+
+
 def _open_files(server: Server) -> list[Path]:
     return sorted(document.file for document in server.documents.values())
 
 
-def _of_closed_files(server: Server, scans: list[Scan], opened: set[Path]) -> dict[str, list[types.Diagnostic]]:
+def _of_closed_files(
+    server: Server, scans: list[tuple[Scan, AcrossFiles]], opened: set[Path]
+) -> dict[str, list[types.Diagnostic]]:
     found = {}
-    for scan in scans:
-        for path, findings in scan.findings.items():
+    for scan, across in scans:
+        for path, findings in scan.with_across_files(across).items():
             if (file := scan.state.root / path) not in opened:
                 flags = [Flag(one, open_files.named(scan.state.snapshot, one.id)) for one in findings]
                 buffer = Buffer(_text(scan.state.root, path), server.client.encoding)

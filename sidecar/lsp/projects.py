@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -12,11 +13,19 @@ from pygls.uris import to_fs_path
 
 from sidecar.model.errors import DecideError, InvalidError
 from sidecar.model.records import Node
+from sidecar.model.results import Finding
 from sidecar.service import Project, Sidecar, Snapshot
-from sidecar.service.open_files import GitState, baseline_state, git_state, prepare
+from sidecar.service.open_files import GitState, across_files, baseline_state, git_state, prepare
 
 RESOLVE_SECONDS = 1.0
 """How soon `git init`, or a move to another workspace, is noticed. Asking costs more than the rest of a poll."""
+
+
+@dataclass(frozen=True, eq=False)
+class AcrossFiles:
+    """The findings that a file's own text can't tell, by path. A new one is made only when they change."""
+
+    findings: Mapping[str, list[Finding]] = field(default_factory=dict)
 
 
 class State(NamedTuple):
@@ -28,6 +37,7 @@ class State(NamedTuple):
     indexed: int
     """How many times the slow part of relevance has been done."""
     baseline: GitState
+    across: AcrossFiles
 
     @property
     def root(self) -> Path:
@@ -60,6 +70,7 @@ class Projects:
         """The editor's workspace folders: the real path of each, and the editor's."""
         self._seen: dict[Path, State | None] = {}
         self._indexed: Counter[Project] = Counter()
+        self.across: dict[Project, AcrossFiles] = defaultdict(AcrossFiles)
         self._resolved_at = 0.0
 
     @property
@@ -114,6 +125,15 @@ class Projects:
         prepare(project)
         self._indexed[project] += 1
 
+    def check_across_files(self, state: State, open_texts: Mapping[str, str]) -> AcrossFiles:
+        """What it finds is part of the project's state from now on."""
+        found: dict[str, list[Finding]] = {}
+        for one in across_files(state.snapshot, open_texts):
+            found.setdefault(one.path, []).append(one)
+        if found != self.across[state.project].findings:
+            self.across[state.project] = AcrossFiles(found)
+        return self.across[state.project]
+
     def _project_at(self, path: Path) -> Project:
         if path.is_relative_to(self._sidecar.home.cache):  # a page or a draft of ours belongs to no project of its own
             if not self.folders:
@@ -125,5 +145,5 @@ class Projects:
         return project
 
     def _state(self, project: Project) -> State:
-        head = git_state(project)
-        return State(project, project.snapshot(), head, self._indexed[project], baseline_state(project))
+        head, indexed, across = git_state(project), self._indexed[project], self.across[project]
+        return State(project, project.snapshot(), head, indexed, baseline_state(project), across)

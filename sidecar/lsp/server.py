@@ -71,6 +71,15 @@ class Server(LanguageServer):
     def document(self, uri: str) -> Document | None:
         return self.documents.get(unquote(uri))
 
+    def open_texts(self, state: State) -> dict[str, str]:
+        """Of a project's open files that get checked, by path."""
+        return {
+            result.path: one.buffer.text
+            for one in self.documents.values()
+            if (result := one.results.get(self.flags)) and result.state.root == state.root
+            if not (one.ignored or one.buffer.too_large)
+        }
+
     def source_file(self, uri: str) -> Path | None:
         """The file that a URI names, unless it is git's, or one of our own pages and drafts."""
         file = file_of(uri)

@@ -46,8 +46,7 @@ def of_tree(rules: Rules, tree: Tree, under: list[str], deadline: float = 0) -> 
     else:
         scan.check(rules.book, tree, takewhile(lambda _: not deadline or time.monotonic() < deadline, paths))
     scan.partial = bool(deadline) and time.monotonic() >= deadline
-    if "companion" in rules.kinds:
-        scan.add(one for one in _missing_companions(rules, tree) if _is_under(one.path, under))
+    scan.add(one for one in across_files(rules, tree) if _is_under(one.path, under))
     if checkout and "frozen" in rules.kinds:
         book = rules.book()
         touched = changes.changed(checkout, changes.fork_point(checkout, "HEAD")[0], *under)
@@ -56,8 +55,6 @@ def of_tree(rules: Rules, tree: Tree, under: list[str], deadline: float = 0) -> 
         )
         for old, new in _sources(scan, checkout, frozen):
             scan.add(book.judged_change(old, new) if old else ())
-    if checkout and "cochange" in rules.kinds:
-        scan.add(one for one in lone_since_head(rules, checkout)[1] if _is_under(one.path, under))
     excused, scan.excused = scan.excused, []
     scan.add(claimed_once(excused))
     return scan
@@ -79,6 +76,14 @@ def _listed(project: Project, under: list[str]) -> Iterator[str]:
             yield path
 
 
+def across_files(rules: Rules, tree: Tree) -> list[Violation]:
+    """What `companion` and `cochange` say of a whole working tree."""
+    found = _missing_companions(rules, tree) if "companion" in rules.kinds else []
+    if (checkout := rules.project.checkout) and "cochange" in rules.kinds:
+        found += lone_since_head(rules, checkout, tree)[1]
+    return found
+
+
 def _missing_companions(rules: Rules, tree: Tree) -> list[Violation]:
     from sidecar.checks.across import missing_companions
 
@@ -88,13 +93,14 @@ def _missing_companions(rules: Rules, tree: Tree) -> list[Violation]:
     return [one for book, paths in by_book.items() for one in missing_companions(book, tree, paths)]
 
 
-def lone_since_head(rules: Rules, checkout: Checkout) -> tuple[set[str], list[Violation]]:
+def lone_since_head(rules: Rules, checkout: Checkout, tree: Tree | None = None) -> tuple[set[str], list[Violation]]:
     """The files that differ from HEAD, and what `cochange` says of them."""
     from sidecar.checks.across import lone_changes
 
     head = changes.fork_point(checkout, "HEAD")[0]
     touched = changes.really_changed(checkout, changes.changed(checkout, head))
-    found = lone_changes(rules.book(), at_commit(checkout, head), rules.tree(), [(one.old, one.new) for one in touched])
+    pairs = [(one.old, one.new) for one in touched]
+    found = lone_changes(rules.book(), at_commit(checkout, head), tree or rules.tree(), pairs)
     return {one.new or one.old for one in touched}, found
 
 

@@ -55,11 +55,15 @@ def trial(snapshot: Snapshot, node: Node) -> list[Tally]:
 
 
 def tally(
-    snapshot: Snapshot, nodes: Sequence[Node] | None = None, seconds: float = 0, samples: int = _SAMPLES
+    snapshot: Snapshot,
+    nodes: Sequence[Node] | None = None,
+    seconds: float = 0,
+    samples: int = _SAMPLES,
+    tree: Tree | None = None,
 ) -> list[Tally]:
     """For each check of some decisions, saved or not. By default, of all that are in force."""
     rules = Rules(snapshot, nodes)
-    tree, deadline = rules.tree(), seconds and time.monotonic() + seconds
+    tree, deadline = tree or rules.tree(), seconds and time.monotonic() + seconds
     scan = scans.of_tree(rules, tree, ["."], deadline) if snapshot.project.root else None
     found: dict[tuple[str, Check, str], list[Violation]] = defaultdict(list)
     every = [*scan.violations, *scan.excused] if scan else []

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
 
 from msgspec.structs import replace
@@ -113,11 +113,16 @@ def _is_shared_rule_file(path: str) -> bool:
 
 
 def try_checks(
-    project: Project, checks: Sequence[Check], reference: str = "", samples: int = SAMPLES
+    project: Project,
+    checks: Sequence[Check],
+    reference: str = "",
+    samples: int = SAMPLES,
+    unsaved: Mapping[str, str] | None = None,
 ) -> list[Trial | Refusal]:
     """What each check would find today, as a check of some decision or of none. Nothing is written.
 
     With no checks, those of the decision are tried. One that is wrong spoils no other, but it is an error if all are.
+    `unsaved` holds an editor's texts, by path, to be read in place of the files.
     """
     if not project.root:
         raise RefusedError("Checks are tried on a project's files, and this workspace has none here.")
@@ -127,8 +132,8 @@ def try_checks(
         raise InvalidError("Give the checks to try, or the id of a decision that has some.")
     if not (sound := tuple(dict.fromkeys(one for one in given if isinstance(one, Check)))):
         raise InvalidError(" ".join(one.reason for one in given[:10] if isinstance(one, Refusal)))
-    tree = Rules(snapshot, []).tree()
-    tallies = tally(snapshot, [replace(node, checks=sound, status="active")], samples=_MOST_FINDINGS)
+    tree = Rules(snapshot, []).tree_with(unsaved) if unsaved else Rules(snapshot, []).tree()
+    tallies = tally(snapshot, [replace(node, checks=sound, status="active")], samples=_MOST_FINDINGS, tree=tree)
     trials = {one.check: _trial(one, tree, samples) for one in tallies}
     return [trials[one] if isinstance(one, Check) else one for one in given]
 

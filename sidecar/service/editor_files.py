@@ -25,9 +25,9 @@ def own(project: Project, paths: Sequence[str]) -> list[str]:
 
 
 def uncommitted(project: Project) -> list[str]:
-    """The files that may differ from the last commit."""
+    """The files that may differ from the last commit. Outside git, that is all of them."""
     if not (checkout := project.checkout):
-        return []
+        return list(reading.walk(project.root, ".")) if project.root else []
     return [one.new for one in changes.changed(checkout, changes.fork_point(checkout, "HEAD")[0]) if one.new]
 
 

@@ -1,6 +1,6 @@
 """What an editor shows on an open file, from its unsaved text. It passes the snapshot that it last saw."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sidecar.checks.reading import Tree, is_too_large
 from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, OWN_FOLDER
@@ -8,6 +8,7 @@ from sidecar.disk.files import Signature, signature
 from sidecar.model.records import Node
 from sidecar.model.results import Finding
 from sidecar.relevance import anchors, citations, on_file, waivers
+from sidecar.relevance.findings import findings
 from sidecar.relevance.lint import check_text, is_ignored
 from sidecar.relevance.on_file import INFERRED, for_file
 from sidecar.relevance.rules import Rules
@@ -55,6 +56,25 @@ def problems(snapshot: Snapshot, path: str, text: str) -> Sequence[Finding]:
     rules = Rules(snapshot)
     stale = waivers.stale(rules, rules.tree(), path, text)
     return [*citations.problems(snapshot, path, text), *anchors.problems(snapshot, path, text), *stale]
+
+
+def needs_other_files(snapshot: Snapshot, paths: Collection[str]) -> bool:
+    """Whether a `companion` or `cochange` check covers any of some files."""
+    rules = Rules(snapshot)
+    kinds = rules.kinds.intersection(ACROSS_FILES)
+    return any(rules.book(path).covers(path, kind) for kind in kinds for path in paths)
+
+
+def across_files(snapshot: Snapshot, texts: Mapping[str, str]) -> list[Finding]:
+    """What `companion` and `cochange` say of the whole project. A deleted file is gone, although it may be open."""
+    rules = Rules(snapshot)
+    if rules.kinds.isdisjoint(ACROSS_FILES):
+        return []
+    from sidecar.relevance import scans
+
+    disk = rules.tree()
+    tree = rules.tree_with({path: text for path, text in texts.items() if disk.is_file(path)})
+    return findings(one for one in scans.across_files(rules, tree) if not one.excuse)
 
 
 @cached
