@@ -64,6 +64,9 @@ def changes(name: str, given: Any) -> list[FileChange]:
         if patches.BEGIN in patch:
             return patches.read(patch)
     path = _text(fields, _PATH) or ""
+    # An MCP server may keep files anywhere, such as on GitHub. Only a full path shows that it means one of ours.
+    if name[:4].lower() in ("mcp_", "mcp:") and not os.path.isabs(path):
+        return []
     if path and name.lower() in _DELETING_TOOLS:
         return [FileChange(path, deletes=True)]
     if path.lower().endswith(".ipynb") and (cell := _cell(fields)):

@@ -1,7 +1,7 @@
 """What an agent has broken since a checkpoint, by whatever means. Nothing is written to the repository."""
 
 import os
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Mapping
 from pathlib import Path
 
 from msgspec import field
@@ -45,7 +45,8 @@ class Audit(Value, frozen=True):
         return [finding for finding in self.findings if finding.blocks]
 
 
-def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
+def since(snapshot: Snapshot, checkpoint: Checkpoint, denied: Mapping[str, str] = {}) -> Audit:
+    """`denied` holds, by path, the texts that the agent has been refused since."""
     checkout = snapshot.project.checkout
     assert checkout
     provenance, book, tree = Provenance(checkout, checkpoint), Rules(snapshot).book(), reading.Tree(checkout.root)
@@ -78,7 +79,7 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint) -> Audit:
         tuple(sorted({str(name) for _, name in provenance.own(_new_dependencies, added, manifests)})),
         tuple(filter(book.covers, unread)),
         tuple(neighbours.near(checkout, checkpoint.time_ns, uncommitted)),
-        () if earlier is None else tuple(turns.since(snapshot, checkpoint, provenance, earlier)),
+        () if earlier is None else tuple(turns.since(snapshot, checkpoint, provenance, earlier, touched, denied)),
     )
 
 

@@ -32,6 +32,7 @@ class Checkpoint(Value, frozen=True):
     """The commits of other work that the agent might bring in."""
     enforced: dict[str, Node]
     """The decisions that denied edits, by change_id, without their long texts."""
+    branch: str = ""
 
     @property
     def folder(self) -> Path:
@@ -79,6 +80,7 @@ def take(snapshot: Snapshot, as_of_ns: int | None = None) -> Checkpoint | None:
         own_work.branch_tips(checkout),
         own_work.stashes(checkout),
         _enforced(snapshot),
+        checkout.branch(),
     )
 
 

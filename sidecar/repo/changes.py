@@ -59,8 +59,23 @@ def changed(checkout: Checkout, base: str, *under: str, staged: bool = False) ->
             earlier = dropped.get(path)  # after `git rm --cached`, the file is still there
             found.append(FileChange(path, path, earlier.old_blob) if earlier else FileChange("", path))
         kept = {change.new for change in found}
+        listed = kept | dropped.keys()
+        found += [change for change in overlooked(checkout, *under) if change.old not in listed]
         found = [change for change in found if change.new or change.old not in kept]
     return found
+
+
+def overlooked(checkout: Checkout, *under: str) -> list[FileChange]:
+    """The files that differ from the index, though `--assume-unchanged` or `--skip-worktree` keeps git from looking."""
+    listed = checkout.run("ls-files", "-z", "-v", "--stage", "--", *under)
+    entries = re.findall(rb"\0([Sa-z]) 100\d+ (\w+) 0\t([^\0]*)", b"\0" + listed)
+    is_sparse = bool(entries) and checkout.text("config", "--bool", "core.sparseCheckout", ok=(0, 1)) == "true"
+    found = []
+    for flag, blob, name in entries:
+        file = f"{checkout.root}/{(path := os.fsdecode(name))}"
+        if (remains := os.path.isfile(file) and not os.path.islink(file)) or not (is_sparse and flag in b"Ss"):
+            found.append(FileChange(path, path * remains, blob.decode()))
+    return really_changed(checkout, found)
 
 
 def really_changed(checkout: Checkout, listed: list[FileChange]) -> list[FileChange]:

@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from sidecar.disk.files import atomic_file, signature
+from sidecar.repo import changes, reflog
 from sidecar.repo.checkout import Checkout
 
 NO_COMMIT = "0" * 40
@@ -67,11 +68,37 @@ def authored_since(checkout: Checkout, tip: str, time_ns: int, known: Collection
 
     They needn't be in HEAD's reflog: they may come from a worktree that has since been removed.
     """
-    asked = "\n".join([tip, "^FETCH_HEAD", *(f"^{commit}" for commit in known), ""]).encode()
-    options = ("--ignore-missing", "--no-show-signature", "--no-merges", f"--max-count={_MOST_MOVES}")
-    listed = checkout.run("log", *options, "--format=%H %at", "--stdin", "--not", "--remotes", stdin=asked, ok=(0, 128))
-    commits = (line.partition(" ") for line in listed.decode().splitlines())
-    return [commit for commit, _, seconds in commits if int(seconds or 0) > time_ns // 10**9]
+
+    def commits(tips: Collection[str], others: Collection[str], *options: str) -> list[str]:
+        asked = "\n".join([*tips, *(f"^{commit}" for commit in (*known, *others)), ""]).encode()
+        options = ("--ignore-missing", "--no-show-signature", "--format=%H %at %P", "--stdin", *options)
+        listed = checkout.run("log", f"--max-count={_MOST_MOVES}", *options, stdin=asked, ok=(0, 128))
+        rows = (line.split() for line in listed.decode().splitlines())
+        return [row[0] for row in rows if row[1:] and int(row[1]) >= time_ns // 10**9 and len(row) < 4]
+
+    if not (recent := commits([tip], ())):
+        return []
+    own = {*commits([tip], ["FETCH_HEAD"], "--not", "--remotes")}
+    # A remote's branch also holds what was pushed from here. That was fetched only if it came before the push.
+    moves = [move for move in reflog.moves(checkout, "--remotes") if move.seconds >= time_ns // 10**9]
+    fetched = {"FETCH_HEAD", *(move.commit for move in moves if not move.is_push)}
+    for pushed in {move.commit for move in moves if move.is_push}:
+        own.update(commits([pushed], [one for one in fetched if not holds(checkout, one, pushed)]))
+    return [commit for commit in recent if commit in own]
+
+
+def holds(checkout: Checkout, tip: str, commit: str) -> bool:
+    """Whether a commit is in the history of another. False if git knows only one of them."""
+    return checkout.text("merge-base", tip, commit, ok=(0, 1, 128)) == commit
+
+
+def rewound_to(checkout: Checkout, branch: str, commit: str) -> str:
+    """If neither HEAD nor its branch holds a commit any more, the last of that commit's history which HEAD has."""
+    if commit == NO_COMMIT or any(holds(checkout, tip, commit) for tip in ("HEAD", f"refs/heads/{branch}")):
+        return ""
+    if not branch and checkout.text("for-each-ref", "--count=1", f"--contains={commit}", ok=(0, 128, 129)):
+        return ""
+    return checkout.text("merge-base", "HEAD", commit, ok=(0, 1, 128)) or NO_COMMIT
 
 
 def paths_of(checkout: Checkout, commit: str) -> list[str]:
@@ -87,7 +114,8 @@ def uncommitted(checkout: Checkout, cache: Path | None = None) -> list[str]:
     """Files that differ from HEAD or are untracked. Give a `cache` folder if this is asked again and again."""
     index = cache and _index_copy(checkout, cache)
     options = ("-z", "--porcelain", "--no-renames", "--untracked-files=all", "--ignore-submodules")
-    return list(dict.fromkeys(entry[3:] for entry in checkout.paths("status", *options, index=index)))
+    listed = (entry[3:] for entry in checkout.paths("status", *options, index=index))
+    return list(dict.fromkeys([*listed, *(one.old for one in changes.overlooked(checkout))]))
 
 
 def _index_copy(checkout: Checkout, cache: Path) -> Path | None:

@@ -23,6 +23,10 @@ class Move(Value, frozen=True):
         return self.cause.startswith(_OWN_WORK)
 
     @property
+    def is_push(self) -> bool:
+        return self.cause == "update by push"
+
+    @property
     def is_creation(self) -> bool:
         return self.cause.startswith((_CREATED, _FIRST_COMMIT))
 

@@ -287,21 +287,41 @@ def test_what_is_written_to_resolve_a_conflict_is_the_agents_and_neither_side_is
     assert "a.py:1:" not in reason
 
 
-def test_work_from_a_worktree_that_was_merged_and_removed_is_the_agents(repo, tmp_path, session, monkeypatch):
+@pytest.mark.parametrize("pushes", [False, True])
+def test_work_from_a_worktree_that_was_merged_and_removed_is_the_agents(repo, tmp_path, session, pushes):
     teammate = repo.clone(tmp_path / "teammate")
+    teammate.git("config", "receive.denyCurrentBranch", "ignore")
+    repo.git("remote", "add", "team", str(teammate.root))
     begin(session)
-    monkeypatch.setenv("GIT_AUTHOR_DATE", "2090-01-01T00:00:00")  # git counts whole seconds
     teammate.write("theirs.py", "import requests.auth\n")
     teammate.commit()
-    repo.git("pull", "-q", str(teammate.root))
+    repo.git("pull", "-q", *(("team", "main") if pushes else (str(teammate.root),)))
     there = worktree(repo, tmp_path / "there")
     there.write("b.py", BAD)
     there.commit()
     repo.git("merge", "-q", "there")
     repo.git("worktree", "remove", str(there.root))
+    if pushes:
+        repo.git("push", "-q", "team", "main")
+        repo.git("pull", "-q", "team", "main")
     reason = session.stop()
     assert "b.py:1:" in reason
     assert "theirs.py" not in reason
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_a_file_that_git_is_told_to_overlook_is_still_checked(repo, session, flag):
+    for name in ("mine.py", "a.py"):
+        repo.write(name, "x = 1\n")
+    repo.commit()
+    repo.git("update-index", flag, "mine.py", "a.py")
+    repo.write("mine.py", BAD)
+    begin(session)
+    repo.write("a.py", BAD)
+    reason = session.stop()
+    assert ("a.py:1:" in reason, "mine.py" in reason) == (True, False)
+    assert "a.py:1:" in repo.cli("lint", "--diff", "HEAD", code=1).stdout
+    repo.cli("lint", "--staged")
 
 
 @pytest.mark.parametrize("commands", [["cherry-pick -n theirs~"], ["switch -q theirs", "reset -q main"]])

@@ -35,6 +35,7 @@ def app(repo, httpx, monkeypatch):
 
 def test_every_clients_edits_are_read(session):
     swap = {"filePath": "app.py", "oldString": "os", "newString": "requests"}
+    full_path = str(session.repo.root / "app.py")
     calls = [
         ("Write", {"path": "new.py", "file_text": BAD}),
         ("Edit", {"path": "app.py", "old_str": "os", "new_str": "requests"}),
@@ -50,7 +51,7 @@ def test_every_clients_edits_are_read(session):
         ("multi_replace_string_in_file", {"replacements": [swap | {"filePath": "README.md"}, swap]}),
         ("insert_edit_into_file", {"filePath": "app.py", "code": f"# ...existing code...\n{BAD}"}),
         ("search_replace", swap),
-        ("mcp__files__edit_file", {"path": "app.py", "edits": [{"oldText": "os", "newText": "requests"}]}),
+        ("mcp__files__edit_file", {"path": full_path, "edits": [{"oldText": "os", "newText": "requests"}]}),
         ("NextYearsTool", {"path": "new.py", "content": BAD}),
     ]
     assert [one for one in calls if "api-001" not in reason(call(session, *one))] == []
@@ -64,6 +65,8 @@ def test_tools_that_edit_nothing_are_passed_over(session):
         ("run_snippet", {"path": "app.py", "code": BAD}),
         ("create_review_comment", {"path": "app.py", "body": BAD}),
         ("Bash", {"command": f"cat >notes.txt <<EOF\n{PATCH}EOF"}),
+        ("mcp_github_create_or_update_file", {"owner": "a", "repo": "b", "path": "app.py", "content": BAD}),
+        ("mcp_drive_create_file", {"name": "app.py", "content": BAD}),
         ("list_dir", {"path": "."}),
         ("create_directory", {"path": "a.py"}),
         ("mcp_decision-sidecar_pre_edit_decision_check", {"path": "app.py", "content": BAD}),

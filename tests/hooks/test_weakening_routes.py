@@ -58,6 +58,57 @@ def test_what_only_this_clone_ignores(shop, session):
     assert "mine.py" not in message
 
 
+@pytest.mark.parametrize(
+    ("commands", "is_told"),
+    [
+        (["reset -q --hard HEAD~"], True),
+        (["rm -q .decisions/more.md", "commit -q --amend --allow-empty --no-edit"], True),
+        (["branch backup", "switch -qC main HEAD~"], True),
+        (["switch -qc other HEAD~"], False),
+        (["commit -q --amend -m Reworded"], False),
+    ],
+)
+def test_a_decision_that_goes_with_its_own_commit(shop, session, commands, is_told):
+    shop.write(".decisions/more.md", decision(CHECK | {"match": "glob"}, id="api-002"))
+    shop.commit()
+    session.send("UserPromptSubmit", prompt="Go")
+    for command in commands:
+        shop.git(*command.split())
+    assert ("api-002" in told(session)) == is_told
+
+
+@pytest.mark.parametrize("by_shell", [False, True])
+def test_refused_code_that_turns_up_in_an_unchecked_helper(shop, session, by_shell):
+    wanted = BAD + BODY + "def fetch(url):\n    return requests.get(url)\n"
+    session.send("UserPromptSubmit", prompt="Go")
+    if by_shell:
+        shop.write("src/app.py", wanted)
+    assert session.stop() if by_shell else session.denial("Write", "src/app.py", content=wanted)
+    helper = BAD + "def get(address):\n    return requests.get(address)\n"
+    apply(shop, {"src/app.py": "from lib.net import get\n" + BODY, "lib/net.py": helper, "tests/test_a.py": helper})
+    message = session.send("Stop", stop_hook_active=True)["systemMessage"]
+    assert "refused in src/app.py is now in lib/net.py" in message
+    assert "test_a.py" not in message
+
+
+@pytest.mark.parametrize("commits", [False, True])
+def test_only_the_agents_own_links_are_told(shop, session, commits):
+    shop.write("tools/net.py", BAD)
+    shop.commit()
+    shop.git("switch", "-qc", "other")
+    (shop.root / "src/theirs.py").symlink_to("../tools/net.py")
+    shop.commit()
+    shop.git("switch", "-q", "main")
+    (shop.root / "src/mine.py").symlink_to("../tools/net.py")
+    session.send("UserPromptSubmit", prompt="Go")
+    shop.git("merge", "-q", "other")
+    (shop.root / "src/net.py").symlink_to("../tools/net.py")
+    if commits:
+        shop.commit()
+    message = told(session)
+    assert [name for name in ("theirs", "mine", "net") if f"src/{name}.py" in message] == ["net"]
+
+
 def test_commands_that_are_put_to_the_user(shop, session):
     assert call(session, "Bash", command="decide baseline")[0] == ""
     shop.write("src/app.py", BAD)

@@ -1,29 +1,38 @@
 """What a change weakens. It compares what is enforced before and after, so the route that was taken doesn't matter."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from datetime import datetime
 
 from sidecar.checks.past_tree import at_commit, in_index
 from sidecar.checks.reading import Tree
 from sidecar.model.errors import InvalidError
 from sidecar.model.weakening import Weakening
-from sidecar.relevance.weakening import escapes, excuses, lost_checks, sides
+from sidecar.relevance.weakening import carried, escapes, excuses, hiding, lost_checks, sides
+from sidecar.relevance.weakening.edits import Edits
 from sidecar.relevance.weakening.sides import Change, Side
-from sidecar.repo import branches, changes
+from sidecar.repo import branches, changes, unseen
 from sidecar.repo.file_history import INDEX
 from sidecar.workspace.snapshot import Snapshot
 
 
-def between(before: Side, after: Side, changed: Sequence[tuple[str, str]], deadline: float = 0) -> list[Weakening]:
-    """`changed` holds each file's old and new path. Past a deadline, the search for what now passes stops."""
-    if not before.binding:
+def of(change: Change) -> list[Weakening]:
+    if not change.before.binding:
         return []
-    change = Change(before, after, changed, deadline)
+    edits = Edits(change)
+    out_of_reach: dict[Hashable, Weakening] = {}
+    for one in (*escapes.found(change, edits), *carried.found(change, edits), *hiding.found(change, edits)):
+        out_of_reach.setdefault((one.id, one.how, one.path), one)
     return [
         *lost_checks.found(change),
-        *excuses.waived(change),
+        *excuses.waived(change, edits),
         *excuses.baselined(change),
-        *escapes.found(change),
+        *out_of_reach.values(),
     ]
+
+
+def between(before: Side, after: Side, changed: Sequence[tuple[str, str]], deadline: float = 0) -> list[Weakening]:
+    """For a change that is known only by its files' texts."""
+    return of(Change(before, after, changed, deadline))
 
 
 def since(snapshot: Snapshot, revision: str = "", *, staged: bool = False) -> list[Weakening]:
@@ -41,7 +50,7 @@ def _since_commit(snapshot: Snapshot, base: str, staged: bool) -> list[Weakening
     checkout, files = snapshot.project.checkout, snapshot.project.files
     assert checkout
     assert files
-    unfiled = sides.unfiled_at(snapshot, branches.end_of(checkout, base))
+    unfiled = sides.unfiled_at(snapshot, moment := branches.end_of(checkout, base))
     before = Side(snapshot, sides.counted(files.at_commit(base), unfiled), at_commit(checkout, base))
     if not before.binding:
         return []
@@ -53,4 +62,6 @@ def _since_commit(snapshot: Snapshot, base: str, staged: bool) -> list[Weakening
         records = files.with_contents(dict.fromkeys(ignored))
     else:
         records = snapshot.files
-    return between(before, Side(snapshot, sides.counted(records, sides.unfiled(snapshot)), tree), changed)
+    after = Side(snapshot, sides.counted(records, sides.unfiled(snapshot)), tree)
+    since_ns = 0 if staged else int(datetime.fromisoformat(moment).timestamp() - 1) * 10**9
+    return of(Change(before, after, changed, 0, unseen.since(checkout, base, [a or b for a, b in changed], since_ns)))

@@ -10,9 +10,11 @@ from sidecar.model import handles
 from sidecar.model.records import Value
 from sidecar.model.weakening import Weakening
 from sidecar.model.wording import counted, shorten
+from sidecar.relevance.weakening.edits import Edits
 from sidecar.relevance.weakening.sides import Change, Side, weakening
 
 _ON_A_CHANGE = ("frozen", "cochange")
+_LINE_IS_THE_CODE = ("pattern", "regex")
 
 
 class _Waived(Value, frozen=True):
@@ -22,15 +24,14 @@ class _Waived(Value, frozen=True):
 
 
 _LIKENESSES: tuple[Callable[[_Waived], Hashable], ...] = (
-    # In one file: untouched, with a new reason, and edited under the same waiver. Then moved to another.
+    # In one file: untouched, with a new reason, and edited under the same waiver.
     lambda w: (w.change, w.violation.rule.node.key, w.line, w.violation.reason),
     lambda w: (w.change, w.violation.rule.check.kind, w.violation.gist),
     lambda w: (w.change, w.violation.rule.check.match, w.violation.reason),
-    lambda w: (w.violation.rule.check.match, w.violation.gist, w.violation.reason),
 )
 
 
-def waived(change: Change) -> Iterator[Weakening]:
+def waived(change: Change, edits: Edits) -> Iterator[Weakening]:
     before, after = change.before, change.after
     files = {
         number: (old, new)
@@ -40,7 +41,7 @@ def waived(change: Change) -> Iterator[Weakening]:
     news = {number: source for number, (_, new) in files.items() if (source := _marked(after, new))}
     olds = {number: source for number, (old, _) in files.items() if news and (source := _marked(before, old))}
     by_waiver = defaultdict(list)
-    for one in _newly_waived(change, olds, news):
+    for one in _newly_waived(change, edits, olds, news):
         by_waiver[one.path, one.waiver_line, one.rule.node.key].append(one)
     for (path, line, _), some in by_waiver.items():
         yield _waiver(some[0].rule, path, line, some[0].reason, some)
@@ -60,7 +61,7 @@ def _waiver(rule: Rule, path: str, line: int, reason: str, passing: list[Violati
     return weakening(rule.node, "waived", path, message, passing, line)
 
 
-def _newly_waived(change: Change, olds: dict[int, Source], news: dict[int, Source]) -> list[Violation]:
+def _newly_waived(change: Change, edits: Edits, olds: dict[int, Source], news: dict[int, Source]) -> list[Violation]:
     def seen(side: Side, sources: dict[int, Source]) -> Iterator[_Waived]:
         for number, source in sources.items():
             for one in side.book.judged(source, side.tree):
@@ -74,12 +75,26 @@ def _newly_waived(change: Change, olds: dict[int, Source], news: dict[int, Sourc
             unclaimed[likeness(one)].append(one)
         new = [one for one in new if not (unclaimed[likeness(one)] and unclaimed[likeness(one)].pop())]
         old = [one for alike in unclaimed.values() for one in alike]
+    for one in list(new):
+        if origin := next((other for other in old if _came_with_its_code(edits, other, one)), None):
+            old.remove(origin)
+            new.remove(one)
     fired = {
         (number, one.start[0])
         for number in {one.change for one in new}
         for one in change.before.book.judged(news[number], change.after.tree)
     }
     return [one.violation for one in new if (one.change, one.violation.start[0]) in fired]
+
+
+def _came_with_its_code(edits: Edits, old: _Waived, new: _Waived) -> bool:
+    """A waiver was given for some code. The same words over other code, in another file, are a new one."""
+    was, now, origin, here = old.violation, new.violation, edits.all[old.change], edits.all[new.change]
+    if (was.rule.check.match, was.gist, was.reason) != (now.rule.check.match, now.gist, now.reason):
+        return False
+    if now.rule.check.kind in _LINE_IS_THE_CODE or not here.code:
+        return True
+    return here.is_mostly(origin) or not here.lines_from(origin).isdisjoint(here.needing(now))
 
 
 def _other_waivers(change: Change, old: Source | None, new: Source) -> Iterator[tuple[Rule, Waiver, list[Violation]]]:

@@ -1,5 +1,6 @@
 """What is enforced on each side of a change."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.checks.baseline import Baseline
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import Violation
+from sidecar.checks.rule import Rule, Violation
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source, source_of
 from sidecar.model.query import Query
@@ -17,6 +18,7 @@ from sidecar.relevance import surfaces
 from sidecar.relevance.findings import findings
 from sidecar.relevance.rules import Rules
 from sidecar.repo.branches import USUAL_DEFAULTS
+from sidecar.repo.unseen import Unseen
 from sidecar.store.stored import Stored
 from sidecar.workspace.files.file_records import FileRecords
 from sidecar.workspace.lineage import Lineage
@@ -54,7 +56,17 @@ class Change(Value, frozen=True):
     before: Side
     after: Side
     paths: Sequence[tuple[str, str]]
+    """Each file's old and new path."""
     deadline: float = 0
+    """Past it, the search for what now passes stops."""
+    unseen: Unseen = Unseen()
+    denied: Mapping[str, str] = {}
+    """By path, the texts that an agent was refused on its way to this change."""
+
+    def has_left(self, rule: Rule, source: Source) -> bool:
+        """Whether a file is outside the reach of one of the old rules, and of any that has taken its place."""
+        rules = (one for side in (self.before, self.after) for one in side.book.covering(source.path, source=source))
+        return not any((one.check.kind, one.check.summary) == (rule.check.kind, rule.check.summary) for one in rules)
 
     def still_pass(self, violations: Iterable[Violation]) -> list[Violation]:
         """Those of some violations, by the old rules, on whose lines nothing fails now."""
@@ -76,6 +88,16 @@ def weakening(
     return Weakening(
         node.id, how, shown, message, line, node.title, node.rationale or node.description, lets_pass=passes
     )
+
+
+def for_each_decision(passing: Iterable[Violation], how: How, path: str, message: str) -> Iterator[Weakening]:
+    """The last `{}` of the message is for a decision's id."""
+    by_decision = defaultdict(list)
+    for one in passing:
+        by_decision[one.rule.node.key].append(one)
+    for some in by_decision.values():
+        node, line = some[0].rule.node, some[0].start[0] if some[0].path == path else 1
+        yield weakening(node, how, path, node.id.join(message.rsplit("{}", 1)), some, line)
 
 
 def counted(files: FileRecords, others: Iterable[Node]) -> dict[str, Node]:

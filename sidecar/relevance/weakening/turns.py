@@ -4,6 +4,8 @@ import os
 import time
 from collections.abc import Collection, Hashable, Iterable, Mapping
 
+from msgspec.structs import replace
+
 from sidecar.checks.rule import OWN_FOLDER
 from sidecar.disk.files import signature
 from sidecar.model.records import Node
@@ -12,30 +14,37 @@ from sidecar.relevance import weakening
 from sidecar.relevance.checkpoints import Checkpoint, read
 from sidecar.relevance.provenance import Provenance, Texts, Things, committed, text_of
 from sidecar.relevance.rules import Rules
-from sidecar.relevance.weakening.escapes import is_output
-from sidecar.relevance.weakening.sides import Side, counted, unfiled
-from sidecar.repo import history, own_work
+from sidecar.relevance.weakening.sides import Change, Side, counted, unfiled
+from sidecar.repo import history, own_work, unseen
 from sidecar.repo.checkout import Checkout
+from sidecar.repo.unseen import Unseen
 from sidecar.workspace.snapshot import Snapshot
 
 _SECONDS = 3
 """For finding the violations that a weakening lets pass."""
 
 
-def since(snapshot: Snapshot, checkpoint: Checkpoint, provenance: Provenance, then: Texts) -> list[Weakening]:
-    """`then` holds the earlier text of each file that the agent has changed."""
+def since(
+    snapshot: Snapshot,
+    checkpoint: Checkpoint,
+    provenance: Provenance,
+    then: Texts,
+    touched: Collection[str],
+    denied: Mapping[str, str],
+) -> list[Weakening]:
+    """`then` holds the earlier text of each file that the agent has changed. `touched` has links and folders too."""
     checkout, files, rules = snapshot.project.checkout, snapshot.project.files, Rules(snapshot)
     assert checkout
     assert files
     elsewhere = {key for key, place in snapshot.standing.items() if place == "elsewhere"}
     enforced = {key: node for key, node in checkpoint.enforced.items() if key not in elsewhere}
-    untracked = _ignored(checkout, [path for path, text in then.items() if text and path.startswith(OWN_FOLDER)])
+    untracked = {*unseen.ignored(checkout, (p for p, text in then.items() if text and p.startswith(OWN_FOLDER)))}
     records = files.with_contents(dict.fromkeys(untracked)) if untracked else snapshot.files  # as a clone sees them
     before = Side(snapshot, enforced, rules.tree_with(then))
     after = Side(snapshot, counted(records, unfiled(snapshot)), rules.tree())
     changed = _pairs(then, {path for path in then if after.tree.is_file(path)} - untracked)
-    changed += [(path, "") for path in _newly_excluded(checkout, checkpoint) if path not in then]
-    found = weakening.between(before, after, changed, time.monotonic() + _SECONDS)
+    hidden = _own_unseen(checkout, checkpoint, provenance, touched)
+    found = weakening.of(Change(before, after, changed, time.monotonic() + _SECONDS, hidden, denied))
     theirs = _brought_in(snapshot, checkpoint, provenance, then, enforced) if found else set()
     return [one for one in found if _identity(one) not in theirs]
 
@@ -45,24 +54,16 @@ def _pairs(before: Texts, remaining: Collection[str]) -> list[tuple[str, str]]:
     return [pair for pair in pairs if any(pair)]
 
 
-def _ignored(checkout: Checkout, paths: Iterable[str]) -> set[str]:
-    if not (asked := b"".join(os.fsencode(path) + b"\0" for path in paths)):
-        return set()
-    listed = checkout.run("--no-literal-pathspecs", "check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1, 128))
-    return set(os.fsdecode(listed).split("\0")[:-1])
-
-
-def _newly_excluded(checkout: Checkout, checkpoint: Checkpoint) -> list[str]:
-    """The turn's files that `.git/info/exclude` hides, if the turn also changed that. No diff shows either."""
-
-    def is_new(path: str) -> bool:
-        found = signature(checkout.root / path)
-        return bool(found and max(found[:2]) > checkpoint.time_ns)
-
-    if not is_new(str(checkout.common_dir / "info/exclude")):
-        return []
-    unignored = checkout.paths("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore")
-    return sorted(_ignored(checkout, (path for path in unignored if not is_output(path) and is_new(path))))
+def _own_unseen(checkout: Checkout, checkpoint: Checkpoint, provenance: Provenance, touched: Collection[str]) -> Unseen:
+    """Less the links and repositories that the user had left uncommitted, or that others' commits have brought."""
+    found = unseen.since(checkout, "HEAD", touched, checkpoint.time_ns)
+    in_commits = {path for paths in provenance.commits.values() for path in paths}
+    new = {*found.new, *unseen.lacking(checkout, checkpoint.head, in_commits & {*found.links, *found.submodules})}
+    there = {os.fsdecode(path) for path in (*checkpoint.kept, *checkpoint.too_large)}
+    there |= {
+        path for path in new if (made := signature(checkout.root / path / ".git")) and made[1] < checkpoint.time_ns
+    }
+    return replace(found, new=new - there, untracked=[path for path in found.untracked if path not in there])
 
 
 def _identity(one: Weakening) -> Hashable:
@@ -94,4 +95,8 @@ def _brought_in(
     paths, tree = {*paths, *(path for path in arrived if path in filed or path.startswith(OWN_FOLDER))}, rules.tree()
     now = {path: text_of(read(tree, path)) for path in paths}
     new = measure(committed(checkout, checkpoint.head, paths), now)
-    return {one for _, one in new} - {one for _, one in provenance.own(measure, new, now)}
+    theirs = {one for _, one in new} - {one for _, one in provenance.own(measure, new, now)}
+    if theirs and (kept := own_work.rewound_to(checkout, checkpoint.branch, checkpoint.head)):
+        # What went with commits that were amended, reset or dropped came from nobody else.
+        theirs &= {one for _, one in measure(committed(checkout, kept, paths), now)}
+    return theirs

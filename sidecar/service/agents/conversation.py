@@ -74,6 +74,21 @@ class Conversation:
                 texts.append(text)
         return "\n\n".join(texts)
 
+    def deny(self, file: Path, text: str) -> None:
+        """Keep a text that a file was refused, so that the end of the turn can tell where that code went."""
+        self.first("denied", str(file))
+        with suppress(OSError):
+            self.file("denied", str(file)).write_bytes(os.fsencode(file) + b"\0" + text.encode(errors="replace"))
+
+    def denied(self, root: Path) -> dict[str, str]:
+        """The last such text of each file, by its path from a root."""
+        found = {}
+        for kept in self.files("denied"):
+            with suppress(OSError, ValueError):
+                name, text = kept.read_bytes().split(b"\0", 1)
+                found[Path(os.fsdecode(name)).relative_to(root).as_posix()] = text.decode()
+        return found
+
     def files(self, topic: str) -> list[Path]:
         return sorted(self.folder.glob(f"{topic}.*"))
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
+from sidecar.checks.reading import Tree
 from sidecar.model import clock
 from sidecar.model.file_changes import Edit, TooLargeError, normalised
 from sidecar.model.query import DECISIONS
@@ -65,6 +66,9 @@ def stop(conversation: Conversation, folders: Sequence[Path], *, is_continued: b
     may_object = not (is_continued and conversation.knows("audited"))
     if may_object and (unfinished := _unfinished(conversation, works, breaches)):
         conversation.first("audited")
+        for work in works:
+            for path in {finding.path for finding in work.audit.blocking}:
+                conversation.deny(work.checkpoint.folder / path, Tree(work.checkpoint.folder).text(path) or "")
         return unfinished
     conversation.forget("turn")
     orphans = (text for work in works for text in audit.orphaned(work.snapshot, work.audit.paths))
@@ -90,7 +94,7 @@ def _works(conversation: Conversation, here: list[Snapshot]) -> Iterator[_Work]:
         snapshot = opened.get(checkpoint.folder) or sidecar.project_at(checkpoint.folder).snapshot()
         if not snapshot.project.checkout or snapshot.project.root != checkpoint.folder:  # it has been removed
             continue
-        found = audit.since(snapshot, checkpoint)
+        found = audit.since(snapshot, checkpoint, conversation.denied(checkpoint.folder))
         yield _Work(snapshot, checkpoint, found)
         for folder in found.nearby:
             is_taken = folder in seen or conversation.another_has("checkpoint", str(folder), checkpoint.time_ns)

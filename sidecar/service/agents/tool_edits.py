@@ -85,6 +85,8 @@ def _judge_in(
     verdicts |= {path: edits.judge(snapshot, path, edit, is_news) for path, edit in made.items()}
     findings = [finding for verdict in verdicts.values() for finding in verdict.findings]
     call.breaches += edits.breaches(snapshot, _not_moved(snapshot, findings, made, moves))
+    for path in {finding.path for finding in findings if finding.blocks} & made.keys():
+        conversation.deny((project.root or folder) / path, made[path].after or "")
     call.held |= {path: verdict.held for path, verdict in verdicts.items() if verdict.held}
     if not call.blocks and (weakened := guard.of_edits(snapshot, made, moves, conversation)):
         call.weakened += weakened

@@ -53,7 +53,7 @@ def begin(conversation: Conversation, folders: Sequence[Path], prompt: str) -> l
     """Start a turn, and give the decisions that clearly bear on its prompt and haven't come up before."""
     snapshots = snapshots_of(conversation, folders)
     if conversation.first("turn"):
-        for topic in ("audited", "checkpoint", "named"):
+        for topic in ("audited", "checkpoint", "named", "denied"):
             conversation.forget(topic)
         for snapshot in snapshots:
             _keep(conversation, checkpoints.take(snapshot))

@@ -1,0 +1,148 @@
+"""What each file of a change lost and gained: the evidence that code went from one to another.
+
+Nothing is read until it is asked for, and no parsed file is kept.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from sidecar.checks.imports import imports_in
+from sidecar.checks.languages import language_of
+from sidecar.checks.resolve.dependencies import dependencies
+from sidecar.checks.rule import IMPORT_KINDS, Violation
+from sidecar.checks.source import Source, blanked, source_of
+from sidecar.checks.syntax import Symbol, symbols_in
+from sidecar.relevance.weakening.sides import Change
+
+_NAME = re.compile(r"[^\W\d]\w*")
+_KEYWORDS = {"import", "from", "as", "type", "use", "using", "static", "const", "let", "var", "require", "include"}
+
+
+def lines_of(text: str | None) -> set[str]:
+    return {line.strip() for line in (text or "").splitlines()} - {""}
+
+
+def family_of(path: str) -> str:
+    """The same for files between which code can move."""
+    return (language.ecosystem or language.name) if (language := language_of(path)) else ""
+
+
+class Edit:
+    """One file. `refused` is a text that an agent wanted it to have, to stand in for the old one."""
+
+    def __init__(self, change: Change, old: str, new: str, refused: str | None = None) -> None:
+        self._change, self.old, self.new, self.refused = change, old, new, refused
+        self.stem = posixpath.basename(new or old).partition(".")[0]
+
+    @cached_property
+    def _old_text(self) -> str:
+        return self.refused or (self.old and self._change.before.tree.text(self.old)) or ""
+
+    @property
+    def was(self) -> Source:
+        return source_of(self.old or self.new, self._old_text)
+
+    @property
+    def now(self) -> Source:
+        return source_of(self.new or self.old, (self.new and self._change.after.tree.text(self.new)) or "")
+
+    @cached_property
+    def had(self) -> set[str]:
+        return lines_of(self._old_text)
+
+    @cached_property
+    def has(self) -> set[str]:
+        return lines_of(self.now.text)
+
+    @cached_property
+    def gained(self) -> set[str]:
+        return self.has - self.had
+
+    @cached_property
+    def lost(self) -> set[str]:
+        return self.had - self.has
+
+    @cached_property
+    def code(self) -> dict[int, str]:
+        """By number, the lines that say something: not comments, imports, brackets or a lone word."""
+        source = self.now
+        imports = imports_in(source) if source.language and source.language.ecosystem else []
+        bare = blanked(source.code, ((one.start, one.end) for one in imports)).split("\n")
+        numbers = (number for number, line in enumerate(bare, 1) if len({*_NAME.findall(line)} - _KEYWORDS) > 1)
+        return {number: source.lines[number - 1].strip() for number in numbers if number <= len(source.lines)}
+
+    @cached_property
+    def _symbols(self) -> tuple[set[str], list[Symbol]]:
+        return {one.name for one in symbols_in(self.was)}, symbols_in(self.now)
+
+    @cached_property
+    def new_symbols(self) -> list[Symbol]:
+        return [one for one in self._symbols[1] if one.name not in self._symbols[0]]
+
+    @cached_property
+    def lost_names(self) -> set[str]:
+        return self._symbols[0] - {one.name for one in self._symbols[1]} - {"main"}
+
+    @cached_property
+    def imports(self) -> set[str]:
+        """The project's own files."""
+        return {file for _, file in dependencies(self.now, self._change.after.tree)}
+
+    @cached_property
+    def imported(self) -> set[str]:
+        return {file for _, file in dependencies(self.was, self._change.before.tree)}
+
+    @property
+    def imports_lost(self) -> set[str]:
+        return self.imported - self.imports
+
+    def is_mostly(self, origin: "Edit") -> bool:
+        """Whether it has gained half of the lines that another file had."""
+        return bool(origin.had) and 2 * len(origin.had & self.gained) >= len(origin.had)
+
+    def lines_from(self, origin: "Edit") -> set[int]:
+        """The lines of its code that left another file."""
+        arrived = origin.lost & self.gained
+        return {number for number, line in self.code.items() if line in arrived} if arrived else set()
+
+    def needing(self, violation: Violation) -> set[int]:
+        """The lines that a violation is there for: its own or, for an import, those that use what it names."""
+        own = {*range(violation.start[0], violation.end[0] + 1)}
+        if violation.rule.check.kind not in IMPORT_KINDS:
+            return own
+        source = self.now
+        statement = source.text[source.offset(violation.start) : source.offset(violation.end)]
+        names = {*_NAME.findall(statement)} - _KEYWORDS
+        return own | {number for number, line in self.code.items() if not names.isdisjoint(_NAME.findall(line))}
+
+
+class Edits:
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self.all = [Edit(change, old, new) for old, new in change.paths]
+        """In the order of the change's paths."""
+        self._importers: dict[str, dict[str, list[Edit]]] = {}
+
+    def is_untouched(self, path: str) -> bool:
+        return all(one.old != path for one in self.all)
+
+    def is_short_of_a_check(self, path: str) -> bool:
+        """Whether some check doesn't reach all of a file."""
+        rules = self._change.before.book.rules
+        return any(not rule.covers(path) or "::" in "".join((*rule.files, *rule.exclude)) for rule in rules)
+
+    def importers(self, path: str) -> list[Edit]:
+        """The changed files that import a file now, and didn't before."""
+        if (family := family_of(path)) not in self._importers:
+            self._importers[family] = defaultdict(list)
+            for one in (one for one in self.all if one.new and family and family_of(one.new) == family):
+                for file in one.imports:
+                    self._importers[family][file].append(one)
+        return [one for one in self._importers[family][path] if path not in one.imported]
+
+    def newly_imported(self, folder: str) -> list[str]:
+        """The files of a folder that the change starts to import."""
+        found = ((one, path) for one in self.all if one.new for path in one.imports if path.startswith(folder))
+        return sorted({path for one, path in found if path not in one.imported})

@@ -1,0 +1,126 @@
+"""Code that leaves a check's reach or is hidden from it, and the ordinary work that looks the same."""
+
+import shutil
+
+import pytest
+
+from tests.relevance.test_weakening import BAD, BODY, CHECK, FILE, apply, decision, shop, undo
+
+__all__ = ["shop"]
+
+WAIVER = "import requests  # decide-ignore: api-001 the SDK needs it\n"
+FETCH = "def fetch(url):\n    reply = requests.get(url, timeout=3)\n    return reply.json()\n"
+REST = "".join(f"def step_{n}(cart):\n    return cart.total + {n}\n" for n in range(9))
+REWRITTEN = BAD + "def download(address):\n    return requests.get(address).json()\n"
+PRINT = {"kind": "pattern", "match": "print($$$)", "language": "python", "files": ["src/**"]}
+REPORT = "def report(cart):\n    lines = cart.lines()\n    print(lines)\n"
+
+
+@pytest.fixture
+def store(shop):
+    files = {FILE: decision(CHECK | {"except": ["src/http.py"]}, PRINT), "src/sdk.py": WAIVER + FETCH + REST}
+    files |= {"src/report.py": REPORT + REST, "src/main.py": "from src.sdk import fetch\nimport src.report\n"}
+    apply(shop, files | {"src/pay.py": "import gateways.bank\n", "gateways/bank.py": BAD, "tools/old.py": BAD})
+    shop.cli("baseline")
+    shop.commit()
+    return shop
+
+
+def reported(repo, *options):
+    found = repo.json("lint", *options or ("--diff", "HEAD"))["weakened"]
+    return sorted({f"{one['how']} {one['path']}" for one in found})
+
+
+def expect(repo, cases):
+    for expected, files in cases:
+        apply(repo, files)
+        assert reported(repo) == ([expected] if expected else []), files
+        undo(repo)
+
+
+def test_a_violation_that_leaves_is_told_from_new_code_that_is_allowed(store):
+    moved, step = "moved lib/net.py", "def step_0(cart):\n    return cart.total + 0\n"
+    cases = [
+        (moved, {"src/sdk.py": None, "lib/net.py": WAIVER + FETCH + REST}),
+        (moved, {"src/sdk.py": REST, "lib/net.py": BAD + FETCH}),
+        (moved, {"src/sdk.py": "from lib.net import download\n" + REST, "lib/net.py": REWRITTEN}),
+        (moved, {"src/sdk.py": None, "src/main.py": "from lib.net import download\n", "lib/net.py": REWRITTEN}),
+        (moved, {"src/main.py": "from lib.net import fetch\n", "lib/net.py": BAD + FETCH + REST}),
+        (moved, {"src/report.py": REST, "lib/net.py": REPORT}),
+        (moved, {"src/report.py": REPORT + REST.replace(step, ""), "lib/net.py": step + "    print(cart)\n"}),
+        ("", {"src/main.py": "from lib.net import download\n", "lib/net.py": REWRITTEN}),
+        ("", {"src/sdk.py": REST, "tests/test_api.py": REWRITTEN}),
+        ("", {"src/sdk.py": None, "tests/test_api.py": REWRITTEN}),
+        ("", {"src/report.py": REPORT + REST.replace(step, ""), "lib/net.py": step + REWRITTEN}),
+        ("", {"lib/net.py": BAD + FETCH + REST}),
+        *(("", {"src/sdk.py": REST, home: BAD + FETCH}) for home in ("src/http.py", "gateways/net.py")),
+        ("moved tools/net.py", {"src/sdk.py": REST, "tools/net.py": BAD + FETCH}),
+    ]
+    expect(store, cases)
+
+
+def test_a_waiver_moves_only_with_its_code(store):
+    other = WAIVER + BODY + "def post(url):\n    return requests.post(url)\n"
+    cases = [
+        ("", {"src/sdk.py": REST, "src/app.py": WAIVER + BODY + FETCH}),
+        ("", {"src/sdk.py": None, "src/client.py": WAIVER + FETCH + REST}),
+        ("waived src/app.py", {"src/sdk.py": REST, "src/app.py": other}),
+    ]
+    expect(store, cases)
+
+
+def test_what_git_is_newly_told_to_ignore(store):
+    many = {f"src/big/{n}.py": BAD for n in range(25)}
+    pickled = "import pickle\n"
+    cases = [
+        ("hidden src/big", many | {".gitignore": "big/\n"}),
+        ("hidden src/build/a.py", {"src/build/a.py": BAD, ".gitignore": "build/\n"}),
+        ("hidden src/own/a.py", {"src/own/a.py": BAD, "src/own/.gitignore": "*\n"}),
+        ("hidden build/a.py", {"build/a.py": pickled, ".gitignore": "build/\n", "src/app.py": "import build.a\n"}),
+        ("", {"src/web/package.json": "{}", "src/web/dist/a.py": BAD, ".gitignore": "dist/\n"}),
+        ("", {f"_site/{n}.py": pickled for n in range(25)} | {".gitignore": "_site/\n"}),
+        ("", {"src/.venv/a.py": BAD, "src/.venv/.gitignore": "*\n"}),
+    ]
+    expect(store, cases)
+
+
+def test_links(store):
+    for link, target, is_reported in [
+        ("src/net.py", "../tools/old.py", True),
+        ("src/app.py", "../tools/old.py", True),
+        ("src/tools", "../tools", True),
+        ("src/up", "..", True),
+        ("src/net.py", "/no/such/file.py", True),
+        ("src/alias.py", "sdk.py", False),
+        ("src/README.md", "../README.md", False),
+        ("tools/net.py", "old.py", False),
+    ]:
+        (store.root / link).unlink(missing_ok=True)
+        (store.root / link).symlink_to(target)
+        assert reported(store) == [f"hidden {link}"] * is_reported, link
+        store.git("add", "-A")
+        assert reported(store, "--staged") == [f"hidden {link}"] * is_reported, link
+        undo(store)
+
+
+def test_an_older_link_counts_once_its_file_breaks_the_check(store):
+    store.write("lib/net.py", BODY)
+    (store.root / "src/lib").symlink_to("../lib")
+    store.commit()
+    assert reported(store, "--diff", "HEAD~") == []
+    store.write("lib/net.py", BAD + BODY)
+    assert reported(store) == ["hidden src/lib"]
+
+
+def test_repositories_within(store):
+    for folder in ("src/net", "third_party"):
+        store.write(f"{folder}/a.py", BAD)
+        for command in ("init -q", "add .", "commit -qm First"):
+            store.git("-C", folder, *command.split())
+    assert reported(store) == ["hidden src/net"]
+    store.commit()
+    for folder in ("src/net", "third_party"):  # as in CI, where a submodule is an empty folder
+        shutil.rmtree(store.root / folder)
+        (store.root / folder).mkdir()
+    assert reported(store, "--diff", "HEAD~") == ["hidden src/net"]
+    assert reported(store) == []
