@@ -32,22 +32,43 @@ def signature(path: str | bytes | Path) -> Signature:
 
 def inside(root: Path, relative: str) -> Path:
     """The real path of a file in a repository. Refuses one that `..` or a link takes outside, or into `.git`."""
+    return Path(real_path(root, relative))
+
+
+def real_path(root: Path, relative: str) -> str:
+    """`inside`, for those who ask about thousands of files: a `Path` takes longer to make than a file to read."""
+    if direct := _without_links(root, relative):
+        return direct
     path = root / relative
     if "\0" not in relative and path.drive == root.drive:  # to resolve `//host/share`, Windows would log in there
         real = Path(os.path.realpath(path))
         if real.is_relative_to(root) and ".git" not in (part.lower() for part in real.relative_to(root).parts):
-            return real
+            return str(real)
     raise RefusedError(f"{relative} leads outside the repository's files.")
 
 
-def read_text(path: Path, limit: int) -> str:
+def _without_links(root: Path, relative: str) -> str:
+    """The whole path, if it leads straight down from the root. Windows has more ways to lead elsewhere."""
+    if sys.platform == "win32" or "\0" in relative:
+        return ""
+    path = str(root).rstrip("/")
+    for name in relative.split("/"):
+        if name.lower() in ("", ".", "..", ".git") or os.path.islink(path := f"{path}/{name}"):
+            return ""
+    return path
+
+
+def read_text(path: str | Path, limit: int) -> str:
     """A UTF-8 file's text, with any BOM dropped and line ends as `\\n`."""
-    if path.stat().st_size > limit:
-        raise InvalidError(f"{path.name} is over the limit of {limit // MB} MB.")
+    with open(path, "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size > limit:
+            raise InvalidError(f"{os.path.basename(path)} is over the limit of {limit // MB} MB.")
+        data = file.readall()
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return data.decode().removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
-        raise InvalidError(f"{path.name} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+        name = os.path.basename(path)
+        raise InvalidError(f"{name} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
 
 
 @contextmanager

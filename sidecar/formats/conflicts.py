@@ -9,7 +9,7 @@ _MARKER = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: .*)?")
 
 def first_line(text: str) -> int:
     """Where the first conflict starts, or 0."""
-    start = re.search(r"^<{7}(?: |$)", text, re.MULTILINE)
+    start = "<<<<<<<" in text and re.search(r"^<{7}(?: |$)", text, re.MULTILINE)
     if not start or "\n>>>>>>>" not in text[start.end() :]:
         return 0
     return text.count("\n", 0, start.start()) + 1

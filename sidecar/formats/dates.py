@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from sidecar.model import clock
@@ -23,6 +24,7 @@ _EPOCH = re.compile(r"\d{9,13}(\.\d+)?")
 _TIME = r"(?:,? ?|t| at )(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)? ?(?:z|utc|gmt)? ?([-+]\d\d(?::?\d\d)?)?"
 
 
+@lru_cache(maxsize=16)  # most records were last changed when they were made
 def parse(text: str) -> str:
     """A timestamp from ISO 8601, a date in words or figures, or epoch seconds or milliseconds. No zone means UTC."""
     text = " ".join(text.split())

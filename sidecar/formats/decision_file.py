@@ -20,6 +20,7 @@ _LOCAL = (*LOCAL_FIELDS, "private", "entry", "line", "partly_superseded_by", "de
 _FIRST = ("id", "status", "scope", "kind", "files", "checks", "supersedes")
 _LAST = ("source", "author", "branch", "commit", "created_at", "updated_at", "change_id")
 KEYS = (*_FIRST, *(name for name in Node.__struct_fields__ if name not in _FIRST + _LAST + _LOCAL), *_LAST)
+_KNOWN = dict.fromkeys(KEYS)
 _HEADED = ("rationale", "constraints", "context", "consequences")
 _PROSE = ("title", "description", *_HEADED, "sections")
 
@@ -34,14 +35,11 @@ def read(path: str, text: str) -> Node:
     header, body = front_matter.split(text)
     if not header and re.match(r"---\s*\n\w+:", body):
         raise InvalidError("The front matter has no closing `---` line.")
-    data = fields.known(front_matter.load(header, 2), KEYS)
+    data = fields.known(front_matter.load(header, 2), _KNOWN)
     prose = _read_prose(body)
     if twice := [name for name in prose if data.get(name, prose[name]) != prose[name]]:
         raise InvalidError(f"It gives `{twice[0]}` in the front matter and again below. Keep one.")
-    name = splitext(basename(path))[0]
-    numbered = re.match(r"[a-z]+-\d{3,9}\b", name.lower())
-    handle = numbered[0] if numbered else "-".join(names.words(name))
-    node = fields.from_data(data | prose, change_id=fields.change_id_for(path), id=handle)
+    node = fields.from_data(data | prose, **({} if data.keys() >= {"change_id", "id"} else _named_by(path)))
     if not node.title.strip() or len(node.title) > limits.TITLE_CHARACTERS:
         raise InvalidError(f"It needs a title of up to {limits.TITLE_CHARACTERS:,} characters: `# What was decided`.")
     if not node.id:
@@ -49,6 +47,12 @@ def read(path: str, text: str) -> Node:
     identity.vet(node)
     scope = node.scope or handles.scope_name("")
     return replace(identity.as_copy(node), path=path, id=node.id.lower(), scope=scope, status=_status(node))
+
+
+def _named_by(path: str) -> dict[str, str]:
+    name = splitext(basename(path))[0]
+    numbered = re.match(r"[a-z]+-\d{3,9}\b", name.lower())
+    return {"change_id": fields.change_id_for(path), "id": numbered[0] if numbered else "-".join(names.words(name))}
 
 
 def _status(node: Node) -> str:
@@ -62,8 +66,7 @@ def _status(node: Node) -> str:
 
 def _read_prose(body: str) -> dict[str, Any]:
     lines = body.split("\n")
-    blocks = markdown.blocks(body)
-    headings = [block for block in blocks if block.kind == "heading"]
+    headings = markdown.headings(body)
     title = headings[0] if headings and headings[0].level == 1 else None
     cuts = [block for block in headings if block.level == 2]
 

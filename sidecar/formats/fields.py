@@ -47,12 +47,13 @@ def file_name(text: str, change_id: str) -> str:
 
 def to_data(node: Node, names: Collection[str]) -> dict[str, Any]:
     """Those of the named fields that say something, in that order."""
-    written = replace(node, checks=tuple(check for check in node.checks if not check.derived))
-    data = msgspec.json.decode(msgspec.json.encode(written)) | {"status": node.status}
+    written = replace(node, checks=tuple(one for one in node.checks if not one.derived)) if node.checks else node
+    data = msgspec.json.decode(msgspec.json.encode(written))
+    data["status"] = node.status
     return {
         name: json.dumps(data[name], ensure_ascii=False, sort_keys=True) if name in _JSON else data[name]
-        for name in names
-        if name in data and (data[name] != [] or name not in _LISTS)
+        for name in filter(data.__contains__, names)
+        if data[name] != [] or name not in _LISTS
     }
 
 

@@ -11,7 +11,9 @@ from sidecar.formats.errors import LineError
 
 _DEEPEST = 20
 _FENCE = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
-_SIMPLE = re.compile(r"[A-Za-z0-9](?:[\w./ -]|:(?! ))*\w", re.ASCII)
+_WORDS = r"[^\W_][\w./* -]*+(?::(?! )[\w./* -]*+)*+(?<![ :])"
+_SIMPLE = re.compile(_WORDS)
+_SIMPLE_ENTRY = re.compile(rf"([a-z_]{{1,40}}):(?: ({_WORDS})| '({_WORDS})'|((?:\n  - {_WORDS})+))\n")
 _RESOLVER: Any = yaml.resolver.Resolver()
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -53,6 +55,8 @@ def split(text: str) -> tuple[str, str]:
 
 
 def load(text: str, first_line: int = 1) -> dict[str, Any]:
+    if simple := _load_simple(text):
+        return simple
     try:
         _refuse_bombs(text)
         data = yaml.load(text, _Loader)
@@ -66,6 +70,15 @@ def load(text: str, first_line: int = 1) -> dict[str, Any]:
     return {str(key): value for key, value in (data or {}).items()}
 
 
+def _load_simple(text: str) -> dict[str, Any]:
+    """Empty unless it is all simple words and lists of them, as most are. PyYAML takes ten times as long."""
+    data: dict[str, Any] = {}
+    place = len(text) if "null" in text.lower() else 0
+    while (entry := _SIMPLE_ENTRY.match(text, place)) and entry[1] not in data:
+        data[entry[1]], place = entry[2] or entry[3] or entry[4].split("\n  - ")[1:], entry.end()
+    return data if place == len(text) else {}
+
+
 def _refuse_bombs(text: str) -> None:
     depth = 0
     for event in yaml.parse(text, _Loader):
@@ -76,25 +89,31 @@ def _refuse_bombs(text: str) -> None:
 
 
 def dump(data: Mapping[str, Any]) -> str:
-    return "".join(_line(key, value) if isinstance(value, str) else _emitted(key, value) for key, value in data.items())
+    return "".join([_line(key, one) if isinstance(one, str) else _lines(key, one) for key, one in data.items()])
 
 
 @lru_cache(maxsize=1024)
 def _line(key: str, value: str) -> str:
-    """Authors, branches and dates repeat from file to file."""
-    return _simple_line(key, value) or _emitted(key, value)
+    """Authors, branches and statuses repeat from file to file."""
+    return f"{key}: {word}\n" if (word := _simple(value)) else _emitted(key, value)
+
+
+def _lines(key: str, value: object) -> str:
+    words = [isinstance(item, str) and _simple(item) for item in value] if isinstance(value, list) else []
+    return f"{key}:\n" + "".join(f"  - {word}\n" for word in words) if words and all(words) else _emitted(key, value)
 
 
 def _emitted(key: str, value: object) -> str:
     return yaml.dump({key: value}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**6)
 
 
-def _simple_line(key: str, value: str) -> str:
-    """The line for a value of simple words, as most are. PyYAML's emitter is slow, and libyaml's won't indent lists."""
-    if not (len(value) < 1000 and _SIMPLE.fullmatch(value)):
+@lru_cache(maxsize=16)
+def _simple(value: str) -> str:
+    """A value of simple words, as it is written. PyYAML's emitter is slow, and libyaml's won't indent lists."""
+    if len(value) > 1000 or not _SIMPLE.fullmatch(value):
         return ""
     is_text = _RESOLVER.resolve(yaml.ScalarNode, value, (True, False)) == _RESOLVER.DEFAULT_SCALAR_TAG
-    return f"{key}: {value}\n" if is_text else f"{key}: '{value}'\n"
+    return value if is_text else f"'{value}'"
 
 
 def rewrite(text: str, before: Mapping[str, Any], after: Mapping[str, Any], meaning: Callable[[str], str]) -> str:
@@ -126,6 +145,7 @@ def rewrite(text: str, before: Mapping[str, Any], after: Mapping[str, Any], mean
     return "".join(parts) + dump({key: value for key, value in after.items() if key not in keys.values()})
 
 
+@lru_cache(maxsize=256)
 def normal_key(key: str) -> str:
     """`Superseded-By`, `supersededBy` and `superseded by` are all `superseded_by`."""
     return re.sub(r"[-\s]+|(?<=[a-z])(?=[A-Z])", "_", key.strip()).lower()

@@ -12,6 +12,7 @@ _LINK = re.compile(r"!?\[([^][]*)](?:\([^()]*\)|\[[^][]*])")
 _EMPHASIS = re.compile(r"\*\*|(?<![\w*\\])(?:__?|\*)(?=[^\s.*/_,)])|(?<=[^\s/*_\\(])(?:__?|\*)(?![\w*/])")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\d\.) (?=[A-Z`\"“])|(?<=。)")
 _LONGEST_ASIDE = 400
+_PLAIN_LINES = re.compile(r"(?:(?:#{1,6} [^\W\d_][^\n\r\0]*(?<![\s#])|(?:- )?[^\W\d_][^\n\r\0]*)?\n)*")
 _CJK_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n *(?=[\u3000-\u9fff\uff00-\uffef])")
 
 
@@ -52,6 +53,14 @@ def blocks(text: str) -> list[Block]:
         elif token.type in ("fence", "code_block", "html_block"):
             found.append(Block("other", start, end, level=depth))
     return found
+
+
+def headings(text: str) -> list[Block]:
+    """Where each line is a heading, or prose or an item that starts with a letter, none need be parsed."""
+    if not _PLAIN_LINES.fullmatch(text + "\n"):
+        return [block for block in blocks(text) if block.kind == "heading"]
+    found = [(number, *line.split(" ", 1)) for number, line in enumerate(text.split("\n")) if line[:1] == "#"]
+    return [Block("heading", number, number + 1, words, len(marks)) for number, marks, words in found]
 
 
 def without_colours(text: str) -> str:

@@ -157,7 +157,7 @@ def _space(project: Project) -> str:
 
 
 def _lacking(nodes: list[Node], model: str, keys: set[tuple[str, str]]) -> list[Node]:
-    return [node for node in nodes if any((model, digest) not in keys for digest in passages_of([node]))]
+    return [node for node in nodes if any((model, texts.digest(text)) not in keys for text in texts.passages(node))]
 
 
 def _orphans(snapshot: Snapshot, keys: set[tuple[str, str]]) -> set[tuple[str, str]]:

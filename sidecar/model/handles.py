@@ -16,6 +16,8 @@ _UNACCENTED = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ":
 
 def folded(text: str) -> str:
     """In lower case and without accents, for a handle or a file's name."""
+    if text.isascii():
+        return text.lower()
     apart = unicodedata.normalize("NFD", text.casefold()).translate(_UNACCENTED)
     return re.sub("[\u0300-\u036f]", "", apart)
 

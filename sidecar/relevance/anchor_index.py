@@ -77,8 +77,9 @@ def _updated(snapshot: Snapshot, state: State, old: AnchorIndex | None) -> Ancho
         commits = {key: found for key, found in old.commits.items() if key not in changed}
         if old.git_state != state:
             anchors = {key: _followed(snapshot.project, found) for key, found in anchors.items()}
-    nodes = snapshot.nodes(DECISIONS) if changed is None else snapshot.by_keys(changed).values()
     inherited = story.inherited(snapshot, changed)
+    anchored = snapshot.having("files", "pinned") if changed is None else []
+    nodes = [*anchored, *snapshot.by_keys(inherited if changed is None else changed).values()]
     commits |= {key: gained.commits for key, gained in inherited.items() if gained.commits}
     for node in nodes:
         if node.is_decision and (written := _written(snapshot.project, node, inherited.get(node.change_id))):

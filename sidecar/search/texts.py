@@ -19,7 +19,6 @@ _ROLE_ORDER = ("decision", "context")
 _LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{0,500}\)|https?://\S+")
 _FENCE = re.compile(r"^ {0,8}(?:```|~~~).*$", re.MULTILINE)
 _MARKUP = re.compile(r"[*#|>`\[\]]+|[-=]{3,}")
-_SENTENCE_END = re.compile(r"(?<=[.!?:]) |(?<=。)|\n")
 
 
 def fields(node: Node, inherited: Iterable[str] = ()) -> Iterator[tuple[str, float]]:
@@ -61,7 +60,9 @@ def digest(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [stripped for part in _SENTENCE_END.split(text) if (stripped := part.strip())]
+    for end in (". ", "! ", "? ", ": ", "。"):  # several times quicker than a pattern that looks behind
+        text = text.replace(end, end[0] + "\n")
+    return [stripped for part in text.split("\n") if (stripped := part.strip())]
 
 
 def without_links(markdown: str) -> str:

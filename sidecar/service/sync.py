@@ -51,18 +51,21 @@ def sync(project: Project, caller: Caller, *, every_branch: bool = False) -> Syn
         for node in (seen := _unseen(snapshot)):
             change.keep(node, READ_FROM_FILE, in_file=True)
         left = unshared.of(snapshot, every_branch)
+        edited_keys = {record.key for record in edited}
+        change.load([record.key for record in left.records])
         for record in (*edited, *left.records):
             try:
-                if record.key in snapshot.files.digests or record in edited:
+                if record.key in snapshot.files.digests or record.key in edited_keys:
                     change.write_file(record, "written to its file")
                 elif written := change.current(record.key):
                     shared.append(change.give_file(written))
             except DecideError as error:
                 problems.append(Problem(record.path or FOLDER, f"{overruled.label(record)} was not written. {error}"))
-        paths = sorted(change.changed_files())
+    paths = sorted(change.files)
     project.snapshot()  # keeps what was just parsed, or the next hook would have to read every new file
     if (checkout.root / GRAPH).exists():
         wiring.register_merge_driver(checkout)
+    ignored = checkout.paths("ls-files", "-z", "-oi", "--exclude-standard", "--", FOLDER) if paths else ()
     return Synced(
         is_preview=False,
         shared=[record for record in shared if isinstance(record, Node)],
@@ -73,7 +76,7 @@ def sync(project: Project, caller: Caller, *, every_branch: bool = False) -> Syn
         written=paths,
         repaired=repaired,
         overruled=lost | overruled.unreported(project),
-        is_ignored=bool(paths and checkout.paths("ls-files", "-z", "-oi", "--exclude-standard", "--", FOLDER)),
+        is_ignored=not change.files.keys().isdisjoint(ignored),
     )
 
 

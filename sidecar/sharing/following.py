@@ -27,7 +27,8 @@ def news(snapshot: Snapshot, *, for_a_server: bool) -> list[Entity]:
     git, files = snapshot.project.git, snapshot.project.files
     if not (git and files and (tip := git.committed().default_tip)):
         return []
-    shared = {key: one for key, one in snapshot.stored.shared_records().items() if for_a_server or one.file_says}
+    shared = snapshot.stored.shared_records(None if for_a_server else ())
+    shared = {key: one for key, one in shared.items() if for_a_server or one.file_says}
     if not (shared or for_a_server):
         return []
     committed, marker = files.at_commit(tip), f"{branches.end_of(git.checkout, tip)} {tip}"
@@ -86,7 +87,7 @@ def unwritten(snapshot: Snapshot) -> Iterator[Entity]:
     filed = snapshot.files.nodes | snapshot.files.others
     unreadable = {problem.path for problem in snapshot.problems}
     committed = snapshot.project.git.committed().here if snapshot.project.git else ()
-    for key, record in snapshot.stored.shared_records().items():
+    for key, record in snapshot.stored.shared_records(filed).items():
         is_retired = record.file_says and record.name_in_git in committed and record.path not in unreadable
         file = filed.get(key) or (_removed(record) if is_retired else None)
         if file and (record.file_says or not record.path) and not getattr(file, "is_adr", False):

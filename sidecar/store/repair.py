@@ -6,10 +6,12 @@ LanceDB opens, counts and appends to a table whose data file is empty, so only a
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, count
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from itertools import chain, count, starmap, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import msgspec
 
@@ -18,9 +20,11 @@ from sidecar.model.records import Revision, Value, Vector
 from sidecar.model.wording import counted
 from sidecar.store.location import TABLE_NAME, Folder
 from sidecar.store.mirror import FILE_NAME, Mirror
-from sidecar.store.rows import Row
-from sidecar.store.stored import Position, Stored
+from sidecar.store.rows import FORMAT, Row
+from sidecar.store.stored import REVISION_COLUMNS, Position, Stored, revision_from
 from sidecar.store.table import Table
+
+_DAMAGE = (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError, TypeError)
 
 
 class Salvage(Value, frozen=True):
@@ -37,13 +41,35 @@ def cache_agrees(cache: Path, folder: Folder, rows: list[Row]) -> bool:
     """Whether the mirror, if there is one, is sound and holds exactly these rows."""
     if not (cache / FILE_NAME).exists():
         return True
-    head, feed, vectors = _mirrored(cache)
-    expected = {(row.model, row.key): row.vector for row in rows if row.revision is None}
-    return (
-        head == folder.head()
-        and [revision for _, revision in feed] == [row.entry() for row in rows if row.revision is not None]
-        and {(vector.model, vector.digest): vector.data for vector in vectors} == expected
-    )
+    written = (row for row in rows if row.revision is not None)
+    vectors = {(row.model, row.key): row.vector for row in rows if row.revision is None}
+    address = f"{(cache / FILE_NAME).as_uri()}?mode=rw"
+    with suppress(*_DAMAGE), closing(sqlite3.connect(address, uri=True)) as mirror, ThreadPoolExecutor(1) as pool:
+        is_sound = pool.submit(_is_sound, address)  # SQLite does this while Python compares
+        copies = mirror.execute(f"SELECT {REVISION_COLUMNS} FROM revisions ORDER BY seq")
+        return (
+            mirror.execute("SELECT head FROM state").fetchall() == [(folder.head(),)]
+            and all(starmap(_same, zip_longest(written, copies)))
+            and all(vectors.pop(copy[:2], None) == copy[2] for copy in mirror.execute("SELECT * FROM vectors"))
+            and not vectors
+            and is_sound.result()
+        )
+    return False
+
+
+def _is_sound(address: str) -> bool:
+    with closing(sqlite3.connect(address, uri=True)) as mirror:
+        return mirror.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def _same(row: Row | None, copy: tuple[Any, ...] | None) -> bool:
+    """The bytes are the same unless another release encoded one of the two, so few need decoding."""
+    if not (row and copy):
+        return False
+    seq, at, action, caller, record, lost, call, in_file = copy
+    unread: Any = (msgspec.Raw(caller), msgspec.Raw(record))
+    encoded = msgspec.json.encode(Revision(seq, at, action, unread[0], unread[1], bool(lost), call, bool(in_file)))
+    return (row.format <= FORMAT and encoded.decode() == row.revision) or revision_from(*copy) == row.entry()
 
 
 def salvage(folder: Folder, cache: Path) -> Salvage:
@@ -112,7 +138,7 @@ def _readable(table: Table, offset: int, size: int) -> Iterator[Row]:
 def _mirrored(cache: Path) -> tuple[str, list[tuple[Position, Revision]], list[Vector]]:
     """The mirror's head and contents. A damaged one has none."""
     mirror = Mirror(recover=lambda: None)
-    with suppress(sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError):
+    with suppress(*_DAMAGE):
         try:
             mirror.open(cache / FILE_NAME, create=False)
             if mirror.select("PRAGMA integrity_check", (), str) == ["ok"]:

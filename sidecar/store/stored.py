@@ -18,12 +18,12 @@ _entity = msgspec.json.Decoder(Entity).decode
 _caller = msgspec.json.Decoder(Caller).decode
 _NODES = "SELECT record FROM nodes JOIN revisions USING (seq) WHERE "
 _OTHERS = "SELECT record FROM others JOIN revisions USING (seq) WHERE "
-_REVISION = "seq, at, action, caller, record, lost, call, in_file"
+REVISION_COLUMNS = "seq, at, action, caller, record, lost, call, in_file"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _STATUS = f"iif(status != 'rejected' AND nodes.key {_AMONG}, 'superseded', status)"
 
 
-def _revision(
+def revision_from(
     seq: int, at: str, action: str, caller: bytes, record: bytes, lost: int, call: str, in_file: int
 ) -> Revision:
     return Revision(seq, at, action, _caller(caller), _entity(record), bool(lost), call, bool(in_file))
@@ -35,6 +35,11 @@ def _row(*columns: Any) -> Any:
 
 def _among(values: Collection[str]) -> str:
     return msgspec.json.encode(list(values)).decode()
+
+
+def _names(field: str) -> str:
+    """SQL for a record that may have a field. One that is not set is not stored."""
+    return f"""instr(record, CAST('"{field}":' AS BLOB))"""
 
 
 class Source(NamedTuple):
@@ -119,20 +124,26 @@ class Stored:
         sql = "SELECT record FROM revisions WHERE key = ? AND NOT lost AND NOT in_file ORDER BY seq DESC LIMIT 1"
         return next(iter(self._select(sql, (key,), _entity)), None)
 
-    def shared_records(self) -> dict[str, Entity]:
+    def shared_records(self, keys: Collection[str] | None = None) -> dict[str, Entity]:
+        """All, or else those with some keys and those with an edit that is waiting for their file."""
         newest = "SELECT max(seq) FROM revisions WHERE NOT lost AND NOT in_file GROUP BY key"
-        return {r.key: r for r in self._select(f"SELECT record FROM revisions WHERE seq IN ({newest})", (), _entity)}
+        some, parameters = ("1", []) if keys is None else (f"{_names('file_says')} OR key {_AMONG}", [_among(keys)])
+        found = self._select(f"SELECT record FROM revisions WHERE seq IN ({newest}) AND ({some})", parameters, _entity)
+        return {record.key: record for record in found}
 
     def overruled(self) -> list[Entity]:
         """The revisions that note an edit which lost a merge."""
-        return self._select(
-            """SELECT record FROM revisions WHERE instr(record, CAST('"overruled":' AS BLOB))""", (), _entity
-        )
+        return self._select(f"SELECT record FROM revisions WHERE {_names('overruled')}", (), _entity)
 
     def nodes(self, query: Query, seen: Adjustments = AS_STORED, offset: int = 0, limit: int = -1) -> list[Node]:
         """Nodes, oldest first."""
         where, parameters = _conditions(query, seen)
         return self._select(f"{_NODES}{where} ORDER BY number LIMIT ? OFFSET ?", [*parameters, limit, offset], _node)
+
+    def keys_having(self, *fields: str) -> list[str]:
+        """Of the nodes in which any of some fields is set. Only the records that hold its name are decoded."""
+        found = self._select(f"{_NODES}live AND ({' OR '.join(map(_names, fields))})", (), _node)
+        return [node.key for node in found if any(getattr(node, field) for field in fields)]
 
     def count(self, query: Query, seen: Adjustments = AS_STORED) -> int:
         where, parameters = _conditions(query, seen)
@@ -201,13 +212,13 @@ class Stored:
         """Revisions, newest first. `via` matches the interface or the agent's name."""
         by = "? IN (json_extract(CAST(caller AS TEXT), '$.via'), json_extract(CAST(caller AS TEXT), '$.agent'))"
         terms = {term: value for term, value in (("key = ?", key), (by, via), ("seq < ?", before)) if value}
-        sql = f"SELECT {_REVISION} FROM revisions WHERE {' AND '.join(terms) or 1} ORDER BY seq DESC LIMIT ?"
-        return self._select(sql, [*terms.values(), limit], _revision)
+        sql = f"SELECT {REVISION_COLUMNS} FROM revisions WHERE {' AND '.join(terms) or 1} ORDER BY seq DESC LIMIT ?"
+        return self._select(sql, [*terms.values(), limit], revision_from)
 
     def revisions_after(self, seq: int, limit: int = -1) -> list[tuple[Position, Revision]]:
         """The change feed, oldest first."""
-        sql = f"SELECT uid, {_REVISION} FROM revisions WHERE seq > ? ORDER BY seq LIMIT ?"
-        return self._select(sql, (seq, limit), lambda uid, *row: ((row[0], uid), _revision(*row)))
+        sql = f"SELECT uid, {REVISION_COLUMNS} FROM revisions WHERE seq > ? ORDER BY seq LIMIT ?"
+        return self._select(sql, (seq, limit), lambda uid, *row: ((row[0], uid), revision_from(*row)))
 
     def created_by(self, call: str, since: str) -> Node | None:
         """The node that a call created after a time, if nothing has changed it."""

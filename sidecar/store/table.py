@@ -50,7 +50,9 @@ class Table:
     def rows(self, after: int) -> Iterator[list[Row]]:
         """The rows past a place in the log, in order and in batches."""
         with self._reporting():
-            found = self.lance.search().where(f"seq > {after:d}").limit(None).to_arrow().sort_by("seq")
+            found = self.lance.search().where(f"seq > {after:d}").limit(None).to_arrow()
+        if (seqs := found["seq"].to_pylist()) != sorted(seqs):  # seldom, and sorting copies the whole table
+            found = found.sort_by("seq")
         yield from map(_rows, found.to_batches(BATCH_ROWS))
 
     def refresh(self) -> None:

@@ -1,7 +1,6 @@
 """The revisions and files that one write will commit together."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Collection, Iterable
 from typing import TypeVar, cast
 
 from msgspec.structs import replace
@@ -39,7 +38,7 @@ class Change:
         """What is to be written into graph.json."""
         self.wanted_numbers: dict[str, int] = {}
         """Local numbers that new nodes had in another tool. Each is kept if no higher one has been given out."""
-        self._stored = cache(self.snapshot.stored.record)
+        self._loaded: dict[str, Entity | None] = {}
         self._staged: dict[str, Entity] = {}
         self._shared: dict[str, Entity] = {}
         self._number = self.snapshot.stored.highest_number()
@@ -60,6 +59,15 @@ class Change:
     def shared(self, key: str) -> Entity | None:
         """A record without the edits that git carries."""
         return self._shared.get(key) or self.snapshot.stored.shared_record(key)
+
+    def load(self, keys: Collection[str]) -> None:
+        """Fetch in one query the table's records that are about to be changed."""
+        self._loaded |= {record.key: record for record in self.snapshot.stored.records(keys)}
+
+    def _stored(self, key: str) -> Entity | None:
+        if key not in self._loaded:
+            self._loaded[key] = self.snapshot.stored.record(key)
+        return self._loaded[key]
 
     def _filed(self, key: str) -> Entity | None:
         return self.snapshot.files.nodes.get(key) or self.snapshot.files.others.get(key)
@@ -201,8 +209,11 @@ class Change:
             checks=written.checks + (derive(written) if node.is_decision else ()),
         )
 
-    def changed_files(self) -> dict[str, bytes | None]:
-        return self.files | (self.project.files.prepare_graph(self.graph) if self.graph and self.project.files else {})
+    def write_files(self) -> None:
+        """Afterwards, `files` has graph.json too."""
+        if self.project.files and (self.files or self.graph):
+            self.files |= self.project.files.prepare_graph(self.graph) if self.graph else {}
+            self.project.files.apply(self.files)
 
 
 def _edited(shared: E, seen: E, record: E, *, file: E) -> E:

@@ -13,7 +13,7 @@ from sidecar.workspace.snapshot import Snapshot
 
 @cached
 def private_keys(snapshot: Snapshot) -> frozenset[str]:
-    return frozenset(node.key for node in snapshot.each() if node.private)
+    return frozenset(node.key for node in snapshot.having("private"))
 
 
 def shareable(snapshot: Snapshot, root: str = "") -> Snapshot:

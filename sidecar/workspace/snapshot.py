@@ -231,6 +231,12 @@ class Snapshot(Cache):
             yield from page
             offset += len(page)
 
+    def having(self, *fields: str) -> list[Node]:
+        """The nodes in which any of some fields is set. Where few are, it is far quicker than a look at each."""
+        stored = self.by_keys(self.stored.keys_having(*fields))
+        nodes = (self._untabled | stored | self._globals).values()
+        return [node for node in nodes if any(getattr(node, field) for field in fields)]
+
     def count(self, query: Query = EVERY_NODE, *, own_only: bool = False) -> int:
         others = () if own_only else self._globals.values()
         return sum(map(query.accepts, (*self._untabled.values(), *others))) + self.stored.count(

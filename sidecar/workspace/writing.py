@@ -29,8 +29,7 @@ def writing(project: Project, caller: Caller) -> Iterator[Change]:
     with project.log.writing():
         change = Change(project, caller)
         yield change
-        if project.files and (files := change.changed_files()):  # first, since it is the file that decides
-            project.files.apply(files)
+        change.write_files()  # first, since it is the file that decides
         project.log.append(change.entries)
     if change.entries and caller.via != "remote":
         project.sidecar.committed(project.name)

@@ -3,12 +3,11 @@
 from contextlib import suppress
 
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from sidecar.formats import dates, decision_file, front_matter, graph_file
+from sidecar.formats import dates, decision_file, front_matter, graph_file, markdown
 from sidecar.formats.adr.names import Evidence
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Alternative, Check, Edge, Node, Section
@@ -90,9 +89,37 @@ def test_a_decision_file_reads_back_as_written_and_as_rewritten(first, second):
     assert decision_file.read(first.path, decision_file.write(second, text)) == second
 
 
-@given(st.text("aZ019_.:/-eTx #", max_size=12) | st.sampled_from(["no", "null", "2025-01-31T09:30:00.000000Z", "1e3"]))
+values = st.text("aZé019_.:/*-eTx #'", max_size=8) | st.sampled_from(
+    ["no", "null", "2025-01-31T09:30:00.000000Z", "1e3"]
+)
+
+
+@given(values | st.lists(values, max_size=3))
 def test_the_quick_way_to_write_a_value_gives_the_emitters_bytes(value):
-    assert front_matter.dump({"key": value}) == yaml.safe_dump({"key": value})
+    assert front_matter.dump({"key": value}) == front_matter._emitted("key", value)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(st.sampled_from(["a: {}", "b: '{}'", "c:\n  - {}", "  - {}", "null: {}"]), values), max_size=3)
+)
+def test_the_quick_way_to_read_front_matter_gives_what_the_parser_does(lines):
+    text = "".join(form.format(value) + "\n" for form, value in lines)
+    if quick := front_matter._load_simple(text):
+        assert quick == front_matter.load(f"# a comment takes the slow way\n{text}")
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.sampled_from(["", "a", "# a", "## a", "- a"])
+        | st.builds("{}a{}".format, st.sampled_from(["", "## ", "- "]), texts),
+        max_size=5,
+    )
+)
+def test_the_quick_way_to_find_headings_gives_what_the_parser_does(lines):
+    text = "\n".join(lines)
+    assert markdown.headings(text) == [block for block in markdown.blocks(text) if block.kind == "heading"]
 
 
 @given(st.lists(texts, max_size=6).map("".join), st.integers(0, 200))

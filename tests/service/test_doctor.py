@@ -58,9 +58,18 @@ def test_an_emptied_file_is_found_and_mended(repo, home, table, pattern, place, 
     assert storage(repo)["state"] == "ok"
 
 
-def test_a_cache_that_lies_is_found_by_the_scan(repo, home, table):
+@pytest.mark.parametrize(
+    "lie",
+    [
+        "UPDATE revisions SET record = replace(record, 'Rule two', 'Rule 2!!')",
+        "UPDATE revisions SET record = x'ff', caller = NULL WHERE seq = 2",
+        "DELETE FROM revisions WHERE seq = 4",
+        "INSERT INTO vectors VALUES ('model', 'digest', x'00')",
+    ],
+)
+def test_a_cache_that_lies_is_found_by_the_scan(repo, home, table, lie):
     with closing(sqlite3.connect(next((home / "cache").rglob("mirror-*.sqlite")))) as cache, cache:
-        cache.execute("UPDATE revisions SET record = replace(record, 'Rule two', 'Rule 2!!')")
+        cache.execute(lie)
     assert storage(repo)["state"] == "repaired"
     assert titles(repo) == RULES
 

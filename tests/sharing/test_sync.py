@@ -6,11 +6,11 @@ import pytest
 from msgspec.structs import replace
 
 from sidecar.model import clock
-from sidecar.model.records import IN_FORCE, Edge
+from sidecar.model.records import IN_FORCE, Edge, Node
 from sidecar.service import decisions, sync
 from sidecar.workspace.writing import writing
 from tests.sharing.support import GRAPH, NO_MOMENT, add_goal, share_a_goal
-from tests.support import CALLER
+from tests.support import CALLER, program
 
 
 def retitle(machine, reference, title):
@@ -316,6 +316,17 @@ def test_nothing_is_written_through_a_link(repo, tmp_path):
     (repo.root / ".decisions").symlink_to(outside)
     assert "outside the repository" in repo.cli("sync", code=1).output
     assert list(outside.iterdir()) == []
+
+
+def test_many_files_are_on_the_disk_before_they_have_their_names(repo, tmp_path):
+    with writing(repo.project(), CALLER) as change:
+        for number in range(150):
+            change.create(Node(change_id=f"key-{number}", title=f"Rule {number}"))
+    trace = [program("strace"), "-e", "trace=syncfs,/rename", "-o", tmp_path / "trace"]
+    subprocess.run([*trace, "decide", "sync"], cwd=repo.root, check=True, capture_output=True)
+    calls = [line for line in (tmp_path / "trace").read_text().splitlines() if "syncfs" in line or '.md"' in line]
+    assert calls[0].startswith("syncfs")
+    assert len(calls) - 1 == len(files(repo)) == len(repo.project().snapshot().filed) == 150
 
 
 def test_the_hook_stops_a_commit_until_all_is_shared(repo):

@@ -19,8 +19,6 @@ FORMATS = ("md", "markdown", "json", "csv", "madr", "html", "dot", "mermaid")
 @json_option
 def command(format: str, output: Path | None, root: str, globally: bool, reference: str, as_json: bool) -> None:
     """Print the decisions or the graph. Only json holds everything, private decisions included."""
-    from sidecar.present import viewer_json, viewer_page
-    from sidecar.service.graph import feed
     from sidecar.service.transfer import exporting
 
     project = open_project(reference, globally=globally)
@@ -31,6 +29,9 @@ def command(format: str, output: Path | None, root: str, globally: bool, referen
         note(f"Wrote {counted(exporting.write_madr(project, output), 'decision')} to {output}.")
         return
     if format == "html":
+        from sidecar.present import viewer_json, viewer_page
+        from sidecar.service.graph import feed
+
         text = viewer_page.render(viewer_json.saved(feed.saved(project, root)))
     else:
         text = exporting.as_text(project, format, root)

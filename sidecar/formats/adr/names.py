@@ -26,7 +26,7 @@ _NOT_RECORDS = {*_INDEXES, "agents", "claude", "gemini", "contributing", "change
 _FILLER = {"adr", "adrs", "madr", "architecture", "architectural", "decision", "decisions", "record", "records", "md"}
 _TEMPLATE_WORDS = {"template", "skeleton", "blank", "example", "sample", "title", "index", "readme", "toc"}
 _TEMPLATE_KINDS = {"short", "long", "full", "minimal", "bare", "simple", "nygard", "of", "with", "dashes", "new"}
-_SMALL_WORDS = re.compile("an?|the|use|using|to|of|for|in|and|as|is|with|this|by|on")
+_SMALL_WORDS = frozenset("an|a|the|use|using|to|of|for|in|and|as|is|with|this|by|on".split("|"))  # noqa: SIM905
 _DATED = r"(?i)(?:adr[-_ ]?)?((?:19|20)\d\d)[-_.]?([01]\d)[-_.]?([0-3]\d)(?:[-_.]?(\d{2,6}))?(?![^\W_])"
 _NUMBERED = (
     r"(?:(?i:((?:[a-z]{1,10}-(?=adr-))?adr(?:-[a-z]{1,12}(?=-\d{3}))?))[-_ #]{0,2}"
@@ -206,4 +206,4 @@ def day_in(name: str) -> str:
 
 def slug(text: str, size: int) -> str:
     """The first few telling words of a text, for use in a handle."""
-    return "-".join([word for word in words(text) if word.isascii() and not _SMALL_WORDS.fullmatch(word)][:size])
+    return "-".join([word for word in words(text) if word.isascii() and word not in _SMALL_WORDS][:size])

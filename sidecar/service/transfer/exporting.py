@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sidecar.disk.files import write_atomic
+from sidecar.disk.many_files import write_new
 from sidecar.formats import decision_csv, diagrams, exports
 from sidecar.formats.adr.names import slug
 from sidecar.formats.madr import as_madr
@@ -57,8 +57,9 @@ def write_madr(project: Project, folder: Path) -> int:
     if folder.exists() and any(folder.iterdir()):
         raise RefusedError(f"{folder} is not empty. Name a new folder, so that no ADR is overwritten.")
     files = madr_files(shareable(project.snapshot()))
+    folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        write_atomic(folder / name, text.encode(), durable=False)
+        write_new(f"{folder}/{name}", text.encode())
     return len(files)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from sidecar.disk.files import Signature, inside, load_cached, read_text, save_cached
+from sidecar.disk.files import Signature, load_cached, read_text, real_path, save_cached
 from sidecar.formats import config
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.assembly import Assembly, Parsed, unreadable
@@ -79,8 +79,8 @@ class FileReader:
         if known and (known.stamp, known.needed) == (now, needed) and now != UNSETTLED:
             return known
         try:
-            file = inside(self._root, path)
-            if not file.is_file() or (os.path.islink(self._root / path) and not path.startswith(config.FOLDER)):
+            file = real_path(self._root, path)
+            if not os.path.isfile(file) or (not path.startswith(config.FOLDER) and os.path.islink(self._root / path)):
                 return _File(now, needed)  # a link to an ADR is not another ADR
             text = read_text(file, _limit(path))
         except (DecideError, OSError) as error:

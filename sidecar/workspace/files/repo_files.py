@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sidecar.disk.files import inside, load_cached, save_cached, write_atomic
+from sidecar.disk.files import load_cached, real_path, save_cached
 from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.errors import RefusedError
 from sidecar.model.records import Entity, Node, Value
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _REST_PER_SCAN = 20
 """With many files, a long-lived process waits this many times as long as a scan took before it scans again."""
-_WRITERS = 4
 
 
 class _Reading(Value, frozen=True):
@@ -150,16 +149,11 @@ class RepoFiles:
             raise RefusedError(f"This sparse checkout leaves out {path}. Run `git sparse-checkout add {FOLDER}` first.")
 
     def apply(self, changes: dict[str, bytes | None]) -> None:
-        from concurrent.futures import ThreadPoolExecutor
+        from sidecar.disk.many_files import write_all
 
-        files = {inside(self._root, path): data for path, data in changes.items()}
-        with self._guard, ThreadPoolExecutor(_WRITERS) as pool:  # each spends its time waiting for the disk
+        files = {real_path(self._root, path): data for path, data in changes.items()}
+        with self._guard:
             self._next_scan = 0.0
-            list(pool.map(_put, files, files.values()))
-
-
-def _put(file: Path, data: bytes | None) -> None:
-    if data is None:
-        file.unlink(missing_ok=True)
-    else:
-        write_atomic(file, data, mode=file.stat().st_mode & 0o777 if file.exists() else 0o666)
+            write_all({file: data for file, data in files.items() if data is not None})
+            for file in (file for file, data in files.items() if data is None):
+                Path(file).unlink(missing_ok=True)
