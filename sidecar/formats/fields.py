@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from sidecar.formats import dates
+from sidecar.formats.errors import KeyedError
 from sidecar.formats.front_matter import normal_key
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError
@@ -92,12 +93,30 @@ def from_data(data: Mapping[str, Any], **given: Any) -> Node:
             data[name] = json.loads(data[name])
     for name in data.keys() & {"alternatives", "constraint_violations"}:
         data[name] = [{"option": item} if isinstance(item, str) else item for item in data[name]]
-    node = converted(data | {"checks": checks(data.get("checks", ()))}, Node)
-    if not node.checks:
-        return node
+    node, sound = converted(data | {"checks": ()}, Node), []
+    for number, item in enumerate(data.get("checks", ())):
+        try:
+            sound.append(_validated(item, node.files))
+        except InvalidError as error:
+            raise KeyedError(str(error), "checks", number, _key_at_fault(item, node.files, str(error))) from None
+    return replace(node, checks=tuple(sound)) if sound else node
+
+
+def _validated(item: object, files: tuple[str, ...]) -> Check:
     from sidecar.checks.validate import validate
 
-    return replace(node, checks=tuple(validate(check, node.files) for check in node.checks))
+    return validate(converted(_check(item), Check), files)
+
+
+def _key_at_fault(item: object, files: tuple[str, ...], complaint: str) -> str:
+    """The key without which a check would be sound, or else the one that the complaint begins with."""
+    given = dict(list(item.items())[: len(_CHECK_KEYS)]) if isinstance(item, dict) else {}
+    for key in given:
+        with suppress(InvalidError):
+            _validated({name: value for name, value in given.items() if name != key}, files)
+            return field_name(str(key))
+    quoted = (key for key, value in given.items() if complaint.startswith((f"`{key}`", f"`{value}`")))
+    return field_name(str(next(quoted, "match")))
 
 
 def converted(data: object, kind: type[T]) -> T:

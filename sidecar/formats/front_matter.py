@@ -1,7 +1,7 @@
 """YAML as people write it. Every scalar is text or null, so `no` and `0012` stay as they were written."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -77,6 +77,21 @@ def _load_simple(text: str) -> dict[str, Any]:
     while (entry := _SIMPLE_ENTRY.match(text, place)) and entry[1] not in data:
         data[entry[1]], place = entry[2] or entry[3] or entry[4].split("\n  - ")[1:], entry.end()
     return data if place == len(text) else {}
+
+
+def line_of(text: str, keys: Sequence[str | int], meaning: Callable[[str], str]) -> int:
+    """The line that some keys lead to, or as far as they do, in YAML that `load` took. `meaning` is as in `rewrite`."""
+    node, line = yaml.compose(text, _Loader), 0
+    for key in keys:
+        if isinstance(node, yaml.MappingNode):
+            steps: dict[str | int, Any] = {meaning(name.value): (name, value) for name, value in node.value}
+        elif isinstance(node, yaml.SequenceNode):
+            steps = dict(enumerate((item, item) for item in node.value if not item.tag.endswith(":null")))
+        else:
+            break
+        if key in steps:
+            line, node = steps[key][0].start_mark.line, steps[key][1]
+    return line + 1
 
 
 def _refuse_bombs(text: str) -> None:

@@ -64,14 +64,14 @@ def with_own_problem(snapshot: Snapshot, path: str, text: str, findings: list[Fi
 
 
 def _placed(found: Problem, path: str, text: str) -> Finding:
+    """On a word that the message quotes, or else on the whole line. Line 1 stands for any line of the YAML."""
     lines = text.split("\n")
-    line, start, end = found.line, 0, len("".join(lines[found.line - 1 : found.line]))
-    if found.line == 1:  # the message quotes the word that it is about
-        header = _header(path, lines)
-        quoted = re.findall(r"`(?:[\w.\[\]]+\.)?([^`\n]+)`", found.message)
-        words = (re.escape(word) for word in [*re.findall(r"`([^`\n]+)`", found.message), *quoted])
-        places = ((n, at) for w in words for n in header if (at := re.search(rf"(?<!\w){w}(?!\w)", lines[n])))
-        line, start, end = next(((n + 1, *at.span()) for n, at in places), (line, start, end))
+    whole = "".join(lines[found.line - 1 : found.line])
+    among = _header(path, lines) if found.line == 1 else range(len(lines))[found.line - 1 : found.line]
+    quoted = re.findall(r"`(?:[\w.\[\]]+\.)?([^`\n]+)`", found.message)
+    words = (re.escape(word) for word in [*re.findall(r"`([^`\n]+)`", found.message), *quoted])
+    places = ((n + 1, *at.span()) for w in words for n in among if (at := re.search(rf"(?<!\w){w}(?!\w)", lines[n])))
+    line, start, end = next(places, (found.line, len(whole) - len(whole.lstrip()), len(whole)))
     return Finding("decision-file", path, line, start + 1, line, end + 1, "error", found.message, kind="problem")
 
 

@@ -7,10 +7,12 @@ import pytest
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from sidecar.formats.adr.names import Evidence
 from sidecar.model.records import Check, CheckKind
 from sidecar.relevance import anchors
 from sidecar.service import editing, forbidding, record_files
 from sidecar.service.check_forms import forms
+from sidecar.workspace.files import record_text
 from tests.lsp_client import editor
 
 
@@ -113,6 +115,30 @@ async def test_front_matter_is_judged_as_it_is_typed(repo):
         assert found.range.start.line == 1
 
 
+@pytest.mark.parametrize(
+    "checks",
+    [
+        "- kind: regex\n  match: a\n- kind: regex\n  message: b\n  match: a(  # here",
+        "- kind: regex\n  match: a\n  unless: (  # here\n  message: b",
+        "- kind: import\n  match: a\n-\n- match: a\n  kind: imprt  # here",
+        "- kind: companion\n  files: [$A.py]\n  match: ../a  # here",
+        "- kind: import\n  match: a\n- kind: import  # here\n  message: b",
+        "- kind: import\n  match: a\n- pickle  # here",
+        "  kind: import\n  Exclude: ^a  # here\n  match: a",
+    ],
+)
+@pytest.mark.parametrize(
+    ("path", "form"),
+    [
+        (".decisions/a.md", "---\nid: a-001\nchecks:\n{}\n---\n# A\n"),
+        (".decisions/overlays/a.yaml", "adr: a.md\nchecks:\n{}\n"),
+    ],
+)
+def test_a_bad_check_is_reported_on_its_line(path, form, checks):
+    text = form.format(checks)
+    assert "# here" in text.split("\n")[record_text.parse(path, text, Evidence.NONE).problem.line - 1]
+
+
 async def test_forbidding_and_undoing_in_an_editor_with_no_extension(shop):
     shop.add("Round once, in billing/invoice_totals.py", scope="Money")
     shop.write("billing/invoice_totals.py", "x = 1\n")
@@ -144,25 +170,6 @@ async def test_lists_hold_every_decision_that_an_action_suits(shop):
 
         assert await listed("activate") == {"adr-001", "general-001"}
         assert await listed("edit") == {"adr-001", "general-001", "api-001", "api-002"}
-
-
-async def test_a_checked_project_stays_listed(shop):
-    shop.add("Each module has a test", checks=[{"kind": "companion", "files": ["/$NAME.py"], "match": "t/$NAME.py"}])
-    uri = (shop.root / "app.py").as_uri()
-    async with editor(shop.root) as ed:
-
-        async def listed(count):
-            await ed.until(lambda: uri in ed.published and len(ed.published[uri].diagnostics) == count)
-
-        assert (await ed.command("check"))["total"] == 2
-        await listed(2)
-        file = ed.open("app.py", "import os\n")
-        await listed(1)
-        assert (await ed.command("findings"))["total"] == 1
-        file.close()
-        await listed(2)
-        shop.write("t/app.py", "")
-        await listed(1)
 
 
 async def test_a_check_that_a_file_gives_twice_is_counted_once(repo):

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from sidecar.disk.files import inside, read_text
 from sidecar.disk.repo_text import text_at
-from sidecar.formats import conflicts, decision_file, graph_file, overlay
+from sidecar.formats import conflicts, decision_file, fields, front_matter, graph_file, overlay
 from sidecar.formats.adr import names, reading
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.assembly import OVERLAYS, Assembly, Parsed, unreadable
 from sidecar.formats.config import FOLDER, GRAPH
+from sidecar.formats.errors import KeyedError
 from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.limits import IMPORT_BYTES, RECORD_BYTES
 from sidecar.model.records import Entity, Node
@@ -33,7 +34,14 @@ def parse(path: str, text: str, needed: Evidence) -> Parsed:
         found = reading.read(path, text, needed)
         return Parsed(found.adrs, notice=Problem(path, found.notice) if found.notice else None)
     except DecideError as error:
-        return unreadable(Problem(path, str(error), getattr(error, "line", 1)), needed)
+        return unreadable(Problem(path, str(error), _line_of(error, path, text)), needed)
+
+
+def _line_of(error: DecideError, path: str, text: str) -> int:
+    if not isinstance(error, KeyedError):
+        return getattr(error, "line", 1)
+    header = text if path.startswith(f"{OVERLAYS}/") else front_matter.split(text)[0]
+    return text.count("\n", 0, text.find(header)) + front_matter.line_of(header, error.keys, fields.field_name)
 
 
 def _graph_in(text: str) -> tuple[Entity, ...]:
