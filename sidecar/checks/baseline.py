@@ -28,8 +28,7 @@ _REACH = 400
 _NEIGHBOURHOOD = 30
 _GIST = 200
 _HEAD = 2000
-_LAYOUT = re.compile(r"""[\s,;'"`()\\]+""")
-"""What a formatter adds and removes."""
+_LAYOUT = str.maketrans("", "", ",;'\"`()\\")
 _COMMENT_LINE = r"(?m)^[ \t]*+(?:#|//|/?\*|--).*+"
 _DECODER = msgspec.json.Decoder(Entry)
 _LIKENESSES: tuple[Callable[[Entry], Hashable], ...] = (
@@ -136,15 +135,9 @@ def _parsed(files: tuple[tuple[str, str], ...]) -> Baseline:
     return Baseline(dict(files))
 
 
-def claimed_once(violations: Iterable[Violation]) -> list[Violation]:
-    """Code that was moved and then copied has one entry for two places, which only a look at all files can see."""
-    seen: set[Entry | None] = set()
-    found = []
-    for one in violations:
-        found.append(replace(one, excuse="") if one.excuse == "baselined" and one.entry in seen else one)
-        if one.excuse == "baselined":
-            seen.add(one.entry)
-    return found
+def bare(text: str) -> str:
+    """Less what a formatter adds and removes."""
+    return "".join(text.translate(_LAYOUT).split())
 
 
 def entry_for(violation: Violation, source: Source) -> Entry | None:
@@ -154,16 +147,16 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
         return None
     start, end = source.offset(violation.start), source.offset(violation.end)
     if check.kind in WHOLE_FILE:  # its file is known by how it starts and ends, past the licence that all files have
-        body = _LAYOUT.sub("", re.sub(_COMMENT_LINE, "", source.text))
+        body = bare(re.sub(_COMMENT_LINE, "", source.text))
         code, before, after = check.match + check.contains, body[-_REACH:], body[:_REACH]
     else:
         # An import's gist is the file that it leads to, which may be moved too.
         gist = violation.gist.rpartition("/")[2] if check.kind in IMPORT_KINDS else violation.gist
         if check.kind == "pattern":
             gist = _head(source, start, end) or gist
-        code = f"{check.match}\0{_LAYOUT.sub('', gist)[:_GIST]}"
-        before = _LAYOUT.sub("", source.text[max(start - _REACH, 0) : start])[-_NEIGHBOURHOOD:]
-        after = _LAYOUT.sub("", source.text[end : end + _REACH])[:_NEIGHBOURHOOD]
+        code = f"{check.match}\0{bare(gist)[:_GIST]}"
+        before = bare(source.text[max(start - _REACH, 0) : start])[-_NEIGHBOURHOOD:]
+        after = bare(source.text[end : end + _REACH])[:_NEIGHBOURHOOD]
     path = violation.path.encode(errors="replace").decode()
     before, after = (text and _digest(text) for text in (before, after))
     return Entry(handles.short(node), path, check.kind, _digest(code), before, after)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from sidecar.checks import globs
-from sidecar.checks.rule import Rule
+from sidecar.checks.rule import Rule, module_spellings
 from sidecar.checks.source import words
 
 _CUT_WORDS = re.compile(r"[A-Za-z0-9]*(?:[*?]|\\.|\[[^/]*])+[A-Za-z0-9]*")
@@ -35,13 +35,13 @@ class WordIndex:
 
 class PathIndex:
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._index = WordIndex(
-            (needed, rule) for rule in rules for needed in _path_words(rule.globs if rule.folder is None else ())
-        )
+        scopes = ((rule, rule.globs or rule.parts if rule.folder is None else ()) for rule in rules)
+        self._index = WordIndex((needed, rule) for rule, scope in scopes for needed in _path_words(scope))
 
     def covering(self, path: str) -> Iterator[Rule]:
         """A rule may come more than once."""
-        return (rule for rule in self._index.candidates(lambda: words(path)) if rule.covers(path))
+        likely = self._index.candidates(lambda: words(module_spellings(path)[-1]))
+        return (rule for rule in likely if rule.covers(path))
 
 
 @lru_cache(maxsize=16384)

@@ -44,7 +44,7 @@ class _Pattern(Kind):
         return patterns.clues(check)
 
     def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
-        return patterns.hits(source, source.language, checks) if source.language else iter(())
+        return patterns.hits(source, source.language, checks, tree) if source.language else iter(())
 
     def complaint(self, check: Check) -> str:
         return super().complaint(check) if check.match else "This code is not allowed here."

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.checks.hits import Hit
 from sidecar.checks.languages import Language
+from sidecar.checks.reading import Tree
 from sidecar.checks.source import Selector, Source, Span, span, words
 from sidecar.model.records import Check
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from sidecar.checks.rule_objects import Meter
     from sidecar.checks.spellings import Shape
 
 METAVARIABLE = r"\$(?:\$\$)?([A-Z_][A-Z0-9_]*)\b"
@@ -185,49 +187,78 @@ class _Known(NamedTuple):
     count_of: Callable[[_Search], int]
 
 
-def hits(source: Source, language: Language, checks: Sequence[Check]) -> Iterator[Hit]:
+def hits(source: Source, language: Language, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
     likely = (check for check in checks if any(_may_match(pattern, source) for pattern, _ in _alternatives(check)))
     wanted = [one for check in likely for one in searches(check, language) if _may_match(one.pattern, source)]
+    metered = dict.fromkeys(one.check for one in wanted if one.narrowing and _looks_around(one.check))
+    yield from _hits(source, [one for one in wanted if one.check not in metered], None)
+    if not metered:
+        return
+    from sidecar.checks.rule_objects import Meter, TooSlowError
+
+    meter = Meter(source)
+    for done, check in enumerate(metered):
+        meter.share(len(metered) - done)
+        try:  # all or none, since a part of the hits could make an old one look new
+            yield from list(_hits(source, [one for one in wanted if one.check == check], meter))
+        except TooSlowError:
+            said = f"{source.path} was skipped by the pattern check `{(check.match or str(check.rule))[:120]}`"
+            tree.unchecked[said] = f"{said}: its `rule` takes too long on this file. Narrow it, or its `files`."
+
+
+def _looks_around(check: Check) -> bool:
+    from sidecar.checks.rule_objects import looks_around
+
+    return looks_around(check.rule)
+
+
+def _matches(node: "SgNode", rule: Selector, meter: "Meter | None") -> bool:
+    return meter.matches(node, rule) if meter else node.matches(**rule)
+
+
+def _hits(source: Source, wanted: Sequence[_Search], meter: "Meter | None") -> Iterator[Hit]:
     named = (hit for one in wanted if not one.selector for hit in _mentions(source, one.check, one.pattern))
     seen: set[tuple[int, int, int]] = set()
 
     def key(check: Check, start: int, end: int) -> tuple[int, int, int]:
         return id(check), start, 0 if is_name(check.match) else end
 
-    written = list(_as_written(source, wanted))
+    written = list(_as_written(source, wanted, meter))
     counts = Counter(id(one) for one, _ in written)
     known = _Known(lambda check, place: key(check, *place) in seen, lambda one: counts[id(one)])
-    for hit in chain(named, (hit for _, hit in written), _respelt(source, wanted, known)):
+    for hit in chain(named, (hit for _, hit in written), _respelt(source, wanted, known, meter)):
         if key(hit.check, hit.start, hit.end) not in seen:
             seen.add(key(hit.check, hit.start, hit.end))
             yield hit
 
 
-def _as_written(source: Source, wanted: Sequence[_Search]) -> Iterator[tuple[_Search, Hit]]:
+def _as_written(source: Source, wanted: Sequence[_Search], meter: "Meter | None") -> Iterator[tuple[_Search, Hit]]:
     """One walk of the tree serves all the patterns."""
     selectors = [(one, one.selector) for one in wanted if one.selector]
-    for node in source.find({"any": [found for _, found in selectors]}) if selectors else ():
+    for node in (meter or source).find({"any": [found for _, found in selectors]}) if selectors else ():
         text = node.text()
         present = words(text) if len(text) < _SHORT else source.words
         suspects = [(one, found) for one, found in selectors if clue(one.pattern) <= present]
         for one, found in suspects:
-            if (len(suspects) == 1 or node.matches(**found)) and _is_literal(one.pattern, node, found):
+            if (len(suspects) == 1 or _matches(node, found, meter)) and _is_literal(one.pattern, node, found):
                 fix = one.check.fix and _filled(one.check, _captures(one.check, node.find(**found) or node, source))
                 is_no_call = node.kind() in ("method_reference", "identifier") and one.pattern.endswith(")")
                 yield one, Hit(one.check, *span(node), _gist(text), None if is_no_call else fix)
 
 
-def _respelt(source: Source, wanted: Sequence[_Search], known: _Known) -> Iterator[Hit]:
+def _respelt(source: Source, wanted: Sequence[_Search], known: _Known, meter: "Meter | None") -> Iterator[Hit]:
     if not (source.language and source.language.name == "rust"):
-        return _compared(source, source, wanted, known)
+        return _compared(source, source, wanted, known, meter)
     # A macro's arguments are only tokens to the parser. With a blank name and no `!`, they are a call's.
     opened = Source(source.path, re.sub(_MACRO, lambda name: "_" * len(name[0]), source.text), source.language)
     on_macros = [one for one in wanted if re.search("macro|token_tree|!", str(one.narrowing))]
     others = [one for one in wanted if one not in on_macros]
-    return chain(_compared(source, source, on_macros, known), _compared(source, opened, others, known))
+    return chain(_compared(source, source, on_macros, known, meter), _compared(source, opened, others, known, meter))
 
 
-def _compared(source: Source, parsed: Source, wanted: Sequence[_Search], known: _Known) -> Iterator[Hit]:
+def _compared(
+    source: Source, parsed: Source, wanted: Sequence[_Search], known: _Known, meter: "Meter | None"
+) -> Iterator[Hit]:
     if not (shaped := [(one, one.shape) for one in wanted if one.shape]):
         return
     from sidecar.checks import spellings
@@ -240,7 +271,7 @@ def _compared(source: Source, parsed: Source, wanted: Sequence[_Search], known: 
     )
     for number, node, (start, end), comparison in found:
         one, shape = shaped[number]
-        if not one.narrowing or node.matches(**one.narrowing):
+        if not one.narrowing or _matches(node, one.narrowing, meter):
             text = source.text[start:end]
             skipped = comparison.skipped_code or text != parsed.text[start:end]
             loses_code = skipped or spellings.DECORATED.search(text.partition("(")[0])

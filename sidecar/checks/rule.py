@@ -34,6 +34,11 @@ class Rule(Value, frozen=True):
         """`files`, with wildcards in place of captures."""
         return globs.without_captures(self.files) if self.check.kind in ACROSS_FILES else self.files
 
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The globs of `layers` or `independent`, outside which a file is free."""
+        return (self.check.match,) if self.check.kind == "independent" else self.check.layers
+
     def seen(self, path: str) -> str:
         return path if self.folder is None else self.folder + path.rpartition("/")[2]
 
@@ -43,8 +48,7 @@ class Rule(Value, frozen=True):
         path = self.seen(path)
         if self.files and not globs.matches(self.globs, path):
             return False
-        parts = (self.check.match,) if self.check.kind == "independent" else self.check.layers
-        if parts and not is_in(parts, path):
+        if self.parts and not is_in(self.parts, path):
             return False
         exclude = globs.without_captures(self.exclude) if self.check.kind in ACROSS_FILES else self.exclude
         return not (exclude and globs.matches(exclude, path) and not globs.symbols_for(exclude, path))
@@ -99,6 +103,11 @@ class Violation(Value, frozen=True):
     """The words and the line of the waiver that excuses it."""
     entry: Entry | None = None
     """The baseline's entry for it, or else the one that it would get."""
+
+    @property
+    def has_moved(self) -> bool:
+        """It is excused by the entry of another file, from which its code came."""
+        return self.excuse == "baselined" and bool(self.entry and self.entry.path != self.path)
 
 
 def module_spellings(path: str) -> tuple[str, ...]:

@@ -4,8 +4,10 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import chain, filterfalse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -14,12 +16,15 @@ from sidecar.checks.reading import Tree, is_binary, text_of
 from sidecar.checks.rule import ACROSS_FILES
 from sidecar.checks.rulebook import Rulebook, Violation
 from sidecar.checks.source import Source
+from sidecar.checks.waivers import is_marked
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
 _FILES_PER_PROCESS = 400
-_FILES_PER_TASK = 100
+_FILES_PER_TURN = 20
 _NAME_ONLY = ("path", *ACROSS_FILES)
-_worker: tuple[Rulebook, Tree]
 
 
 class Scan:
@@ -32,6 +37,8 @@ class Scan:
         self.notices: list[str] = []
         self.files = 0
         self.partial = False
+        self.unmarked: set[str] = set()
+        """Files that were read and hold no waiver, so that the search for stale ones need not read them again."""
 
     def add(self, found: Iterable[Violation]) -> None:
         for one in found:
@@ -66,65 +73,80 @@ class Scan:
 
     def check(self, book_for: Callable[[str], Rulebook], tree: Tree, paths: Iterable[str]) -> None:
         for path in paths:
-            book = book_for(path)
-            rules = book.covering(path)
-            if not (first := next(rules, None)):
-                continue
-            if any(rule.check.kind not in _NAME_ONLY for rule in chain([first], rules)):
-                if source := self.read(tree, path):
-                    self.files += not may_hide_language(path) or any(book.covering(path, source=source))
-                    self.add(book.judged(source, tree))
-                    continue
-            elif tree.is_file(path):
-                self.files += 1
-            if book.covers(path, "path") and tree.is_file(path):  # the text is only for its waivers
-                judged = book.judged(Source(path, tree.text(path) or ""), tree)
-                self.add(one for one in judged if one.rule.check.kind == "path")
+            self._check_file(book_for(path), tree, path)
         self.notices += tree.unchecked.values()
 
-    def check_in_parallel(self, book: Rulebook, tree: Tree, paths: Sequence[str]) -> None:
-        """Parsing holds the interpreter's lock, so threads would gain nothing."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        if (processes := min(cores, 16, len(paths) // _FILES_PER_PROCESS)) < 2:
-            self.check(lambda _: book, tree, paths)
+    def _check_file(self, book: Rulebook, tree: Tree, path: str) -> None:
+        rules = book.covering(path)
+        if not (first := next(rules, None)):
             return
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
+        if any(rule.check.kind not in _NAME_ONLY for rule in chain([first], rules)):
+            if source := self.read(tree, path):
+                self.files += not may_hide_language(path) or any(book.covering(path, source=source))
+                self.add(book.judged(source, tree))
+                if not is_marked(source.text):
+                    self.unmarked.add(path)
+                return
+        elif tree.is_file(path):
+            self.files += 1
+        if book.covers(path, "path") and tree.is_file(path):  # the text is only for its waivers
+            judged = book.judged(Source(path, tree.text(path) or ""), tree)
+            self.add(one for one in judged if one.rule.check.kind == "path")
 
-        can_fork = sys.platform == "linux" and threading.active_count() == 1 and "lancedb" not in sys.modules
-        os.environ["PYTHONSAFEPATH"] = "1"  # a spawned Python would otherwise import from the repository
-        self.check(lambda _: book, tree, filterfalse(tree.is_as_on_disk, paths))  # the other processes read the disk
+    def check_in_parallel(self, book: Rulebook, tree: Tree, paths: Sequence[str]) -> None:
+        """Parsing holds the interpreter's lock, so threads would gain nothing. This process takes a share too."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        shares: list[list[str]] = [[] for _ in range(max(min(cores, 16, len(paths) // _FILES_PER_PROCESS), 1))]
+        shares[0] += filterfalse(tree.is_as_on_disk, paths)  # the other processes read the disk
         paths = list(filter(tree.is_as_on_disk, paths))
-        tasks = [paths[n : n + _FILES_PER_TASK] for n in range(0, len(paths), _FILES_PER_TASK)]
-        context = get_context("fork" if can_fork else "spawn")
-        listed = tree.paths()
-        with ProcessPoolExecutor(processes, context, _start_worker, (book, tree.root, listed)) as pool:
-            for found, part in pool.map(_work, tasks):
-                self.add(replace(one, rule=book.rules[number]) for number, one in found)
-                self.notices += part.notices
-                self.files += part.files
+        for turn, at in enumerate(range(0, len(paths), _FILES_PER_TURN)):
+            shares[turn % len(shares)] += paths[at : at + _FILES_PER_TURN]
+        workers = [(_started(book, tree, share), share) for share in shares[1:]]
+        self.check(lambda _: book, tree, shares[0])
+        for results, share in workers:
+            with results:
+                try:
+                    self._take(book, *results.recv())
+                except EOFError:  # it died, and here the cause will show
+                    self.check(lambda _: book, tree, share)
+        self.notices.sort()
+
+    def _take(self, book: Rulebook, numbers: list[int], part: "Scan") -> None:
+        found = zip(numbers, (*part.violations, *part.excused), strict=True)
+        self.add(replace(one, rule=book.rules[number]) for number, one in found)
+        self.notices += part.notices
+        self.files += part.files
+        self.unmarked |= part.unmarked
 
 
-def _start_worker(book: Rulebook, root: Path | None, paths: list[str]) -> None:
-    global _worker
-    _worker = book, Tree(root, lambda: paths)
+def _started(book: Rulebook, tree: Tree, paths: list[str]) -> "Connection":
+    """Starts a process on some files, and gives the pipe on which it will answer."""
+    from multiprocessing import get_context
+
+    can_fork = threading.active_count() == 1 and "lancedb" not in sys.modules
+    os.environ["PYTHONSAFEPATH"] = "1"  # a spawned Python would otherwise import from the repository
+    context = get_context("fork") if sys.platform == "linux" and can_fork else get_context("spawn")
+    results, answer = context.Pipe(duplex=False)
+    with answer:
+        job = (book, tree.root, tree.paths(), paths, answer)
+        context.Process(target=_work, args=job, daemon=True).start()
+    return results
+
+
+def _work(book: Rulebook, root: Path, listed: list[str], paths: list[str], answer: "Connection") -> None:
+    """Violations go back with the numbers of their rules, so that they can share the parent's own."""
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(Exception, KeyboardInterrupt):
+        scan = Scan()
+        scan.check(lambda _: book, Tree(root, lambda: listed), paths)
+        answer.send(([book.number_of(one.rule) for one in (*scan.violations, *scan.excused)], scan))
+    os._exit(0)
 
 
 def _end_with_parent() -> None:
-    """A pool's workers would otherwise wait for ever once `lint` is killed."""
+    """A worker would otherwise go on once `lint` is killed."""
     from multiprocessing import parent_process
 
     if parent := parent_process():
         parent.join()
         os._exit(1)
-
-
-def _work(paths: Sequence[str]) -> tuple[list[tuple[int, Violation]], Scan]:
-    """Violations go back with the number of their rule, so that they share the parent's own."""
-    book, tree = _worker
-    scan = Scan()
-    scan.check(lambda _: book, tree, paths)
-    found = [(book.number_of(one.rule), one) for one in (*scan.violations, *scan.excused)]
-    scan.violations, scan.excused = [], []
-    return found, scan

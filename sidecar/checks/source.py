@@ -18,7 +18,7 @@ Selector: TypeAlias = dict[str, Any]
 """An ast-grep rule."""
 
 _TO_WORDS = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalnum() else 32 for n in range(256))
-_CONSTANT_IF = r"if[ \t(]++(?:[01]|false|true)\b"
+_CONSTANT_IF = r"#[ \t]*+(?:el)?if[ \t(]++(?:[01]|false|true)\b"
 
 
 def words(text: str) -> frozenset[bytes]:
@@ -63,7 +63,7 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        return list(accumulate([len(line) + 1 for line in self.lines], initial=0))
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column, from 1."""

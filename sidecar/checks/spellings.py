@@ -92,6 +92,8 @@ def matches(
 
     A shape `is_used_up` if every use of the words that spell its anchor lies in a known match. That spares a walk.
     """
+    if all(shape.anchor and is_used_up(number, [shape.anchor]) for number, shape in enumerate(shapes)):
+        return  # to make an alias, the file would have to spell the anchor once more
     names = FullNames(source, {name for shape in shapes for name in shape.names})
     by_word: dict[str, list[int]] = {}
     for number, shape in enumerate(shapes):

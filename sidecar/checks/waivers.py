@@ -64,13 +64,18 @@ def waivers(path: str, text: str) -> list[Waiver]:
     return waivers_in(source_of(path, text))
 
 
+def is_marked(text: str) -> bool:
+    """Whether a text may hold a waiver. Some linters capitalise comments."""
+    return MARKER in text.lower()
+
+
 def waivers_in(source: Source) -> list[Waiver]:
     """Where a parser can tell, a waiver counts only in a comment, so that a string can't switch a check off."""
-    if MARKER not in source.text.lower():  # some linters capitalise comments
+    if not is_marked(source.text):
         return []
     language = source.language
     if language and language.comment_kinds:
-        places = [span(node) for node in source.nodes(language.comment_kinds.split()) if MARKER in node.text().lower()]
+        places = [span(node) for node in source.nodes(language.comment_kinds.split()) if is_marked(node.text())]
         places += source.markup
     else:
         places = [(0, len(source.text))]

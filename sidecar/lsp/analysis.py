@@ -101,4 +101,4 @@ def decisions(state: State, path: str, text: str, *, weak: bool = False) -> list
 
 @lru_cache(maxsize=4)
 def _checked(state: State, path: str, text: str) -> list[Finding]:
-    return [*open_files.check_text(state.snapshot, path, text, baselined=True), *state.across.findings.get(path, ())]
+    return [*open_files.checked(state.snapshot, path, text), *state.across.findings.get(path, ())]

@@ -25,6 +25,7 @@ def pre_edit(answer: Answer) -> Json:
         ways_forward(verdict.findings) if any(finding.blocks for finding in verdict.findings) else "",
         _HELD.format(", ".join(node.id for node in verdict.held)) if verdict.held else "",
         *(_UNREAD.format(problem.path) for problem in answer.problems[:_MOST_UNREAD]),
+        *verdict.unchecked[:_MOST_UNREAD],
     ]
     reply = {
         "verdict": "block" if verdict.blocks or answer.policy == "deny" else "allow",

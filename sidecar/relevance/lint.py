@@ -1,6 +1,7 @@
 """Where code breaks decisions. The editor, the hook, MCP and `decide lint` all ask here."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -10,7 +11,7 @@ from msgspec import field
 from sidecar.checks import reading
 from sidecar.checks.blame import Change, blamed, brought_in
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import ACROSS_FILES, Violation
+from sidecar.checks.rule import ACROSS_FILES, Entry, Violation
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source, source_of
 from sidecar.disk.files import Signature
@@ -35,6 +36,8 @@ class Report(Value, frozen=True):
     """Of the decisions that the findings name, by id."""
     excused: tuple[Finding, ...] = ()
     """Violations that are waived or baselined. A report on a change has none."""
+    unmarked: frozenset[str] = frozenset()
+    """Files that are known to hold no waiver."""
 
     @property
     def fails(self) -> bool:
@@ -53,27 +56,64 @@ def is_ignored(project: Project, path: str) -> bool:
     return False
 
 
-def check_text(snapshot: Snapshot, path: str, text: str, *, baselined: bool = False) -> list[Finding]:
+def check_text(
+    snapshot: Snapshot, path: str, text: str, *, baselined: bool = False, tree: Tree | None = None
+) -> list[Finding]:
     """Findings for one file's (perhaps unsaved) text. `path` is from the root. Hot: the editor and the hook.
 
-    With `baselined`, old violations come too, as `info`.
+    With `baselined`, old violations come too, as `info`. Pass a `tree` to learn what went unchecked.
     """
     rules = Rules(snapshot)
     book = rules.book(path)
     if not book.covers(path) or reading.is_too_large(text):
         return rules.problems(path)
     source, shown = source_of(path, text), ("", "baselined" if baselined else "")
-    found = [one for one in book.judged(source, rules.tree()) if one.excuse in shown]
+    tree = tree or rules.tree()
+    found = [one for one in _less_copies(rules, book, tree, book.judged(source, tree)) if one.excuse in shown]
     return rules.problems(path) + findings(_unquoted(rules, source, found) + _thawed(rules, book, path, source))
 
 
-def introduced(snapshot: Snapshot, path: str, before: str | None, after: str | None) -> list[Finding]:
+def _less_copies(rules: Rules, book: Rulebook, tree: Tree, found: list[Violation]) -> list[Violation]:
+    """One file's violations, with no excuse for those that `lint` takes for copies of baselined code."""
+    if not (checkout := rules.project.checkout) or not (moved := [one for one in found if one.has_moved]):
+        return found
+    from sidecar.checks.copies import claimed_once, rivals
+
+    # To read the whole repository at each keystroke is too slow, so that is done when a file first takes an entry.
+    path, known = moved[0].path, _claimants(book, history.state(checkout))
+    is_new = any(path not in known[one.entry] for one in moved)
+    paths = set(tree.paths()) if is_new else {other for one in moved for other in known[one.entry]}
+    others = rivals(book, tree, moved, paths - {path})
+    for one in (*moved, *others):
+        known[one.entry] |= {one.path}
+    return claimed_once(found, others)
+
+
+@lru_cache(maxsize=4)
+def _claimants(_book: Rulebook, _git: tuple[Signature, ...]) -> dict[Entry | None, frozenset[str]]:
+    """The files that have been seen to take each entry of the baseline."""
+    return defaultdict(frozenset)
+
+
+def unchecked(path: str, text: str, tree: Tree) -> list[Finding]:
+    """What the checks of a text had to pass over, as notes. One about an imported name stands on that name."""
+    source, found = source_of(path, text), []
+    for cause, sentence in tree.unchecked.items():
+        quoted = re.search(rf"""(?<=["'`]){re.escape(cause)}(?:(?<=/)|(?=[/?"'`]))""", source.text)
+        start, end = map(source.position, quoted.span() if quoted else (0, 0))
+        found.append(Finding("", path, *start, *end, "info", sentence, kind="problem", waivable=False))
+    return found
+
+
+def introduced(
+    snapshot: Snapshot, path: str, before: str | None, after: str | None, tree: Tree | None = None
+) -> list[Finding]:
     """Only the findings that going from `before` to `after` brings in. None: the file doesn't exist.
 
-    Any edit of a frozen file is one, unless it puts back what HEAD has.
+    Any edit of a frozen file is one, unless it puts back what HEAD has. Pass a `tree` to learn what went unchecked.
     """
     rules = Rules(snapshot)
-    book, tree = rules.book(path), rules.tree()
+    book, tree = rules.book(path), tree or rules.tree()
     if before == after or not book.covers(path) or not (change := _change(path, before, path, after)):
         return []
     old, new = change
@@ -212,4 +252,4 @@ def lint(
     unreadable = (problem_finding("decision-file", one) for one in Baseline.of(tree).problems)
     found, excused = (*rules.problems(), *unreadable, *findings(scan.violations)), tuple(findings(scan.excused))
     titles = {name: node.title for name in {one.id for one in (*found, *excused)} for node in snapshot.named(name)}
-    return Report(found, tuple(dict.fromkeys(scan.notices)), scan.files, titles, excused)
+    return Report(found, tuple(dict.fromkeys(scan.notices)), scan.files, titles, excused, frozenset(scan.unmarked))

@@ -12,6 +12,7 @@ from sidecar.model.records import IN_FORCE, Node
 from sidecar.model.results import Finding, Problem
 from sidecar.relevance.renames import follow
 from sidecar.workspace.cache import Cache, cached
+from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -74,8 +75,7 @@ class Rules:
         return _book(self._books, folder, self._renamed)
 
     def tree(self) -> Tree:
-        """The project's files as they are now."""
-        return Tree(self.project.root, self.project.checkout.files if self.project.checkout else None)
+        return tree_of(self.project)
 
     def tree_with(self, texts: Mapping[str, str | None]) -> Tree:
         """The project's files, but with other texts for some. None: there is no such file."""
@@ -102,6 +102,11 @@ class Rules:
                         problem_finding(node.id, Problem(node.path, f"A check of {node.id} is broken. {error}"))
                     )
         return found
+
+
+def tree_of(project: Project) -> Tree:
+    """The project's files as they are now."""
+    return Tree(project.root, project.checkout.files if project.checkout else None)
 
 
 def problem_finding(id: str, problem: Problem) -> Finding:

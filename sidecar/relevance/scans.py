@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from sidecar.checks import reading
-from sidecar.checks.baseline import claimed_once
 from sidecar.checks.blame import Change, blamed
 from sidecar.checks.past_tree import at_commit, in_index
 from sidecar.checks.reading import Tree
@@ -55,8 +54,12 @@ def of_tree(rules: Rules, tree: Tree, under: list[str], deadline: float = 0) -> 
         )
         for old, new in _sources(scan, checkout, frozen):
             scan.add(book.judged_change(old, new) if old else ())
-    excused, scan.excused = scan.excused, []
-    scan.add(claimed_once(excused))
+    if moved := [one for one in scan.excused if one.has_moved]:
+        from sidecar.checks.copies import claimed_once, rivals
+
+        outside = [path for path in tree.paths() if not _is_under(path, under)] if checkout else []
+        excused, scan.excused = scan.excused, []
+        scan.add(claimed_once(excused, rivals(rules.book(), tree, moved, outside)))
     return scan
 
 

@@ -1,17 +1,16 @@
 """The waivers in a project's files, and which of them excuse nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 
 from msgspec.structs import replace
 
 from sidecar.checks.languages import is_notebook, language_of, may_hide_language
 from sidecar.checks.reading import Tree, is_binary, is_too_large
-from sidecar.checks.rule import OWN_FOLDER, WHOLE_FILE
+from sidecar.checks.rule import IMPORT_KINDS, OWN_FOLDER, WHOLE_FILE
 from sidecar.checks.source import Source, source_of
-from sidecar.checks.waivers import MARKER, Waiver, WaiverIndex, waivers_in
+from sidecar.checks.waivers import MARKER, Waiver, WaiverIndex, is_marked, waivers_in
 from sidecar.model import handles
 from sidecar.model.records import Value
 from sidecar.model.results import Finding
@@ -36,21 +35,21 @@ class Placed(Value, frozen=True):
     """When its line was last committed. Empty if it hasn't been."""
 
 
-def marked_files(tree: Tree, under: Sequence[str] = (), *, stale: bool = False) -> list[str]:
+def marked_files(
+    tree: Tree, under: Sequence[str] = (), *, stale: bool = False, unmarked: Container[str] = ()
+) -> list[str]:
     """The files that may hold a waiver. `git grep` would load a file of any size to find them.
 
-    One can be known to be `stale` only in a file of some language.
+    One can be known to be `stale` only in a file of some language. Files known to be `unmarked` aren't read.
     """
-    tops, found = tuple("" if top == "." else f"{top}/" for top in under or "."), []
-    for path in (path for path in tree.paths() if not stale or language_of(path) or may_hide_language(path)):
-        with suppress(OSError):
-            if f"{path}/".startswith(tops) and MARKER.encode() in (tree.read(path) or b"").lower():
-                found.append(path)
-    return sorted(found)
+    tops = tuple("" if top == "." else f"{top}/" for top in under or ".")
+    paths = (path for path in tree.paths() if path not in unmarked and f"{path}/".startswith(tops))
+    likely = (path for path in paths if not stale or language_of(path) or may_hide_language(path))
+    return sorted(path for path in likely if is_marked(tree.text(path) or ""))
 
 
 def in_text(rules: Rules, tree: Tree, path: str, text: str) -> list[Placed]:
-    if MARKER not in text.lower() or is_too_large(text) or is_binary(text):
+    if not is_marked(text) or is_too_large(text) or is_binary(text):
         return []
     source, book = source_of(path, text), rules.book(path)
     if not (written := waivers_in(source)):
@@ -63,6 +62,10 @@ def in_text(rules: Rules, tree: Tree, path: str, text: str) -> list[Placed]:
     uses = [(one.rule.node, None if one.rule.check.kind in WHOLE_FILE else (one.start[0], one.end[0])) for one in fired]
     # Whether these need their waiver depends on the commit that a change is compared with.
     uses += [(rule.node, None) for kind in ("frozen", "cochange") for rule in book.covering(path, kind)]
+    if tree.unchecked:  # so may these, for what they had to pass over
+        uses += [
+            (rule.node, None) for rule in book.covering(path) if rule.check.rule or rule.check.kind in IMPORT_KINDS[1:]
+        ]
     excusing = {(one.waiver_line, one.rule.node.key) for one in fired}
     is_quoting = path.startswith(OWN_FOLDER) or path in book.decision_files
 

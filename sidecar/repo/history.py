@@ -69,19 +69,21 @@ def staged(checkout: Checkout) -> Commit:
 def files_matching(checkout: Checkout, expression: str) -> list[str]:
     """The text files of the working tree, ignored ones apart, in which an expression matches in any case.
 
-    Write it so that it means the same as a POSIX extended expression and as a Perl one. Files that are too large for
-    checks are left out, since git would load each whole.
+    Write it so that it means the same as a POSIX extended expression and as a Perl one.
     """
 
-    def grep(dialect: str, pathspecs: list[str]) -> list[str]:
-        options = ("-z", "-l", "-I", "-i", dialect, "--untracked", "--no-recurse-submodules", "--no-color")
-        found = checkout.run("--no-literal-pathspecs", "grep", *options, "-e", expression, "--", *pathspecs, ok=(0, 1))
-        return os.fsdecode(found).split("\0")[:-1]
+    def listed(dialect: str) -> list[str]:
+        return grep(checkout, "-z", "-l", "-i", dialect, "--untracked", "-e", expression).split("\0")[:-1]
 
-    runs = _without_large_files(checkout)
     with suppress(InvalidError):  # PCRE is several times quicker, but git may be built without it
-        return [path for pathspecs in runs for path in grep("-P", pathspecs)]
-    return [path for pathspecs in runs for path in grep("-E", pathspecs)]
+        return listed("-P")
+    return listed("-E")
+
+
+def grep(checkout: Checkout, *options: str) -> str:
+    """What `git grep` prints. Files that are too large for checks are left out, since git would load each whole."""
+    command = ("--no-literal-pathspecs", "grep", "-I", "--no-recurse-submodules", "--no-color", *options, "--")
+    return "".join(os.fsdecode(checkout.run(*command, *some, ok=(0, 1))) for some in _without_large_files(checkout))
 
 
 def _without_large_files(checkout: Checkout) -> list[list[str]]:

@@ -43,10 +43,14 @@ def run(
 def _findings(snapshot: Snapshot, paths: Sequence[str], diff: str, staged: bool) -> Report:
     rules = Rules(snapshot)
     report = Report(**asdict(lint.lint(snapshot, paths, diff, staged, tree=(tree := rules.tree()))))
-    return replace(report, findings=(*report.findings, *_stale_waivers(rules, tree, paths, diff, staged)))
+    return replace(
+        report, findings=(*report.findings, *_stale_waivers(rules, tree, paths, diff, staged, report.unmarked))
+    )
 
 
-def _stale_waivers(rules: Rules, tree: Tree, paths: Sequence[str], diff: str, staged: bool) -> list[Finding]:
+def _stale_waivers(
+    rules: Rules, tree: Tree, paths: Sequence[str], diff: str, staged: bool, unmarked: frozenset[str]
+) -> list[Finding]:
     """Of a change, those in the files that it touches."""
     checkout, under = rules.project.checkout, [rules.project.relative(path) for path in paths]
     if checkout and (diff or staged):
@@ -55,7 +59,7 @@ def _stale_waivers(rules: Rules, tree: Tree, paths: Sequence[str], diff: str, st
         touched = changes.changed(checkout, changes.fork_point(checkout, diff or "HEAD")[0], *under, staged=staged)
         tree, files = in_index(checkout) if staged else tree, [one.new for one in touched if one.new]
     else:
-        files = waivers.marked_files(tree, under, stale=True)
+        files = waivers.marked_files(tree, under, stale=True, unmarked=unmarked)
     return [one for path in files for one in waivers.stale(rules, tree, path, tree.text(path) or "")]
 
 

@@ -7,11 +7,11 @@ from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, OWN_FOLDER
 from sidecar.disk.files import Signature, signature
 from sidecar.model.records import Node
 from sidecar.model.results import Finding
-from sidecar.relevance import anchors, citations, on_file, waivers
+from sidecar.relevance import anchors, citations, lint, on_file, waivers
 from sidecar.relevance.findings import findings
-from sidecar.relevance.lint import check_text, is_ignored
+from sidecar.relevance.lint import is_ignored
 from sidecar.relevance.on_file import INFERRED, for_file
-from sidecar.relevance.rules import Rules
+from sidecar.relevance.rules import Rules, tree_of
 from sidecar.repo import history
 from sidecar.sharing.background import follow
 from sidecar.workspace.cache import cached
@@ -23,7 +23,6 @@ __all__ = [
     "INFERRED",
     "OWN_FOLDER",
     "anchors",
-    "check_text",
     "citations",
     "for_file",
     "is_ignored",
@@ -49,6 +48,12 @@ def prepare(project: Project) -> None:
     """Do the slow part of relevance, and listen to any team server."""
     follow(project.sidecar.home, project.name)
     on_file.prepare(project.snapshot())
+
+
+def checked(snapshot: Snapshot, path: str, text: str) -> list[Finding]:
+    """What the checks find, old violations included, and what they had to pass over."""
+    tree = tree_of(snapshot.project)
+    return [*lint.check_text(snapshot, path, text, baselined=True, tree=tree), *lint.unchecked(path, text, tree)]
 
 
 def problems(snapshot: Snapshot, path: str, text: str) -> Sequence[Finding]:

@@ -54,6 +54,22 @@ def test_they_survive_moves_and_reformatting_but_not_copies(adopted):
     assert len(failing(adopted)) == 2
 
 
+@pytest.mark.parametrize("copy", ["lib/a.js", "lib/z.js"])
+def test_a_copy_of_moved_code_fails_everywhere(adopted, copy):
+    adopted.git("mv", "src", "lib")
+    adopted.commit()
+    snapshot = adopted.project().snapshot()
+    assert lint.check_text(snapshot, "lib/pay.js", OLD) == []
+    assert lint.introduced_across(snapshot, [("lib/pay.js", OLD, copy, OLD)]) == []
+    assert len(lint.introduced(snapshot, copy, None, OLD)) == len(lint.check_text(snapshot, copy, OLD)) == 2
+    adopted.write(copy, OLD)
+    places = [f"{copy}:2", f"{copy}:4"]
+    assert failing(adopted) == failing(adopted, diff="HEAD") == failing(adopted, paths=[copy]) == places
+    assert lint.check_text(snapshot, "lib/pay.js", OLD) == []
+    (adopted.root / "lib/pay.js").unlink()
+    assert lint.check_text(snapshot, copy, OLD) == failing(adopted) == []
+
+
 def test_a_fix_in_one_file_buys_no_violation_in_another(adopted):
     adopted.write("src/pay.js", OLD.replace("  console.log('paid');\n", ""))
     adopted.write("src/new.js", "start();\nconsole.log('paid');\nstop();\n")

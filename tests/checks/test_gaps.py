@@ -2,11 +2,13 @@
 
 import pytest
 
+from sidecar.checks import rule_objects
 from sidecar.model.limits import CHECKED_FILE_BYTES
 from sidecar.model.records import Check
 from sidecar.repo import history
 from tests.checks.support import expect, forbid
 from tests.hooks.hook_client import Session
+from tests.lsp_client import editor
 
 SWITCHED = """
     #if 0 /* old */
@@ -72,3 +74,76 @@ def test_git_is_not_asked_to_search_a_large_file(repo, monkeypatch, most):
     for name in ("a.txt", "c/d.txt"):
         repo.write(name, "Needle\n")
     assert history.files_matching(repo.project().checkout, "needle") == ["a.txt", "c/d.txt"]
+
+
+PAGE = """\
+import fs from "fs/promises";
+import { a } from "node:os";
+import React from "react";
+import { b } from "hoisted/b";
+import type { C } from "geojson";
+import { pool } from "@db/pool";
+// import "commented";
+const later = () => import("store/rows");
+"""
+
+
+@pytest.fixture
+def shop(repo):
+    repo.write("package.json", '{"workspaces": ["libs/*"], "devDependencies": {"react": "1", "@types/geojson": "1"}}')
+    repo.write("libs/a/package.json", '{"name": "a", "dependencies": {"hoisted": "1"}}')
+    repo.write("db/pool.ts", "")
+    repo.write("ui/a.ts", PAGE)
+    repo.write("ui/b.ts", 'import "@db/pool"; // decide-ignore: api-001 it is being moved\n')
+    repo.add("Views use the API", scope="API", checks=[{"kind": "depends", "files": ["ui/"], "match": "db/"}])
+    return repo
+
+
+async def test_an_import_that_leads_nowhere_is_named_once(shop):
+    report = shop.json("lint")
+    assert [notice.split("`")[1] for notice in report["notices"]] == ["@db/pool", "store"]
+    assert report["findings"] == []  # nor is the waiver called stale
+    async with editor(shop.root) as opened, shop.agent(process=False) as agent:
+        notes = await opened.open("ui/a.ts").diagnostics()
+        assert [(one.range.start.line + 1, one.severity.name) for one in notes] == [
+            (6, "Information"),
+            (8, "Information"),
+        ]
+        shop.write("tsconfig.json", "{")
+        (note,) = await opened.open("ui/c.ts", 'import "store";').diagnostics()
+        assert note.message.startswith("tsconfig.json can't be read")
+        reply = await agent.call(
+            "pre_edit_decision_check", file="ui/c.ts", content='import "store";', project=str(shop.root)
+        )
+        assert "tsconfig.json can't be read" in reply["notice"]
+
+
+SIBLINGS = {"kind": "integer", "follows": {"kind": "string", "stopBy": "end"}}
+
+
+@pytest.mark.parametrize(
+    ("check", "hostile"),
+    [
+        ({"rule": SIBLINGS}, "x = [" + "1," * 50_000 + "]"),
+        ({"rule": {"kind": "list", "has": SIBLINGS}}, "x = [" + "1," * 50_000 + "]"),
+        ({"rule": {"kind": "integer", "nthChild": 2}}, "x = [" + "1," * 50_000 + "]"),
+        ({"rule": {"kind": "list", "has": {"kind": "string", "stopBy": "end"}}}, "[" * 20_000 + "]" * 20_000),
+        (
+            {"match": "os.nice($A)", "rule": {"follows": SIBLINGS["follows"]}},
+            "from os import nice as n\nx = [" + "n(1)," * 20_000 + "]",
+        ),
+    ],
+    ids=["siblings", "on one node", "position", "depth", "alias"],
+)
+def test_a_rule_that_would_stall_on_a_file_gives_up_on_that_file_and_says_so(repo, monkeypatch, check, hostile):
+    monkeypatch.setattr(rule_objects, "_SECONDS", 0.1)
+    monkeypatch.setattr(rule_objects, "_SECONDS_PER_MB", 0)
+    repo.add(
+        "Odd rule",
+        checks=[{"kind": "pattern", "language": "python", **check}, {"kind": "pattern", "match": "eval($A)"}],
+    )
+    repo.write("plain.py", "x = ['a', 1, os.nice(b)]\n")
+    repo.write("hostile.py", f"eval(a)\n{hostile}\n")
+    report = repo.json("lint", code=1)
+    assert [(one["path"], one["line"]) for one in report["findings"]] == [("hostile.py", 1), ("plain.py", 1)]
+    assert [notice.partition(" by ")[0] for notice in report["notices"]] == ["hostile.py was skipped"]

@@ -59,7 +59,7 @@ def _of_script(source: Source, tree: Tree, matters: Callable[[str], object]) -> 
 
 def _with_full_names(source: Source, tree: Tree, ecosystem: str) -> Iterator[tuple[Import, str | None]]:
     from sidecar.checks.bindings import aliases
-    from sidecar.checks.resolve import namespaces, rust, rust_paths
+    from sidecar.checks.resolve import namespaces, rust
 
     def files(one: Import) -> tuple[str | None, ...]:
         if ecosystem == "rust":
@@ -68,7 +68,7 @@ def _with_full_names(source: Source, tree: Tree, ecosystem: str) -> Iterator[tup
 
     imports = imports_in(source)
     yield from ((one, file) for one in imports for file in files(one))
-    for placed in rust_paths.declared_by(source) if ecosystem == "rust" else ():
+    for placed in rust.placed_by(source) if ecosystem == "rust" else ():
         yield Import(placed.names[-1], source.position(placed.span[0])[0], *placed.span), placed.file
     names = aliases(source)
     declarations = re.finditer(r"\b(?:package|namespace)[ \t]+[\w.]+|\bpub\s*\(in [^)]*\)", source.code)

@@ -1,16 +1,31 @@
-"""Rust's modules: `crate`, `self`, `super`, and the other crates of a workspace."""
+"""Rust's modules: `crate`, `self`, `super`, `#[path]`, and the other crates of a workspace."""
 
+import re
 from functools import lru_cache
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.checks.reading import Tree
-from sidecar.checks.resolve import rust_paths
 from sidecar.checks.resolve.configs import Table, config, strings, table
 from sidecar.checks.resolve.places import OUTSIDE, child, is_under, joined, nearest, parent, per_tree, upwards
-from sidecar.checks.source import Source, span
+from sidecar.checks.source import Source, Span, span
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _TARGET_FOLDERS = ("src/bin", "tests", "examples", "benches")
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
 _DEEPEST = 32
+_ATTRIBUTE = re.compile(r'#\[\s*+(?:cfg_attr\b[^]]{0,300}?\b)?path\s*+=\s*+r?#*"([^"]+)"')
+
+
+class Placed(NamedTuple):
+    """A module whose file is named by `#[path]`."""
+
+    names: tuple[str, ...]
+    """The inline modules around it, and then its own name."""
+    file: str
+    span: Span
 
 
 def resolve(tree: Tree, source: Source, path: str, offset: int) -> str | None:
@@ -26,7 +41,7 @@ def _file_of(tree: Tree, source: Source, root: str, names: list[str]) -> str:
     inline: tuple[str, ...] = ()
     for name in names[:_DEEPEST]:
         folder, inline = child(folder, name), (*inline, name)
-        placed = rust_paths.declared_by(source) if found == source.path else rust_paths.declared_in(tree, found)
+        placed = placed_by(source) if found == source.path else _placed_in(tree, found)
         if file := next((one.file for one in placed if one.names == inline), None):
             found, folder, inline = file, parent(file), ()
         elif file := next(filter(tree.is_file, (f"{folder}.rs", f"{folder}/mod.rs")), None):
@@ -53,9 +68,7 @@ def module_of(tree: Tree, path: str) -> list[str]:
     """The modules from a file's crate down to the file."""
     root, seen = _crate_root(tree, path), {path}
     below: list[str] = []
-    while (
-        path != root and (declared := rust_paths.declaration_of(tree, path, parent(root))) and declared[0] not in seen
-    ):
+    while path != root and (declared := _placer_of(tree, path, parent(root))) and declared[0] not in seen:
         path, below = declared[0], [*declared[1], *below]
         seen.add(path)
     within = path[len(child(parent(root), "")) :].removesuffix(".rs").removesuffix("/mod")
@@ -76,6 +89,52 @@ def _inline(source: Source) -> list[tuple[int, int, str]]:
 @lru_cache(maxsize=2)
 def _declared(source: Source) -> set[str]:
     return {name for _, _, name, _ in _modules(source)}
+
+
+@lru_cache(maxsize=2)
+def placed_by(source: Source) -> list[Placed]:
+    found = []
+    around: list[tuple[int, str, str]] = []  # each inline module's end, name and folder
+    is_top = source.path.rpartition("/")[2] in ("mod.rs", "lib.rs", "main.rs")
+    for node in source.nodes(["mod_item"]) if _ATTRIBUTE.search(source.text) else ():
+        (start, end), named, paths = span(node), node.field("name"), _paths(node)
+        name = named.text() if named else ""
+        around = [one for one in around if one[0] > start]
+        folder = around[-1][2] if around else parent(source.path) if paths or is_top else source.path[: -len(".rs")]
+        if node.field("body"):
+            around.append((end, name, joined(folder, [*paths, name][0])))
+        else:
+            names = (*(one[1] for one in around), name)
+            found += [Placed(names, file, (start, end)) for one in paths if (file := joined(folder, one)) != OUTSIDE]
+    return found
+
+
+def _paths(module: "SgNode") -> list[str]:
+    """With `cfg_attr`, there may be one for each platform."""
+    found, node = [], module.prev()
+    while node and (node.kind() == "attribute_item" or node.kind().endswith("comment")):
+        found += [path[1]] if (path := _ATTRIBUTE.match(node.text())) else []
+        node = node.prev()
+    return found[::-1]
+
+
+@per_tree
+def _placed_in(tree: Tree, path: str) -> list[Placed]:
+    text = tree.text(path) or ""
+    return placed_by(Source(path, text)) if _ATTRIBUTE.search(text) else []
+
+
+@per_tree
+def _placer_of(tree: Tree, path: str, top: str) -> tuple[str, tuple[str, ...]] | None:
+    """The file, beside or above this one and within a folder, that makes a module of it, and the module's names."""
+    folders = takewhile(lambda folder: is_under(folder, top), upwards(parent(path)))
+    return next(filter(None, (_placed_from(tree, folder).get(path) for folder in folders)), None)
+
+
+@per_tree
+def _placed_from(tree: Tree, folder: str) -> dict[str, tuple[str, tuple[str, ...]]]:
+    files = (child(folder, name) for name in sorted(tree.entries(folder)) if name.endswith(".rs"))
+    return {one.file: (file, one.names) for file in files for one in _placed_in(tree, file)}
 
 
 def _manifest(tree: Tree, folder: str) -> Table:

@@ -11,19 +11,29 @@ from sidecar.checks.resolve.script_files import file_at, starred
 
 _BUILT = r"^(?:\./)?(?:dist|build|lib|out|esm|cjs)(?:/(?:esm?|cjs|types|src))?/"
 _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies")
+_PROVIDED = (
+    "assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain "
+    "events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl "
+    "stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib "
+    "bun vscode k6 meteor $app $env $service-worker #app #components #imports ~icons @docusaurus @theme @theme-original"
+)
+"""By Node, by another runtime, or by a framework: SvelteKit, Nuxt, unplugin-icons and Docusaurus."""
+_BUILD_FILE = r"(?:package|[jt]sconfig|deno)\.jsonc?|.+\.config\.[cm]?[jt]s"
+_NAME = r"[\w@#~$][^\s:!]*"
+"""Not a path, nor `node:fs`, `virtual:icons` or a URL, nor a webpack loader."""
 
 
 def manifest(tree: Tree, folder: str) -> Table:
     return config(tree, child(folder, "package.json"))
 
 
-def package_name(module: str) -> str:
+def _package_name(module: str) -> str:
     return "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
 
 
 def package_of(tree: Tree, folder: str, module: str) -> tuple[str, str] | None:
     """The folder of the package that a name starts with, and the rest as `exports` spells it: `.` or `./a`."""
-    name = package_name(module)
+    name = _package_name(module)
     for above in upwards(folder):
         if (found := _known_in(tree, above).get(name)) is not None:
             return None if found == OUTSIDE else (found, "." + module[len(name) :])
@@ -85,3 +95,36 @@ def source_of(tree: Tree, package: str, targets: list[str]) -> str | None:
     ]
     built_last = sorted(targets, key=lambda one: bool(re.match(_BUILT, one)))
     return next(filter(None, (file_at(tree, joined(package, one), False) for one in (*unbuilt, *built_last))), None)
+
+
+@per_tree
+def unknown_name(tree: Tree, folder: str, module: str) -> str:
+    """How an import starts, if that is neither a package that is declared or installed, nor built in."""
+    name = module[:2] if module.startswith(("@/", "~/", "#/")) else _package_name(module)
+    if not re.fullmatch(_NAME, module) or module.partition("/")[0] in _PROVIDED.split():
+        return ""
+    if not any(_is_project(tree, above) for above in upwards(folder)):
+        return ""
+    types = "@types/" + name.removeprefix("@").replace("/", "__")
+    for above in upwards(folder):
+        if {name, types} & _declared(tree, above) or tree.is_folder(child(above, f"node_modules/{name}")):
+            return ""
+        if child(above, "package.json") in tree.unchecked:
+            return ""
+    return name
+
+
+@per_tree
+def _is_project(tree: Tree, folder: str) -> bool:
+    """Scripts that nothing builds, such as a Python project's static files, have no aliases."""
+    return any(re.fullmatch(_BUILD_FILE, name) for name in tree.entries(folder))
+
+
+@per_tree
+def _declared(tree: Tree, folder: str) -> set[str]:
+    """A workspace's packages share what any of them has installed."""
+    manifests = [manifest(tree, one) for one in {folder, *_known_in(tree, folder).values()}]
+    listed = {
+        name for own in manifests for section in (*_DEPENDENCIES, "peerDependencies") for name in table(own, section)
+    }
+    return listed | {*strings(manifest(tree, folder).get("name"))}

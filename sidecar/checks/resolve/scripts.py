@@ -9,7 +9,6 @@ from sidecar.checks.resolve import script_packages, tsconfig
 from sidecar.checks.resolve.configs import table
 from sidecar.checks.resolve.places import OUTSIDE, child, joined, nearest, parent, per_tree
 from sidecar.checks.resolve.script_files import file_at, starred
-from sidecar.checks.resolve.script_names import unknown_name
 
 _USUAL_ALIASES = {"@": ("src", "app", "."), "~": ("src", "app", "."), "$lib": ("src/lib",)}
 """No package can have these names. They are often set in a bundler's config, which is code, or in a generated file."""
@@ -35,7 +34,7 @@ def resolve(tree: Tree, importer: str, module: str) -> str | None:
 def lost_alias(tree: Tree, importer: str, module: str) -> str:
     """For an import that leads to no file: how it starts, if it may be of the project's own code all the same."""
     module, config = module.partition("?")[0], _config_for(tree, importer)
-    if not (name := unknown_name(tree, parent(importer), module)):
+    if config in tree.unchecked or not (name := script_packages.unknown_name(tree, parent(importer), module)):
         return ""
     package = script_packages.manifest(tree, nearest(tree, parent(importer), "package.json") or "")
     mapped = [*table(package, "imports"), *(tsconfig.settings(tree, config).paths if config else ())]

@@ -8,6 +8,7 @@ from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
 from sidecar.relevance import lint, surfaces
 from sidecar.relevance.renames import follow
+from sidecar.relevance.rules import tree_of
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
@@ -16,6 +17,8 @@ class Verdict(Value, frozen=True):
     findings: tuple[Finding, ...] = ()
     held: tuple[Node, ...] = ()
     """Decisions that no check can enforce, which stop the edit so that they are read."""
+    unchecked: tuple[str, ...] = ()
+    """A sentence for each thing that the checks had to pass over."""
 
     @property
     def blocks(self) -> bool:
@@ -48,10 +51,12 @@ def judge(snapshot: Snapshot, path: str, edit: Edit, is_news: Callable[[Node], b
     """`is_news` must be true only once for a decision, which is what lets the retry pass."""
     if edit.before == edit.after:
         return Verdict()
-    findings = lint.introduced(snapshot, path, edit.before, edit.after)
+    tree = tree_of(snapshot.project)
+    findings = lint.introduced(snapshot, path, edit.before, edit.after, tree)
     if findings and lint.is_ignored(snapshot.project, path):
         findings = []
-    return Verdict(tuple(findings), held(snapshot, path, is_news, edit if edit.is_exact else None))
+    in_the_way = held(snapshot, path, is_news, edit if edit.is_exact else None)
+    return Verdict(tuple(findings), in_the_way, tuple(tree.unchecked.values()))
 
 
 def held(snapshot: Snapshot, path: str, is_news: Callable[[Node], bool], edit: Edit | None = None) -> tuple[Node, ...]:

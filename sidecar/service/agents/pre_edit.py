@@ -3,12 +3,14 @@
 import time
 from collections.abc import Sequence
 
+from sidecar.checks.reading import Tree
 from sidecar.checks.rule import ACROSS_FILES
 from sidecar.model.file_changes import Edit, TooLargeError, normalised
 from sidecar.model.records import Caller, Node, Value
 from sidecar.model.results import Finding, Match, Problem
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import lint, on_file
+from sidecar.relevance.rules import tree_of
 from sidecar.service.agents import context, edits, guard
 from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
@@ -61,8 +63,9 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> A
         verdict = edits.judge(snapshot, path, Edit(before, text), is_news)
         findings = list(verdict.findings)
     else:
-        findings, in_the_way = _as_it_stands(snapshot, path, text, about_to_change=content is None)
-        verdict = edits.Verdict(tuple(in_the_way), edits.held(snapshot, path, is_news))
+        tree = tree_of(project)
+        findings, in_the_way = _as_it_stands(snapshot, tree, path, text, about_to_change=content is None)
+        verdict = edits.Verdict(tuple(in_the_way), edits.held(snapshot, path, is_news), tuple(tree.unchecked.values()))
 
     held = [Match(node, 1.0, "it must be read before this file is edited", "pre-edit") for node in verdict.held]
     shown = on_file.for_file(snapshot, path, text or "", findings=findings, weak=False)
@@ -75,12 +78,12 @@ def check(project: Project, caller: Caller, file: str, content: str | None) -> A
 
 
 def _as_it_stands(
-    snapshot: Snapshot, path: str, text: str | None, *, about_to_change: bool
+    snapshot: Snapshot, tree: Tree, path: str, text: str | None, *, about_to_change: bool
 ) -> tuple[list[Finding], list[Finding]]:
     """A file's findings, and those of them that count against an edit. What has been committed doesn't."""
     if text is None or lint.is_ignored(snapshot.project, path):
         return [], []
-    findings = lint.check_text(snapshot, path, text)
+    findings = lint.check_text(snapshot, path, text, tree=tree)
     fresh = lint.lint(snapshot, [path], diff="HEAD").findings if findings and snapshot.project.checkout else findings
     any_edit = lint.introduced(snapshot, path, text, text + "\n") if about_to_change else []
     frozen = [found for found in any_edit if found.kind == "frozen" and found not in findings]

@@ -8,7 +8,7 @@ from sidecar.formats.config import FOLDER
 from sidecar.formats.identity import handles_in
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError
-from sidecar.repo import file_history
+from sidecar.repo import file_history, history
 from sidecar.repo.checkout import Checkout
 
 
@@ -38,6 +38,6 @@ class DeletedIds:
             return []
         from sidecar.checks.waivers import MARKER
 
-        options = ("-h", "-o", "-I", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-        found = self._checkout.text("grep", *options, "-i", "-e", f"{MARKER} *:( *,? *[[:alpha:]]+-[0-9]+)+", ok=(0, 1))
+        options = ("-h", "-o", "-E", "--no-line-number", "--no-column")
+        found = history.grep(self._checkout, *options, "-i", "-e", f"{MARKER} *:( *,? *[[:alpha:]]+-[0-9]+)+")
         return found.replace(",", " ").replace(":", " ").split()
