@@ -2,13 +2,13 @@ name: Decision Sidecar
 description: Checks a pull request against the project's decisions, and shows what it weakens.
 inputs:
   strict:
-    description: Fail if the change weakens a check, unless the pull request has the label.
+    description: Fail if the change weakens a check, until a reviewer approves that by adding the label.
     default: "false"
   label:
     description: The label with which a reviewer approves a weakening.
     default: weakening-approved
   comment:
-    description: Keep one comment on the pull request up to date. It needs the permission to write to pull requests.
+    description: Keep one comment on the pull request up to date, which also keeps an approval through later pushes. It needs the permission to write to pull requests.
     default: "false"
   base:
     description: The revision to compare with. By default, the branch that the pull request is for.

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import subprocess
 import sys
 import threading
@@ -20,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 WORKFLOW = ".github/workflows/decisions.yml"
 MARK = "<!-- decision-sidecar -->"
+BOT = {"type": "Bot", "login": "github-actions[bot]"}
 
 
 class GitHub(BaseHTTPRequestHandler):
@@ -31,7 +33,7 @@ class GitHub(BaseHTTPRequestHandler):
         elif page := re.fullmatch(r"/repos/a/b/issues/7/comments\?per_page=100&page=(\d+)", self.path):
             reply = list(comments.values())[(int(page[1]) - 1) * 100 :][:100]
         elif (self.command, self.path) == ("POST", "/repos/a/b/issues/7/comments"):
-            comments[len(comments)] = {"id": len(comments), "user": {"type": "Bot"}, **json.loads(body)}
+            comments[len(comments)] = {"id": len(comments), "user": BOT, **json.loads(body)}
         else:
             number = int(self.path.removeprefix("/repos/a/b/issues/comments/"))
             comments.pop(number) if self.command == "DELETE" else comments[number].update(json.loads(body))
@@ -54,12 +56,13 @@ def github():
         server.shutdown()
 
 
-def run_action(repo, github, temp, labels=(), **given):
+def run_action(repo, github, temp, labels=(), added="", **given):
     """The step that installs takes minutes, so it runs only with DECIDE_TEST_INSTALL=1."""
     inputs = {name: spec["default"] for name, spec in ACTION["inputs"].items()}
     inputs |= {"token": "may-write", "python": sys.executable} | given
     request = {"number": 7, "base": {"ref": "main"}, "labels": [{"name": name} for name in labels]}
-    (temp / "event.json").write_text(json.dumps({"pull_request": request}))
+    action = {"action": "labeled", "label": {"name": added}} if added else {"action": "synchronize"}
+    (temp / "event.json").write_text(json.dumps({"pull_request": request} | action))
     (temp / "summary.md").write_text("")
     variables = os.environ | {
         "RUNNER_TEMP": str(temp),
@@ -97,12 +100,20 @@ def test_the_action_reviews_a_pull_request(shop, github, tmp_path):
     code, printed, summary = run()
     assert (code, printed.count("::error ")) == (1, 1)
     assert "api-001 was deleted" in summary
-    assert github.comments[120]["body"] == f"{MARK}\n{summary.strip()}"
+    assert github.comments[120]["body"].startswith(f"{MARK}\n{summary.strip()}")
     assert "adding the label" in summary
 
-    assert run(labels=["Weakening-Approved"])[0] == 0
+    label = "Weakening-Approved"
+    assert run(labels=[label], added=label)[0] == 0
     assert len(github.comments) == 121
     assert "adding the label" not in github.comments[120]["body"]
+
+    runner.write("src/app.py", "\n" + BAD)
+    assert run(labels=[label])[0] == 0
+    runner.write("src/more.py", BAD)
+    assert run(labels=[label], added=label)[0] == 1  # the page hadn't shown it yet
+    runner.git("clean", "-qf")
+    runner.git("checkout", "-q", ".")
 
     code, printed, summary = run(token="a-fork's", strict="false")
     assert (code, "Weakened" in summary, "The comment wasn't updated" in printed) == (0, True, True)
@@ -111,6 +122,18 @@ def test_the_action_reviews_a_pull_request(shop, github, tmp_path):
     runner.git("revert", "--no-edit", "HEAD")
     assert run()[::2] == (0, "")
     assert len(github.comments) == 120
+
+
+def test_only_the_label_itself_or_our_own_comment_approves():
+    approval, label = runpy.run_path(str(ROOT / "scripts/github_action.py"))["approval"], {"name": "ok"}
+    pushed, now = {"action": "synchronize", "pull_request": {"labels": [label]}}, {"a": 1, "b": 1}
+    comment = {"body": 'Page\n<!-- {"shown": {"a": 1, "b": 1}, "approved": {"a": 1}} -->', "is_ours": True}
+    assert approval(pushed, "ok", now, comment) == {"a": 1}
+    assert approval(pushed | {"action": "labeled", "label": {"name": "bug"}}, "ok", now, comment) == {"a": 1}
+    assert approval(pushed | {"action": "labeled", "label": label}, "ok", now, None) == now
+    assert not approval(pushed, "ok", now, None)
+    assert not approval(pushed, "ok", now, comment | {"is_ours": False})
+    assert not approval(pushed | {"pull_request": {"labels": []}}, "ok", now, comment)
 
 
 def test_the_workflow_and_the_action_pass_actionlint(repo):
