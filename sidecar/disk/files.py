@@ -58,14 +58,15 @@ def _without_links(root: Path, relative: str) -> str:
     return path
 
 
-def read_text(path: str | Path, limit: int) -> str:
-    """A UTF-8 file's text, with any BOM dropped and line ends as `\\n`."""
+def read_text(path: str | Path, limit: int, *, exactly: bool = True) -> str:
+    """A UTF-8 file's text, with any BOM dropped and line ends as `\\n`. Unless `exactly`, bad bytes become U+FFFD."""
     with open(path, "rb", buffering=0) as file:
         if os.fstat(file.fileno()).st_size > limit:
             raise InvalidError(f"{os.path.basename(path)} is over the limit of {limit // MB} MB.")
         data = file.readall()
     try:
-        return data.decode().removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode(errors="strict" if exactly else "replace")
+        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         name = os.path.basename(path)
         raise InvalidError(f"{name} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None

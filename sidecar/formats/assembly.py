@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sidecar.formats.adr.lineage import Adr, settle, with_status
+from sidecar.formats.adr import siblings
+from sidecar.formats.adr.lineage import Adr, Beside, Index, settle, with_status
 from sidecar.formats.adr.names import Evidence, is_log
 from sidecar.formats.adr.notes import apart
 from sidecar.formats.config import FOLDER, GRAPH, PATH
@@ -18,7 +19,7 @@ from sidecar.model.results import Problem
 OVERLAYS = f"{FOLDER}/overlays"
 _A_NOTE = (
     "It is taken for a note about an ADR, and not for a decision.",
-    "Entries that repeat an ADR with a file of its own are left out.",
+    "Entries that repeat an ADR's own file, or an entry of another log, are left out.",
 )
 
 
@@ -52,6 +53,7 @@ class Parsed(Value, frozen=True):
     graph: tuple[Entity, ...] = ()
     problem: Problem | None = None
     notice: Problem | None = None
+    beside: tuple[Beside, ...] = ()
 
 
 def unreadable(fault: Problem, needed: Evidence) -> Parsed:
@@ -72,7 +74,10 @@ class Assembly:
         self.problems = [file.problem for file in files.values() if file.problem]
         self.notices = [file.notice for file in files.values() if file.notice]
         """What was left out or not understood, where that fails nothing."""
-        records, notes = apart([with_status(adr, statuses or {}) for file in files.values() for adr in file.adrs])
+        records, notes = apart([adr for file in files.values() for adr in file.adrs])
+        records = siblings.with_statuses_beside(records, (one for file in files.values() for one in file.beside))
+        records = [with_status(adr, statuses or {}) for adr in siblings.with_shared_labels(records)]
+        self.notices += siblings.doubts(records)
         self.notices += dict.fromkeys(Problem(note.node.path, _A_NOTE[bool(note.node.entry)]) for note in notes)
         self.adrs = {node.address: node for node in dated(settle(records, oldest_first))}
         """By address, without their overlays."""
@@ -89,6 +94,7 @@ class Assembly:
         self._add_graph(files[GRAPH].graph if GRAPH in files else ())
         self._follow_handles()
         self._note_amendments()
+        self._note_unread_claims(records)
         self._note_doubtful_statuses({adr.node.key: adr.replaced_by for adr in records})
 
     def _note_doubtful_statuses(self, replaced_by: Mapping[str, str]) -> None:
@@ -101,6 +107,17 @@ class Assembly:
                 message = f'The status "{node.status_text[:60]}" is not understood, so {node.id} is not in force. '
                 message += f"Say what it means under [adr.statuses] in {PATH}."
                 (self.problems if node.checks else self.notices).append(Problem(node.path, message, node.line or 1))
+
+    def _note_unread_claims(self, records: list[Adr]) -> None:
+        doubtful = [adr for adr in records if adr.maybe_replaced_by]
+        index = Index(records if doubtful else ())
+        for adr in doubtful:
+            node = self.nodes[adr.node.key]
+            named = (self.nodes.get(index.find(node, link, exactly=True)) for link in adr.maybe_replaced_by)
+            if node.in_force and (others := [one.id for one in named if one and one.key in node.related]):
+                message = f"It speaks of superseding and names {others[0]}, in words that are not understood, so both "
+                message += "keep their status. Write `Superseded by ID` or `Supersedes ID` on a line of its own."
+                self.notices.append(Problem(node.path, message))
 
     def _note_amendments(self) -> None:
         for new in [node for node in self.nodes.values() if node.partly_supersedes and node.in_force]:

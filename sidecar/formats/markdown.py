@@ -11,6 +11,7 @@ _CODE_SPAN = re.compile(r"(``[^\n]{1,300}?``|`[^`]+`)")
 _LINK = re.compile(r"!?\[([^][]*)](?:\([^()]*\)|\[[^][]*])")
 _EMPHASIS = re.compile(r"\*\*|(?<![\w*\\])(?:__?|\*)(?=[^\s.*/_,)])|(?<=[^\s/*_\\(])(?:__?|\*)(?![\w*/])")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\d\.) (?=[A-Z`\"“])|(?<=。)")
+_TABLE_TOP = re.compile(r"(?m)(?<![^\n])(?<!\|\n)(\|.*)\n(?=.*[-–—=])\|[-–—=:| ]*$")
 _LONGEST_ASIDE = 400
 _PLAIN_LINES = re.compile(r"(?:(?:#{1,6} [^\W\d_][^\n\r\0]*(?<![\s#])|(?:- )?[^\W\d_][^\n\r\0]*)?\n)*")
 _CJK_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n *(?=[\u3000-\u9fff\uff00-\uffef])")
@@ -32,7 +33,8 @@ class Block:
 def blocks(text: str) -> list[Block]:
     found: list[Block] = []
     # A Mac types a no-break space when Option is still down from the `#`.
-    tokens = _PARSER.parse(re.sub(r"(?m)^(#{1,6}| *[-*+])\xa0", r"\1 ", text))
+    text = re.sub(r"(?m)^(#{1,6}| *[-*+])\xa0", r"\1 ", text)
+    tokens = _PARSER.parse(_TABLE_TOP.sub(_with_sound_rule, text))
     depth = 0
     for index, token in enumerate(tokens):
         depth += token.nesting if token.tag == "li" else 0
@@ -61,6 +63,12 @@ def headings(text: str) -> list[Block]:
         return [block for block in blocks(text) if block.kind == "heading"]
     found = [(number, *line.split(" ", 1)) for number, line in enumerate(text.split("\n")) if line[:1] == "#"]
     return [Block("heading", number, number + 1, words, len(marks)) for number, marks, words in found]
+
+
+def _with_sound_rule(top: re.Match[str]) -> str:
+    """Markdown sees no table if the rule under its header has a cell too few, or dashes that an editor has curled."""
+    cells = len(re.findall(r"(?<!\\)\|", top[1].strip().removesuffix("|")))
+    return f"{top[1]}\n{'|---' * cells}|"
 
 
 def without_colours(text: str) -> str:

@@ -23,6 +23,7 @@ def read(text, path="DECISIONS.md", statuses=None, needed=None):
     "text",
     [
         MANUAL,
+        MANUAL.replace("Appeals", "Decisions"),
         "# Decisions, people and plans\n\n## 1. Who we are\n\nA shop.\n\n## 2. To do\n\nMuch.\n",
         "# Design decisions\n\n## Scoring\n\n### Formula\n\nA sum.\n\n### Weights\n\nEqual.\n",
     ],
@@ -55,10 +56,8 @@ def test_the_configuration_makes_any_page_a_log(tmp_path):
 
 def test_a_days_decisions_are_not_one_record_in_force():
     text = "# Decisions — Monday\n\n## Cron\n\n**Verdict:** Rejected\n**Why:** Drift.\n\n## Queues\n\n**Why:** Safe.\n"
-    nodes, told = read(text, path := "docs/decisions/2024-05-06-meeting.md")
-    assert not nodes
-    assert "adr.logs" in told
-    assert [node.in_force for node in read(text, path, needed=names.Evidence.DECLARED_LOG)[0]] == [False, True]
+    nodes, _ = read(text, "docs/decisions/2024-05-06-meeting.md")
+    assert [node.in_force for node in nodes] == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -109,10 +108,13 @@ def test_other_fields_retire_nothing(top):
     assert (node.status, told) == ("active", "")
 
 
-def test_a_successor_that_is_no_record_is_reported():
-    (node,), told = read(f"---\nstatus: accepted\nsuperseded_by: release 2.0\n---\n# Q{BODY}", ADR)
-    assert node.in_force
-    assert "release 2.0" in told
+@pytest.mark.parametrize(
+    ("successor", "status"),
+    [("release 2.0", "superseded"), ("ADR-9", "superseded"), ("v2, in part", "active"), ("none in 2024", "active")],
+)
+def test_a_successor_may_be_no_record(successor, status):
+    (node,), told = read(f"---\nstatus: accepted\nsuperseded_by: {successor}\n---\n# Q{BODY}", ADR)
+    assert (node.status, successor in told) == (status, status == "active")
 
 
 def test_a_claim_after_a_dot_between_fields_counts():
@@ -173,3 +175,92 @@ def test_an_include_is_read_or_named(tmp_path):
     assert [node.title[12:-6] for node in found] == ["my rules.md", ".cursorrules", "bold.md"]
     assert "@.env" in skipped
     assert "@types" not in skipped
+
+
+def folder(*tops, statuses=None, **others):
+    """The status of each of some ADRs, and what is told of them."""
+    texts = {f"docs/adr/000{n}-q.md": f"# Q{n}\n\n{top}{BODY}" for n, top in enumerate(tops, 1)}
+    texts |= {f"docs/adr/{name}.md": text for name, text in others.items()}
+    found = Assembly({p: parse(p, text, names.evidence_needed(p)) for p, text in texts.items()}, list, statuses)
+    return [node.status for node in found.nodes.values()], " ".join(notice.message for notice in found.notices)
+
+
+def test_a_label_is_known_by_what_the_other_records_put_under_it():
+    found, told = folder("Fate: Accepted", "Fate: Accepted", "Fate: Deprecated", "Fate: Binned")
+    assert found == ["active", "active", "deprecated", "binned"]
+    assert "Binned" in told
+
+
+def test_an_unknown_field_in_place_of_the_usual_status_is_out_of_force():
+    usual = ("Status: Accepted",) * 4
+    found, told = folder(*usual, "Fate: Binned", "Author: Bo")
+    assert found[4:] == ["fate binned", "active"]
+    assert "not understood" in told
+    assert "states no status" in told
+
+
+def test_where_no_word_is_known_the_odd_one_out_is_reported_and_can_be_mapped():
+    tops = ("Egoera: Onartua", "Egoera: Onartua", "Egoera: Baztertua")
+    assert "Baztertua" in folder(*tops)[1]
+    assert folder(*tops, statuses={"egoera baztertua": "rejected"}) == (["active", "active", "rejected"], "")
+
+
+def test_an_index_gives_its_status_to_a_record_that_states_none():
+    rows = ("[1](0001-q.md) | Superseded by ADR-2", "0002 | Rejected", "ADR-3 | Draft", "4 | Rejected")
+    index = "| ADR | Status |\n|-|-|\n" + "".join(f"| {row} |\n" for row in rows)
+    assert folder("", "Status: Accepted", "", "", README=index)[0] == ["superseded", "active", "proposed", "active"]
+
+
+@pytest.mark.parametrize("rule", ["|---|\n", "|---|---|---|---|---|\n", "|\u2014|\u2014|\u2014|\n", ""])
+def test_a_table_with_a_damaged_rule_is_read(rule):
+    nodes, _ = read(f"# Decisions\n\n| ID | Decision | Status |\n{rule}| D1 | Locks | Rejected |\n")
+    assert [(node.id, node.status, node.line) for node in nodes] == [("d-001", "rejected", 4 + bool(rule))]
+    assert folder(f"| Field | Value |\n{rule}| Owner | Bo |\n| Status | Rejected |")[0] == ["rejected"]
+
+
+def test_ids_make_a_table_one_of_decisions_whatever_its_header():
+    (node,), _ = read("| Key | Date | Gist |\n|-|-|-|\n| D1 | 2024-05-01 | Locks |\n")
+    assert (node.id, node.title) == ("d-001", "Locks")
+
+
+@pytest.mark.parametrize(
+    ("more", "added", "told"),
+    [
+        ("## Cache\n\n**Our choice:**\n\n**Why it matters:** Speed.\n", [], "no decision yet"),
+        ("## To write\n\n- D3: Caching\n", [], "no decision yet"),
+        ("## Formato\n\nStatus: proposed / accepted / rejected\n", [], ""),
+        ("## Rejected ideas\n\n### Cron\n\n**Why:** It drifts.\n", ["rejected"], ""),
+        ("## Deferred: Cron\n\n**Why:** No time.\n", ["proposed"], ""),
+    ],
+)
+def test_what_follows_the_entries_is_not_in_force(more, added, told):
+    nodes, notices = read(f"# Decisions\n\n## D1 Queues\n\n**Why:** Safe.\n\n## D2 Locks\n\n**Why:** Safe.\n\n{more}")
+    assert [node.status for node in nodes[2:]] == added
+    assert told in notices
+
+
+def test_lists_under_topics_are_the_decisions():
+    nodes, _ = read("# Decisions\n\n## Backend\n\n- Queue mail.\n- Lock rows.\n\n## Frontend\n\n- No analytics.\n")
+    assert [node.title for node in nodes] == ["Queue mail", "Lock rows", "No analytics"]
+
+
+def test_an_entry_that_two_logs_have_is_one_record():
+    text = "## ADR-1: Queues\n\nStatus: Accepted\n\n## ADR-2: Locks\n\nStatus: Accepted\n"
+    found, told = folder(recent=text, archive=text)
+    assert len(found) == 2
+    assert "another log" in told
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_partial"),
+    [("Supersedes ADR-1 #2.", True), ("See the wiki (the cache that this replaces), ADR-1 and more.", False)],
+)
+def test_a_claim_on_a_numbered_point_or_in_an_aside_retires_nothing(claim, is_partial):
+    (_, new), _ = read(f"## ADR-1: Disk\n\nYes.\n\n## ADR-2: Cloud\n\n{claim}\n")
+    assert (new.supersedes, bool(new.partly_supersedes)) == ((), is_partial)
+
+
+def test_a_note_of_superseding_that_is_not_understood_is_reported():
+    found, told = folder("Status: Accepted\n\n> Note: ADR-2 supersedes this.", "Status: Accepted")
+    assert found == ["active", "active"]
+    assert "adr-002" in told

@@ -128,3 +128,21 @@ def test_what_tells_an_agent_how_to_write_decisions_is_no_log_of_them(repo, fold
     assert repo.json("list")["results"] == []
     repo.write("docs/decisions.md", text)
     assert len(repo.json("list")["results"]) == 2
+
+
+@pytest.mark.parametrize(("encoding", "is_read"), [("latin-1", True), ("utf-16", False)])
+def test_a_record_that_is_not_utf_8_is_read_if_little_is_lost(repo, encoding, is_read):
+    repo.write("docs/adr/0001-mail.md", "")
+    (repo.root / "docs/adr/0001-mail.md").write_text(adr("Café mail"), encoding)
+    view = repo.project().snapshot()
+    assert [node.title for node in view.nodes()] == ["Caf\ufffd mail"] * is_read
+    (told,) = view.notices if is_read else view.problems
+    assert "UTF-8" in told.message
+
+
+@pytest.mark.parametrize(("record", "beside"), [("0001-a.md", "0001-a.yaml"), ("0001-a/README.md", "0001-a/kep.yaml")])
+def test_a_status_may_be_kept_beside_the_record(repo, record, beside):
+    repo.write(f"docs/adr/{record}", "# Mail\n\n## Decision\n\nQueue it.\n")
+    for written, status in (("provisional", "proposed"), ("implemented", "active")):
+        repo.write(f"docs/adr/{beside}", f"title: Mail\nstatus: {written}\nstage: beta\n")
+        assert [node.status for node in repo.project().snapshot().nodes()] == [status]

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from sidecar.formats import dates, markdown
@@ -25,6 +26,7 @@ _PLACEHOLDER = re.compile(
     r"|^\[[^][]*title]$"
 )
 _TITLE_COLUMNS = (r"title|name", r"(the |key |design )?(decision|choice)( made| taken| summary)?|what( we decided)?")
+_DECISION_ID = r"(ADR|AD|DEC|D[DR]?)[- ]?\d"
 _ID_COLUMN = re.compile(r"(decision |adr )?(id|#|no\.?|nr\.?|number|ref)|adr|编号|番号")
 
 
@@ -50,6 +52,8 @@ class Entry:
     """It lies under a heading that names a subject, as the sections of a manual do."""
     is_marked: bool = False
     """Something about it shows that it is an entry, and not just any heading or item."""
+    items: "tuple[Entry, ...]" = ()
+    """For a heading that has nothing but a list under it, the items."""
 
     @property
     def is_placeholder(self) -> bool:
@@ -59,6 +63,20 @@ class Entry:
     def is_bare(self) -> bool:
         """At most a number sets it apart, which any page's sections may have."""
         return not (self.says_decision or self.has_fields or self.date or self.status or self.form == "row")
+
+    @property
+    def is_topic(self) -> bool:
+        """A bare heading that is too short to state a choice, as `Storage` and `Error handling` are."""
+        size = len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\W\u3040-\u9fff]+", self.title))
+        return self.is_bare and self.form == "heading" and size < 4 and not self.title.lower().startswith("use ")
+
+    @property
+    def is_blank(self) -> bool:
+        """Its decision's label is followed at once by that of another field, and it states no status."""
+        labels = [_LABEL.match(line.strip()) for line in self.text.split("\n")[:200] if line.strip(" -")]
+        topics = [(topic_of(one["bold"] or one["bare"]), one["rest"].strip()) if one else ("", "") for one in labels]
+        is_empty = (one == ("decision", "") and later[0] in TELLING_FIELDS[2:] for one, later in pairwise(topics))
+        return any(is_empty) and not self.status and "status" not in dict(topics)
 
     @property
     def is_own(self) -> bool:
@@ -126,6 +144,10 @@ def rows(table: Block) -> Iterator[Entry]:
     titled = [n for pattern in _TITLE_COLUMNS for n, cell in enumerate(header) if re.fullmatch(pattern, cell)]
     titled += [n for n, topic in enumerate(topics) if topic == "decision"]
     number = next((n for n, cell in enumerate(header) if _ID_COLUMN.fullmatch(cell)), None)
+    if (
+        not titled and body and all(re.match(_DECISION_ID, plain(row[0])) for row in body)
+    ):  # the ids say what the rows are
+        number, titled = 0, [n for n, topic in enumerate(topics) if n and topic not in ("date", "status")]
     if not titled or not (number is not None or {"decision", "date", "status"} & set(topics)):
         return
     # In `Decision | Choice`, the first only names the question.

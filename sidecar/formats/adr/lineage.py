@@ -19,6 +19,16 @@ class Link(Value, frozen=True):
     partly: bool = False
 
 
+class Beside(Value, frozen=True):
+    """A record's status, as another file gives it."""
+
+    path: str
+    """Where the links start from."""
+    record: Link
+    status: str
+    successor: Link | None = None
+
+
 class Adr(Value, frozen=True):
     node: Node
     """Its `id` is the handle that it asks for."""
@@ -36,13 +46,19 @@ class Adr(Value, frozen=True):
     """What its `Superseded by` field names, which may be no record at all."""
     summarises: tuple[Link, ...] = ()
     """For an entry of a log, the files that may hold the record itself."""
+    maybe_replaced_by: tuple[Link, ...] = ()
+    """The records that a note at its top names, beside a word for superseding."""
+    fields: tuple[tuple[str, str], ...] = ()
+    """Its short values under labels that we don't know, any of which may be a status."""
 
 
 def with_status(adr: Adr, meanings: Mapping[str, str]) -> Adr:
     """An ADR with the status that a repository's own words mean. The longest phrase that starts its status decides."""
-    said = names.words(adr.node.status_text) if meanings else []
-    fitting = [phrase for phrase in meanings if (own := names.words(phrase)) and said[: len(own)] == own]
-    return replace(adr, node=replace(adr.node, status=meanings[max(fitting, key=len)])) if fitting else adr
+    for text in [adr.node.status_text] if adr.node.status_text else map(": ".join, adr.fields):
+        said = names.words(text) if meanings else []
+        if fitting := [phrase for phrase in meanings if (own := names.words(phrase)) and said[: len(own)] == own]:
+            return replace(adr, node=replace(adr.node, status=meanings[max(fitting, key=len)], status_text=text))
+    return adr
 
 
 def settle(adrs: Iterable[Adr], oldest_first: Callable[[list[str]], list[str]] = list) -> list[Node]:

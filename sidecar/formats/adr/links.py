@@ -28,7 +28,7 @@ _LINKED = r"\[(?P<text>[^][]{0,300})]\(<?(?P<file>[^()\s>]{1,300})[^()]{0,200}\)
 _FILE = r"(?P<name>(?<![\w/.-])[\w/.-]{1,200}\.(?:mdx?|rst|adoc)\b)"
 _NAMED = re.compile(rf"{_LINKED}|{_FILE}|(?<![\w-])(?P<id>{_ID})")
 _TARGET = re.compile(rf"{_LINKED}|{_FILE}|(?<![\w-])(?P<id>{_ID}|0\d{{2,4}}\b)")
-_TARGET_IN_LOG = re.compile(rf"{_TARGET.pattern}|(?:(?i:decision|entry) #?|[#§])(?P<number>\d{{1,4}})\b(?!-)")
+_TARGET_IN_LOG = re.compile(rf"{_TARGET.pattern}|(?:(?i:decision|entry) #?|(?<!\d )[#§])(?P<number>\d{{1,4}})\b(?!-)")
 _A_PART = re.compile(
     rf"{PARTLY}|amend|§|\b(?:parts?|portions?|sections?|clauses?|aspects?|only|except|the rest|otherwise"
     r"|(?:rule|decision|point|item)s? #?\d)\b",
@@ -112,6 +112,7 @@ def targets(text: str, *, passive: bool, partly: bool = False, in_log: bool = Fa
         gap = re.sub(r"\([^()]*\)", "", before)
         is_joined = _JOINING.fullmatch(gap)
         is_over = re.search(r"[.;]\s", gap) and (found or not is_joined)
+        is_over = is_over or (not found and ")" in gap)  # the claim was an aside, which has ended
         is_none = len(gap) > 100 or re.search(r"\n|(?i:\b(?:none|nothing|n/a)\b)|^\W*[—–-] ", gap)
         if is_over or (not is_joined and (is_none or (found and not re.fullmatch(r",? and .* (of|in) ", gap)))):
             break
@@ -130,9 +131,15 @@ def targets(text: str, *, passive: bool, partly: bool = False, in_log: bool = Fa
 def _narrows(after: str, passive: bool) -> bool:
     """Whether the words after a record's name limit the claim, as in `ADR-3's cache` or `ADR-3 for mobile`."""
     clause = re.split(r"\.\s|\n", after.lstrip("*_`"))[0]
-    limited = re.match(r"\W{0,3}(?:for|on(?! \d)|regarding|where|as to|with respect|insofar)\b", clause)
+    limited = re.match(r" #\d\d?\b", clause) or re.match(
+        r"\W{0,3}(?:for|on(?! \d)|regarding|where|as to|with respect|insofar)\b", clause
+    )
     goes_on = not passive and re.match(rf"['’]s\b| (?!(?:{_WHOLLY}))[a-z]", clause)
     return bool(limited or goes_on or _A_PART.search(clause[:60]))
+
+
+def is_of_a_part(text: str) -> bool:
+    return bool(_A_PART.search(text[:80])) or any(link.partly for link in targets(text, passive=True))
 
 
 def mentions(text: str) -> list[Link]:

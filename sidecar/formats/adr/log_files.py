@@ -19,22 +19,22 @@ def as_log(path: str, body: str, blocks: list[Block], needed: Evidence) -> logs.
         log = logs.read(body, blocks, unmarked=path.count("/") < 3 and names.stem(path).lower() != "adr")
         is_one_record = log.is_one_record and not any(entry.has_fields or entry.says_decision for entry in log.entries)
         return log if log.entries and not is_one_record else None
-    if is_numbered and sum(block.kind == "heading" and "adr" in block.text.lower() for block in blocks) < 3:
+    title = next((plain(block.text) for block in blocks if block.kind == "heading"), "")
+    is_titled = names.is_title_of_a_log(title) and (not is_numbered or bool(names.day_in(names.stem(path))))
+    headings = (block.text.lower() for block in blocks if block.kind == "heading")
+    if is_numbered and not is_titled and sum("adr" in heading for heading in headings) < 3:
         return None
     log = logs.read(body, blocks, unmarked=False)
+    if needed < Evidence.ENTRIES and log.is_one_record:
+        return None
     identified = [entry for entry in log.entries if entry.says_decision and entry.handle]
-    is_log = sum(entry.has_fields and entry.form == "heading" for entry in identified) > 1
-    is_one_record = needed < Evidence.ENTRIES and log.is_one_record
-    return logs.Log(identified, [], is_one_record=False) if is_log and not is_one_record else None
+    if _with_fields(identified) > 1:
+        return logs.Log(identified, [], is_one_record=False)
+    return log if is_titled and _with_fields(log.entries) > max(len(log.entries) // 2, 1) else None
 
 
-def holds_many(path: str, body: str, blocks: list[Block]) -> bool:
-    """One day's decisions, say, each with a standing of its own. Read as one record, they would all be in force."""
-    name, title = names.stem(path), next((plain(block.text) for block in blocks if block.kind == "heading"), "")
-    if (names.numbered(name)[0] and not names.day_in(name)) or not names.is_title_of_a_log(title):
-        return False
-    log = logs.read(body, blocks, unmarked=False)
-    return not log.is_one_record and sum(entry.has_fields for entry in log.entries) > 1
+def _with_fields(found: list[Entry]) -> int:
+    return sum(entry.has_fields and entry.form == "heading" for entry in found)
 
 
 def placing(path: str, text: str, body: str) -> Callable[[int, str], int]:
@@ -48,6 +48,7 @@ def placing(path: str, text: str, body: str) -> Callable[[int, str], int]:
 def left_out(log: logs.Log, body: str, blocks: list[Block], place: Callable[[int, str], int]) -> str:
     by_reason = {
         "have no id, date or decision field": log.passed_over,
+        "are listed, but state no decision yet": log.blank,
         "are inside a code block or HTML": list(logs.swallowed(body, blocks, log)),
     }
     return " ".join(

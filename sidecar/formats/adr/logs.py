@@ -20,6 +20,7 @@ _ABOUT_THE_LOG = re.compile(
     r"|about\b.*|usage"
     r"|summary|notes?|how to \w+.*|how this \w+.*|when to \w+.*|adding .*(?:decision|entr|adr).*|maintenance"
     r"|(?:change ?|revision |document )(?:log|history)|references|related\b.*|see also|links|next steps|glossary"
+    r"|roadmap"
     r"|open (?:questions|items|issues)|end of .*)(?: \(.*\))?"
 )
 
@@ -61,15 +62,22 @@ class Log:
     is_one_record: bool
     """The file has a status or a decision of its own, as one record does."""
     title: str = ""
+    blank: list[Entry] = field(default_factory=list)
+    """Entries that are still to be filled in, or to be written at all."""
+
+    @property
+    def has_topics(self) -> bool:
+        return 2 * sum(entry.is_topic for entry in self.entries) > len(self.entries)
 
     @property
     def is_doubtful(self) -> bool:
-        """Most entries are bare, and the page may as well be a manual: by its title, or because it has chapters."""
+        """Most entries are bare, and the page may as well be a manual: by its title, its chapters or its headings."""
         bare = [entry for entry in self.entries if entry.is_bare]
         if 2 * len(bare) <= len(self.entries) or any(entry.says_decision for entry in self.entries):
             return False
         has_chapters = any(entry.is_in_chapter and not entry.handle for entry in bare)
-        return has_chapters or bool(self.title and not names.is_title_of_a_log(self.title))
+        has_plain_topics = self.has_topics and not any(entry.handle for entry in bare)
+        return has_chapters or has_plain_topics or bool(self.title and not names.is_title_of_a_log(self.title))
 
 
 def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
@@ -87,16 +95,29 @@ def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
     indexed = {entry.handle: entry for entry in found if entry.handle and entry.form != "heading"}
     listed = [entry for entry in found if entry.form != "heading" and entry.is_marked]
     extra = [one for one in listed if not headed or one.is_of_a_day or (one.handle not in numbers and one.is_own)]
-    chosen = [replace(one, status=indexed.get(one.handle, one).status or one.status) for one in headed] + extra
+    announced = _announced(extra, listed, headed)
+    chosen = [replace(one, status=indexed.get(one.handle, one).status or one.status) for one in headed]
+    chosen += [] if announced else extra
     plain_headings = [entry for entry in found if entry.form == "heading" and not entry.is_marked]
     if unmarked and 2 * len(chosen) < len(plain_headings) and not any(entry.says_decision for entry in chosen):
         chosen, plain_headings = (headed + plain_headings if headed or not chosen else chosen), []
+        if all(entry.items and not entry.handle for entry in chosen):  # the headings only sort the decisions
+            chosen = [replace(item, status=item.status or one.status) for one in chosen for item in one.items]
     elif unmarked and not chosen:
         chosen = [entry for entry in found if entry.form == "item"]
-    chosen.sort(key=lambda entry: entry.line)
+    blank = [entry for entry in chosen if entry.is_blank]
+    chosen = sorted((entry for entry in chosen if not entry.is_blank), key=lambda entry: entry.line)
     passed = sorted([*plain_headings, *_items_left_out(found, chosen)], key=lambda entry: entry.line)
     title = plain(titles[0].heading.text) if is_titled else ""
-    return Log(chosen if _runs_forward(chosen) else chosen[::-1], passed, root.has_fields, title)
+    return Log(chosen if _runs_forward(chosen) else chosen[::-1], passed, root.has_fields, title, blank + announced)
+
+
+def _announced(extra: list[Entry], listed: list[Entry], headed: list[Entry]) -> list[Entry]:
+    """Where entries are written out under headings, the ids that only an index or a list of titles has."""
+    written = {entry.handle for entry in headed if entry.says_decision}
+    is_index = any(entry.handle in written - {""} for entry in listed)
+    only_titles = all(one.handle and not one.is_of_a_day and (is_index or not one.text.strip()) for one in extra)
+    return extra if only_titles and len(written) > len(extra) else []
 
 
 def _items_left_out(found: list[Entry], chosen: list[Entry]) -> Iterator[Entry]:
@@ -140,7 +161,9 @@ def _tree(blocks: list[Block], length: int) -> _Section:
         while path[-1].heading.level >= block.level:
             path.pop().end = block.start
         topic = topic_of(block.text) if len(plain(block.text).split()) < 4 and not head.says_decision else ""
-        is_group = re.search(r"(?i)decisions\b|^\W*rejected\W*$", block.text) and path[-1].mark == _Mark.NONE
+        is_group = path[-1].mark == _Mark.NONE and bool(re.search(r"(?i)decisions\b|^\W*rejected\W*$", block.text))
+        if _is_rejected(block.text) and path[-1].mark == _Mark.NONE:  # beside entries, it is of none of them
+            is_group = is_group or _follows_entries(path)
         field_level = block.level if topic and block.level > 1 and not (is_group or head.date) else 0
         if field_level:
             path[-1].has_fields |= topic in entries.TELLING_FIELDS
@@ -150,6 +173,16 @@ def _tree(blocks: list[Block], length: int) -> _Section:
     for section in path:
         section.end = length
     return path[0]
+
+
+def _follows_entries(path: list[_Section]) -> bool:
+    earlier = (section for parent in path[-2:] for section in parent.children[-3:] if section is not path[-1])
+    is_among_groups = len(path) < 3 or _is_rejected(path[-1].head.title)
+    return is_among_groups and any(max(one.mark, one.marks_below()) == _Mark.ID_OR_FIELDS for one in earlier)
+
+
+def _is_rejected(title: str) -> bool:
+    return topic_of(title) == "rejected" and status.status_of(title) == "rejected"
 
 
 def _entries(group: _Section, inherited: Entry, lines: list[str]) -> Iterator[Entry]:
@@ -164,13 +197,15 @@ def _entries(group: _Section, inherited: Entry, lines: list[str]) -> Iterator[En
             if not re.search("(?i)templ|example|how to", head.title) or len(below) > 1:
                 yield from _entries(replace(section, blocks=[], children=below), inherited, lines)
         elif _is_group(section, lines):
-            stated = head.title if status.is_only_a_status(head.title) else inherited.status
+            stated = head.title if status.is_only_a_status(head.title) or _is_rejected(head.title) else inherited.status
             is_chapter = inherited.is_in_chapter or not (section.heading.level == 1 or _holds_decisions(head.title))
             above = Entry(0, date=head.date or inherited.date, status=stated, is_in_chapter=is_chapter)
             yield from _entries(section, above, lines)
         elif (text := "\n".join(lines[section.heading.end : section.end])).strip(" \n-") or head.says_decision:
             is_marked = section.mark > _Mark.NONE or bool(inherited.date)
-            yield _under(inherited, replace(head, text=text, is_marked=is_marked, has_fields=section.has_fields))
+            entry = replace(head, text=text, is_marked=is_marked, has_fields=section.has_fields)
+            is_a_list = entry.is_topic and not section.children and all(block.level for block in section.blocks)
+            yield _under(inherited, replace(entry, items=tuple(_listed(section.blocks, lines)) if is_a_list else ()))
 
 
 def _is_about_the_log(section: _Section) -> bool:
@@ -187,6 +222,8 @@ def _is_group(section: _Section, lines: list[str]) -> bool:
     head = section.head
     if head.says_decision:
         return False
+    if section.heading.level == 1 and not head.handle and names.is_title_of_a_log(head.title):
+        return True
     if section.has_fields and head.title.lower() != "decisions":
         return sum(child.head.says_decision for child in section.children) > 1
     if section.marks_below() > section.mark or any(entry.is_own for entry in _listed(section.blocks, lines)):
@@ -215,9 +252,11 @@ def _listed(blocks: list[Block], lines: list[str]) -> Iterator[Entry]:
         if block.kind == "table" and not block.level:
             header = lines[block.start : block.start + 2]
             yield from entries.rows(block)
-        elif header and block.kind == "paragraph" and block.text.startswith("|"):  # rows after an empty line
-            for table in markdown.blocks("\n".join([*header, block.text]))[:1]:
-                yield from entries.rows(replace(table, start=block.start - 2)) if table.rows else ()
+        elif block.kind == "paragraph" and block.text.startswith("|"):  # rows after an empty line, or with no rule
+            first, _, rest = block.text.partition("\n")
+            own = [] if header else [first, "|-|"]
+            for table in markdown.blocks("\n".join([*own, rest] if own else [*header, block.text]))[:1]:
+                yield from entries.rows(replace(table, start=block.start - (1 if own else 2))) if table.rows else ()
         elif block.kind == "item" and block.level == 1:
             below = lines[block.start + block.text.count("\n") + 1 : block.end]
             if entry := entries.item(block, textwrap.dedent("\n".join(below))):

@@ -13,6 +13,10 @@ from sidecar.formats.markdown import Block, plain
 from sidecar.model.records import Node
 
 _RETIRED = ("superseded", "deprecated", "abandoned")
+_NO_STATUS = (
+    r"title|name|\bid\b|author|auteur|autor|owner|decider|deciders|decision|choice|chosen|\bby\b|tags?\b|scope|domain"
+    r"|topic|categor|area|type|layout|parent|slug|label|description|impact|priority|confidence|source"
+)
 
 
 def texts(value: object) -> list[str]:
@@ -56,6 +60,8 @@ def _top(parts: list[Part]) -> Iterator[Part]:
 
 def status_text(pairs: list[tuple[str, str]]) -> str:
     values = [value for topic, value in pairs if topic == "status" and plain(value)]
+    if len(values) == 1 and all(len(step.split()) < 4 and dates.find(step) for step in values[0].split("; ")):
+        values = values[0].split("; ")
     if len(values) > 1 and all(status.status_of(value) and dates.find(value) for value in values):  # a history
         return max(reversed(values), key=dates.find)
     first = values[0] if values else ""
@@ -70,18 +76,30 @@ def status_text(pairs: list[tuple[str, str]]) -> str:
 def status_under_another_label(data: dict[str, Any], parts: list[Part]) -> str:
     """As in `Lifecycle: Deprecated`. Several such fields are more likely verdicts on options."""
     flags = [key for key, value in data.items() if str(value).lower() == "true" and status.is_out_of_force(key)]
+    found = [f"{label}: {value}" for label, value in _other_fields(data, parts) if _says_no_more(value)]
+    return f"{flags[0]}: true" if flags else found[0] if len(found) == 1 else ""
+
+
+def short_fields(data: dict[str, Any], parts: list[Part]) -> tuple[tuple[str, str], ...]:
+    """The fields that have the look of a status: a few words, with no figures, under a label that we don't know."""
+    return tuple(
+        (label.lower(), value[:100])
+        for label, value in _other_fields(data, parts)
+        if re.fullmatch(r"\W*[^\W\d]+(\W+[^\W\d]+){0,2}\W*", value[:100].partition("(")[0])
+        and not re.search(_NO_STATUS, label.lower())
+    )[:20]
+
+
+def _other_fields(data: dict[str, Any], parts: list[Part]) -> Iterator[tuple[str, str]]:
     stated = [(key, value) for key, value in data.items() if isinstance(value, str)]
     for part in parts:
         if not part.parent and part.topic in ("", "decision") and part.blocks:
             stated.append((part.heading.text, part.blocks[0].text))
     fields = takewhile(lambda block: not outline.is_prose(block), parts[0].blocks)
     stated += [pair for block in fields for pair in outline.labelled(block)]
-    found = [
-        f"{plain(label).rstrip(':')}: {plain(value)}"
-        for label, value in stated
-        if 0 < len(label.split()) < 4 and topic_of(label) in ("", "decision") and _says_no_more(plain(value))
-    ]
-    return f"{flags[0]}: true" if flags else found[0] if len(found) == 1 else ""
+    for label, value in stated:
+        if 0 < len(label.split()) < 4 and topic_of(label) in ("", "decision"):
+            yield plain(label).rstrip(":"), plain(value)
 
 
 def _says_no_more(value: str) -> bool:
@@ -98,9 +116,17 @@ def replaced_by(stated: list[tuple[str, str]]) -> str:
     return next((value for value in values if re.search("[1-9]", value)), "")
 
 
+def names_a_successor(value: str) -> bool:
+    """`Release 2.0` does, and so does a record that is gone. `None as of 2024` and `v2, in part` don't."""
+    opening = " ".join(value.split()[:2])
+    is_named = re.match(r"(?i)(?!no\b|none|not|n/?a\b|tbd)\w.*[1-9]", opening) and not dates.find(opening)
+    return bool(is_named) and not links.is_of_a_part(value)
+
+
 def status_in_title(title: str) -> str:
-    """As in `Use CSV (superseded by ADR-2)`, or `[Rejected] Use CSV`."""
+    """As in `Use CSV (superseded by ADR-2)`, `[Rejected] Use CSV` or `Deferred: Use CSV`."""
     asides = [*re.findall(r"[(\[]([^][()]+)[])]", title), *re.split(r" [—–-] ", title)[1:]]
+    asides += [word for word in re.findall(r"^\W*(\w+): ", title) if status.is_out_of_force(word)]
     return next((aside for aside in asides if status.is_only_a_status(aside)), "")
 
 
@@ -127,6 +153,14 @@ def claims(stated: list[tuple[str, str]], parts: list[Part], node: Node) -> Iter
                 opens_with_claim = re.match(r"(?i)\W*(partial|partly|super|amend|repl)", block.text)
                 is_own = id(part) in top or (opens_with_claim and (part.subject == "links" or in_log))
                 yield from links.claims(block.text, about_itself=bool(is_own), in_log=in_log)
+
+
+def named_in_notes(parts: list[Part]) -> tuple[Link, ...]:
+    """The records in a remark such as `Note: ADR-9 supersedes this one`, whose wording we don't follow."""
+    top = (part for part in _top(parts) if part is parts[0] or part.topic == "status")
+    notes = (block.text for part in top for block in part.blocks[:10] if re.search("(?i)super[sc]ede", block.text))
+    sentences = (one for note in notes for one in re.split(r"\.\s|\n(?=\W*\w+\W*:)", note[:2000]))
+    return tuple(link for one in sentences if re.search("(?i)super[sc]ede", one) for link in links.mentions(one))
 
 
 def _is_short(part: Part) -> bool:

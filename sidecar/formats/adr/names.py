@@ -11,6 +11,7 @@ from sidecar.model import handles
 MARKUPS = {".md": "md", ".markdown": "md", ".mdx": "md", ".rst": "rst", ".adoc": "adoc", ".asciidoc": "adoc"}
 _FOLDER = r"(.*[-_. ])?(m?adrs?|decisions?|decision[-_ ]?(records?|logs?))|adrs?[-_ ](docs?|records?|logs?)|adl"
 _LOG = r"decisions|decisions?[-_ ]?(records?|logs?|register|registry|journal)|adrs|adr[-_ ]log"
+_LOG_ABROAD = r"entscheidungen$|décisions|decisiones|decisões|decisioni|решени[йя]|决策|決策|決定|결정"
 _LOG_KINDS = r"architectur(e|al)|arch|design|tech(nical)?|key|product|project|engineering|team"
 _PROMPTS = r"commands|skills|prompts|rules|instructions"
 _PROPOSALS = r"rfcs?|rfds?|proposals?|text|keps|peps|enhancements|design[-_]?docs|designs"
@@ -56,6 +57,8 @@ class Evidence(IntEnum):
     """It is no record itself, and counts only as a log."""
     DECLARED_LOG = 5
     """The configuration says that it is a log, so its entries need no mark."""
+    METADATA = 6
+    """It is YAML beside a record, and may hold that record's status."""
 
 
 def is_adr_folder(name: str) -> bool:
@@ -72,6 +75,12 @@ def stem(path: str) -> str:
     *folders, file = path.split("/")
     name = splitext(file)[0]
     return folders[-1] if name.lower() in _INDEXES and folders and _has_own_folder(folders[-1]) else name
+
+
+def described_by(path: str) -> str:
+    """The record that a file such as `0004-queues.yaml` or `0004-queues/kep.yaml` would describe."""
+    name = re.sub(r"/(kep|adr|meta|metadata)$", "/README", splitext(path)[0])
+    return f"{name}.md"
 
 
 def _has_own_folder(name: str) -> bool:
@@ -103,7 +112,8 @@ def is_log(path: str) -> bool:
 
 def is_title_of_a_log(title: str) -> bool:
     """As `Decision log: 2024` and `Shop — design decisions` are, and `Decisions, plans and contacts` is not."""
-    return bool(re.search(rf"\b({_LOG})(\.md)?\W*($|[(:—–|]| - | for )", title[:200].lower()))
+    pattern = rf"\b({_LOG}|(design|technical) choices)(\.md)?\W*($|[(:—–|]| - | for )|{_LOG_ABROAD}"
+    return bool(re.search(pattern, title[:200].lower()))
 
 
 def is_among_proposals(path: str) -> bool:
@@ -136,7 +146,7 @@ def _needed_of_a_record(path: str, named: tuple[str, ...]) -> Evidence | None:
     above, below = [] if known else folders[:depth], folders[depth:]
     if any(map(is_left_out, above)) or any(re.fullmatch(_SAMPLES, folder.lower()) for folder in below):
         return None
-    says_so = bool(handle and re.match(r"(?i)([A-Z]+-)?adr", name))
+    says_so = bool(handle and re.match(r"(?i)([A-Z]+-)?adr|(dr|dec|madr)[-_]?\d{3}", name))
     if not handle and any(map(_has_own_folder, below)):  # an appendix
         return None
     if known or found:
@@ -144,7 +154,8 @@ def _needed_of_a_record(path: str, named: tuple[str, ...]) -> Evidence | None:
         return Evidence.NONE if handle and (direct or says_so) else Evidence.SOME
     if says_so:
         return Evidence.EITHER
-    return Evidence.BOTH if handle and folders and re.fullmatch(_DESIGN_FOLDER, folders[-1].lower()) else None
+    is_likely = re.fullmatch(_DESIGN_FOLDER, folders[-1].lower()) if folders else name[:1].isdigit()
+    return Evidence.BOTH if handle and is_likely else None
 
 
 def is_record(path: str) -> bool:

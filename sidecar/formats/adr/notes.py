@@ -26,11 +26,15 @@ def apart(adrs: list[Adr]) -> tuple[list[Adr], list[Adr]]:
     index = Index(adrs)
     records: list[Adr] = []
     notes: list[Adr] = []
+    logged: dict[tuple[str, str, str], str] = {}
     for adr in adrs:
         namesakes = [other for other in index.by_handle[adr.node.id][:50] if other is not adr and not other.node.entry]
         if adr.node.entry:
             is_linked = any(index.find(adr.node, link, exactly=True) for link in adr.summarises)
-            is_note = is_linked or any(_alike(adr, other) for other in namesakes)
+            is_copy = (
+                logged.setdefault((adr.node.entry, adr.node.title, adr.node.status), adr.node.path) != adr.node.path
+            )
+            is_note = is_linked or is_copy or any(_alike(adr, other) for other in namesakes)
         else:
             subjects = [one for one in namesakes if dirname(one.node.path) in homes and not _only_says_note(one)]
             is_note = _is_note(adr, subjects, at_home=dirname(adr.node.path) in homes)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from sidecar.formats import markdown
 from sidecar.formats.adr.status import status_of
 from sidecar.formats.markdown import Block, plain, without_comments
 from sidecar.model.records import Role, Section
@@ -11,6 +12,7 @@ from sidecar.model.records import Role, Section
 # The first pattern to match the start of a heading names its topic.
 _TOPICS = {
     "status": r"(current |decision |adr |document |record |approval )?(status|state|stage|estado|statut|stato"
+    r"|durum|stav|tila|statusz|állapot|situação|trạng thái|สถานะ|وضعیت|الحالة|סטטוס|κατάσταση|стан"
     r"|ステータス|状態|状态|狀態|상태|статус)( of th(is|e) (decision|adr|record|document))?$",
     "date": r"(decision |creation )?(date|datum|fecha|data|日付|日期|날짜|дата)$|(created|decided)( on| at)?$|決定日$"
     r"|결정일$"
@@ -30,11 +32,12 @@ _TOPICS = {
     r"|betrachtete optionen|opciones|opções|options envisagées",
     "context": r"context|background|problem|motivation|(decision )?drivers|forces|issue$|kontext|背景|課題|コンテキスト"
     r"|文脈|上下文|배경|맥락|컨텍스트|контекст",
-    "rationale": r"(decision )?(rationale|reasons?|reasoning|justification)\b|why( this( \w+)?)?$|argument$|原因$"
-    r"|begründung|grund$|razonamiento|motivazione|motivo$|justificaci"
+    "rationale": r"(decision )?(rationale|reasons?|reasoning|justification)\b|why( this( \w+)?| it matters)?$"
+    r"|argument$|原因$|begründung|grund$|razonamiento|motivazione|motivo$|justificaci"
     r"|justificativa|理由|根拠|근거|이유|обоснование",
     "decision": r"(the |our |final |proposed |architectur\w+ )?(decisions?|solution|proposal|resolution)"
-    r"($|:| outcome| made| summary| record| and | \(| \d| [-—–])|outcome$|chosen\b|(choice|what|decided)$|entscheidung"
+    r"($|:| outcome| made| summary| record| and | \(| \d| [-—–])|outcome$|chosen\b|((\w+ )?choice|what|decided)$"
+    r"|entscheidung"
     r"|décision|decisión"
     r"|recommendation$|(recommended|selected|preferred) (option|approach|solution)$"
     r"|decisão|decisione|決定|决策|决定|결정|решение",
@@ -144,6 +147,11 @@ def labelled(block: Block) -> list[tuple[str, str]]:
             return list(zip(header, rows[-1], strict=False)) if rows else []
         is_legend = len(rows) > 1 and topic_of(header[0]) == "status" and not status_of(header[-1])
         return [] if is_legend else [(row[0], row[-1]) for row in block.rows]
+    if block.text.startswith("|"):  # a table with no rule under its header
+        first, _, rest = block.text.partition("\n")
+        return [
+            pair for table in markdown.blocks(f"{first}\n|-|\n{rest}")[:1] if table.rows for pair in labelled(table)
+        ]
     pairs: list[tuple[str, list[str]]] = []
     for line in re.split(
         r"\n|<br ?/?>| [|·•/] (?=\*\*|\w+:)| (?=\*\*\w+(?::\*\*|\*\*:))", without_comments(block.text)

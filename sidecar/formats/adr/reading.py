@@ -10,9 +10,21 @@ from typing import Any
 from msgspec.structs import replace
 
 from sidecar.formats import config, conflicts, dates, fields, front_matter, markdown
-from sidecar.formats.adr import entries, links, log_files, metadata, names, options, outline, status, substance, summary
+from sidecar.formats.adr import (
+    beside,
+    entries,
+    links,
+    log_files,
+    metadata,
+    names,
+    options,
+    outline,
+    status,
+    substance,
+    summary,
+)
 from sidecar.formats.adr.entries import Entry
-from sidecar.formats.adr.lineage import Adr, Link
+from sidecar.formats.adr.lineage import Adr, Beside, Link
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.adr.outline import Part, topic_of
 from sidecar.formats.errors import LineError
@@ -27,7 +39,10 @@ _DOUBTFUL_LOG = (
     "Most of its sections have no id, date or decision field, so it is not read as a log. "
     f"If each of them is a decision, add it to adr.logs in {config.PATH}."
 )
-_MANY_IN_ONE = f"It holds several decisions, so it is not read as one ADR. Add it to adr.logs in {config.PATH}."
+_ONLY_TOPICS = (
+    "Each numbered section is read as a decision, though its heading only names a topic. "
+    f"Add the file to adr.logs in {config.PATH} if that is right, or else to adr.exclude."
+)
 _DOUBTFUL_RECORD = (
     "It has a status but no section named Decision, so it is not read as an ADR. "
     f"If it is one, add its folder to adr.folders in {config.PATH}."
@@ -38,10 +53,14 @@ class Reading(Value, frozen=True):
     adrs: tuple[Adr, ...] = ()
     notice: str = ""
     """What was left out that someone may have expected."""
+    beside: tuple[Beside, ...] = ()
+    """The statuses that it gives to other files' records."""
 
 
 def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Reading:
     """The records in a file: one, the entries of a log, or none."""
+    if needed == Evidence.METADATA:
+        return Reading(beside=tuple(beside.in_metadata(path, _header(text))))
     converted = _as_markdown(path, text := markdown.without_colours(text))
     header, body = front_matter.split(converted)
     data = _header(header)
@@ -51,15 +70,20 @@ def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Reading:
         lines = [*body.split("\n"), *header.split("\n")]
         if any(line.startswith("<<<<<<<") and n not in code for n, line in enumerate(lines)):
             raise LineError("It has merge conflict markers. Resolve them by hand.", conflicts.first_line(text))
+    found = _records(path, text, data, body, blocks, needed)
+    return replace(found, beside=tuple(beside.in_index(path, blocks))) if needed == Evidence.ENTRIES else found
+
+
+def _records(path: str, text: str, data: dict[str, Any], body: str, blocks: list[Block], needed: Evidence) -> Reading:
     log = log_files.as_log(path, body, blocks, needed)
-    if log and (needed == Evidence.DECLARED_LOG or not log.is_doubtful):
+    is_guessed = needed != Evidence.DECLARED_LOG
+    if log and not (is_guessed and log.is_doubtful):
         place = log_files.placing(path, text, body)
-        return Reading(tuple(_entries(path, log.entries, place)), log_files.left_out(log, body, blocks, place))
+        told = [log_files.left_out(log, body, blocks, place), _ONLY_TOPICS * (log.has_topics and is_guessed)]
+        return Reading(tuple(_entries(path, log.entries, place)), " ".join(filter(None, told)))
     if needed == Evidence.ENTRIES and names.is_log(path):  # a lone record may have such a name too
         needed = Evidence.BOTH
     adr = _record(path, data, body, blocks, needed) if needed < Evidence.ENTRIES else None
-    if adr and not adr.is_complete and log_files.holds_many(path, body, blocks):
-        return Reading(notice=_MANY_IN_ONE)
     if adr:
         return Reading((adr,))
     if log:
@@ -91,6 +115,8 @@ def _entries(path: str, found: list[Entry], place: Callable[[int, str], int]) ->
         handle = entry.handle or "-".join(filter(None, ["adr", day, names.slug(title, 3) or f"x{change_id[:6]}"]))
         node = Node(change_id=change_id, id=handle, title=title, path=path, entry=key, created_at=entry.date)
         adr = _filled(replace(node, line=place(entry.line, title)), {}, body, parts, entry.status)
+        if not entry.handle and status.is_placeholder(adr.node.status_text):  # the format, shown as an entry
+            continue
         pointers = entry.opening if entry.form == "heading" and entry.has_fields else f"{entry.opening} {body[:300]}"
         files = (link for link in links.mentions(pointers) if link.file)
         own = [Link(one.file, "") for one in files if one.file in entry.opening or one.handle == handle]
@@ -144,6 +170,9 @@ def _filled(node: Node, data: dict[str, Any], body: str, parts: list[Part], grou
     stated = "" if unsure else "proposed" if status.is_placeholder(said) else status.status_of(said)
     unknown = status.own_words(said) if re.search(r"[^\W\d]", said) else ""
     unknown = " ".join(names.words(re.split(r"\(| by | on \d", unsure)[0])[:4]) or unknown
+    replaced_by = metadata.replaced_by(pairs)
+    if stated in ("active", "") and not unsure and metadata.names_a_successor(replaced_by):
+        stated, said = "superseded", f"Superseded by {replaced_by}"
     dated = [*(value for topic, value in pairs if topic == "date"), node.created_at if node.entry else "", said[:40]]
     day = next(filter(None, map(dates.find, dated)), node.created_at)
     scope = next((data[key] for key in _SCOPE_KEYS if isinstance(data.get(key), str)), "")
@@ -167,7 +196,8 @@ def _filled(node: Node, data: dict[str, Any], body: str, parts: list[Part], grou
     mentions = links.mentions("\n".join([*(value for _, value in pairs), *texts]))
     started = next((dates.find(value) for topic, value in pairs if topic == "started"), "")
     adr = Adr(node, tuple(dict.fromkeys(claims)), tuple(mentions), links.first_named(written))
-    return replace(adr, started=started, replaced_by=metadata.replaced_by(pairs))
+    adr = replace(adr, started=started, replaced_by=replaced_by, fields=metadata.short_fields(data, parts))
+    return adr if node.entry else replace(adr, maybe_replaced_by=metadata.named_in_notes(parts))
 
 
 def _status_by_folder(path: str) -> str:

@@ -7,28 +7,32 @@ PARTLY = r"partial(?:ly)?|partly|in part|largely|mostly|partiellement|parcialmen
 _NOT = r"(?:not|never|nicht|non?|não|не) "
 _ACCEPTED = (
     r"accepted|approved|adopted|akzeptiert|angenommen|acept\w+|aprobad\w|accepté\w*|aceit\w+|aprovad\w|принят\w*"
+    r"|accettat\w|approvat\w|geaccepteerd|aanvaard|accepterad|(?:za)?akceptowan\w|przyjęt\w|kabul|diterima|прийнят\w*"
 )
 _ACCEPTED_CJK = "決定|承認|採用|採択|接受|采纳|批准|승인|채택"
 # Whichever comes first in the text is the status: "Proposed, see why this is not Accepted" is proposed.
 _STATUSES = {
     "proposed": r"propos\w+|draft|pending|provisional|on hold|open|review|discussion|consideration|rfc|wip|deferred"
+    r"|submitted|future(?= decisions)|в планах"
     r"|idea|planned|exploring|postponed|suspended|parked|stagnant|tentative|undecided|tbd|awaiting"
     r"|not (?:yet )?implemented"
     rf"|(?:not yet|to be) (?:{_ACCEPTED}|decided)|vorgeschlagen|entwurf|brouillon|propuest\w|borrador|pendi?ente"
-    rf"|rascunho|предлож\w+|черновик|[未待미](?:{_ACCEPTED_CJK})|承認待ち|提案|検討中|保留|提议|草案|草稿|제안",
+    rf"|rascunho|предлож\w+|черновик|[未待미](?:{_ACCEPTED_CJK})|承認待ち|提案|検討中|未決|미결정|önerildi|voorgesteld|proponowan\w|diusulkan|保留|提议|草案|草稿|제안",
     "rejected": rf"rejected|declined|denied|{_NOT}(?:{_ACCEPTED})|won'?t (?:do|fix)|abgelehnt|verworfen|rechazad\w"
-    r"|rejeté\w*|refusé\w*|rejeitad\w|отклон\w+|却下|不採用|不采纳|見送り|拒绝|否决|거부|기각",
+    r"|rejeté\w*|refusé\w*|rejeitad\w|отклон\w+|відхилен\w*|rifiutat\w|afgewezen|odrzucon\w|reddedildi|ditolak"
+    r"|却下|不採用|不采纳|見送り|拒绝|否决|거부|기각",
     "active": rf"{_ACCEPTED}|{_ACCEPTED_CJK}|active|implemented|shipped|decided|done|final|completed?|agreed|amended"
     r"|in effect|in force|living|locked|settled|resolved|confirmed|ratified|binding|current|applied|deployed|released"
     r"|live"
     r"|recommended|implementable|ready for release|采用|merged|enforced|finali[sz]ed|standing|vigente|resuelt\w|aktiv"
-    r"|действует"
+    r"|действует|kept|implementad\w|decidid\w|entschieden|umgesetzt|完了|已完成|완료"
     r"|有效|生效|已实[施现]|確定|确定|확정",
     "abandoned": r"reverted|reversed|abandon\w+|withdrawn|cancell?ed|rolled back|discontinued|revoked|dropped"
+    r"|discarded"
     r"|zurückgezogen|撤回|撤销"
     r"|取り下げ",
     "superseded": rf"{SUPERSEDED}|ersetzt|abgelöst|reemplazad\w|sustituid\w|supersedid\w|superad\w|remplacé\w*"
-    r"|zastąpion\w|substituíd\w|замен\w+|置換|置き換え|取代|替代|대체",
+    r"|zastąpion\w|sostituit\w|substituíd\w|замен\w+|置換|置き換え|取代|替代|대체",
     "deprecated": r"deprecated|obsolete|retired|archived|outdated|invalidated|inactive|no longer \w+|veraltet|überholt"
     r"|obsol[eè]t\w"
     r"|deprec[ai]+d\w|déprécié\w*|устарел\w*|廃止|非推奨|弃用|废弃|폐기",
@@ -76,6 +80,12 @@ def is_out_of_force(text: str) -> bool:
     """A value that is no more than a word for a record out of force."""
     word = _CLAUSE_END.split(re.split(r" by | (?:on )?\d", text[:200].lower())[0])[0].strip()
     return is_only_a_status(word) and status_of(word) != "active" and not _FILLS_ANY_FIELD.search(word)
+
+
+def is_verdict(text: str) -> bool:
+    """A word such as `Accepted` or `Rejected`. `Done` and `Pending` are said of much besides a record."""
+    is_outcome = status_of(text) in ("rejected", "superseded", "deprecated") or re.match(_ACCEPTED, text.lower())
+    return bool(is_outcome) and is_only_a_status(text.partition("→")[0])
 
 
 def own_words(text: str) -> str:

@@ -86,6 +86,9 @@ class Discovery:
             from sidecar.checks.globs import matches
 
             files = {path: needed for path, needed in files.items() if not matches(self._settings.exclude, path)}
+        for path in (path for path in documents if path.endswith((".yaml", ".yml")) and path not in files):
+            if files.get(names.described_by(path), Evidence.ENTRIES) < Evidence.ENTRIES and config.FOLDER not in path:
+                files[path] = Evidence.METADATA
         for path in files:
             while (path := posixpath.dirname(path)) not in self._folders:
                 self._folders[path] = listing(self._root, path)[0]

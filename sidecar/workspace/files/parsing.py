@@ -82,7 +82,7 @@ class FileReader:
             file = real_path(self._root, path)
             if not os.path.isfile(file) or (not path.startswith(config.FOLDER) and os.path.islink(self._root / path)):
                 return _File(now, needed)  # a link to an ADR is not another ADR
-            text = read_text(file, _limit(path))
+            text = read_text(file, _limit(path), exactly=path.startswith(config.FOLDER))  # an ADR is never rewritten
         except (DecideError, OSError) as error:
             message = f"It can't be read: {error.strerror}." if isinstance(error, OSError) else str(error)
             return _File(now, needed, parsed=unreadable(Problem(path, message), needed))

@@ -10,10 +10,11 @@ from sidecar.disk.files import inside, read_text
 from sidecar.disk.repo_text import text_at
 from sidecar.formats import conflicts, decision_file, fields, front_matter, graph_file, overlay
 from sidecar.formats.adr import names, reading
+from sidecar.formats.adr.lineage import Adr
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.assembly import OVERLAYS, Assembly, Parsed, unreadable
 from sidecar.formats.config import FOLDER, GRAPH
-from sidecar.formats.errors import KeyedError
+from sidecar.formats.errors import KeyedError, LineError
 from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.limits import IMPORT_BYTES, RECORD_BYTES
 from sidecar.model.records import Entity, Node
@@ -32,7 +33,8 @@ def parse(path: str, text: str, needed: Evidence) -> Parsed:
         if path.startswith(f"{FOLDER}/") and not _is_adr(path, text):
             return Parsed(decision=decision_file.read(path, text))
         found = reading.read(path, text, needed)
-        return Parsed(found.adrs, notice=Problem(path, found.notice) if found.notice else None)
+        notice = " ".join(filter(None, [found.notice, _lost_letters(text, found.adrs)]))
+        return Parsed(found.adrs, notice=Problem(path, notice) if notice else None, beside=found.beside)
     except DecideError as error:
         return unreadable(Problem(path, str(error), _line_of(error, path, text)), needed)
 
@@ -42,6 +44,16 @@ def _line_of(error: DecideError, path: str, text: str) -> int:
         return getattr(error, "line", 1)
     header = text if path.startswith(f"{OVERLAYS}/") else front_matter.split(text)[0]
     return text.count("\n", 0, text.find(header)) + front_matter.line_of(header, error.keys, fields.field_name)
+
+
+def _lost_letters(text: str, adrs: tuple[Adr, ...]) -> str:
+    """A record that lacks a few accents still says what it did. A check with a gap, or a text with many, may not."""
+    if (first := text.find("\ufffd")) < 0:
+        return ""
+    is_in_a_check = any("\ufffd" in repr((adr.node.checks, adr.node.files)) for adr in adrs)
+    if is_in_a_check or 20 * (text.count("\ufffd") + text.count("\0")) > len(text):
+        raise LineError("It is not UTF-8 text. Save it as UTF-8.", text.count("\n", 0, first) + 1)
+    return "Some of its bytes are not UTF-8, and show as \ufffd. Save it as UTF-8." if adrs else ""
 
 
 def _graph_in(text: str) -> tuple[Entity, ...]:
@@ -78,7 +90,11 @@ def read_elsewhere(target: Path, *, trust_folder: bool = True) -> tuple[list[Nod
         try:
             if needed is not None and (real := inside(folder, str(file))).is_file():
                 files.append(
-                    parse(own if own.startswith(f"{FOLDER}/") else path, read_text(real, RECORD_BYTES), needed)
+                    parse(
+                        own if own.startswith(f"{FOLDER}/") else path,
+                        read_text(real, RECORD_BYTES, exactly=own.startswith(FOLDER)),
+                        needed,
+                    )
                 )
         except (DecideError, OSError) as error:
             files.append(Parsed(problem=Problem(path, str(error))))
