@@ -1,11 +1,12 @@
-"""Compare `decide lint` with import-linter or dependency-cruiser on one rule: the files flagged, and the time.
+"""Compare `decide lint` with import-linter, tach or dependency-cruiser on one rule: the files flagged, and the time.
 
     import_peers.py LINT_IMPORTS SITE --package django --source django/core django/utils --forbid django/db
+    import_peers.py TACH SITE --package django --source django/core django/utils --forbid django/db
     import_peers.py DEPCRUISE REPOSITORY --cruise apps/web/src --tsconfig apps/web/tsconfig.app.json \\
         --source apps/web/src/features --forbid apps/web/src/app
 
 Install the peers outside this project; dependency-cruiser needs `typescript` beside it. Folders are given from the top
-of the code, which is copied and left as it is. Times are medians of whole processes, and neither peer uses its cache.
+of the code, which is copied and left as it is. Times are medians of whole processes, and no peer uses a cache.
 It exits with 1 if the files differ.
 """
 
@@ -75,6 +76,30 @@ def import_linter(root: Path, options: argparse.Namespace, environment: dict[str
     return flagged
 
 
+def tach(root: Path, options: argparse.Namespace, environment: dict[str, str]) -> Flagged:
+    top = (root / options.package).parent
+
+    def module(folder: str) -> str:
+        return json.dumps(".".join((root / folder).relative_to(top).parts))
+
+    (root / "tach.toml").write_text(
+        f"source_roots = [{json.dumps(os.path.relpath(top, root))}]\nexclude = []\n"
+        f"ignore_type_checking_imports = {json.dumps(options.ignore_types)}\n"
+        f"[[modules]]\npath = {module(options.forbid)}\n"
+        + "".join(
+            f"[[modules]]\npath = {module(folder)}\ncannot_depend_on = [{module(options.forbid)}]\n"
+            for folder in options.source
+        )
+    )
+
+    def flagged() -> set[str]:
+        report = json.loads(run(options.peer, "check", "--output", "json", cwd=root, variables=environment))
+        errors = (one["Located"] for one in report if "Located" in one and one["Located"]["severity"] == "Error")
+        return {os.path.relpath(root / one["file_path"], root) for one in errors}
+
+    return flagged
+
+
 def dependency_cruiser(root: Path, options: argparse.Namespace, environment: dict[str, str]) -> Flagged:
     project = (root / options.tsconfig).parent  # it reads a tsconfig's paths from where it is run
 
@@ -105,10 +130,10 @@ def dependency_cruiser(root: Path, options: argparse.Namespace, environment: dic
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("peer", type=os.path.abspath, help="the program lint-imports, or depcruise")
+    parser.add_argument("peer", type=os.path.abspath, help="the program lint-imports, tach or depcruise")
     parser.add_argument("code", type=Path, help="a repository, or an unpacked wheel")
     which = parser.add_mutually_exclusive_group(required=True)
-    which.add_argument("--package", help="for import-linter: the root package's folder")
+    which.add_argument("--package", help="for import-linter and tach: the root package's folder")
     which.add_argument("--cruise", help="for dependency-cruiser: the folder that it reads")
     parser.add_argument("--tsconfig", default="tsconfig.json")
     parser.add_argument("--source", nargs="+", required=True, help="the folders that may not import")
@@ -122,6 +147,8 @@ def main() -> int:
         shutil.copytree(options.code, root, symlinks=True, ignore=shutil.ignore_patterns(".git", "node_modules"))
         environment = variables(root.parent / "home", DECIDE_HOME=str(root.parent / "decide"))
         name, peer = ("import-linter", import_linter) if options.package else ("dependency-cruiser", dependency_cruiser)
+        if Path(options.peer).stem == "tach":
+            name, peer = "tach", tach
         contenders = {"decide": ours(root, options, environment), name: peer(root, options, environment)}
         mine, theirs = (flagged() for flagged in contenders.values())
         print(f"Files flagged: decide {len(mine)}, {name} {len(theirs)}, both {len(mine & theirs)}")
