@@ -130,6 +130,7 @@ def gaps(call: "JudgedCall") -> str:
         (call.homeless, "{} is in no git repository, so no project's decisions were checked."),
     )
     said = [sentence.format(_names(paths)) for paths, sentence in sentences if paths]
+    said += [line(sentence, 500) for sentence in call.unchecked[:_PLACES]]
     return "\n".join(filter(None, [*said, unreadable(call.problems)]))
 
 

@@ -118,6 +118,17 @@ async def test_an_import_that_leads_nowhere_is_named_once(shop):
         assert "tsconfig.json can't be read" in reply["notice"]
 
 
+def test_the_hook_says_once_what_it_passed_over(shop):
+    def told(text):
+        return Session(shop).tool("Write", "ui/c.ts", content=text).get("systemMessage", "")
+
+    assert "Imports of `store` went unchecked" in told('import "store/rows";')
+    assert told('import "store/columns";') == ""
+    shop.write("package.json", "{")
+    assert told('import "react";') == "package.json can't be read, so imports that need it went unchecked."
+    assert told('import "react";') == ""
+
+
 SIBLINGS = {"kind": "integer", "follows": {"kind": "string", "stopBy": "end"}}
 
 

@@ -29,6 +29,8 @@ class JudgedCall(Struct):
     """Files that checks cover, where the call doesn't say what it will write."""
     homeless: list[str] = field(default_factory=list)
     """Files for which no project was found."""
+    unchecked: list[str] = field(default_factory=list)
+    """A sentence for each thing that the checks had to pass over, the first time in a conversation."""
     problems: list[Problem] = field(default_factory=list)
     weakened: list[Weakening] = field(default_factory=list)
     policy: str = "allow"
@@ -87,6 +89,8 @@ def _judge_in(
     call.breaches += edits.breaches(snapshot, _not_moved(snapshot, findings, made, moves))
     for path in {finding.path for finding in findings if finding.blocks} & made.keys():
         conversation.deny((project.root or folder) / path, made[path].after or "")
+    passed_over = (sentence for verdict in verdicts.values() for sentence in verdict.unchecked)
+    call.unchecked += [sentence for sentence in passed_over if conversation.first("unchecked", sentence)]
     call.held |= {path: verdict.held for path, verdict in verdicts.items() if verdict.held}
     if not call.blocks and (weakened := guard.of_edits(snapshot, made, moves, conversation)):
         call.weakened += weakened
