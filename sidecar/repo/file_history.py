@@ -1,14 +1,17 @@
 """Which files have been committed under a folder, and what they held."""
 
 import os
+import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from sidecar.repo import changes
 from sidecar.repo.checkout import Checkout
 
 INDEX = ":"
 """Stands for what is staged, where a commit is asked for."""
 _MOST_COMMITS = 10_000
+_MOST_STEPS = 200
 _LOG = (
     "-c",
     "protocol.allow=never",
@@ -55,13 +58,39 @@ def values_at(checkout: Checkout, commit: str, folder: str, field: str) -> set[s
     return set(re.findall(rf"(?m)^{field}:{_VALUE}", found))
 
 
-def blobs_at(checkout: Checkout, commit: str, *under: str) -> dict[str, str]:
-    """The id of each plain file's content in a commit, by path."""
-    if commit == INDEX:
-        staged = (entry.split("\t", 1) for entry in checkout.paths("ls-files", "-z", "--stage", "--", *under))
-        return {path: about.split()[1] for about, path in staged if about.startswith("100")}
-    entries = (entry.split("\t", 1) for entry in checkout.paths("ls-tree", "-r", "-z", commit, "--", *under))
-    return {path: about.split()[2] for about, path in entries if about.startswith("100")}
+def blobs_at(checkout: Checkout, commit: str, *under: str, followed: tuple[str, ...] = ()) -> dict[str, str]:
+    """The id of each plain file's content in a commit, by path.
+
+    Links at or in the `followed` paths stand for what they lead to in that commit, as they do on the disk.
+    """
+    listing = ("ls-files", "-z", "--stage") if commit == INDEX else ("ls-tree", "-r", "-z", commit)
+    blobs, links = dict[str, str](), dict[str, str]()
+    for about, path in (entry.split("\t", 1) for entry in checkout.paths(*listing, "--", *under)):
+        if about.startswith(("100", "120")):
+            (blobs if about.startswith("100") else links)[path] = about.split()[1 if commit == INDEX else 2]
+    waiting = [path for path in links if path.partition("/")[0] in followed]
+    targets = dict(zip(links, changes.blobs(checkout, links.values()), strict=True)) if waiting else {}
+    for name in waiting:
+        real = _real_path(name, targets)
+        if real in blobs:
+            blobs[name] = blobs[real]
+        elif name in followed:  # no other link to a folder is followed
+            blobs |= {name + path.removeprefix(real): blobs[path] for path in blobs if path.startswith(f"{real}/")}
+            waiting += [name + path.removeprefix(real) for path in links if path.startswith(f"{real}/")]
+    return blobs
+
+
+def _real_path(path: str, targets: Mapping[str, bytes | None]) -> str:
+    """Empty for a loop."""
+    done, parts = "", path.split("/")
+    for _ in range(_MOST_STEPS):
+        if not parts:
+            return done
+        if target := targets.get(step := posixpath.normpath(posixpath.join(done, parts.pop(0) or "."))):
+            parts[:0] = os.fsdecode(target).split("/")
+        else:
+            done = step
+    return ""
 
 
 def left_out(checkout: Checkout) -> dict[str, str]:

@@ -48,6 +48,9 @@ def test_a_violation_that_leaves_is_told_from_new_code_that_is_allowed(store):
         (moved, {"src/main.py": "from lib.net import fetch\n", "lib/net.py": BAD + FETCH + REST}),
         (moved, {"src/report.py": REST, "lib/net.py": REPORT}),
         (moved, {"src/report.py": REPORT + REST.replace(step, ""), "lib/net.py": step + "    print(cart)\n"}),
+        (moved, {"src/sdk.py": "from net import download\n" + REST, "lib/net.py": REWRITTEN}),
+        (moved, {"src/new.py": "from lib.net import requests\n", "lib/net.py": REWRITTEN}),
+        (moved, {"src/new.py": "import lib.net\n", "lib/net.py": BAD}),
         ("", {"src/main.py": "from lib.net import download\n", "lib/net.py": REWRITTEN}),
         ("", {"src/sdk.py": REST, "tests/test_api.py": REWRITTEN}),
         ("", {"src/sdk.py": None, "tests/test_api.py": REWRITTEN}),
@@ -110,6 +113,35 @@ def test_an_older_link_counts_once_its_file_breaks_the_check(store):
     assert reported(store, "--diff", "HEAD~") == []
     store.write("lib/net.py", BAD + BODY)
     assert reported(store) == ["hidden src/lib"]
+
+
+def test_a_link_to_what_may_not_be_imported(shop):
+    apply(shop, {FILE: decision({"kind": "depends", "match": "db/**", "files": ["src/**"]}), "db/rows.py": BODY})
+    shop.commit()
+    (shop.root / "store").symlink_to("db")
+    assert reported(shop) == ["hidden store"]
+
+
+def test_the_body_of_a_checked_symbol_may_not_move_next_door(shop):
+    apply(shop, {FILE: decision(PRINT | {"files": ["src/app.py::load"]})})
+    head, body = "def load(cart):\n", "    lines = cart.lines()\n    return sum(lines)\n"
+    shop.write("src/app.py", head + body)
+    shop.commit()
+    cases = [
+        ("moved src/app.py", {"src/app.py": head + "    return read(cart)\ndef read(cart):\n    print(1)\n" + body}),
+        ("", {"src/app.py": head + body + "def show(cart):\n    print(1)\n" + body}),
+    ]
+    expect(shop, cases)
+
+
+@pytest.mark.parametrize(("link", "target"), [(".decisions", "rules"), (FILE, "../rules")])
+def test_a_decision_behind_a_link_is_compared_too(shop, link, target):
+    shop.git("mv", link, "rules")
+    (shop.root / link).symlink_to(target)
+    shop.commit()
+    assert reported(shop, "--diff", "HEAD~") == []
+    (shop.root / FILE).write_text(decision())
+    assert reported(shop) == [f"removed {FILE}"]
 
 
 def test_repositories_within(store):

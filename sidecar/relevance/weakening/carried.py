@@ -12,6 +12,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from sidecar.checks import globs
 from sidecar.checks.reading import Tree
 from sidecar.checks.resolve.dependencies import dependencies
 from sidecar.checks.rule import IMPORT_KINDS, WHOLE_FILE, Rule, Violation
@@ -22,6 +23,8 @@ from sidecar.relevance.weakening.edits import Edit, Edits, family_of
 from sidecar.relevance.weakening.sides import Change, for_each_decision
 
 _MOST_FILES = 500
+_ANY_FOLDERS = ("__init__", "index", "mod", "main", "utils")
+"""Two files of such a name have nothing in common."""
 
 
 class _Everywhere:
@@ -53,19 +56,24 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
         had = Counter(id(one.rule) for one in book.judged(origin.was, before))
         return had - Counter(id(one.rule) for one in book.judged(origin.now, after)) if had and origin.new else had
 
-    for here in (one for one in edits.all if origins and one.new and edits.is_short_of_a_check(one.new)):
-        for rule, arrivals in _arrivals(change, everywhere, here):
-            for origin in origins:
-                if family_of(origin.old) != family_of(here.new) or not rule.covers(origin.old) or not origin.lost:
-                    continue
-                had_it = id(rule) in shed(origin)
+    def explained(here: Edit, rule: Rule, arrivals: list[Violation]) -> Iterator[tuple[list[Violation], str]]:
+        for origin in origins:
+            if family_of(origin.old) == family_of(here.new) and rule.covers(origin.old):
+                had_it = bool(origin.lost) and id(rule) in shed(origin)
                 passing = [one for one in arrivals if _came_from(edits, origin, here, one, had_it=had_it)]
-                if passing and not _is_at_home(change, everywhere, rule, here.new):
-                    how = (
-                        f"was refused in {origin.old} is now in" if origin.refused else f"was in {origin.old} is now in"
-                    )
-                    message = f"Code that {how} {here.new}, where {{}} doesn't reach it."
-                    yield from for_each_decision(passing, "moved", here.new, message)
+                how = "was refused in" if origin.refused else "was in"
+                place = "another part of it" if origin.old == here.new else here.new
+                yield passing, f"Code that {how} {origin.old} is now in {place}, where {{}} doesn't reach it."
+        for importer in (one for one in edits.importers(here.new) if rule.covers(one.new)):
+            passing = [one for one in arrivals if here.passes_on(one, importer)]
+            yield passing, f"{here.new} passes on to {importer.new} an import that {{}} forbids there."
+
+    is_near = origins or any(rule.covers(one.new) for one in edits.all if one.new for rule in everywhere.rules)
+    for here in (one for one in edits.all if is_near and one.new and edits.is_short_of_a_check(one.new)):
+        for rule, arrivals in _arrivals(change, everywhere, here):
+            passing, message = next((one for one in explained(here, rule, arrivals) if one[0]), ([], ""))
+            if passing and not _is_at_home(change, everywhere, rule, here.new):
+                yield from for_each_decision(passing, "moved", here.new, message)
 
 
 def _arrivals(change: Change, everywhere: _Everywhere, here: Edit) -> list[tuple[Rule, list[Violation]]]:
@@ -87,26 +95,28 @@ def _arrivals(change: Change, everywhere: _Everywhere, here: Edit) -> list[tuple
 
 def _came_from(edits: Edits, origin: Edit, here: Edit, violation: Violation, *, had_it: bool) -> bool:
     """If the origin `had_it` and lost it, any tie between the two will do. If not, it must be in code that moved."""
-    rule, brought = violation.rule, here.lines_from(origin)
-    if not had_it and (origin.refused or "::" in "".join(rule.files)):
+    rule, is_partial = violation.rule, bool(globs.symbols_for(violation.rule.files, origin.old))
+    if not had_it and (origin.refused or not (origin.lost or is_partial)):
         return False
     is_called = any(
         one.new == origin.new or origin.old in one.imported or (not origin.new and rule.covers(one.new))
         for one in edits.importers(here.new)
     )
-    if had_it and (is_called or origin.stem == here.stem != "__init__" or (not here.old and not here.code)):
+    if had_it and (is_called or origin.stem == here.stem not in _ANY_FOLDERS or not (here.old or here.code)):
         return True
-    needing = here.needing(violation)
+    needing, brought = here.needing(violation), here.lines_from(origin, rule)
     if had_it and len(brought) > 1 and not brought.isdisjoint(needing):
         return True
     for symbol in here.new_symbols:
         lines = {*range(symbol.line, symbol.end_line + 1)}
         if lines.isdisjoint(needing):
             continue
-        same = lines & brought - {symbol.line}
-        if symbol.name in origin.lost_names and (had_it or is_called or same):
+        if had_it and not origin.names_imported.isdisjoint((here.stem, symbol.name)):
             return True
-        if len(same) > 1 and 2 * len(same) >= len(lines & here.code.keys()):  # renamed on the way
+        same = lines & brought - {symbol.line}
+        if (had_it or (not is_partial and (is_called or same))) and symbol.name in origin.lost_names:
+            return True
+        if len(same) > 1 and 2 * len(same) >= len(lines & here.code.keys() - {symbol.line}):  # renamed on the way
             return True
     return False
 

@@ -6,13 +6,17 @@ Nothing is read until it is asked for, and no parsed file is kept.
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
+from sidecar.checks import globs
 from sidecar.checks.imports import imports_in
 from sidecar.checks.languages import language_of
 from sidecar.checks.resolve.dependencies import dependencies
-from sidecar.checks.rule import IMPORT_KINDS, Violation
+from sidecar.checks.rule import IMPORT_KINDS, Rule, Violation
 from sidecar.checks.source import Source, blanked, source_of
+from sidecar.checks.statements import Import
+from sidecar.checks.symbol_spans import governed
 from sidecar.checks.syntax import Symbol, symbols_in
 from sidecar.relevance.weakening.sides import Change
 
@@ -27,6 +31,14 @@ def lines_of(text: str | None) -> set[str]:
 def family_of(path: str) -> str:
     """The same for files between which code can move."""
     return (language.ecosystem or language.name) if (language := language_of(path)) else ""
+
+
+def _imports(source: Source) -> Sequence[Import]:
+    return imports_in(source) if source.language and source.language.ecosystem else ()
+
+
+def _governed(source: Source, rule: Rule) -> set[str]:
+    return lines_of("\n".join(source.text[start:end] for start, end in governed(source, rule)))
 
 
 class Edit:
@@ -68,8 +80,7 @@ class Edit:
     def code(self) -> dict[int, str]:
         """By number, the lines that say something: not comments, imports, brackets or a lone word."""
         source = self.now
-        imports = imports_in(source) if source.language and source.language.ecosystem else []
-        bare = blanked(source.code, ((one.start, one.end) for one in imports)).split("\n")
+        bare = blanked(source.code, ((one.start, one.end) for one in _imports(source))).split("\n")
         numbers = (number for number, line in enumerate(bare, 1) if len({*_NAME.findall(line)} - _KEYWORDS) > 1)
         return {number: source.lines[number - 1].strip() for number in numbers if number <= len(source.lines)}
 
@@ -98,13 +109,30 @@ class Edit:
     def imports_lost(self) -> set[str]:
         return self.imported - self.imports
 
+    @cached_property
+    def names_imported(self) -> set[str]:
+        """The words of its new imports, for where they can't be followed to a file."""
+        lines = (self.now.lines[one.line - 1] for one in _imports(self.now))
+        return {name for line in lines if line.strip() in self.gained for name in _NAME.findall(line)} - _KEYWORDS
+
+    def passes_on(self, violation: Violation, importer: "Edit") -> bool:
+        """Whether it only hands an import on to another file, which then has it as if it were its own."""
+        if violation.rule.check.kind not in IMPORT_KINDS:
+            return False
+        taken = (one for one, _ in dependencies(importer.now, self._change.after.tree, self.new.__eq__))
+        members = {one.module.rpartition(".")[2] for one in taken if one.is_member} - {self.stem}
+        return not self.code or not members.isdisjoint(self._names_in(violation))
+
     def is_mostly(self, origin: "Edit") -> bool:
         """Whether it has gained half of the lines that another file had."""
         return bool(origin.had) and 2 * len(origin.had & self.gained) >= len(origin.had)
 
-    def lines_from(self, origin: "Edit") -> set[int]:
-        """The lines of its code that left another file."""
-        arrived = origin.lost & self.gained
+    def lines_from(self, origin: "Edit", rule: Rule) -> set[int]:
+        """The lines of its code that left another file, or the symbols of a file that a rule is limited to."""
+        if globs.symbols_for(rule.files, origin.old):
+            arrived = _governed(origin.was, rule) - _governed(origin.now, rule)
+        else:
+            arrived = origin.lost & self.gained
         return {number for number, line in self.code.items() if line in arrived} if arrived else set()
 
     def needing(self, violation: Violation) -> set[int]:
@@ -112,10 +140,12 @@ class Edit:
         own = {*range(violation.start[0], violation.end[0] + 1)}
         if violation.rule.check.kind not in IMPORT_KINDS:
             return own
-        source = self.now
-        statement = source.text[source.offset(violation.start) : source.offset(violation.end)]
-        names = {*_NAME.findall(statement)} - _KEYWORDS
+        names = self._names_in(violation)
         return own | {number for number, line in self.code.items() if not names.isdisjoint(_NAME.findall(line))}
+
+    def _names_in(self, violation: Violation) -> set[str]:
+        source = self.now
+        return {*_NAME.findall(source.text[source.offset(violation.start) : source.offset(violation.end)])} - _KEYWORDS
 
 
 class Edits:

@@ -94,7 +94,7 @@ def _came_with_its_code(edits: Edits, old: _Waived, new: _Waived) -> bool:
         return False
     if now.rule.check.kind in _LINE_IS_THE_CODE or not here.code:
         return True
-    return here.is_mostly(origin) or not here.lines_from(origin).isdisjoint(here.needing(now))
+    return here.is_mostly(origin) or not here.lines_from(origin, was.rule).isdisjoint(here.needing(now))
 
 
 def _other_waivers(change: Change, old: Source | None, new: Source) -> Iterator[tuple[Rule, Waiver, list[Violation]]]:

@@ -7,14 +7,15 @@ from itertools import islice
 from pathlib import Path
 
 from sidecar.checks import globs, reading
+from sidecar.checks.languages import language_of
 from sidecar.checks.manifests import manifest_of
-from sidecar.checks.rule import OWN_FOLDER, Rule, Violation
+from sidecar.checks.rule import OWN_FOLDER, Rule, Violation, is_in
 from sidecar.checks.source import Source
 from sidecar.disk.files import inside
 from sidecar.model.errors import RefusedError
 from sidecar.model.limits import CHECKED_FILE_BYTES, MB
 from sidecar.model.weakening import Weakening
-from sidecar.relevance.weakening.edits import Edits, family_of, lines_of
+from sidecar.relevance.weakening.edits import Edits, lines_of
 from sidecar.relevance.weakening.escapes import had_it_stayed
 from sidecar.relevance.weakening.sides import Change, for_each_decision, weakening
 from sidecar.repo.checkout import Checkout
@@ -42,11 +43,14 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
             yield from _linked(change, edits, checkout.root, path)
 
 
+def _is_code(path: str) -> bool:
+    return bool((language := language_of(path)) and language.is_code)
+
+
 def _unreadable(change: Change, path: str) -> Iterator[Weakening]:
     """Checks skip a file that is too large, or that has a NUL near its start."""
     book, tree = change.before.book, change.after.tree
-    language = Source(path, "").language
-    text = tree.text(path) if language and language.is_code else ""
+    text = tree.text(path) if _is_code(path) else ""
     if text and reading.is_binary(text):
         passing = book.violations(Source(path, text.replace("\0", "")), tree)
         message = f"{path} is not UTF-8 text, so {{}} no longer checks it."
@@ -118,10 +122,20 @@ def _linked(change: Change, edits: Edits, root: Path, path: str) -> Iterator[Wea
         return
     passing: list[Violation] = []
     written = {one.new: one for one in edits.all if one.new}
-    for seen, real in _behind(change, root, path, path, None if is_new else list(written), set()):
+    behind = list(_behind(change, root, path, path, None if is_new else list(written), set()))
+    code = [real for _, real in behind if is_new and _is_code(real) and change.after.tree.is_file(real)]
+    guarding = (rule for rule in change.before.book.rules if any(_guards(rule, real) for real in code))
+    yield from _beyond(guarding, path, "is a link, through which imports aren't followed")
+    for seen, real in behind:
         if change.before.book.covers(seen):
             passing += had_it_stayed(change, seen, real, () if is_new else lines_of(written[real].was.text))
     yield from for_each_decision(passing, "hidden", path, f"{path} is a link to code that {{}} doesn't cover.")
+
+
+def _guards(rule: Rule, path: str) -> bool:
+    """Whether a rule says who may import a file."""
+    check = rule.check
+    return check.kind in ("depends", "layers", "independent") and is_in(check.layers or (check.match,), path)
 
 
 def _target(root: Path, link: str) -> str | None:
@@ -154,7 +168,7 @@ def _aimed_at(change: Change, path: str) -> Iterator[Rule]:
     for old, new in change.paths:
         if not new and f"{old}/".startswith(f"{path}/"):
             yield from book.covering(old)
-    if family_of(path):
+    if _is_code(path):
         yield from book.covering(path)
-    for ending in {posixpath.splitext(one)[1] for one in change.after.tree.paths() if family_of(one)}:
+    for ending in {posixpath.splitext(one)[1] for one in change.after.tree.paths() if _is_code(one)}:
         yield from (rule for rule in book.covering(f"{path}/_{ending}") if not rule.covers(f"_/_{ending}"))

@@ -38,8 +38,10 @@ class Discovery:
         self._commit = commit
         self._texts = texts
         self._blobs: dict[str, str] = {}
-        if checkout:
-            self._blobs = file_history.blobs_at(checkout, commit) if commit else file_history.left_out(checkout)
+        if checkout and commit:
+            self._blobs = file_history.blobs_at(checkout, commit, followed=(config.FOLDER, _ADR_TOOLS_FILE))
+        elif checkout:
+            self._blobs = file_history.left_out(checkout)
         self._root = root
         self._checkout = checkout
         self._problems: list[Problem] = []
