@@ -21,6 +21,7 @@ def home(tmp_path, monkeypatch):
     path = tmp_path / "decide-home"
     monkeypatch.setenv("DECIDE_HOME", str(path))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no-models"))
     config = tmp_path / "gitconfig"

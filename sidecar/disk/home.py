@@ -11,6 +11,11 @@ def digest(path: Path) -> str:
     return sha256(os.fsencode(os.path.normcase(path))).hexdigest()[:20]
 
 
+def revoked_tokens() -> Path:
+    """The one folder outside `DECIDE_HOME`, so that putting back an older copy of that undoes no revocation."""
+    return Path(os.path.expanduser(os.environ.get("XDG_STATE_HOME") or "~/.local/state"), "decide", "revoked-tokens")
+
+
 class Home:
     def __init__(self, path: Path | None = None) -> None:
         self.path = Path(os.path.abspath(path or os.path.expanduser(os.environ.get("DECIDE_HOME") or "~/.decide")))

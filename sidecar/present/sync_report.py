@@ -17,6 +17,7 @@ def as_json(done: Synced) -> Json:
         "onOtherBranches": done.left.elsewhere,
         "written": done.written,
         "repaired": done.repaired,
+        "unstaged": done.unstaged,
         "overruled": done.overruled,
         "problems": [{"line": problem.line, **fields(problem)} for problem in done.problems],
     }
@@ -40,7 +41,8 @@ def summary(done: Synced) -> str:
         advice = "Commit the changes."
     sentences += [
         done.problems and f"Correct {some([problem.path for problem in done.problems])}.",
-        advice if done.changes_files else "" if done.problems else "In sync.",
+        done.unstaged and f"Not staged: {some(done.unstaged)}. Run `git add .decisions`.",
+        advice if done.changes_files else "" if done.problems or done.unstaged else "In sync.",
         f"{done.left.elsewhere:,} from other branches stay here; --all shares them." * bool(done.left.elsewhere),
         f"Git will bring the files of {counted(done.left.awaited, 'other')}." * bool(done.left.awaited),
         "Git ignores files in .decisions/, so they won't reach anyone. See your .gitignore." * done.is_ignored,

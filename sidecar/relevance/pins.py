@@ -40,6 +40,11 @@ def _patterns(project: Project, node: Node, marks: tuple[str, ...]) -> tuple[str
     return tuple(found)
 
 
+def passed_on(marks: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
+    """A global decision's marks, with those of one project given to another."""
+    return tuple(new + mark.removeprefix(old) if mark.startswith(f"{old}:/") else mark for mark in marks)
+
+
 def project_name(project: Project) -> str:
     """Every folder outside git has the same workspace, so there the folder names the project."""
     return digest(project.root) if project.root and not project.checkout else project.name

@@ -56,7 +56,7 @@ def written(project: Project, node: Node) -> Written:
     if node.files and node.in_force:
         from sidecar.relevance.anchors import unmatched
 
-        notices += unmatched(project, node)
+        notices += [*_of_first_files(snapshot, node), *unmatched(project, node)]
     return Written(whole(snapshot, node), checks, notices)
 
 
@@ -69,6 +69,17 @@ def _of_lineage(snapshot: Snapshot, node: Node) -> Iterator[str]:
         ]
         if ended and not old.in_force:
             yield f"It supersedes {old.id}, so these checks no longer fire: {shorten(', '.join(ended))}."
+
+
+def _of_first_files(snapshot: Snapshot, node: Node) -> Iterator[str]:
+    """With no files, a decision's checks cover every file. So adding one takes the others away."""
+    if any(not check.files for check in node.checks):
+        before = [one.record for one in snapshot.project.owner_of(node).log.stored.history(key=node.key, limit=2)][1:]
+        if any(isinstance(old, Node) and old.checks and not old.files for old in before):
+            yield (
+                f"Its checks covered every file, and now cover only {shorten(', '.join(node.files))}. "
+                f"`decide restore {node.id}` undoes this."
+            )
 
 
 def added(project: Project, outcome: Added) -> Addition:

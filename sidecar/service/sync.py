@@ -33,6 +33,8 @@ class Synced(Value, frozen=True):
     overruled: dict[str, list[str]] = {}
     """By id, the fields in which an edit lost to a later one that was made without seeing it."""
     is_ignored: bool = False
+    unstaged: list[str] = []
+    """Files whose change the commit that is being made would leave out."""
 
     @property
     def changes_files(self) -> bool:
@@ -50,6 +52,8 @@ def sync(project: Project, caller: Caller, *, every_branch: bool = False) -> Syn
             change.keep(record, READ_FROM_FILE)
         for node in (seen := _unseen(snapshot)):
             change.keep(node, READ_FROM_FILE, in_file=True)
+        for record in snapshot.stored.records([node.key for node in seen]):  # a title may have been edited by hand
+            change.follow_title(record, snapshot.files.nodes[record.key])
         left = unshared.of(snapshot, every_branch)
         edited_keys = {record.key for record in edited}
         change.load([record.key for record in left.records])
@@ -80,8 +84,8 @@ def sync(project: Project, caller: Caller, *, every_branch: bool = False) -> Syn
     )
 
 
-def preview(project: Project, *, every_branch: bool = False) -> Synced:
-    """What `sync` would do. It writes nothing."""
+def preview(project: Project, *, every_branch: bool = False, staged: bool = False) -> Synced:
+    """What `sync` would do and, with `staged`, what is yet to be staged. It writes nothing."""
     from sidecar.formats.decision_file import path_for
 
     checkout, snapshot = _checkout(project), project.snapshot()
@@ -91,7 +95,14 @@ def preview(project: Project, *, every_branch: bool = False) -> Synced:
     paths = {record.path for record in (*edited, *shared)} | ({GRAPH} if len(left.records) > len(shared) else set())
     repairs = [one.path for one in snapshot.problems if conflicts.repaired(checkout, snapshot.stored, one.path)]
     names = list(map(overruled.label, edited))
-    return Synced(True, shared, names, len(_unseen(snapshot)), left, list(snapshot.problems), sorted(paths), repairs)
+    done = Synced(True, shared, names, len(_unseen(snapshot)), left, list(snapshot.problems), sorted(paths), repairs)
+    return replace(done, unstaged=_unstaged(checkout)) if staged else done
+
+
+def _unstaged(checkout: Checkout) -> list[str]:
+    """An editor's swap files and the like don't count."""
+    paths = checkout.paths("ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", FOLDER)
+    return sorted({path for path in paths if path.lower().endswith((".md", ".yaml", ".yml", GRAPH))})
 
 
 def unshared_keys(snapshot: Snapshot) -> set[str]:

@@ -9,11 +9,14 @@ from msgspec.structs import replace
 
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.query import DECISIONS, EVERY_NODE
-from sidecar.model.records import IN_FORCE, Value
+from sidecar.model.records import IN_FORCE, Caller, Node, Value
 from sidecar.model.wording import counted
+from sidecar.relevance import pins
 from sidecar.workspace.names import EVERY, RESERVED, workspace_name
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
+from sidecar.workspace.snapshot import Snapshot
+from sidecar.workspace.writing import writing
 
 
 class Status(Value, frozen=True, rename="camel"):
@@ -76,12 +79,31 @@ def initialise(sidecar: Sidecar, name: str = "") -> Status:
         if name in RESERVED:
             raise InvalidError(f"{name!r} is reserved. Choose another name.")
         notice = _move(project, name)
+        _pass_on_pins(sidecar, project.name, name)
     else:
         sidecar.registry.claim(project.checkout)
     project = sidecar.project()
     with project.log.writing():  # taking the lock creates the table
         pass
     return replace(status(project), notice=notice)
+
+
+def _pass_on_pins(sidecar: Sidecar, old: str, new: str) -> None:
+    """Pins and dismissals of global decisions name their workspace. Clones that stay in the old one keep them."""
+    is_in_use = bool(sidecar.registry.root_of(old))
+
+    def moved(marks: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(marks * is_in_use + pins.passed_on(marks, old, new)))
+
+    def edited(snapshot: Snapshot) -> list[Node]:
+        nodes = snapshot.having("pinned", "dismissed")
+        edits = (replace(node, pinned=moved(node.pinned), dismissed=moved(node.dismissed)) for node in nodes)
+        return [edit for edit, node in zip(edits, nodes, strict=True) if edit != node]
+
+    if edited(sidecar.global_project.snapshot()):
+        with writing(sidecar.global_project, Caller("cli")) as change:
+            for node in edited(change.snapshot):
+                change.update(node)
 
 
 def _move(project: Project, name: str) -> str:

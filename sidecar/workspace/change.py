@@ -12,6 +12,7 @@ from sidecar.model import clock, edits, handles
 from sidecar.model.errors import RefusedError
 from sidecar.model.records import LOCAL_FIELDS, READ_FROM_FILE, Caller, Entity, Node, Revision, Vector
 from sidecar.repo.branches import USUAL_DEFAULTS
+from sidecar.workspace.helpers import retitled_option
 from sidecar.workspace.ids import NewHandles
 from sidecar.workspace.names import SCRATCH
 from sidecar.workspace.project import Project
@@ -105,6 +106,7 @@ class Change:
             if action == "deleted" or not isinstance(record, Node):
                 raise RefusedError("That goal or option follows from its decision. Edit the decision instead.")
             return self.create(replace(record, helper=False))
+        self.follow_title(seen, record)
         shared = cast("E | None", self.shared(record.key))
         now = clock.after(max(seen.updated_at, shared.updated_at if shared else ""))
         record = replace(self._underived(record, seen), updated_at=now, deleted_at=now if action == "deleted" else "")
@@ -115,6 +117,11 @@ class Change:
         if isinstance(seen, Node) and seen.is_adr:
             raise RefusedError(f"{seen.id} is an ADR, and {seen.path} is not here. Change it through git.")
         return self.keep(_edited(shared or seen, seen, record, file=seen), action)
+
+    def follow_title(self, before: Entity, after: Entity) -> None:
+        """Stage the edit that a decision's new title calls for, if its chosen option has been stored."""
+        if option := retitled_option(before, after, self.current):
+            self.update(option)
 
     def delete(self, record: E) -> E:
         return self.update(record, "deleted")

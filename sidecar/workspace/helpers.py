@@ -1,12 +1,12 @@
 """The goal and the options that follow from a decision's own fields. They are derived when the graph is read."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
 from sidecar.model.graph import Graph
-from sidecar.model.records import Edge, Node
+from sidecar.model.records import Edge, Entity, Node
 from sidecar.model.wording import shorten
 
 VERDICTS = ("chosen", "rejected")
@@ -41,6 +41,16 @@ def implied_by(decisions: Iterable[Node], nodes: Mapping[str, Node]) -> Iterator
     goals = _stored_goals(nodes)
     for decision in decisions:
         yield from _implied(decision, nodes.get(decision.intent_id), goals)
+
+
+def retitled_option(before: Entity, after: Entity, find: Callable[[str], object]) -> Node | None:
+    """The stored option that stands for a decision, with that one's new title. One that was given its own keeps it."""
+    if not (isinstance(before, Node) and isinstance(after, Node)) or before.title == after.title:
+        return None
+    option = find(_key("option", after.change_id, "chosen", ""))
+    if isinstance(option, Node) and not option.deleted_at and option.title == shorten(before.title):
+        return replace(option, title=shorten(after.title))
+    return None
 
 
 def _stored_goals(nodes: Mapping[str, Node]) -> dict[tuple[str, str], str]:

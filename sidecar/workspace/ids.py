@@ -3,6 +3,7 @@
 from itertools import count
 
 from sidecar.model import handles
+from sidecar.workspace.files.deleted_ids import named_without_history
 from sidecar.workspace.snapshot import Snapshot
 
 
@@ -11,13 +12,18 @@ class NewHandles:
         self._snapshot = snapshot
         self._head = head
         self._highest: dict[str, int] = {}
+        self._named: dict[str, set[str]] = {}
 
     def take(self, prefix: str) -> str:
         snapshot, project = self._snapshot, self._snapshot.project
         prefix = handles.GLOBAL_PREFIX + prefix if project.is_global else prefix
-        deleted = project.files.highest_retired(prefix, self._head) if project.files else 0
-        for number in count(max(self._highest_for(prefix), deleted) + 1):
-            handle = handles.join(prefix, number)
+        if prefix not in self._named:
+            deleted = project.files.highest_retired(prefix, self._head) if project.files else 0
+            self._highest[prefix] = max(self._highest_for(prefix), deleted)
+            self._named[prefix] = named_without_history(project.checkout, prefix) if project.checkout else set()
+        for number in count(self._highest[prefix] + 1):
+            if (handle := handles.join(prefix, number)) in self._named[prefix]:
+                continue
             # A number too long to be counted, as after a hand-written ui-999999999, may have been given out already.
             if handles.split(handle)[1] or not (snapshot.named(handle) or snapshot.stored.named(handle, handle)):
                 break

@@ -227,6 +227,9 @@ def test_a_pin_of_a_global_decision_follows_a_rename(repo):
     pinning.pin(repo.project(), CALLER, name, "src/cart.py")
     repo.git("mv", "src/cart.py", "src/basket.py")
     assert anchored(repo, "src/basket.py") == [name]
+    for workspace in ("store", "market"):  # the first has no table to move, and the second has
+        repo.cli("init", "--workspace", workspace)
+        assert anchored(repo, "src/basket.py") == [name]
     assert pinning.dismiss(repo.project(), CALLER, name, "src/basket.py").pinned == ()
 
 

@@ -1,3 +1,4 @@
+import shutil
 import stat
 
 import pytest
@@ -35,6 +36,19 @@ def test_revoking_a_token_ends_its_requests_and_streams(server):
         with pytest.raises(ConnectionClosed, match="revoked"):
             events.recv(timeout=60)
     assert server.request("GET", "/api/identity", token).status_code == 401
+
+
+def test_a_restore_brings_back_no_token_that_was_revoked(tmp_path):
+    server = Server(tmp_path / "server")
+    tokens = [server.token("stays"), server.token("leaver")]
+    server.cli("backup", str(tmp_path / "backup.zip"))
+    shutil.copytree(server.home, tmp_path / "copy")
+    server.cli("server", "token", "revoke", "leaver")
+    shutil.rmtree(server.home)
+    assert "work again: stays." in server.cli("backup", "--restore", str(tmp_path / "backup.zip"), "--yes")
+    shutil.copytree(tmp_path / "copy", server.home, dirs_exist_ok=True)
+    with server:
+        assert [server.request("GET", "/api/identity", token).status_code for token in tokens] == [200, 401]
 
 
 def test_a_token_in_the_url_or_a_password_works_only_where_a_browser_needs_it(server):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import threading
@@ -257,6 +258,16 @@ def test_a_record_that_a_pull_refused_is_reported_and_fetched_again(ana, server,
         assert (status["state"], len(status["refused"])) == ("remote ahead", 1)
     assert ana.json("remote", "pull")["added"] == 1
     assert ana.state() == "in sync"
+
+
+def test_a_purge_gives_the_command_that_erases_the_servers_history(ana, server, workspace, by_hand):
+    ana.add("The password is hunter2", scope="Ops")
+    ana.exchange()
+    push, purge = re.findall("`decide (.*?)`", ana.json("purge", "ops-001", "--yes")["notice"])
+    ana.cli(*push.split())
+    assert "hunter2" in server.cli("history", "ops-001", "--project", workspace, "--json")
+    server.cli(*purge.split(), "--yes")
+    assert "hunter2" not in server.cli("history", "ops-001", "--project", workspace, "--json")
 
 
 def test_a_purge_skips_no_change_and_is_not_undone(ana, ben):

@@ -43,13 +43,18 @@ def test_each_of_two_with_one_id_is_shown_and_found_by_its_long_form(clash):
     assert {found["kind"] for found in clash.json("lint")["findings"]} == {"stale-waiver"}
 
 
-@pytest.mark.parametrize("marker", ["decide-ignore", "Decide-ignore"])
-def test_a_shallow_clone_does_not_give_out_an_id_that_is_still_waived(repo, tmp_path, marker):
+def test_a_shallow_clone_gives_out_no_id_that_is_still_named_or_that_a_fetch_reveals(repo, tmp_path):
+    repo.write(".decisions/gone.md", "---\nid: ui-009\n---\n# Use frames\n")
+    repo.commit()
+    repo.git("rm", "-qr", ".decisions")
     repo.write(".decisions/ui-001.md", "# Use tabs\n")
-    repo.write("app.js", f"// {marker}: api-001, ui-002 left behind\n")
+    repo.write("app.js", "// decide-ignore: api-001, ui-002 left behind\n// See UI-003.\n// Not gui-004 or ui-404\n")
     repo.commit()
     repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(tmp_path / "shallow"))
-    assert Machine(tmp_path / "shallow").add("Use spaces", scope="UI").id == "ui-003"
+    shallow = Machine(tmp_path / "shallow")
+    assert shallow.add("Use spaces", scope="UI").id == "ui-004"
+    shallow.git("fetch", "-q", "--unshallow")
+    assert shallow.add("Use dark mode", scope="UI").id == "ui-010"
 
 
 def test_an_enormous_id_in_a_file_makes_no_two_ids_alike(repo):

@@ -329,13 +329,47 @@ def test_many_files_are_on_the_disk_before_they_have_their_names(repo, tmp_path)
     assert len(calls) - 1 == len(files(repo)) == len(repo.project().snapshot().filed) == 150
 
 
+def test_a_stored_option_follows_its_decisions_title(clone):
+    one = clone("one")
+    one.add("Use tabs", scope="UI", alternatives=["Spaces"])
+
+    def options():
+        return {node["title"]: node["id"] for node in one.json("nodes", "--type", "option")["nodes"]}
+
+    one.cli("add", "action", "Reformat", "--parent", options()["Use tabs"])
+    one.cli("edit", "ui-001", "-d", "Use hard tabs")
+    assert options().keys() == {"Use hard tabs", "Spaces"}
+    one.edit(one.share()["shared"][0]["path"], "# Use hard tabs", "# Indent with tabs")
+    one.share()
+    assert options().keys() == {"Indent with tabs", "Spaces"}
+    assert "hard tabs" not in one.text(GRAPH)
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_decisions_first_file_is_said_to_narrow_its_checks(repo, is_shared):
+    repo.add("Never use moment", **NO_MOMENT)
+    if is_shared:
+        repo.cli("sync")
+    assert "now cover only README.md" in " ".join(
+        repo.cli("edit", "ui-001", "--append", "-f", "README.md").output.split()
+    )
+    assert "now cover only" not in " ".join(repo.cli("edit", "ui-001", "--append", "-f", "*.js").output.split())
+
+
 def test_the_hook_stops_a_commit_until_all_is_shared(repo):
     repo.cli("sync", "--install-hook")
     repo.add("Use tabs")
     with pytest.raises(subprocess.CalledProcessError):
         repo.commit()
-    repo.cli("sync")
+    (path,) = repo.json("sync")["written"]
+    repo.write("README.md", "Something else\n")
+    repo.cli("sync", "--check")
+    with pytest.raises(subprocess.CalledProcessError) as refused:
+        repo.git("commit", "-am", "It leaves out the new file")
+    assert f"Not staged: {path}" in refused.value.stderr
     repo.commit()
+    repo.cli("edit", "general-001", "-r", "They are one character.")
+    repo.git("commit", "-am", "It takes the edit along")
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\nmake lint\n")
     assert "managed by something else" in repo.cli("sync", "--install-hook", code=1).output
 

@@ -25,6 +25,8 @@ def command(file: Path | None, restore: bool, yes: bool, as_json: bool) -> None:
         done = backup.restore(Sidecar.here(), file)
         lines = [f"Restored {counted(len(done.workspaces), 'workspace')} from {done.file}."]
         lines += [f"What they replaced is in {done.set_aside}."] if done.set_aside else []
+        if done.tokens:
+            lines += [f"These tokens work again: {', '.join(done.tokens)}. Revoke any that should not."]
         emit(done, as_json, lambda _: map(plain, lines))
         return
     sidecar = Sidecar.here()

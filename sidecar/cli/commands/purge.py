@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sidecar.cli.options import CALLER, confirm, id_argument, json_option, open_project, project_option, yes_option
-from sidecar.cli.output import emit, faint, handle, one_line
+from sidecar.cli.output import emit, handle, one_line
 from sidecar.model.wording import counted
 
 if TYPE_CHECKING:
@@ -31,4 +31,4 @@ def command(id: str, history_only: bool, yes: bool, reference: str, as_json: boo
 
 def _lines(done: "Purged") -> Iterator[str]:
     yield f"Purged {handle(done.purged)}: erased {counted(done.revisions, 'revision')}."
-    yield faint(done.notice)
+    yield one_line(done.notice)

@@ -105,8 +105,8 @@ def revoke(name: str, database: str) -> None:
     """Refuse a token from now on, and close its event streams."""
     from sidecar.service.team.tokens import Tokens
 
-    Tokens(_shared(database)).revoke(name)
-    note(f"Revoked {name}.")
+    warning = Tokens(_shared(database)).revoke(name)
+    note(f"Revoked {name}. {warning}".strip())
 
 
 @command.command()

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterator
 
 import click
@@ -22,19 +23,22 @@ def command(every_branch: bool, check: bool, install_hook: bool, reference: str,
 
     Each decision that binds here and isn't private becomes a Markdown file, and the rest of the graph goes in
     graph.json. It also repairs conflict markers, and writes into a file any edit that was made where it was not.
+
+    In a pre-commit hook, --check also fails on a change to a decision's file that is not staged.
     """
     if check and install_hook:
         raise click.UsageError("--check writes nothing, so it can't go with --install-hook.")
     project = open_project(reference)
     hook = {"hook": str(sync.install_hook(project))} if install_hook else {}
     if check:
-        done = sync.preview(project, every_branch=every_branch)
+        is_committing = "GIT_INDEX_FILE" in os.environ  # git sets it for the hooks of a commit
+        done = sync.preview(project, every_branch=every_branch, staged=is_committing)
     else:
         done = sync.sync(project, CALLER, every_branch=every_branch)
     emit(done, as_json, _lines, lambda _: sync_report.as_json(done) | hook)
     if hook and not as_json:
         click.echo(faint(f"The pre-commit hook is {hook['hook']}."))
-    if done.problems or (check and done.changes_files):
+    if done.problems or done.unstaged or (check and done.changes_files):
         raise SystemExit(1)
 
 

@@ -1,10 +1,13 @@
 """Bearer tokens. Only a hash of each is kept, and every request looks it up, so a revocation counts at once."""
 
+import os
 import re
 import secrets
 from collections.abc import Iterable
 from hashlib import sha256
 
+from sidecar.disk.files import write_atomic
+from sidecar.disk.home import revoked_tokens
 from sidecar.model import clock
 from sidecar.model.errors import InvalidError, NotFoundError, RefusedError
 from sidecar.model.records import Value
@@ -32,6 +35,9 @@ def _digest(secret: str) -> str:
 class Tokens:
     def __init__(self, shared: Coordination) -> None:
         self._query = shared.query
+        for token in self.all():
+            if os.path.exists(revoked_tokens() / token.digest):  # a restore has brought it back
+                self._query("DELETE FROM tokens WHERE digest = ?", token.digest)
 
     def create(self, name: str, workspaces: Iterable[str] = (), *, read_only: bool = False) -> str:
         """Make a token and return its secret, which can't be shown again."""
@@ -44,9 +50,16 @@ class Tokens:
             raise RefusedError(f"There is already a token named {name!r}. Revoke it, or pick another name.")
         return secret
 
-    def revoke(self, name: str) -> None:
-        if not self._query("DELETE FROM tokens WHERE name = ? RETURNING name", name):
+    def revoke(self, name: str) -> str:
+        """Returns a warning, if a restore could undo it."""
+        if not (found := self._query("DELETE FROM tokens WHERE name = ? RETURNING digest", name)):
             raise NotFoundError(f"There is no token named {name!r}. `decide server token list` shows them.")
+        try:
+            write_atomic(revoked_tokens() / found[0][0], b"")
+        except OSError as error:
+            cause = f"{revoked_tokens()} can't be written ({error.strerror}; XDG_STATE_HOME moves it)"
+            return f"{cause}, so revoke it again after any restore."
+        return ""
 
     def all(self) -> list[Token]:
         return self._select("ORDER BY name")

@@ -4,15 +4,18 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
 
 from sidecar.disk.files import atomic_file, inside, write_atomic
+from sidecar.disk.home import Home
 from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.records import Value
+from sidecar.service.team.tokens import Tokens
 from sidecar.store import repair
+from sidecar.store.coordination import Embedded
 from sidecar.store.location import Folder
 from sidecar.store.rows import Row
 from sidecar.workspace.clones import Member
@@ -32,6 +35,8 @@ class Backup(Value, frozen=True):
 
 class Restored(Backup, frozen=True, rename="camel"):
     set_aside: str | None
+    tokens: list[str]
+    """The names of the team server's tokens that came back with it."""
 
 
 def create(sidecar: Sidecar, target: Path) -> Backup:
@@ -79,12 +84,20 @@ def restore(sidecar: Sidecar, source: Path) -> Restored:
                 repair.install(folder, rows, aside / name)
             restored[name] = len(rows)
         sidecar.registry.adopt(members)
+        had_server = (home.path / "server").exists()
         for entry in archive.namelist():
             if entry.partition("/")[0] in _PLAIN:
                 path = inside(Path(os.path.realpath(home.path)), entry)
                 if not path.exists():  # today's settings stand, and so does the revoking of a token
                     write_atomic(path, archive.read(entry), mode=0o600)
-    return Restored(str(source), restored, str(aside) if aside.exists() else None)
+    return Restored(str(source), restored, str(aside) if aside.exists() else None, [] if had_server else _tokens(home))
+
+
+def _tokens(home: Home) -> list[str]:
+    if not (home.path / "server").exists():
+        return []
+    with closing(Embedded(home)) as shared:
+        return [token.name for token in Tokens(shared).all()]
 
 
 def _rows(archive: zipfile.ZipFile, entry: str) -> list[Row]:

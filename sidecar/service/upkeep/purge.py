@@ -1,5 +1,6 @@
 """Erasing a record for good. Everything else only ever adds to the log."""
 
+import shlex
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 
@@ -26,7 +27,7 @@ from sidecar.model.records import (
     Vector,
 )
 from sidecar.service.history import ever_named
-from sidecar.sharing import conflicts
+from sidecar.sharing import conflicts, link
 from sidecar.store.blobs import is_hash
 from sidecar.store.mirror import Origin
 from sidecar.workspace import helpers
@@ -69,7 +70,14 @@ def purge(project: Project, caller: Caller, reference: str, *, history_only: boo
     if owner.checkout:
         conflicts.forget(owner.checkout)
     _drop_attachments(owner, {r.content_hash for r in final.values() if isinstance(r, Document)})
-    notice = "Copies in git history, backups, exports, set-aside files and a team server stay. Rotate a leaked secret."
+    notice = "Copies in git history, backups, exports and set-aside files stay. Rotate a leaked secret."
+    if not node.is_global and (server := link.read(owner.sidecar.home, owner.name)):
+        command = shlex.join(["decide", "purge", node.key, *["--history-only"] * history_only])
+        notice += (
+            f" The team server at {server.url} still has its history, and so does each checkout that pulled it."
+            f" Run `decide remote push` here. Then run `{command} --project {shlex.quote(server.workspace)}` on the"
+            " server, and the same without --project in those checkouts."
+        )
     if not _drop_caches(owner):
         notice += f" So may some in {owner.sidecar.home.cache}: close editors and agents, then delete that folder."
     return Purged(node.id, erased, notice)

@@ -8,7 +8,7 @@ from sidecar.formats.config import FOLDER
 from sidecar.formats.identity import handles_in
 from sidecar.model import handles
 from sidecar.model.errors import InvalidError
-from sidecar.repo import file_history, history
+from sidecar.repo import file_history
 from sidecar.repo.checkout import Checkout
 
 
@@ -22,22 +22,23 @@ class DeletedIds:
         """Only the commits that are new since the last call are read."""
         if head and head != self._seen:
             with suppress(InvalidError):  # a partial clone that is offline can still record a decision
-                deleted = handles_in(
-                    file_history.lines(self._checkout, file_history.span(head, self._seen), FOLDER, "D")
-                )
-                for handle in (*deleted, *self._waived_without_history()):
+                deleted = file_history.lines(self._checkout, file_history.span(head, self._seen), FOLDER, "D")
+                for handle in handles_in(deleted):
                     found, number = handles.split(handles.normalise(handle))
                     self._highest[found] = max(self._highest.get(found, 0), number)
-                self._seen = head
-                save_cached(self._cache, (head, self._highest))
+                self._seen = "" if _is_shallow(self._checkout) else head  # a fetch may add older commits
+                save_cached(self._cache, (self._seen, self._highest))
         return self._highest.get(prefix, 0)
 
-    def _waived_without_history(self) -> list[str]:
-        """A shallow clone can't see what was deleted, but a waiver that was left behind mustn't fit a new decision."""
-        if not (self._checkout.common_dir / "shallow").exists() or not (self._checkout.root / FOLDER).is_dir():
-            return []
-        from sidecar.checks.waivers import MARKER
 
-        options = ("-h", "-o", "-E", "--no-line-number", "--no-column")
-        found = history.grep(self._checkout, *options, "-i", "-e", f"{MARKER} *:( *,? *[[:alpha:]]+-[0-9]+)+")
-        return found.replace(",", " ").replace(":", " ").split()
+def named_without_history(checkout: Checkout, prefix: str) -> set[str]:
+    """A shallow clone can't see what was deleted, but a waiver or comment that names it mustn't fit a new decision."""
+    if not _is_shallow(checkout):
+        return set()
+    options = ("-h", "-o", "-I", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
+    found = checkout.text("grep", *options, "-i", "-w", "-e", f"{prefix}-[0-9]+", ok=(0, 1))
+    return set(map(handles.normalise, found.split()))
+
+
+def _is_shallow(checkout: Checkout) -> bool:
+    return (checkout.common_dir / "shallow").exists()
