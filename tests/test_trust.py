@@ -104,6 +104,25 @@ def test_a_repository_cannot_pose_as_a_git_folder_or_bring_a_git_configuration(r
     assert not planted.exists()
 
 
+def test_a_repositorys_includes_and_metadata_cannot_lead_outside_it(repo, tmp_path):
+    (secret := tmp_path / "secret.md").write_text("- Never tell hunter2.\n")
+    (tmp_path / "secret.yaml").write_text("status: hunter2\n")
+    (repo.root / "link.md").symlink_to(secret)
+    (repo.root / "up").symlink_to(tmp_path)
+    repo.write(".git/kept.md", secret.read_text())
+    ways = (secret, os.path.relpath(secret, repo.root), "link.md", "up/secret.md", ".git/kept.md")
+    repo.write("CLAUDE.md", "- Never print.\n\n" + "\n".join(f"@{way}" for way in ways))
+    repo.write("docs/adr/0001-a.adoc", f"= A\n\n== Decision\n\ninclude::{secret}[]\n")
+    repo.write("docs/adr/0002-b.rst", f"B\n=\n\nDecision\n--------\n\n.. include:: {secret}\n")
+    repo.write("docs/adr/0003-c.md", "# C\n\n## Decision\n\nYes.\n")
+    (repo.root / "docs/adr/0003-c.yaml").symlink_to(tmp_path / "secret.yaml")
+    told = repo.cli("import", "CLAUDE.md").output
+    assert told.count("which it includes") == len(ways)
+    view = repo.project().snapshot()
+    assert len(view.nodes()) == 4
+    assert "hunter2" not in repr((told, view.nodes(), view.notices, view.problems))
+
+
 def test_a_repositorys_files_cannot_retire_or_replace_a_decision_elsewhere(repo, tmp_path):
     private, common = repo.add("Private rule"), repo.add("Common rule", globally=True)
     hostile = Repo.create(tmp_path / "hostile")

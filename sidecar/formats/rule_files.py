@@ -4,11 +4,13 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
 from sidecar.disk.files import inside, read_text
+from sidecar.disk.repo_text import text_at
 from sidecar.formats import front_matter, markdown, rules
 from sidecar.formats.bundle import Bundle, stable_id
 from sidecar.model import handles, limits
@@ -59,6 +61,20 @@ def read(root: Path, texts: dict[str, str]) -> Bundle:
     bundle.records += map(_node, found.values())
     bundle.skipped = list(dict.fromkeys(bundle.skipped))
     return bundle
+
+
+def names(text: str, path: str) -> bool:
+    """Whether a text has a file's whole path."""
+    return path in text and bool(re.search(rf"(?<![\w./-])(?:\./)?{re.escape(path)}(?![\w/-]|\.\w)", text))
+
+
+def digest(root: Path, path: str) -> str:
+    """Stands for what a file and those that it includes say, however their lines are wrapped."""
+    try:
+        texts = [text for _, text in _with_includes(root, path, text_at(root, path), [])]
+    except (DecideError, OSError):
+        texts = []
+    return sha256(" ".join([path, *" ".join(texts).split()]).encode(errors="replace")).hexdigest()[:12]
 
 
 def _with_includes(root: Path, path: str, text: str, skipped: list[str]) -> Iterator[tuple[str, str]]:

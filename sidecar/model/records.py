@@ -170,7 +170,10 @@ class Node(Record, frozen=True, kw_only=True, tag="node", tag_field="record"):
     guidance: str = ""
     """Why no check can express it."""
     checked_against: str = ""
-    """For an ADR, the `text_digest` that it had when its checks or its guidance were written."""
+    """For an ADR, the `text_digest` that it had when its checks or its guidance were written.
+
+    For guidance on rule files, the digest of each.
+    """
     when: tuple[str, ...] = ()
     """Tasks and symptoms for which someone would need it. They are searched."""
     muted: tuple[str, ...] = ()

@@ -39,7 +39,7 @@ def _to_do(node: Node) -> Json:
 
 
 def _rule_file(file: RuleFile) -> Json:
-    return {"path": file.path, **filled(decisions=file.decisions, done=file.is_done)}
+    return {"path": file.path, **filled(decisions=file.decisions, done=file.is_done, changed=file.has_changed)}
 
 
 def trials(found: Iterable[Trial | Refusal]) -> Json:

@@ -72,6 +72,7 @@ repeat the call with `force`.
 The other rules stay in their file. When you have finished some files, add one decision with no checks for them all
 ("Follow the other rules in ..."), with `force` and `share`. Put their paths in `context`, and say in `guidance` which
 rules got no check and why, those that the code no longer follows included. That takes the files off the list.
+A file marked `changed` was edited after that: bring its decisions up to date, and save that `guidance` again.
 
 ## At the end
 

@@ -1,6 +1,5 @@
 """Which decisions are enforced, and trying checks before they are saved."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
@@ -32,6 +31,8 @@ class RuleFile(Value, frozen=True):
     """The ids of the decisions whose `context` names it."""
     is_done: bool
     """One of them is guidance, which accounts for the rules that got no check."""
+    has_changed: bool = False
+    """It was done, and has been edited since."""
 
 
 class Coverage(Value, frozen=True):
@@ -87,20 +88,33 @@ def of_snapshot(snapshot: Snapshot) -> Coverage:
 
 
 def _rule_files(snapshot: Snapshot, nodes: list[Node]) -> list[RuleFile]:
+    with_context = [node for node in nodes if node.context and not node.is_global]
+    return [_rule_file(snapshot, path, with_context) for path in _rule_paths(snapshot)]
+
+
+def _rule_paths(snapshot: Snapshot) -> list[str]:
     checkout = snapshot.project.checkout
     likely = (path for path in checkout.files() if path.lower().endswith((".md", ".mdc", "rules"))) if checkout else ()
-    tree = Rules(snapshot, []).tree()
-    citing: dict[str, list[Node]] = {
-        path: [] for path in sorted(filter(_is_shared_rule_file, likely)) if tree.is_file(path)
-    }
-    with_context = [node for node in nodes if node.context and not node.is_global]
-    for path, some in citing.items():
-        whole_path = re.compile(rf"(?<![\w./-])(?:\./)?{re.escape(path)}(?![\w/-]|\.\w)")
-        some += [node for node in with_context if path in node.context and whole_path.search(node.context)]
-    return [
-        RuleFile(path, [node.id for node in some], any(node.enforcement == "guidance" for node in some))
-        for path, some in citing.items()
-    ]
+    return sorted(filter(Rules(snapshot, []).tree().is_file, filter(_is_shared_rule_file, likely)))
+
+
+def _rule_file(snapshot: Snapshot, path: str, nodes: list[Node]) -> RuleFile:
+    from sidecar.formats import rule_files
+
+    citing = [node for node in nodes if rule_files.names(node.context, path)]
+    read = [node.checked_against for node in citing if node.enforcement == "guidance"]
+    now = rule_files.digest(root, path) if read and (root := snapshot.project.root) else ""
+    is_done = any(not digests or now in digests.split() for digests in read)
+    return RuleFile(path, [node.id for node in citing], is_done, has_changed=bool(read) and not is_done)
+
+
+def digests_of_rule_files(snapshot: Snapshot, context: str) -> str:
+    """Of those that a decision's context names, as they are now."""
+    from sidecar.formats import rule_files
+
+    if not ((root := snapshot.project.root) and context):
+        return ""
+    return " ".join(rule_files.digest(root, path) for path in _rule_paths(snapshot) if rule_files.names(context, path))
 
 
 def _is_shared_rule_file(path: str) -> bool:

@@ -80,6 +80,10 @@ def with_fields(snapshot: Snapshot, node: Node, fields: DecisionFields) -> Node:
     if node.is_adr and given.keys() & {"checks", "guidance"}:
         is_open = replace(node, **given).enforcement == "open"
         given["checked_against"] = "" if is_open else node.text_digest
+    elif given.get("guidance"):
+        from sidecar.service.coverage import digests_of_rule_files
+
+        given["checked_against"] = digests_of_rule_files(snapshot, given.get("context", node.context))
     for name in {"alternatives", "constraint_violations"} & given.keys():
         given[name] = tuple(item.value() for item in given[name])
     if "supersedes" in given:

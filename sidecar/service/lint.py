@@ -25,7 +25,7 @@ def run(
     project: Project, paths: Sequence[str] = (), diff: str = "", *, staged: bool = False, fix: bool = False
 ) -> Report:
     """With `fix`, the report is of what is left. What was weakened is reported whatever the paths."""
-    snapshot = project.snapshot()
+    snapshot = project.whole_snapshot()
     report = _findings(snapshot, paths, diff, staged)
     if fix:
         from sidecar.service import fixing

@@ -41,7 +41,7 @@ def listing(
     across = reference == EVERY
     projects = [*sidecar.projects(reference), sidecar.global_project] if across else sidecar.projects(reference)
     # A snapshot lists global decisions last, so a size that doesn't count them leaves them out.
-    sizes = {snapshot: snapshot.count(query, own_only=across) for snapshot in map(Project.snapshot, projects)}
+    sizes = {snapshot: snapshot.count(query, own_only=across) for snapshot in map(Project.whole_snapshot, projects)}
     if enforcement:
         every = (row for row in _rows(sizes, query, across, 0, None) if query.statuses or not row[1].caveat)
         kept = [row for row in every if row[1].enforcement == enforcement]

@@ -46,6 +46,12 @@ class Project(Cache):
     def is_global(self) -> bool:
         return self.name == GLOBAL
 
+    def whole_snapshot(self) -> Snapshot:
+        """As `snapshot`, after asking git for new records in unlikely places. Too slow for a hook or a keystroke."""
+        if self.files:
+            self.files.look_further()
+        return self.snapshot()
+
     def snapshot(self) -> Snapshot:
         """The project as it is now. The same object comes back until something changes."""
         stored = self.log.refresh()

@@ -84,3 +84,15 @@ def test_a_rule_file_is_listed_until_a_decision_names_its_whole_path(shop):
     assert path in shop.cli("coverage").stdout
     shop.add("Follow the rest", guidance="Tone", context=f"From `{path}`, web/AGENTS.md and AGENTS.md.old.")
     assert "into checks: AGENTS.md\n" in shop.cli("coverage").stdout
+
+
+def test_a_rule_file_is_listed_again_when_it_or_an_include_is_edited(shop):
+    shop.write("AGENTS.md", "- Be brief.\n\n@style.md\n")
+    shop.write("style.md", "- Be plain.\n")
+    rest = shop.add("Follow the rest", guidance="Tone", context="From AGENTS.md").id
+    shop.write("style.md", "- Be\n  plain.\n")
+    assert "AGENTS.md" not in shop.cli("coverage").stdout
+    shop.write("style.md", "- Never print.\n")
+    assert "AGENTS.md (edited since" in shop.cli("coverage").stdout
+    shop.cli("edit", rest, "--guidance", "Tone")
+    assert "AGENTS.md" not in shop.cli("coverage").stdout

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 LOG = "# Decisions\n\n## 2024-05-02 Use Parquet\n\nIt is quick.\n\n## 2024-05-01 Use CSV\n\nIt is simple.\n"
@@ -146,3 +148,19 @@ def test_a_status_may_be_kept_beside_the_record(repo, record, beside):
     for written, status in (("provisional", "proposed"), ("implemented", "active")):
         repo.write(f"docs/adr/{beside}", f"title: Mail\nstatus: {written}\nstage: beta\n")
         assert [node.status for node in repo.project().snapshot().nodes()] == [status]
+
+
+def test_an_untracked_folder_far_from_the_root_is_listed(repo):
+    repo.write("a/b/c/d/main.py", "")
+    repo.commit()
+    time.sleep(0.05)  # a folder that changed this instant is never trusted
+    assert not shown(repo, "id")
+    repo.write("a/b/c/d/adr/0001-mail.md", adr("Mail"))
+    assert shown(repo, "id") == [("adr-001",)]
+    assert repo.project().snapshot().get("adr-001")
+
+
+def test_doctor_names_a_record_whose_path_gives_no_sign(repo):
+    repo.write("handbook/mail/index.md", adr("Mail"))
+    repo.write("handbook/plan.md", "# Plan\n\n## Decision\n\nSoon.\n")
+    assert "handbook/mail/index.md: It reads like a decision record" in advice(repo)

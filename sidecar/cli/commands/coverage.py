@@ -32,6 +32,7 @@ def _lines(found: coverage.Coverage) -> Iterator[str]:
     if found.outdated:
         yield f"Outdated: the text of {counted(len(found.outdated), 'ADR')} changed after its checks or guidance."
     if found.unread:
-        yield one_line(f"Not yet turned into checks: {shorten(', '.join(file.path for file in found.unread), 300)}")
+        named = ", ".join(file.path + " (edited since it was read)" * file.has_changed for file in found.unread)
+        yield one_line(f"Not yet turned into checks: {shorten(named, 300)}")
     if found.to_do or found.unread:
         yield faint("`decide enforce` has your coding agent write the checks.")

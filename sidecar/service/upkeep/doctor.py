@@ -42,7 +42,7 @@ def examine(sidecar: Sidecar, client_faults: ClientFaults, *, mend: bool) -> Ite
                 yield from _storage(sidecar, name, mend)
             except (DecideError, OSError) as error:  # the other workspaces may still need repair
                 yield Diagnosis(f"workspace {name}", "fault", str(error))
-        yield from _project(sidecar.project().snapshot(), client_faults)
+        yield from _project(sidecar.project().whole_snapshot(), client_faults)
     except (DecideError, OSError) as error:
         yield Diagnosis("project", "fault", str(error))
 
@@ -92,7 +92,9 @@ def _storage(sidecar: Sidecar, name: str, mend: bool) -> Iterator[Diagnosis]:
 def _project(snapshot: Snapshot, client_faults: ClientFaults) -> Iterator[Diagnosis]:
     yield _model(snapshot)
     yield from _each("decision files", "fault", [f"{p.path}:{p.line}: {p.message}" for p in snapshot.problems])
-    yield from _each("ADRs", "advice", [*unread.notices(snapshot), *unread.proposals(snapshot)])
+    yield from _each(
+        "ADRs", "advice", [*unread.notices(snapshot), *unread.proposals(snapshot), *unread.strays(snapshot)]
+    )
     yield from _each("clients", "advice", client_faults(snapshot.project.root if snapshot.project.checkout else None))
     for one in remote.background_failures(snapshot.project):
         yield Diagnosis("remote", "advice", f"The background {one.job} failed: {one.failure} See {one.log}.")

@@ -1,14 +1,21 @@
 """What a repository has that looks like decisions, and is not read as such."""
 
+import re
 from collections import defaultdict
+from contextlib import suppress
+from itertools import islice
 
+from sidecar.disk.repo_text import text_at
 from sidecar.formats import config
 from sidecar.formats.adr import names
+from sidecar.model.errors import DecideError
 from sidecar.model.results import Problem
 from sidecar.model.wording import counted
 from sidecar.workspace.snapshot import Snapshot
 
 _MOST_NAMED = 10
+_MOST_OPENED = 3_000
+_SIGN = re.compile(r"(?im)^#+ .{0,20}(decision|adr-\d)")
 
 
 def proposals(snapshot: Snapshot) -> list[str]:
@@ -20,6 +27,30 @@ def proposals(snapshot: Snapshot) -> list[str]:
         for folder in names.proposal_folders(checkout.files() if checkout else ())
         if not any(path.startswith(f"{folder}/") for path in read)
     ]
+
+
+def strays(snapshot: Snapshot) -> list[str]:
+    """Advice on the documents that read as records, but whose names and folders don't say so."""
+    from sidecar.workspace.files.record_text import parse
+
+    checkout, root = snapshot.project.checkout, snapshot.project.root
+    if not (checkout and root):
+        return []
+    known = {node.path for node in snapshot.filed.values()} | {one.path for one in snapshot.notices}
+    found = []
+    for path in islice((path for path in checkout.files() if path not in known and _may_stray(path)), _MOST_OPENED):
+        with suppress(DecideError, OSError):
+            if _SIGN.search(text := text_at(root, path)) and parse(path, text, names.Evidence.BOTH).adrs:
+                found.append(Problem(path, ""))
+    advice = "It reads like a decision record, but nothing in its path says so. To read it, add its folder to "
+    return [f"{_places(found)}: {advice}adr.folders, or a log to adr.logs, in {config.PATH}."] if found else []
+
+
+def _may_stray(path: str) -> bool:
+    *folders, file = path.lower().split("/")
+    is_ours = not any(names.is_left_out(folder) or folder == config.FOLDER for folder in folders)
+    is_page = file.endswith(tuple(names.MARKUPS)) and "template" not in file and not names.is_among_proposals(path)
+    return is_page and is_ours and names.evidence_needed(path) is None
 
 
 def notices(snapshot: Snapshot) -> list[str]:

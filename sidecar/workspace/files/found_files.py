@@ -11,7 +11,7 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from sidecar.disk.files import Signature, inside, signature
-from sidecar.formats.adr.names import MARKUPS, Evidence
+from sidecar.formats.adr.names import MARKUPS, Evidence, evidence_needed
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Value
 from sidecar.model.results import Problem
@@ -49,6 +49,11 @@ class FoundFiles(Value, frozen=True):
         if any(names != self.folders[path][1] for path, (_, names) in listings.items()):
             return None
         return replace(self, folders=self.folders | listings) if listings else self
+
+    def may_lack(self, paths: list[str]) -> bool:
+        """Whether any of some files could be a record, and lies in a folder that is not watched."""
+        unwatched = (path for path in paths if path.rpartition("/")[0] not in self.folders)
+        return any(evidence_needed(path) is not None for path in unwatched)
 
 
 def stamp(root: Path, path: str) -> Signature:

@@ -7,13 +7,14 @@ the parsers are loaded only when something has changed.
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sidecar.disk.files import load_cached, real_path, save_cached
 from sidecar.formats.config import FOLDER, GRAPH
-from sidecar.model.errors import RefusedError
+from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.records import Entity, Node, Value
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.files.file_records import MANY_FILES, FileRecords
@@ -53,9 +54,17 @@ class RepoFiles:
             reading = self._reading = self._reading or load_cached(self._cache / "records", _Reading)
             return reading.records if reading and self._is_current(reading, found) else self._read(found)
 
-    def _found_files(self) -> FoundFiles:
+    def look_further(self) -> None:
+        """A new folder far from the root changes nothing that is watched. Only git knows of it, at a process's cost."""
+        with self._guard, suppress(DecideError):
+            if self._checkout:
+                untracked = self._checkout.paths("ls-files", "-z", "--others", "--exclude-standard")
+                if self._found_files().may_lack(untracked):
+                    self._found_files(afresh=True)
+
+    def _found_files(self, *, afresh: bool = False) -> FoundFiles:
         known = self._found or load_cached(self._cache / "found-files", FoundFiles)
-        found = known.revised(self._root) if known else None
+        found = known.revised(self._root) if known and not afresh else None
         if not found:
             from sidecar.workspace.files.discovery import Discovery
 
