@@ -75,8 +75,11 @@ class OverlaidTree(Tree):
         return content
 
 
-def at_commit(checkout: Checkout, commit: str) -> Tree:
-    return OverlaidTree(checkout.root, lambda: _undone(changes.changed(checkout, commit)), checkout)
+def at_commit(checkout: Checkout, commit: str, known: list[changes.FileChange] | None = None) -> Tree:
+    """`known` is how the working tree differs from the commit, if git has already been asked."""
+    return OverlaidTree(
+        checkout.root, lambda: _undone(changes.changed(checkout, commit) if known is None else known), checkout
+    )
 
 
 def in_index(checkout: Checkout) -> Tree:

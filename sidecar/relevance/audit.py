@@ -17,10 +17,11 @@ from sidecar.model.results import Finding
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import anchors, checkpoints, lint, weakening
 from sidecar.relevance.checkpoints import Checkpoint
+from sidecar.relevance.diff import Diff
 from sidecar.relevance.provenance import Provenance, Texts, Things, committed, text_of
 from sidecar.relevance.rules import Rules
 from sidecar.relevance.weakening import turns
-from sidecar.repo import changes, neighbours, own_work
+from sidecar.repo import neighbours, own_work
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.snapshot import Snapshot
 
@@ -85,11 +86,9 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint, denied: Mapping[str, str] 
 
 def against(snapshot: Snapshot, revision: str, *, staged: bool = False) -> Audit:
     """All that differs from a commit, by default HEAD, whoever wrote it."""
-    findings = lint.lint(snapshot, diff=revision or ("" if staged else "HEAD"), staged=staged).findings
-    assert snapshot.project.checkout
-    base = changes.fork_point(snapshot.project.checkout, revision or "HEAD")[0]
-    paths = tuple(own_work.changed_since(snapshot.project.checkout, base, staged=staged))
-    return Audit(paths, findings, weakened=tuple(weakening.since(snapshot, revision, staged=staged)))
+    rules, diff = Rules(snapshot), Diff(snapshot.project, revision, staged=staged)
+    findings = lint.report(rules, rules.tree(), diff=diff).findings
+    return Audit(tuple(diff.paths), findings, weakened=tuple(weakening.in_diff(snapshot, diff)))
 
 
 def orphaned(snapshot: Snapshot, paths: Collection[str]) -> list[str]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from msgspec import field
 
@@ -25,6 +26,9 @@ from sidecar.repo import history
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from sidecar.relevance.diff import Diff
 
 
 class Report(Value, frozen=True):
@@ -226,25 +230,24 @@ def _committed(checkout: Checkout, _head: tuple[Signature, ...], path: str) -> S
     return Scan().source(path, next(changes.blobs(checkout, [f"HEAD:{path}"])))
 
 
-def lint(
-    snapshot: Snapshot,
-    paths: Sequence[str] = (),
-    diff: str = "",
-    staged: bool = False,
-    *,
-    tree: Tree | None = None,
-) -> Report:
+def lint(snapshot: Snapshot, paths: Sequence[str] = (), diff: str = "", staged: bool = False) -> Report:
     """Check some files and folders (from the root, or absolute), or all.
 
     With `diff` or `staged`, only what the change introduces is reported. Broken decision files always are.
-    Pass the project's `tree` to share what has been seen of it.
     """
+    from sidecar.relevance.diff import Diff
+
+    rules = Rules(snapshot)
+    return report(rules, rules.tree(), paths, Diff(snapshot.project, diff, staged=staged) if diff or staged else None)
+
+
+def report(rules: Rules, tree: Tree, paths: Sequence[str] = (), diff: "Diff | None" = None) -> Report:
+    """`lint`, for a caller that has more to ask of the same rules, files and change."""
     from sidecar.checks.baseline import Baseline
     from sidecar.relevance import scans, tallies
 
-    rules = Rules(snapshot)
-    tree, under = tree or rules.tree(), [snapshot.project.relative(path) for path in paths or ["."]]
-    scan = scans.of_change(rules, under, diff, staged) if diff or staged else scans.of_tree(rules, tree, under)
+    snapshot, under = rules.snapshot, [rules.project.relative(path) for path in paths or ["."]]
+    scan = scans.of_change(rules, under, diff) if diff else scans.of_tree(rules, tree, under)
     if not rules.nodes:
         scan.notices.append("No decision in force has a check. `decide edit ID --forbid-import MODULE` adds one.")
     elif under == ["."]:

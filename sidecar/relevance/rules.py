@@ -78,15 +78,7 @@ class Rules:
         return tree_of(self.project)
 
     def tree_with(self, texts: Mapping[str, str | None]) -> Tree:
-        """The project's files, but with other texts for some. None: there is no such file."""
-        from sidecar.checks.past_tree import OverlaidTree
-
-        def contents() -> dict[str, bytes | None]:
-            return {
-                path: None if text is None else text.encode(errors="replace") for path, text in texts.items() if path
-            }
-
-        return OverlaidTree(self.project.root, contents, self.project.checkout)
+        return tree_of(self.project, texts)
 
     def problems(self, path: str | None = None) -> list[Finding]:
         """Decision files that can't be read and checks that can't run: all, or those of one file."""
@@ -104,9 +96,16 @@ class Rules:
         return found
 
 
-def tree_of(project: Project) -> Tree:
-    """The project's files as they are now."""
-    return Tree(project.root, project.checkout.files if project.checkout else None)
+def tree_of(project: Project, texts: Mapping[str, str | None] = {}) -> Tree:
+    """The project's files as they are now, but with other texts for some. None: there is no such file."""
+    if not texts:
+        return Tree(project.root, project.checkout.files if project.checkout else None)
+    from sidecar.checks.past_tree import OverlaidTree
+
+    def contents() -> dict[str, bytes | None]:
+        return {path: None if text is None else text.encode(errors="replace") for path, text in texts.items() if path}
+
+    return OverlaidTree(project.root, contents, project.checkout)
 
 
 def problem_finding(id: str, problem: Problem) -> Finding:

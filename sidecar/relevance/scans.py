@@ -8,13 +8,14 @@ from itertools import takewhile
 
 from sidecar.checks import reading
 from sidecar.checks.blame import Change, blamed
-from sidecar.checks.past_tree import at_commit, in_index
+from sidecar.checks.past_tree import at_commit
 from sidecar.checks.reading import Tree
 from sidecar.checks.rule import ACROSS_FILES, Violation
 from sidecar.checks.scan import Scan
 from sidecar.checks.source import Source
-from sidecar.model.errors import InvalidError, NotFoundError
+from sidecar.model.errors import NotFoundError
 from sidecar.relevance import sources
+from sidecar.relevance.diff import Diff
 from sidecar.relevance.rules import Rules
 from sidecar.repo import changes
 from sidecar.repo.changes import FileChange
@@ -29,7 +30,7 @@ def _require(project: Project, paths: list[str]) -> None:
             raise NotFoundError(f"There is no file or folder {path}.")
 
 
-def _is_under(path: str, tops: Iterable[str]) -> bool:
+def is_under(path: str, tops: Iterable[str]) -> bool:
     return any(top == "." or f"{path}/".startswith(f"{top}/") for top in tops)
 
 
@@ -45,7 +46,7 @@ def of_tree(rules: Rules, tree: Tree, under: list[str], deadline: float = 0) -> 
     else:
         scan.check(rules.book, tree, takewhile(lambda _: not deadline or time.monotonic() < deadline, paths))
     scan.partial = bool(deadline) and time.monotonic() >= deadline
-    scan.add(one for one in across_files(rules, tree) if _is_under(one.path, under))
+    scan.add(one for one in across_files(rules, tree) if is_under(one.path, under))
     if checkout and "frozen" in rules.kinds:
         book = rules.book()
         touched = changes.changed(checkout, changes.fork_point(checkout, "HEAD")[0], *under)
@@ -57,7 +58,7 @@ def of_tree(rules: Rules, tree: Tree, under: list[str], deadline: float = 0) -> 
     if moved := [one for one in scan.excused if one.has_moved]:
         from sidecar.checks.copies import claimed_once, rivals
 
-        outside = [path for path in tree.paths() if not _is_under(path, under)] if checkout else []
+        outside = [path for path in tree.paths() if not is_under(path, under)] if checkout else []
         excused, scan.excused = scan.excused, []
         scan.add(claimed_once(excused, rivals(rules.book(), tree, moved, outside)))
     return scan
@@ -107,28 +108,27 @@ def lone_since_head(rules: Rules, checkout: Checkout, tree: Tree | None = None) 
     return {one.new or one.old for one in touched}, found
 
 
-def of_change(rules: Rules, under: list[str], diff: str, staged: bool) -> Scan:
-    if not (checkout := rules.project.checkout):
-        raise InvalidError("--diff and --staged need a git repository.")
-    scan, book = Scan(), rules.book()
-    base, is_fork = changes.fork_point(checkout, diff or "HEAD")
-    if not is_fork:
-        scan.notices.append(f"HEAD shares no history with {diff} here (a shallow clone?), so its tip is compared.")
+def of_change(rules: Rules, under: list[str], diff: Diff) -> Scan:
+    scan, book, checkout = Scan(), rules.book(), diff.checkout
+    if not diff.is_fork:
+        scan.notices.append(
+            f"HEAD shares no history with {diff.revision} here (a shallow clone?), so its tip is compared."
+        )
     if not rules.nodes:
         return scan
-    touched = changes.changed(checkout, base, staged=staged)
+    touched = diff.files
     if rules.kinds & {"frozen", "cochange"}:
         touched = changes.really_changed(checkout, touched)
     pairs = [(one.old, one.new) for one in touched]
     theirs: set[str] = set()
-    if touched and not diff and changes.is_merging(checkout):  # what the other branch brings is not this commit's doing
+    if touched and diff.is_of_a_merge:
         ours = {change.new or change.old for change in changes.changed(checkout, "MERGE_HEAD", staged=True)}
         theirs = {change.new or change.old for change in touched} - ours
         touched = [change for change in touched if (change.new or change.old) in ours]
     # A path that the change deletes is known too.
-    _require(rules.project, [top for top in under if not any(_is_under(one.old, [top]) for one in touched)])
+    _require(rules.project, [top for top in under if not any(is_under(one.old, [top]) for one in touched)])
     touched = [one for one in touched if any(path and book.covers(path) for path in (one.old, one.new))]
-    before, after = at_commit(checkout, base), in_index(checkout) if staged else rules.tree()
+    before, after = diff.before, diff.after
 
     # Files outside `under` are read too, since code may have moved from them.
     found = blamed(book, _sources(scan, checkout, touched), before, after)
@@ -136,8 +136,8 @@ def of_change(rules: Rules, under: list[str], diff: str, staged: bool) -> Scan:
         from sidecar.checks.across import across_change
 
         found += [one for one in across_change(book, before, after, pairs) if not one.excuse and one.path not in theirs]
-    scan.add(one for one in found if _is_under(one.path, under))
-    scan.files = sum(_is_under(change.new or change.old, under) for change in touched)
+    scan.add(one for one in found if is_under(one.path, under))
+    scan.files = sum(is_under(change.new or change.old, under) for change in touched)
     scan.notices += after.unchecked.values()
     return scan
 

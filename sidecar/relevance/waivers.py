@@ -42,8 +42,9 @@ def marked_files(
 
     One can be known to be `stale` only in a file of some language. Files known to be `unmarked` aren't read.
     """
-    tops = tuple("" if top == "." else f"{top}/" for top in under or ".")
-    paths = (path for path in tree.paths() if path not in unmarked and f"{path}/".startswith(tops))
+    from sidecar.relevance.scans import is_under
+
+    paths = (path for path in tree.paths() if path not in unmarked and (not under or is_under(path, under)))
     likely = (path for path in paths if not stale or language_of(path) or may_hide_language(path))
     return sorted(path for path in likely if is_marked(tree.text(path) or ""))
 

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict, replace
 
-from sidecar.checks.reading import Tree
-from sidecar.model.results import Finding
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import lint, tallies, waivers
+from sidecar.relevance.diff import Diff
 from sidecar.relevance.rules import Rules
+from sidecar.relevance.scans import is_under
 from sidecar.relevance.tallies import Tally as Tally
-from sidecar.repo import changes
 from sidecar.workspace.project import Project
-from sidecar.workspace.snapshot import Snapshot
 
 
 class Report(lint.Report, frozen=True):
@@ -25,42 +23,37 @@ def run(
     project: Project, paths: Sequence[str] = (), diff: str = "", *, staged: bool = False, fix: bool = False
 ) -> Report:
     """With `fix`, the report is of what is left. What was weakened is reported whatever the paths."""
-    snapshot = project.whole_snapshot()
-    report = _findings(snapshot, paths, diff, staged)
+    rules = Rules(project.whole_snapshot())
+
+    def checked() -> tuple[Report, Diff | None]:
+        change = Diff(project, diff, staged=staged) if diff or staged else None
+        return _findings(rules, paths, change), change
+
+    report, change = checked()
     if fix:
         from sidecar.service import fixing
 
-        fixed, notices = fixing.apply(snapshot, report.findings)
-        report = _findings(snapshot, paths, diff, staged) if fixed else report
+        fixed, notices = fixing.apply(rules.snapshot, report.findings)
+        if fixed:
+            report, change = checked()
         report = replace(report, fixed=fixed, notices=(*report.notices, *notices))
-    if not (diff or staged):
+    if not change:
         return report
     from sidecar.relevance import weakening
 
-    return replace(report, weakened=tuple(weakening.since(snapshot, diff, staged=staged)))
+    return replace(report, weakened=tuple(weakening.in_diff(rules.snapshot, change)))
 
 
-def _findings(snapshot: Snapshot, paths: Sequence[str], diff: str, staged: bool) -> Report:
-    rules = Rules(snapshot)
-    report = Report(**asdict(lint.lint(snapshot, paths, diff, staged, tree=(tree := rules.tree()))))
-    return replace(
-        report, findings=(*report.findings, *_stale_waivers(rules, tree, paths, diff, staged, report.unmarked))
-    )
-
-
-def _stale_waivers(
-    rules: Rules, tree: Tree, paths: Sequence[str], diff: str, staged: bool, unmarked: frozenset[str]
-) -> list[Finding]:
-    """Of a change, those in the files that it touches."""
-    checkout, under = rules.project.checkout, [rules.project.relative(path) for path in paths]
-    if checkout and (diff or staged):
-        from sidecar.checks.past_tree import in_index
-
-        touched = changes.changed(checkout, changes.fork_point(checkout, diff or "HEAD")[0], *under, staged=staged)
-        tree, files = in_index(checkout) if staged else tree, [one.new for one in touched if one.new]
+def _findings(rules: Rules, paths: Sequence[str], diff: Diff | None) -> Report:
+    """With the stale waivers. Of a change, those in the files that it touches."""
+    tree, under = rules.tree(), [rules.project.relative(path) for path in paths or ["."]]
+    report = Report(**asdict(lint.report(rules, tree, paths, diff)))
+    if diff:
+        tree, files = diff.after, [one.new for one in diff.files if one.new and is_under(one.new, under)]
     else:
-        files = waivers.marked_files(tree, under, stale=True, unmarked=unmarked)
-    return [one for path in files for one in waivers.stale(rules, tree, path, tree.text(path) or "")]
+        files = waivers.marked_files(tree, under, stale=True, unmarked=report.unmarked)
+    stale = (one for path in files for one in waivers.stale(rules, tree, path, tree.text(path) or ""))
+    return replace(report, findings=(*report.findings, *stale))
 
 
 def tally(project: Project, references: Sequence[str] | None = None) -> list[Tally]:

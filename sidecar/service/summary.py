@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from sidecar.model.records import Node, Value
-from sidecar.relevance.rules import Rules
+from sidecar.relevance.rules import Rules, tree_of
 from sidecar.relevance.tallies import tally
 from sidecar.service import coverage, sync
 from sidecar.service.agents import review
@@ -87,6 +87,6 @@ def _source(node: Node) -> str:
 
 
 def _ci_files(snapshot: Snapshot) -> list[str]:
-    tree = Rules(snapshot, []).tree()
+    tree = tree_of(snapshot.project)
     paths = filter(_CI_FILE.match, tree.paths()) if snapshot.project.checkout else ()
     return [path for path in paths if tree.is_file(path) and _RUNS_LINT.search(tree.text(path) or "")]

@@ -1,21 +1,14 @@
-"""The exceptions that a project has made to its checks: its waivers, and what has been weakened since a revision."""
+"""The exceptions that a project has made to its checks in its files."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from sidecar.model.weakening import Weakening as Weakening
 from sidecar.relevance import waivers as in_files
-from sidecar.relevance import weakening
 from sidecar.relevance.rules import Rules
 from sidecar.relevance.waivers import Placed as Placed
 from sidecar.repo import blame
 from sidecar.workspace.project import Project
-
-
-def since(project: Project, revision: str = "", *, staged: bool = False) -> list[Weakening]:
-    """What the working tree or the index has weakened since HEAD left a revision. By default, since HEAD."""
-    return weakening.since(project.snapshot(), revision, staged=staged)
 
 
 def waivers(project: Project, paths: Sequence[str] = (), *, authors: bool = True) -> list[Placed]:

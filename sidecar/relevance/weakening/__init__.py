@@ -3,14 +3,12 @@
 from collections.abc import Hashable, Sequence
 from datetime import datetime
 
-from sidecar.checks.past_tree import at_commit, in_index
-from sidecar.checks.reading import Tree
-from sidecar.model.errors import InvalidError
 from sidecar.model.weakening import Weakening
+from sidecar.relevance.diff import Diff
 from sidecar.relevance.weakening import carried, escapes, excuses, hiding, lost_checks, sides
 from sidecar.relevance.weakening.edits import Edits
 from sidecar.relevance.weakening.sides import Change, Side
-from sidecar.repo import branches, changes, unseen
+from sidecar.repo import branches, unseen
 from sidecar.repo.file_history import INDEX
 from sidecar.workspace.snapshot import Snapshot
 
@@ -36,32 +34,33 @@ def between(before: Side, after: Side, changed: Sequence[tuple[str, str]], deadl
 
 
 def since(snapshot: Snapshot, revision: str = "", *, staged: bool = False) -> list[Weakening]:
-    """From where HEAD left a revision, or from HEAD, to the working tree or the index."""
-    if not (checkout := snapshot.project.checkout):
-        raise InvalidError("--diff and --staged need a git repository.")
-    found = _since_commit(snapshot, changes.fork_point(checkout, revision or "HEAD")[0], staged)
-    if found and not revision and changes.is_merging(checkout):  # what the other branch brings is not this commit's
-        ours = {(one.id, one.how, one.path) for one in _since_commit(snapshot, "MERGE_HEAD", staged)}
+    return in_diff(snapshot, Diff(snapshot.project, revision, staged=staged))
+
+
+def in_diff(snapshot: Snapshot, diff: Diff) -> list[Weakening]:
+    found = _since_base(snapshot, diff)
+    if found and diff.is_of_a_merge:
+        theirs = Diff(snapshot.project, "MERGE_HEAD", staged=diff.staged)
+        ours = {(one.id, one.how, one.path) for one in _since_base(snapshot, theirs)}
         found = [one for one in found if (one.id, one.how, one.path) in ours]
     return found
 
 
-def _since_commit(snapshot: Snapshot, base: str, staged: bool) -> list[Weakening]:
-    checkout, files = snapshot.project.checkout, snapshot.project.files
-    assert checkout
+def _since_base(snapshot: Snapshot, diff: Diff) -> list[Weakening]:
+    checkout, files = diff.checkout, snapshot.project.files
     assert files
-    unfiled = sides.unfiled_at(snapshot, moment := branches.end_of(checkout, base))
-    before = Side(snapshot, sides.counted(files.at_commit(base), unfiled), at_commit(checkout, base))
+    unfiled = sides.unfiled_at(snapshot, moment := branches.end_of(checkout, diff.base))
+    before = Side(snapshot, sides.counted(files.at_commit(diff.base), unfiled), diff.before)
     if not before.binding:
         return []
-    changed = [(one.old, one.new) for one in changes.changed(checkout, base, staged=staged)]
-    tree = in_index(checkout) if staged else Tree(checkout.root, checkout.files)
-    if staged:
+    changed = [(one.old, one.new) for one in diff.files]
+    if diff.staged:
         records = files.at_commit(INDEX)
-    elif ignored := [old for old, new in changed if not new and tree.is_file(old)]:  # no other clone will have them
+    elif ignored := [old for old, new in changed if not new and diff.after.is_file(old)]:  # no other clone has them
         records = files.with_contents(dict.fromkeys(ignored))
     else:
         records = snapshot.files
-    after = Side(snapshot, sides.counted(records, sides.unfiled(snapshot)), tree)
-    since_ns = 0 if staged else int(datetime.fromisoformat(moment).timestamp() - 1) * 10**9
-    return of(Change(before, after, changed, 0, unseen.since(checkout, base, [a or b for a, b in changed], since_ns)))
+    after = Side(snapshot, sides.counted(records, sides.unfiled(snapshot)), diff.after)
+    since_ns = 0 if diff.staged else int(datetime.fromisoformat(moment).timestamp() - 1) * 10**9
+    hidden = unseen.since(checkout, diff.base, [old or new for old, new in changed], since_ns)
+    return of(Change(before, after, changed, unseen=hidden))

@@ -111,9 +111,11 @@ class Edit:
 
     @cached_property
     def names_imported(self) -> set[str]:
-        """The words of its new imports, for where they can't be followed to a file."""
+        """The words of its new imports, less those that lead straight to a definition. They may mean any file."""
         lines = (self.now.lines[one.line - 1] for one in _imports(self.now))
-        return {name for line in lines if line.strip() in self.gained for name in _NAME.findall(line)} - _KEYWORDS
+        names = {name for line in lines if line.strip() in self.gained for name in _NAME.findall(line)} - _KEYWORDS
+        files = filter(None, map(self._change.after.source, self.imports - self.imported))
+        return names - {symbol.name for file in files for symbol in symbols_in(file)}
 
     def passes_on(self, violation: Violation, importer: "Edit") -> bool:
         """Whether it only hands an import on to another file, which then has it as if it were its own."""

@@ -13,7 +13,7 @@ from sidecar.model.weakening import Weakening
 from sidecar.relevance import weakening
 from sidecar.relevance.checkpoints import Checkpoint, read
 from sidecar.relevance.provenance import Provenance, Texts, Things, committed, text_of
-from sidecar.relevance.rules import Rules
+from sidecar.relevance.rules import tree_of
 from sidecar.relevance.weakening.sides import Change, Side, counted, unfiled
 from sidecar.repo import history, own_work, unseen
 from sidecar.repo.checkout import Checkout
@@ -33,15 +33,15 @@ def since(
     denied: Mapping[str, str],
 ) -> list[Weakening]:
     """`then` holds the earlier text of each file that the agent has changed. `touched` has links and folders too."""
-    checkout, files, rules = snapshot.project.checkout, snapshot.project.files, Rules(snapshot)
+    checkout, files = snapshot.project.checkout, snapshot.project.files
     assert checkout
     assert files
     elsewhere = {key for key, place in snapshot.standing.items() if place == "elsewhere"}
     enforced = {key: node for key, node in checkpoint.enforced.items() if key not in elsewhere}
     untracked = {*unseen.ignored(checkout, (p for p, text in then.items() if text and p.startswith(OWN_FOLDER)))}
     records = files.with_contents(dict.fromkeys(untracked)) if untracked else snapshot.files  # as a clone sees them
-    before = Side(snapshot, enforced, rules.tree_with(then))
-    after = Side(snapshot, counted(records, unfiled(snapshot)), rules.tree())
+    before = Side(snapshot, enforced, tree_of(snapshot.project, then))
+    after = Side(snapshot, counted(records, unfiled(snapshot)), tree_of(snapshot.project))
     changed = _pairs(then, {path for path in then if after.tree.is_file(path)} - untracked)
     hidden = _own_unseen(checkout, checkpoint, provenance, touched)
     found = weakening.of(Change(before, after, changed, time.monotonic() + _SECONDS, hidden, denied))
@@ -75,13 +75,13 @@ def _brought_in(
     snapshot: Snapshot, checkpoint: Checkpoint, provenance: Provenance, paths: Iterable[str], start: Mapping[str, Node]
 ) -> set[Hashable]:
     """What others weakened, and a pull, a merge, a stash or a switch of branch has brought here."""
-    checkout, files, rules = snapshot.project.checkout, snapshot.project.files, Rules(snapshot)
+    checkout, files = snapshot.project.checkout, snapshot.project.files
     assert checkout
     assert files
     fileless = [node for node in start.values() if not node.path]
 
     def side(texts: Texts) -> Side:
-        return Side(snapshot, counted(files.with_contents(texts), fileless), rules.tree_with(texts))
+        return Side(snapshot, counted(files.with_contents(texts), fileless), tree_of(snapshot.project, texts))
 
     def measure(before: Texts, after: Texts) -> Things:
         if not (differing := {path: text for path, text in before.items() if text != after[path]}):
@@ -92,7 +92,10 @@ def _brought_in(
 
     filed = {node.path for node in (*start.values(), *snapshot.files.nodes.values())} | {".adr-dir"}
     arrived = own_work.paths_between(checkout, checkpoint.head, history.head(checkout) or own_work.NO_COMMIT)
-    paths, tree = {*paths, *(path for path in arrived if path in filed or path.startswith(OWN_FOLDER))}, rules.tree()
+    paths, tree = (
+        {*paths, *(path for path in arrived if path in filed or path.startswith(OWN_FOLDER))},
+        tree_of(snapshot.project),
+    )
     now = {path: text_of(read(tree, path)) for path in paths}
     new = measure(committed(checkout, checkpoint.head, paths), now)
     theirs = {one for _, one in new} - {one for _, one in provenance.own(measure, new, now)}

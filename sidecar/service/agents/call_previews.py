@@ -17,7 +17,7 @@ from sidecar.model.file_changes import Edit
 from sidecar.model.records import Node
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import surfaces
-from sidecar.relevance.rules import Rules
+from sidecar.relevance.rules import tree_of
 from sidecar.relevance.weakening import sides
 from sidecar.service.agents import guard
 from sidecar.service.agents.conversation import Conversation
@@ -51,7 +51,7 @@ def _weakened(snapshot: Snapshot, call: DecisionCall, here: Path, conversation: 
         return guard.of_edits(snapshot, written, conversation=conversation)
     if call.verb == "remove files":
         return guard.of_edits(snapshot, _removed(snapshot, here, call.words), conversation=conversation)
-    return guard.leading_to(snapshot, _after(snapshot, call), Rules(snapshot).tree(), (), conversation)
+    return guard.leading_to(snapshot, _after(snapshot, call), tree_of(snapshot.project), (), conversation)
 
 
 def _lowered(old: Policy, new: str) -> list[Weakening]:
@@ -63,7 +63,7 @@ def _lowered(old: Policy, new: str) -> list[Weakening]:
 
 
 def _removed(snapshot: Snapshot, here: Path, words: Sequence[str]) -> dict[str, Edit]:
-    tree, project = Rules(snapshot).tree(), snapshot.project
+    tree, project = tree_of(snapshot.project), snapshot.project
     named = [project.relative(str(here / path)) for word in words for path in glob.glob(word, root_dir=here)]
     paths = project.checkout.files(*named) if named and project.checkout else []
     return {path: Edit(tree.text(path), None) for path in paths if tree.is_file(path)}

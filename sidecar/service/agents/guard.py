@@ -16,7 +16,7 @@ from sidecar.model import handles
 from sidecar.model.errors import DecideError
 from sidecar.model.file_changes import Edit
 from sidecar.relevance import surfaces
-from sidecar.relevance.rules import Rules
+from sidecar.relevance.rules import tree_of
 
 if TYPE_CHECKING:
     from sidecar.checks.reading import Tree
@@ -60,7 +60,7 @@ def of_edits(
     from sidecar.relevance.weakening import sides
 
     files = snapshot.project.files.with_contents(records) if records else snapshot.files
-    tree = Rules(snapshot).tree_with({path: edit.after for path, edit in made.items()})
+    tree = tree_of(snapshot.project, {path: edit.after for path, edit in made.items()})
     changed = [
         (moves.get(path, path * (edit.before is not None)), path * (edit.after is not None))
         for path, edit in made.items()
@@ -90,7 +90,7 @@ def leading_to(
     from sidecar.relevance import checkpoints, weakening
     from sidecar.relevance.weakening.sides import Side, counted, unfiled
 
-    here, after, deadline = Rules(snapshot).tree(), Side(snapshot, nodes, tree), time.monotonic() + _SECONDS
+    here, after, deadline = tree_of(snapshot.project), Side(snapshot, nodes, tree), time.monotonic() + _SECONDS
     found = weakening.between(
         Side(snapshot, counted(snapshot.files, unfiled(snapshot)), here), after, changed, deadline
     )

@@ -7,8 +7,8 @@ from sidecar.model.records import Node, Value
 from sidecar.model.results import Finding
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import anchors, lint, surfaces, tallies, weakening
+from sidecar.relevance.diff import Diff
 from sidecar.relevance.rules import Rules
-from sidecar.repo import changes, own_work
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
@@ -25,22 +25,19 @@ class Page(Value, frozen=True):
 
 def page(project: Project, revision: str = "", *, staged: bool = False) -> Page:
     snapshot = project.snapshot()
-    report = lint.lint(snapshot, diff=revision or ("" if staged else "HEAD"), staged=staged)
-    assert project.checkout
+    rules, diff = Rules(snapshot), Diff(project, revision, staged=staged)
+    report, paths = lint.report(rules, tree := rules.tree(), diff=diff), diff.paths
     assert project.files
-    base = changes.fork_point(project.checkout, revision or "HEAD")[0]
-    paths = sorted(own_work.changed_since(project.checkout, base, staged=staged))
     touched = {*paths}
     added = [node for node in snapshot.filed.values() if node.is_decision and node.path in touched]
     if added:
-        earlier = project.files.at_commit(base).nodes
+        earlier = project.files.at_commit(diff.base).nodes
         titles = {node.title for key, node in earlier.items() if key not in snapshot.filed}  # a moved ADR has a new key
         added = [node for node in added if node.key not in earlier and node.title not in titles]
-    rules = Rules(snapshot)
-    standing = tallies.idle_checks(rules, rules.tree()) if rules.nodes else report.notices  # true of every change
+    standing = tallies.idle_checks(rules, tree) if rules.nodes else report.notices  # true of every change
     return Page(
         [one for one in report.findings if one.blocks],
-        weakening.since(snapshot, revision, staged=staged),
+        weakening.in_diff(snapshot, diff),
         added,
         _unchecked(snapshot, paths, {node.key for node in added}),
         [notice for notice in report.notices if notice not in standing],
