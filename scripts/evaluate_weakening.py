@@ -2,9 +2,10 @@
 
 The checks never change, so each report is of code that was moved or hidden, or else is false.
 
-python scripts/evaluate_weakening.py REPOSITORY [--commits N]
+python scripts/evaluate_weakening.py REPOSITORY [--commits N] [--files GLOB...]
 
-The repository is not changed. If it has ADRs, the oldest one carries the checks.
+The repository is not changed. If it has ADRs, the oldest one carries the checks. `--files` limits the pattern and
+import checks to a part of the sources, so that ordinary refactoring crosses their edge.
 """
 
 import argparse
@@ -34,9 +35,10 @@ def run(root: Path, *command: str, ok: tuple[int, ...] = (0,)) -> str:
     return done.stdout
 
 
-def add_checks(root: Path) -> None:
+def add_checks(root: Path, files: list[str]) -> None:
     decisions = json.loads(run(root, "decide", "list", "--json", "--status", "active"))["results"]
-    checks = ("--checks", json.dumps(CHECKS))
+    limited = [one | {"files": files} if files and one["kind"] in ("pattern", "import") else one for one in CHECKS]
+    checks = ("--checks", json.dumps(limited))
     if decisions:
         run(root, "decide", "edit", min(one["id"] for one in decisions), *checks)
     else:
@@ -49,6 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
     parser.add_argument("--commits", type=int, default=50)
+    parser.add_argument("--files", nargs="+", default=[])
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder, "clone")
@@ -59,7 +62,7 @@ def main() -> None:
         ).split()
         git = ("git", "-c", "user.name=evaluation", "-c", "user.email=evaluation@example.com")
         run(root, *git, "checkout", "--quiet", "-B", "replay", first)
-        add_checks(root)
+        add_checks(root, given.files)
         run(root, *git, "add", "--force", ".decisions")
         run(root, *git, "commit", "--quiet", "-m", "Add checks")
         weakened, moves, kinds = 0, 0, Counter[str]()
@@ -71,7 +74,7 @@ def main() -> None:
             weakened += len(report["weakened"])
             kinds.update(one["kind"] for one in report["findings"])
             for one in report["weakened"]:
-                print(commit[:8], one["how"], one["message"])
+                print(commit[:8], one["how"], one["message"], flush=True)
         print(f"{len(commits)} commits, {moves} files moved or deleted, {weakened} weakened")
         print("Findings:", dict(kinds))
 
