@@ -13,7 +13,8 @@ async function open(uri: string, id: string): Promise<void> {
 
 export async function search(sidecar: Sidecar, given?: { uri?: string }): Promise<void> {
   const { root: uri, project } = await currentProject(sidecar, given);
-  const id = await pickLive(`Search the decisions of ${project} by words or meaning`, (query, token) =>
+  const placeholder = `Search the decisions of ${project} by words or meaning`;
+  const { id } = await pickLive({ placeholder }, (query, token) =>
     query.trim() ? sidecar.ask("search", { uri, query }, token) : sidecar.ask("list", { uri }, token),
   );
   await open(uri, id);
@@ -23,7 +24,7 @@ export async function forFile(sidecar: Sidecar, given?: { uri?: string }): Promi
   const uri = given?.uri ?? requireFile().document.uri.toString();
   const { results } = await sidecar.ask<Results>("forFile", { uri, weak: true });
   if (!results.length) return tell("No decision concerns this file.");
-  const options = { placeHolder: "Decisions for this file", matchOnDescription: true };
+  const options = { placeHolder: "Decisions for this file" };
   await open(uri, chosen(await vscode.window.showQuickPick(results.map(item), options)).id);
 }
 

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import * as browse from "./browse";
 import * as edit from "./edit";
+import { forbid } from "./forbid";
 import { restoreGraphs, showGraph } from "./graph";
 import { Here } from "./here";
 import { registerMcpServers } from "./mcp";
@@ -27,7 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     add: record.add,
     recordForSelection: record.recordForSelection,
     supersede: record.supersede,
-    forbid: record.forbid,
+    forbid,
     edit: (_, target) => page.edit(target),
     delete: edit.remove,
     accept: edit.accept,

@@ -133,7 +133,7 @@ export class PrivateInstall {
       for (const stream of [child.stdout, child.stderr]) {
         stream?.on("data", (text: string) => {
           this.log.info(text.trimEnd());
-          const step = /^\s*(Collecting|Downloading|Installing) ([a-z][\w-]*(?: packages)?)/im.exec(text);
+          const step = /^\s*(Collecting|Downloading|Installing) ([a-z]\w*(?:-[a-z]\w*)*(?: packages)?)/im.exec(text);
           if (step) say(`${step[1]?.toLowerCase()} ${step[2]}`);
         });
       }

@@ -5,27 +5,36 @@ import { currentProject } from "./projects";
 import type { Action, Decision, Results, Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
 import { chosen, label } from "./ui";
-import { caveat } from "./words";
+import { headline } from "./words";
 
 export interface DecisionItem extends vscode.QuickPickItem {
   id: string;
+  files?: string[];
 }
 
 export function item(decision: Decision): DecisionItem {
   return {
     id: decision.key ?? decision.id,
-    label: label(decision.decision),
-    description: label([decision.id, caveat(decision), decision.weak && "weak match"].filter(Boolean).join(" · ")),
+    files: decision.files,
+    label: label(headline(decision)),
+    description: decision.weak ? "weak match" : undefined,
     detail: label(decision.reason ?? decision.rationale),
   };
 }
 
 type Source = (text: string, token: vscode.CancellationToken) => Promise<Results>;
 
-export async function pickLive(placeholder: string, source: Source): Promise<string> {
+interface Look {
+  placeholder: string;
+  title?: string;
+  /** Rows above the decisions, until something is typed. */
+  above?: DecisionItem[];
+}
+
+export async function pickLive({ placeholder, title, above = [] }: Look, source: Source): Promise<DecisionItem> {
   const pick = vscode.window.createQuickPick<DecisionItem>();
   let request = new vscode.CancellationTokenSource();
-  const answer = new Promise<string | undefined>((resolve, reject) => {
+  const answer = new Promise<DecisionItem | undefined>((resolve, reject) => {
     async function fill(text: string) {
       request.cancel();
       request = new vscode.CancellationTokenSource();
@@ -34,8 +43,8 @@ export async function pickLive(placeholder: string, source: Source): Promise<str
       try {
         const { results, notice } = await source(text, token);
         if (token.isCancellationRequested) return;
-        pick.items = results.map((decision) => ({ ...item(decision), alwaysShow: true }));
-        pick.title = results.length ? notice : "No decision matches";
+        pick.items = [...(text ? [] : above), ...results.map(item)].map((row) => ({ ...row, alwaysShow: true }));
+        pick.title = pick.items.length ? (title ?? notice) : "No decision matches";
         pick.busy = false;
       } catch (error) {
         if (!token.isCancellationRequested) reject(error);
@@ -48,12 +57,13 @@ export async function pickLive(placeholder: string, source: Source): Promise<str
     pick.onDidAccept(async () => {
       const id = pick.selectedItems[0]?.id;
       await filling; // the row may answer an earlier text, and then it counts only if it still matches
-      if (!pick.busy && pick.items.some((row) => row.id === id)) resolve(id);
+      const row = pick.items.find((one) => one.id === id);
+      if (!pick.busy && row) resolve(row);
     });
     pick.onDidHide(() => resolve(undefined));
   });
   // sortByLabel is missing from the typings. Without it, VS Code reorders the sidecar's ranking.
-  Object.assign(pick, { placeholder, sortByLabel: false });
+  Object.assign(pick, { placeholder, title, sortByLabel: false });
   pick.show();
   try {
     return chosen(await answer);
@@ -68,5 +78,5 @@ export async function target(sidecar: Sidecar, given: Target | undefined, action
   if (given?.id) return { uri: given.uri, id: given.id };
   const { root: uri, project } = await currentProject(sidecar);
   const source: Source = (words, token) => sidecar.ask("list", { uri, words, action }, token);
-  return { uri, id: await pickLive(`Decision of ${project} to ${action}`, source) };
+  return { uri, id: (await pickLive({ placeholder: `Decision of ${project} to ${action}` }, source)).id };
 }

@@ -1,14 +1,14 @@
 /** Commands that add a decision. */
 
 import * as vscode from "vscode";
-import { askForCheck, tryCheck } from "./checks";
-import { announce, write } from "./edit";
+import { askForCheck } from "./checks";
+import { announce } from "./edit";
 import { item, target } from "./pick";
 import { currentProject } from "./projects";
-import type { Check, Decision, Project, Results, Target, Written } from "./shapes";
+import type { Check, Decision, Project, Target, Written } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { busy, chosen, input, label, requireFile, tell } from "./ui";
-import { count, outcome, subject } from "./words";
+import { busy, chosen, input, label, requireFile } from "./ui";
+import { count, subject } from "./words";
 
 interface Fields {
   decision?: string;
@@ -31,11 +31,6 @@ interface Selection {
   uri: string;
   first: number;
   last: number;
-}
-
-interface Ban {
-  what: string;
-  fields: { decision: string; checks: [Check] };
 }
 
 /** What was typed for a decision that was not recorded, by the title of its prompts. The next try starts from it. */
@@ -90,7 +85,7 @@ async function record(sidecar: Sidecar, title: string, start: Template): Promise
     await vscode.commands.executeCommand("decide.edit", { uri: reply.root, id: reply.decision?.change_id, kind });
 }
 
-async function save(sidecar: Sidecar, uri: string, fields: Fields): Promise<Written> {
+export async function save(sidecar: Sidecar, uri: string, fields: Fields): Promise<Written> {
   const reply = await busy("Recording the decision", sidecar.ask<Written>("add", { uri, ...fields }));
   if (!reply.decision) return save(sidecar, uri, await settled(sidecar, uri, reply.similar ?? [], fields));
   announce(sidecar, reply);
@@ -100,8 +95,12 @@ async function save(sidecar: Sidecar, uri: string, fields: Fields): Promise<Writ
 /** Shows the decisions that held a new one back, and returns its fields as the user's choice leaves them. */
 async function settled(sidecar: Sidecar, uri: string, similar: Decision[], fields: Fields): Promise<Fields> {
   const beside = { id: "", label: "$(add) Add it beside these" };
-  const replace = similar.map(item).map((old) => ({ ...old, label: `$(replace) Supersede: ${old.label}` }));
-  const options = { title: "Similar decisions are in force", placeHolder: "Escape adds nothing", ignoreFocusOut: true };
+  const replace = similar.map(item).map((old) => ({ ...old, label: `$(replace) Supersede ${old.label}` }));
+  const options = {
+    title: "Similar decisions are in force",
+    placeHolder: "Add yours beside them, or replace one. Escape records nothing.",
+    ignoreFocusOut: true,
+  };
   const { id } = chosen(await vscode.window.showQuickPick([beside, ...replace], options));
   if (!id) return { ...fields, force: true };
   const kept = await keptChecks(await sidecar.ask<Template>("template", { uri, id }), fields);
@@ -116,46 +115,15 @@ async function keptChecks({ checks = [], fields: old }: Template, successor: Fie
   const rows = [
     {
       label: `$(shield) Keep its ${them}`,
-      description: "Waivers and the baseline name the old id",
+      description: "Code that was waived or baselined is flagged again",
       detail,
       keep: true,
     },
     { label: `$(circle-slash) End its ${them}`, description: "That code is no longer flagged", keep: false },
   ];
-  const options = { title: `${old.supersedes?.join(", ")} is enforced`, ignoreFocusOut: true };
+  const title = `${old.supersedes?.join(", ")} is enforced. Should the new decision be too?`;
+  const options = { title, ignoreFocusOut: true };
   if (!chosen(await vscode.window.showQuickPick(rows, options)).keep) return [];
   const sameFiles = String(old.files ?? "") === String(successor.files ?? "");
   return checks.map((check) => (sameFiles ? check : { files: old.files?.length ? old.files : ["**"], ...check }));
-}
-
-/** Forbids the import or call at the cursor, under a new decision or one that is in force. */
-export async function forbid(sidecar: Sidecar, given?: Ban & { uri: string }): Promise<void> {
-  const ban = given?.fields ? given : await banAtCursor(sidecar);
-  if (!ban) return tell("There is no import or call on this line that is not forbidden already.");
-  const { uri, what, fields } = ban;
-  const [check] = fields.checks;
-  const { results, project } = await sidecar.ask<Results>("list", { uri, action: "supersede" });
-  const rows = [
-    { id: "", label: `$(add) New decision: ${label(fields.decision)}`, alwaysShow: true, files: undefined },
-    { id: "", label: "or add the check to", kind: vscode.QuickPickItemKind.Separator, files: undefined },
-    ...results.map((one) => ({ ...item(one), detail: undefined, files: one.files })),
-  ];
-  const flags = outcome(await busy("Trying the check", tryCheck(sidecar, { uri }, check)));
-  const options = {
-    title: `Forbid ${what} in ${project}. ${flags}`,
-    placeHolder: "Under which decision?",
-    matchOnDescription: true,
-  };
-  const { id, files } = chosen(await vscode.window.showQuickPick(rows, options));
-  // A check with no files of its own would take the decision's, and might then miss this very line.
-  const checks = [files?.length ? { ...check, files: ["**"] } : check];
-  await (id ? write(sidecar, "update", { uri, id }, { checks, extending: ["checks"] }) : save(sidecar, uri, fields));
-}
-
-async function banAtCursor(sidecar: Sidecar) {
-  const { document, selection } = requireFile();
-  const place = { uri: document.uri.toString(), line: selection.start.line + 1, column: selection.start.character + 1 };
-  const { bans } = await sidecar.ask<{ bans: Ban[] }>("bans", place);
-  const rows = bans.map((ban) => ({ ...ban, uri: place.uri, label: label(`Forbid ${ban.what}`) }));
-  return rows.length > 1 ? chosen(await vscode.window.showQuickPick(rows)) : rows[0];
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Decision, Place, Target } from "./shapes";
-import { caveat } from "./words";
+import { headline } from "./words";
 
 const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
 const ICONS = { checked: "shield", guidance: "book", open: "law" };
@@ -21,12 +21,11 @@ export function groupRow(uri: string, key: string, label: string, about: string,
 }
 
 export function decisionRow(uri: string, decision: Decision, context = ""): Row {
-  const { broken, enforcement = "open", actions = [] } = decision;
+  const { broken, caveat, enforcement = "open", actions = [] } = decision;
   const id = decision.key ?? decision.id;
-  const name = caveat(decision) ? `${decision.id} (${caveat(decision)})` : decision.id;
-  const item = new vscode.TreeItem(`${name}: ${decision.decision}`);
-  item.tooltip = [`${name}: ${decision.decision}`, decision.rationale, decision.reason].filter(Boolean).join("\n\n");
-  item.iconPath = broken ? WARNING : new vscode.ThemeIcon(caveat(decision) ? "circle-slash" : ICONS[enforcement]);
+  const item = new vscode.TreeItem(headline(decision));
+  item.tooltip = [headline(decision), decision.rationale, decision.reason].filter(Boolean).join("\n\n");
+  item.iconPath = broken ? WARNING : new vscode.ThemeIcon(caveat ? "circle-slash" : ICONS[enforcement]);
   item.contextValue = ["decision", ...actions, context].join(" ");
   item.command = { title: "Open", command: "decide.open", arguments: [{ uri, id }] };
   return { uri, id, item };

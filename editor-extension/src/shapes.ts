@@ -21,8 +21,6 @@ export interface Decision {
   /** Why it doesn't bind here, if it doesn't. */
   caveat?: string;
   actions?: Action[];
-  branch?: string;
-  standing?: string;
   path?: string;
   files?: string[];
   when?: string[];
@@ -114,6 +112,8 @@ export interface Finding extends Place {
 export interface Findings extends Project {
   findings: Finding[];
   total: number;
+  /** How many of them fail nothing. */
+  advice: number;
   files: number;
   notices: string[];
 }

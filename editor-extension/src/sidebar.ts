@@ -1,10 +1,11 @@
 /** The sidebar: this file's decisions, what needs attention, and every decision by source and enforcement. */
 
 import * as vscode from "vscode";
+import { attention } from "./attention";
 import type { Here } from "./here";
 import { openProjects } from "./projects";
-import { commandRow, decisionRow, groupRow, placeRow, type Row, WARNING } from "./rows";
-import type { Findings, Results, Waiver } from "./shapes";
+import { commandRow, decisionRow, groupRow, type Row } from "./rows";
+import type { Results } from "./shapes";
 import type { Sidecar } from "./sidecar";
 import { tree } from "./tree";
 
@@ -89,40 +90,4 @@ async function inGroup(sidecar: Sidecar, uri: string, { source, enforcement, siz
   const { results = [] } = (await sidecar.peek<Results>("inGroup", { uri, source, enforcement })) ?? {};
   const rest = commandRow(uri, `Search the other ${(size - results.length).toLocaleString()}…`, "decide.search");
   return [...results.map((decision) => decisionRow(uri, decision)), ...(size > results.length ? [rest] : [])];
-}
-
-async function attention(sidecar: Sidecar, uri: string): Promise<Row[]> {
-  const [found, waivers, waiting] = await Promise.all([
-    sidecar.peek<Findings>("findings", { uri }),
-    sidecar.peek<{ results: Waiver[] }>("waivers", { uri }),
-    sidecar.peek<Results>("waiting", { uri }),
-  ]);
-  const info = new vscode.ThemeIcon("info");
-  const violations = found?.findings.map((one) =>
-    placeRow(uri, one, one.message, one.severity === "info" ? info : WARNING),
-  );
-  if (found && found.total > found.findings.length) violations?.push(commandRow(uri, "List them all…", "decide.check"));
-  const waived = waivers?.results.map((one) =>
-    placeRow(
-      uri,
-      one,
-      one.stale ? `stale · ${one.reason}` : one.reason,
-      one.stale ? WARNING : new vscode.ThemeIcon("comment"),
-    ),
-  );
-  const toReview = waiting?.results.map((one) => decisionRow(uri, one, "waiting"));
-
-  function group(label: string, rows?: Row[], size = rows?.length): Row {
-    const row = groupRow(
-      uri,
-      label,
-      label,
-      size?.toLocaleString() ?? "unknown: see the Decisions output",
-      false,
-      rows ?? [],
-    );
-    if (!size) row.item.collapsibleState = vscode.TreeItemCollapsibleState.None;
-    return row;
-  }
-  return [group("Violations", violations, found?.total), group("Waivers", waived), group("To review", toReview)];
 }

@@ -24,6 +24,9 @@ const OWN_COMMANDS: StaticFeature = {
   clear() {},
 };
 
+/** A login shell may set PATH anew, so it is added to again once the shell has started. */
+const EVERY_SHELL = { applyAtProcessCreation: true, applyAtShellIntegration: true };
+
 export class Sidecar {
   readonly log = vscode.window.createOutputChannel("Decisions", { log: true });
   private readonly changed = new vscode.EventEmitter<void>();
@@ -114,7 +117,8 @@ export class Sidecar {
   private async start(): Promise<void> {
     const command = this.find("decide-lsp");
     const terminals = this.context.environmentVariableCollection;
-    if (command?.startsWith(this.ownCopy.programs)) terminals.append("PATH", delimiter + this.ownCopy.commands);
+    if (command?.startsWith(this.ownCopy.programs))
+      terminals.append("PATH", delimiter + this.ownCopy.commands, EVERY_SHELL);
     else terminals.clear();
     if (!command) return this.offerRemedy("Decision Sidecar's decide-lsp was not found.");
     this.log.info(`Using ${command}`);

@@ -5,8 +5,8 @@ import type { Here } from "./here";
 import { count } from "./words";
 
 export function statusBar(here: Here): vscode.Disposable {
-  const decisions = statusItem("decide.count", "Decisions for This File", "decide.forFile");
-  const unshared = statusItem("decide.unshared", "Unshared Decisions", "decide.sync");
+  const decisions = statusItem("decide.count", "Decisions for This File", "decide.forFile", -1);
+  const unshared = statusItem("decide.unshared", "Unshared Decisions", "decide.sync", -2);
   const subscription = here.onDidChange(() => {
     const broken = here.decisions.filter((decision) => decision.broken).length;
     decisions.text = `$(law) ${count(here.decisions.length, "decision")}${broken ? `, ${broken} broken` : ""}`;
@@ -20,6 +20,7 @@ export function statusBar(here: Here): vscode.Disposable {
   return vscode.Disposable.from(decisions, unshared, subscription);
 }
 
-function statusItem(id: string, name: string, command: string): vscode.StatusBarItem {
-  return Object.assign(vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left), { name, command });
+function statusItem(id: string, name: string, command: string, priority: number): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority);
+  return Object.assign(item, { name, command });
 }

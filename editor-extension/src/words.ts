@@ -6,9 +6,9 @@ export function count(size: number, noun: string): string {
   return `${size.toLocaleString()} ${noun}${size === 1 ? "" : "s"}`;
 }
 
-/** Search results and similar decisions come in MCP's shape, which has no `caveat`. */
-export function caveat({ caveat, status, standing, branch }: Decision): string {
-  return caveat ?? [status !== "active" && status, standing && `on ${branch}`].filter(Boolean).join(", ");
+/** The id and standing come first, as a long title is cut off. */
+export function headline({ id, caveat, decision }: Decision): string {
+  return `${id}${caveat ? ` (${caveat})` : ""}: ${decision}`;
 }
 
 export function subject({ match, layers, rule }: Check): string {

@@ -2,12 +2,10 @@
 
 import * as vscode from "vscode";
 import { currentProject, openProjects } from "./projects";
-import type { Findings, Summary as Said, Target } from "./shapes";
+import type { Findings, Summary, Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
 import { busy, chosen, input, tell, unlinked } from "./ui";
 import { count } from "./words";
-
-type Summary = Said & { skipped?: string[] };
 
 const OPEN_CHAT = "workbench.action.chat.open";
 
@@ -56,7 +54,10 @@ export async function importDecisions(sidecar: Sidecar): Promise<void> {
     await vscode.window.showOpenDialog({ title: `Import Decisions into ${project}`, openLabel: "Import" }),
   );
   const request = { uri, path: file?.fsPath };
-  const trial = await busy("Reading the file", sidecar.ask<Summary>("import", { ...request, dryRun: true }));
+  const trial = await busy(
+    "Reading the file",
+    sidecar.ask<Summary & { skipped?: string[] }>("import", { ...request, dryRun: true }),
+  );
   const options = { modal: true, detail: skipped(trial.skipped ?? []) };
   chosen(await vscode.window.showInformationMessage(unlinked(trial.summary), options, "Import"));
   tell((await busy("Importing decisions", sidecar.ask<Summary>("import", request))).summary);

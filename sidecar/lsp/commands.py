@@ -115,6 +115,7 @@ async def _findings(call: Call, *, listed: bool) -> Json:
     return {
         "findings": list(map(lint_json.finding, sorted(findings, key=lambda one: not one.blocks)[:MOST_FINDINGS])),
         "total": len(findings),
+        "advice": sum(not one.blocks for one in findings),
         "files": len({one.path for one in findings}),
         "notices": notices,
     }
@@ -172,7 +173,7 @@ async def _read(panel: Callable[[State, Asked], Json], call: Call) -> Json:
 
 
 async def _delegate(operation: str, call: Call) -> Json:
-    is_scan = operation in _SCANS or call.arguments.get("resource") in _VIEWER_SCANS
+    is_scan = operation == "waivers" or call.arguments.get("resource") in _VIEWER_SCANS
     worker = call.server.scanner if is_scan else call.server.worker
     reply = await worker.call(operation, call.state.project, call.arguments)
     if "summary" in reply and not call.server.client.extension:  # other editors throw a command's reply away
@@ -185,11 +186,10 @@ async def _try_checks(call: Call) -> Json:
     return await call.server.scanner.call("tryChecks", call.state.project, arguments)
 
 
-_SCANS = ("lint", "waivers")
 _VIEWER_SCANS = ("lint", "folders", "weakened", "attention")
 _DELEGATED = (
     *("add", "update", "delete", "restore", "confirmChecks", "dropChecks", "settle", "search", "history"),
-    *("graph", "graphData", "sync", "import", "setUp", "coverage", "enforcePrompt", *_SCANS),
+    *("graph", "graphData", "sync", "import", "setUp", "enforcePrompt", "waivers"),
 )
 COMMANDS: dict[str, Command] = {
     "open": _open,

@@ -79,21 +79,17 @@ class Key(Arguments):
 
 def _search(project: Project, arguments: Search) -> Json:
     _warm_up_once(project.sidecar)
-    return decision_json.ranking(search.search(project.snapshot(), arguments.query, limit=20, model="local"))
+    found = search.search(project.snapshot(), arguments.query, limit=20, model="local")
+    reply = decision_json.ranking(found)
+    for row, match in zip(reply["results"], found.matches, strict=True):
+        row["caveat"] = match.node.caveat
+    return reply
 
 
 def _history(project: Project, arguments: About) -> Json:
     entries = history.entries([project], limit=200, reference=arguments.id)
     more = ({"key": one.revision.record.key, "inWords": wording.changes(one)} for one in entries)
     return {"entries": [history_json.entry(one) | own for one, own in zip(entries, more, strict=True)]}
-
-
-def _lint(project: Project, arguments: Arguments) -> Json:
-    return lint_json.report(lint.run(project))
-
-
-def _coverage(project: Project, arguments: Arguments) -> Json:
-    return coverage_json.coverage(coverage.coverage(project))
 
 
 def _try_checks(project: Project, arguments: Trial) -> Json:
@@ -144,8 +140,6 @@ OPERATIONS: dict[str, tuple[type[Arguments], Callable[[Project, Any], Json]]] = 
     **writes.OPERATIONS,
     "search": (Search, _search),
     "history": (About, _history),
-    "lint": (Arguments, _lint),
-    "coverage": (Arguments, _coverage),
     "tryChecks": (Trial, _try_checks),
     "scan": (Paths, _scan),
     "enforcePrompt": (About, _enforce_prompt),

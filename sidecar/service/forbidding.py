@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from sidecar.checks import bindings, packages
 from sidecar.checks.imports import imports_in
+from sidecar.checks.languages import LANGUAGES, Language
 from sidecar.checks.rule import Rule
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source, source_of, span
@@ -61,8 +62,14 @@ def _calls(source: Source, line: int, cursor: int) -> Iterator[Ban]:
         first, dot, rest = written.partition(".")
         name = bindings.aliases(source).get(first, first) + dot + rest
         name = name if re.fullmatch(r"[\w.]+", name) else written
-        check = Check("pattern", f"{name}($$$ARGS)", source.language.name)
+        check = Check("pattern", f"{name}($$$ARGS)", _widest(source.language))
         yield Ban(f"calling {name}", f"Never call `{name}`", check)
+
+
+def _widest(language: Language) -> str:
+    """A call that is forbidden in a TypeScript file is forbidden in JavaScript too."""
+    names = (language.name, *language.counts_as.split())
+    return max(names, key=lambda name: sum(one.answers_to(name) for one in LANGUAGES))
 
 
 def _starting_in(root: "SgNode | None", start: int, end: int) -> Iterator["SgNode"]:

@@ -39,6 +39,8 @@ SETTINGS = {
     "editor.cursorBlinking": "solid",
     "breadcrumbs.enabled": False,
     "files.hotExit": "off",
+    "terminal.integrated.profiles.linux": {"login": {"path": "bash", "args": ["-l"]}},  # it may set PATH anew
+    "terminal.integrated.defaultProfile.linux": "login",
 }
 BROWSER_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 _BOX_MOVED_ON = """typed => {

@@ -71,6 +71,10 @@ def test_what_can_be_forbidden_on_a_line(path, text, matches):
     assert [ban.check.match for ban in forbidding.bans_at(path, text, text.count("\n") + 1, 1)] == matches
 
 
+def test_a_call_is_forbidden_in_the_whole_family_of_its_language():
+    assert [ban.check.language for ban in forbidding.bans_at("a.tsx", "process.exit(1);", 1, 1)] == ["javascript"]
+
+
 def test_every_kind_and_field_of_a_check_has_a_form():
     assert tuple(forms()) == get_args(CheckKind)
     described = {field.name for form in forms().values() for field in form.fields}

@@ -89,8 +89,8 @@ export function form(page: Page, forms: Form[], { now }: Draft, changed: () => v
       { className: "check" },
       element("div", { className: "row" }, kind, remove),
       controls(first),
-      more,
       trial,
+      more,
     );
   }
 

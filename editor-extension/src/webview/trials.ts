@@ -51,7 +51,7 @@ export function tried(ticket: number, trial?: Trial, error = ""): void {
 function result(trial: Trial, open: boolean): HTMLElement {
   if (!trial.fires) return note(trial.covers ? "quiet" : "warning", outcome(trial));
   const rows = trial.findings.map(({ path, line, text }) =>
-    element("li", {}, link(`${path}:${line}`, { type: "place", path, line }), " ", element("code", {}, text)),
+    element("li", {}, link(`${path}:${line}`, { type: "place", path, line }), element("code", { title: text }, text)),
   );
   const rest = trial.fires - rows.length;
   const list = element(

@@ -1,7 +1,7 @@
 /** A decision, to read. */
 
 import type { Check, Form, Page } from "../shapes";
-import { caveat, subject } from "../words";
+import { subject } from "../words";
 import { button, type Child, element, host, link, note, withCode } from "./dom";
 import { tryInto } from "./trials";
 
@@ -13,7 +13,7 @@ export function view(page: Page, forms: Form[], edit: (kind?: string) => void): 
   const possible = Object.entries(COMMANDS).filter(([name]) => decision.actions?.some((one) => one === name));
   const open = (one: typeof decision) => [
     link(one.id, { type: "decision", id: one.key ?? one.id }),
-    caveat(one) && ` (${caveat(one)})`,
+    one.caveat && ` (${one.caveat})`,
     ": ",
     withCode(one.decision),
   ];
@@ -30,7 +30,11 @@ export function view(page: Page, forms: Form[], edit: (kind?: string) => void): 
       decision.path && command("Open File", "openFile"),
     ),
     element("h1", {}, withCode(decision.decision)),
-    element("p", { className: "about" }, page.about),
+    element(
+      "p",
+      { className: "about" },
+      page.about.split(/(?<= ·) /).map((part) => [element("span", {}, part), " "]),
+    ),
     page.outdated && note("warning", "The ADR's text has changed since its checks were written."),
     Object.entries(page.lineage).map(([name, others]) => list(name, others.map(open))),
     !page.isAdr && element("main", { innerHTML: page.html }),
@@ -39,15 +43,15 @@ export function view(page: Page, forms: Form[], edit: (kind?: string) => void): 
     list("Dismissed in", (decision.dismissed ?? []).map(verdict)),
     element("h2", {}, "Checks"),
     page.checks.length > 0 &&
-      caveat(decision) &&
+      decision.caveat &&
       note("quiet", "It is not in force here, so these stop nothing. The counts are of what they would flag."),
     page.checks.map((check) => card(check, forms)),
     element(
       "p",
-      {},
+      { className: "offers" },
       !page.checks.length && "Nothing flags code that breaks it. ",
       button("Add a check", () => edit(forms[0]?.kind)),
-      decision.enforcement === "open" && !caveat(decision) && [" · ", command("Enforce with an agent", "enforce")],
+      decision.enforcement === "open" && !decision.caveat && [" · ", command("Enforce with an agent", "enforce")],
     ),
     page.isAdr && element("main", { className: "adr", innerHTML: page.html }), // an ADR is long, and would push the rest out of sight
   ];
