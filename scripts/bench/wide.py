@@ -9,24 +9,17 @@ import argparse
 import asyncio
 import itertools
 import json
-import os
 import shutil
 import statistics
 import subprocess
-import sys
-import time
 from functools import partial
 from pathlib import Path
 
 import corpus
+import editing
 import harness
 import served
 from harness import CHANCE, Session, Times, Workspace, cli, milliseconds, typical
-from lsprotocol import types
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-
-from tests.lsp_client import editor
 
 READS = (
     *("list", "get {id}", "search '{query}'", "why {file}", "lint {file}", "lint", "lint --diff HEAD", "checks"),
@@ -111,39 +104,6 @@ def hooks(ours: Workspace, names: dict[str, str]) -> Times:
         yield f"hook {name}", typical(lambda make=make: ours.run("decide-hook", stdin=make()), 5)
 
 
-async def requests(ours: Workspace, names: dict[str, str]) -> list[tuple[str, float]]:
-    os.environ["DECIDE_HOME"] = str(ours.home)
-    text = (
-        ours.root / names["file"]
-    ).read_text() + f"\n{'#' if names['file'].endswith('.py') else '//'} see {names['id']}\n"
-    place = types.Position(text.count("\n") - 1, 9)
-    async with editor(ours.root) as session:
-        file, client = session.open(names["file"], text), session.client
-        everywhere = types.ReferenceParams(types.ReferenceContext(False), file.id, place)
-        asks = {
-            "diagnostics": file.diagnostics,
-            "inlay hints": file.hints,
-            "code lenses": file.lenses,
-            "hover": partial(file.hover, place.line, place.character),
-            "code actions": partial(file.actions, 0),
-            "definition": lambda: client.text_document_definition_async(types.DefinitionParams(file.id, place)),
-            "references": lambda: client.text_document_references_async(everywhere),
-            "completion": lambda: client.text_document_completion_async(types.CompletionParams(file.id, place)),
-            "workspace symbols": lambda: client.workspace_symbol_async(types.WorkspaceSymbolParams("cache")),
-        }
-        found = []
-        for name, ask in asks.items():
-            times = []
-            for _ in range(6):
-                await asyncio.sleep(0.1)
-                start = time.perf_counter()
-                file.change(text + "\n" * CHANCE.randrange(999))
-                await ask()
-                times.append((time.perf_counter() - start) * 1000)
-            found.append((f"LSP {name}, after an edit", statistics.median(times[1:])))
-        return found
-
-
 def sharing(ours: Workspace) -> Times:
     """The first sync writes a file for every decision. What follows is timed with those files in the checkout."""
     try:
@@ -162,7 +122,8 @@ def everything(ours: Workspace, file: str) -> dict[str, float]:
     first = json.loads(ours.run("decide", "list", "--json"))["results"][0]["id"]
     names = {"id": first, "file": file, "sample": str(sample), "folder": str(ours.home / "madr")}
     names["document"] = Path(file).name
-    found = dict(itertools.chain(cli(ours, names, READS), hooks(ours, names), asyncio.run(requests(ours, names))))
+    found = dict(itertools.chain(cli(ours, names, READS), hooks(ours, names)))
+    found |= asyncio.run(editing.requests(ours, names)) + asyncio.run(editing.commands(ours, names))
     writes = (tools(ours, names), cli(ours, names, WRITES, once=True), served.team(ours), sharing(ours))
     return found | dict(itertools.chain(served.viewer(ours), *writes, served.gemini(ours)))
 
