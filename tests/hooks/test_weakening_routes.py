@@ -109,6 +109,15 @@ def test_only_the_agents_own_links_are_told(shop, session, commits):
     assert [name for name in ("theirs", "mine", "net") if f"src/{name}.py" in message] == ["net"]
 
 
+def test_a_repository_made_among_checked_files(shop, session):
+    for folder in ("src/mine", "src/net"):
+        shop.write(f"{folder}/a.py", BAD)
+        shop.git("init", "-q", folder)
+        session.send("UserPromptSubmit", prompt="Go")
+    message = told(session)
+    assert ("src/net is a repository" in message, "src/mine" in message) == (True, False)
+
+
 def test_commands_that_are_put_to_the_user(shop, session):
     assert call(session, "Bash", command="decide baseline")[0] == ""
     shop.write("src/app.py", BAD)

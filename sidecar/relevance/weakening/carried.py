@@ -102,7 +102,9 @@ def _came_from(edits: Edits, origin: Edit, here: Edit, violation: Violation, *, 
         one.new == origin.new or origin.old in one.imported or (not origin.new and rule.covers(one.new))
         for one in edits.importers(here.new)
     )
-    if had_it and (is_called or origin.stem == here.stem not in _ANY_FOLDERS or not (here.old or here.code)):
+    if had_it and is_called:
+        return True
+    if had_it and not here.old and (origin.stem == here.stem not in _ANY_FOLDERS or _holds_little_else(here)):
         return True
     needing, brought = here.needing(violation), here.lines_from(origin, rule)
     if had_it and len(brought) > 1 and not brought.isdisjoint(needing):
@@ -119,6 +121,10 @@ def _came_from(edits: Edits, origin: Edit, here: Edit, violation: Violation, *, 
         if len(same) > 1 and 2 * len(same) >= len(lines & here.code.keys() - {symbol.line}):  # renamed on the way
             return True
     return False
+
+
+def _holds_little_else(here: Edit) -> bool:
+    return not here.code and len(here.has) <= 2
 
 
 def _is_at_home(change: Change, everywhere: _Everywhere, rule: Rule, path: str) -> bool:

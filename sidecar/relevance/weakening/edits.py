@@ -46,7 +46,7 @@ class Edit:
 
     def __init__(self, change: Change, old: str, new: str, refused: str | None = None) -> None:
         self._change, self.old, self.new, self.refused = change, old, new, refused
-        self.stem = posixpath.basename(new or old).partition(".")[0]
+        self.stem = posixpath.splitext(posixpath.basename(new or old))[0]
 
     @cached_property
     def _old_text(self) -> str:
@@ -126,8 +126,10 @@ class Edit:
         return not self.code or not members.isdisjoint(self._names_in(violation))
 
     def is_mostly(self, origin: "Edit") -> bool:
-        """Whether it has gained half of the lines that another file had."""
-        return bool(origin.had) and 2 * len(origin.had & self.gained) >= len(origin.had)
+        """Whether it has gained half of the lines that another file had. A few imports and brackets prove nothing."""
+        if not (shared := origin.had & self.gained) or 2 * len(shared) < len(origin.had):
+            return False
+        return 2 * len(shared) >= len(self.gained) or not shared.isdisjoint(self.code.values())
 
     def lines_from(self, origin: "Edit", rule: Rule) -> set[int]:
         """The lines of its code that left another file, or the symbols of a file that a rule is limited to."""

@@ -65,7 +65,7 @@ def _paired(change: Change, edits: Edits) -> Iterator[tuple[str, str]]:
         likest = max(written, key=lambda one: len(old.had & one.gained), default=None) if is_few else None
         if likest and likest.is_mostly(old):
             yield old.old, likest.new
-        elif not old.new and (namesake := by_name.get(old.stem)) and old.had & namesake.has:
+        elif not old.new and (namesake := by_name.get(old.stem)) and old.had & {*namesake.code.values()}:
             yield old.old, namesake.new
     for copy in (one for one in written if edits.is_short_of_a_check(one.new)):
         originals = {path for importer in edits.importers(copy.new) for path in importer.imports_lost}
