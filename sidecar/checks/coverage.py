@@ -32,7 +32,7 @@ def covered(book: Rulebook, tree: Tree, paths: Iterable[str]) -> list[list[str]]
     few = Rulebook({_scope(rule): rule for rule in book.rules}.values(), book.decision_files)
     scopes = {id(rule): _scope(rule) for rule in few.rules}
     found = defaultdict(list)
-    for path in paths:
+    for path in filter(few.suits, paths):
         for rule in _covering(few, tree, path):
             found[scopes[id(rule)]].append(path)
     return [found[_scope(rule)] for rule in book.rules]

@@ -22,12 +22,14 @@ class _Glob(Value, frozen=True):
     prefix: str
     """Every path that matches starts with this."""
     negated: bool
+    is_folder: bool
+    """It is the prefix, with no wildcard, so every path that starts so matches."""
 
 
 def matches(patterns: tuple[str, ...], path: str) -> bool:
     """Whether a path from the root is, or is under, one of the patterns. `::Symbol` is ignored; `!` takes back."""
     for glob in _compiled(patterns):
-        if path.startswith(glob.prefix) and _fits(glob.segments, path.split("/")):
+        if path.startswith(glob.prefix) and (glob.is_folder or _fits(glob.segments, path.split("/"))):
             return not glob.negated
     return False
 
@@ -72,7 +74,12 @@ def _glob(text: str, negated: bool) -> _Glob:
     if text.endswith("/") or segments[-1:] == ["**"]:
         segments.append("*")
     prefix = _SPECIAL.split("/".join(segments), maxsplit=1)[0] if anchored else ""
-    return _Glob(tuple(segments if anchored else ["**", *segments]), prefix, negated)
+    return _Glob(
+        tuple(segments if anchored else ["**", *segments]),
+        prefix,
+        negated,
+        prefix.endswith("/") and "/".join(segments) == f"{prefix}*",
+    )
 
 
 def _fits(segments: tuple[str, ...], parts: list[str]) -> bool:

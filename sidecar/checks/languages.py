@@ -1,6 +1,7 @@
 """Languages as data. The kinds are those of the tree-sitter grammars that ast-grep ships."""
 
 import re
+from functools import lru_cache
 
 from msgspec import field
 from msgspec.structs import replace
@@ -218,8 +219,15 @@ _BY_NAME = {name: language for language in LANGUAGES for name in (language.name,
 
 
 def language_of(path: str) -> Language | None:
-    name = path.rpartition("/")[2].lower()
-    return _BY_FILE.get(name) or _BY_FILE.get(name[name.rfind(".") :] if "." in name else "")
+    return _by_file_name(path[path.rfind("/") + 1 :])[0]
+
+
+@lru_cache(maxsize=4096)
+def _by_file_name(name: str) -> tuple[Language | None, bool]:
+    """The language, and whether only the text can tell it."""
+    name = name.lower()
+    language = _BY_FILE.get(name) or _BY_FILE.get(name[name.rfind(".") :] if "." in name else "")
+    return language, is_notebook(name) or (not language and ("." not in name or name.endswith((".cgi", ".command"))))
 
 
 def language_named(name: str) -> Language | None:
@@ -232,8 +240,7 @@ def is_notebook(path: str) -> bool:
 
 def may_hide_language(path: str) -> bool:
     """Whether only a file's text can tell its language, as with a script or a notebook."""
-    name = path.rpartition("/")[2].lower()
-    return is_notebook(name) or (not language_of(name) and ("." not in name or name.endswith((".cgi", ".command"))))
+    return _by_file_name(path[path.rfind("/") + 1 :])[1]
 
 
 def language_of_script(path: str, text: str) -> Language | None:

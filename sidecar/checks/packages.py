@@ -109,6 +109,7 @@ def _ends_in_item(ecosystem: str, module: str) -> bool:
     return ecosystem in ("jvm", "rust", "php") and module.rpartition(separator(ecosystem))[2][:1].isupper()
 
 
+@lru_cache(maxsize=65536)
 def is_imported(ecosystem: str, match: str, module: str, *, is_member: bool = False) -> bool:
     """Whether importing `module` imports what a check names, or a part of it."""
     if start := stem(match):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sidecar.checks import globs
-from sidecar.disk.files import inside
+from sidecar.disk.files import real_path
 from sidecar.model.errors import RefusedError
 from sidecar.model.limits import CHECKED_FILE_BYTES
 
@@ -85,7 +85,7 @@ class Tree:
 
     def _folder_is_real(self, folder: str) -> bool:
         try:
-            return self.root is not None and inside(self.root, folder) == self.root / folder
+            return self.root is not None and (not folder or real_path(self.root, folder) == str(self.root / folder))
         except RefusedError:
             return False
 

@@ -76,10 +76,14 @@ class Screen:
         return {self._expressions[n] for n in found} if found else set(self._expressions)
 
 
-def _hits(source: Source, check: Check) -> Iterator[Hit]:
-    for found in islice(compiled(check.match).finditer(source.text), _MOST_MATCHES):
+def _hits(source: Source, check: Check, tree: Tree) -> Iterator[Hit]:
+    matches = compiled(check.match).finditer(source.text)
+    for found in islice(matches, _MOST_MATCHES):
         if found.end() > found.start():
             yield Hit(check, found.start(), found.end(), found.group(), check.fix and _filled(check.fix, found))
+    if next(matches, None):
+        said = f"The rest of {source.path} was skipped by the regex check `{check.match[:120]}`"
+        tree.unchecked[said] = f"{said}, after {_MOST_MATCHES:,} matches."
 
 
 def _filled(fix: str, found: Any) -> str:
@@ -106,7 +110,7 @@ class _Regex(Kind):
     def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
         for check in checks:
             with suppress(InvalidError):  # reported once, against its decision
-                yield from _hits(source, check)
+                yield from _hits(source, check, tree)
 
     def complaint(self, check: Check) -> str:
         return f"Text that matches `{check.match[:120]}` is not allowed."

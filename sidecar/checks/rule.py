@@ -119,4 +119,6 @@ def module_spellings(path: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=65536)
 def is_in(patterns: tuple[str, ...], path: str) -> bool:
-    return any(globs.matches(patterns, one) for one in module_spellings(path))
+    return globs.matches(patterns, path) or (
+        path.endswith(".rs") and globs.matches(patterns, module_spellings(path)[-1])
+    )

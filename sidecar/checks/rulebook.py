@@ -72,6 +72,7 @@ class Rulebook:
         self.root = root
         self.baseline = baseline
         self._plans: dict[tuple[str, str], _Plan] = {}
+        self._suited: dict[tuple[str, str], bool] = {}
         self._numbers = {id(rule): number for number, rule in enumerate(self.rules)}
         self._indexes: dict[str, PathIndex] = {}
 
@@ -105,6 +106,13 @@ class Rulebook:
         languages = [one.language for one in _readings(source)] if source else [language_of(path)]
         ecosystem = _ecosystem_of(path)
         return (rule for rule in rules if any(_suits(rule, language, ecosystem) for language in languages))
+
+    def suits(self, path: str) -> bool:
+        """Whether any rule is for this type of file. Over many files, it is quicker to ask this first."""
+        language, ecosystem = language_of(path), _ecosystem_of(path)
+        if (key := (language.name if language else "", ecosystem)) not in self._suited:
+            self._suited[key] = any(_suits(rule, language, ecosystem) for rule in self.rules)
+        return self._suited[key] or may_hide_language(path)
 
     def covers(self, path: str, kind: str = "") -> bool:
         return any(self.covering(path, kind))

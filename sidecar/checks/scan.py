@@ -73,7 +73,8 @@ class Scan:
 
     def check(self, book_for: Callable[[str], Rulebook], tree: Tree, paths: Iterable[str]) -> None:
         for path in paths:
-            self._check_file(book_for(path), tree, path)
+            if (book := book_for(path)).suits(path):
+                self._check_file(book, tree, path)
         self.notices += tree.unchecked.values()
 
     def _check_file(self, book: Rulebook, tree: Tree, path: str) -> None:

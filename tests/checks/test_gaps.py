@@ -158,3 +158,9 @@ def test_a_rule_that_would_stall_on_a_file_gives_up_on_that_file_and_says_so(rep
     report = repo.json("lint", code=1)
     assert [(one["path"], one["line"]) for one in report["findings"]] == [("hostile.py", 1), ("plain.py", 1)]
     assert [notice.partition(" by ")[0] for notice in report["notices"]] == ["hostile.py was skipped"]
+
+
+def test_spared_matches_do_not_hide_a_later_one_in_silence(repo):
+    repo.add("Link each TODO", checks=[{"kind": "regex", "match": "TODO", "unless": "#1"}])
+    repo.write("a.txt", "TODO #1\n" * 10_000 + "TODO\n")
+    assert "after 10,000 matches" in repo.json("lint")["notices"][0]
