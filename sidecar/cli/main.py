@@ -107,3 +107,5 @@ def main() -> None:
             raise
         sys.stdout.flush()
         os._exit(done.code)  # every write is on disk, and unloading LanceDB takes a quarter of a second
+    finally:
+        gc.freeze()  # Python would otherwise search every object for garbage as it ends
