@@ -60,3 +60,31 @@ def test_any_lines_are_read_or_refused(lines):
             patches.read(text)
     else:
         assert all(change.edit("x\n").after is not None for change in patches.read(text))
+
+
+LINES = st.lists(
+    st.sampled_from(["a", "b", "  a", "", " ", "it’s", "\f", "x\u2028y", "@@", "+", "*** Add File: c"]), max_size=8
+)
+
+
+@given(LINES, LINES, LINES, LINES, st.sampled_from(["\n", "\r\n"]))
+def test_a_hunk_with_the_whole_file_as_context_gives_exactly_its_new_text(above, old, new, below, line_end):
+    marked = [mark + line for mark, lines in zip(" -+ ", (above, old, new, below), strict=True) for line in lines]
+    before, after = ("".join(f"{line}\n" for line in (*above, *middle, *below)) for middle in (old, new))
+    assert applied(line_end.join(["@@", *marked]), before) == after
+
+
+MARKS = ["*** Update File: a", "*** Add File: b", "*** Delete File:", "*** Move to: c", "*** End of File", "@@", "@@ a"]
+
+
+@given(st.lists(st.text("+- a\t\r*@’\ufeff\ud800", max_size=4) | st.sampled_from(MARKS)), st.none() | st.text("a \n’"))
+def test_no_patch_crashes_the_reader(lines, before):
+    for change in patches.read("\n".join(["*** Begin Patch", "*** Update File: a", *lines])):
+        assert (change.edit(before).after is None) == change.deletes
+
+
+@given(LINES, LINES)
+def test_an_added_line_is_judged_even_where_its_hunk_finds_no_place(context, before):
+    body = "".join(f" {line}\n" for line in context)
+    (change,) = patches.read(f"*** Begin Patch\n*** Update File: a\n@@\n{body}+import banned\n*** End Patch")
+    assert "import banned" in change.edit("\n".join(before)).after.split("\n")
