@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from sidecar import __version__
-from sidecar.hooks import quick_start
+from sidecar.model import loading
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -34,13 +34,20 @@ def respond(data: bytes, home: "Path | None" = None) -> dict[str, Any]:
     return spelt(reply, event)
 
 
+def load_libraries() -> None:
+    """pathlib, subprocess and msgspec would load these for features that a hook doesn't use: a tenth of its time."""
+    loading.defer("ipaddress", "locale", "textwrap", "msgspec", "msgspec.inspect")
+    with loading.without("typing_extensions"):
+        from msgspec import Struct  # noqa: F401
+
+
 def main() -> None:
     gc.disable()  # the process is over before it has made much garbage
     arguments = sys.argv[1:]
     if {"--version", "--help", "-h"} & {*arguments} or not sys.stdin or sys.stdin.isatty():
         print(__version__ if "--version" in arguments else USAGE)
         return
-    quick_start.load_libraries()
+    load_libraries()
     from pathlib import Path
 
     from sidecar.hooks.dialects import printed

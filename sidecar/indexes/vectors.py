@@ -16,7 +16,6 @@ from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.snapshot import Snapshot
-from sidecar.workspace.writing import writing
 
 if TYPE_CHECKING:
     from sidecar.embed.embedder import Embedder
@@ -105,6 +104,8 @@ def fill(snapshot: Snapshot, progress: Callable[[int, int], None] | None = None)
     """
     model = embedder(snapshot.project.sidecar, insist=True)
     lacking = _lacking(snapshot.project.own(snapshot.nodes(DECISIONS)), model.name, snapshot.stored.vector_keys())
+    from sidecar.workspace.writing import writing
+
     passages = list(passages_of(lacking).items())
     for start in range(0, len(passages), _PER_COMMIT):
         end = min(start + _PER_COMMIT, len(passages))

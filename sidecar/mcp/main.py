@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from sidecar import __version__
+from sidecar.model import loading
 from sidecar.service import Home, Sidecar
 
 
@@ -23,6 +24,10 @@ def main() -> None:
     from sidecar.service.warm_up import warm_up
 
     warm_up(sidecar)
+
+    loading.defer("mcp", "mcp.server")  # these would load the SDK's client, and a framework that we don't use
+    with loading.without("uvicorn"):
+        from mcp.server.lowlevel import Server  # noqa: F401
 
     import anyio
     from mcp.server.stdio import stdio_server

@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from mcp import MCPError, types
-from mcp.server import ServerRequestContext
+import mcp.types as types
+from mcp.server.context import ServerRequestContext
+from mcp.shared.exceptions import MCPError
 
 from sidecar.present import enforce_prompt
 

@@ -6,10 +6,11 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeAlias
 
+import mcp.types as types
 import msgspec
 from anyio import to_thread
-from mcp import types
-from mcp.server import Server, ServerRequestContext
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
 
 from sidecar import __version__
 from sidecar.mcp import prompts

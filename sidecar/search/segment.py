@@ -151,8 +151,8 @@ class Segment:
         stems: Array,
     ) -> "Segment":
         order = np.argsort(terms, kind="stable")
-        terms = terms[order]
-        firsts = np.flatnonzero(np.concatenate([[True], terms[1:] != terms[:-1]]))
+        terms, stems = terms[order], np.sort(stems)
+        firsts = _firsts(terms)
         return cls(
             key_text=keys[0],
             key_starts=offsets(keys[1]),
@@ -164,10 +164,15 @@ class Segment:
             lengths=lengths,
             digests=digests[0],
             digest_starts=offsets(digests[1]),
-            stems=np.unique(stems),
+            stems=stems[_firsts(stems)],
         )
 
     def postings(self, wanted: Array) -> tuple[Array, Array, Array]:
         starts, sizes = self.spans(wanted)
         at = ranges(starts, sizes)
         return np.repeat(np.arange(len(wanted)), sizes), self.rows[at], self.counts[at]
+
+
+def _firsts(ordered: Array) -> Array:
+    """Where each value first stands. `np.unique` would take longer to load than this does to run."""
+    return np.flatnonzero(np.concatenate([np.ones(min(len(ordered), 1), bool), ordered[1:] != ordered[:-1]]))

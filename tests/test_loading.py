@@ -2,10 +2,10 @@ import subprocess
 import sys
 
 
-def test_a_module_that_the_hook_postpones_still_works_when_it_is_needed():
+def test_a_module_that_the_hook_defers_still_works_when_it_is_needed():
     script = (
-        "from sidecar.hooks.quick_start import load_libraries; load_libraries()\n"
-        "import msgspec, subprocess, sys, textwrap\n"
+        "from sidecar.hooks.main import load_libraries; load_libraries()\n"
+        "import msgspec, subprocess, sys, textwrap, typing_extensions\n"
         "from urllib.parse import urlsplit\n"
         "print('dedent' in vars(textwrap), textwrap.dedent('  a'), urlsplit('http://[::1]/').hostname)\n"
         "print(msgspec.json.schema(int), subprocess.getoutput('echo b'))"
