@@ -7,7 +7,8 @@ from sidecar.model.records import Check, Node
 from sidecar.model.wording import shorten
 from sidecar.present import decision_json
 from sidecar.present.shapes import Json, filled
-from sidecar.service.coverage import Coverage, Refusal, RuleFile, Trial
+from sidecar.service.coverage import Coverage, Refusal, Trial
+from sidecar.service.rule_files import RuleFile
 
 _FOLDERS = 6
 _LINE_CHARACTERS = 300

@@ -15,24 +15,13 @@ from sidecar.model.records import Check, Node, Value
 from sidecar.model.results import Finding
 from sidecar.relevance.rules import Rules
 from sidecar.relevance.tallies import Tally, tally
+from sidecar.service.rule_files import RuleFile, accounted_for
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 
 SAMPLES = 8
 _MOST_FINDINGS = 5_000
 """Samples are drawn from this many."""
-
-
-class RuleFile(Value, frozen=True):
-    """A file of instructions for coding agents, such as AGENTS.md."""
-
-    path: str
-    decisions: list[str]
-    """The ids of the decisions whose `context` names it."""
-    is_done: bool
-    """One of them is guidance, which accounts for the rules that got no check."""
-    has_changed: bool = False
-    """It was done, and has been edited since."""
 
 
 class Coverage(Value, frozen=True):
@@ -84,46 +73,7 @@ def coverage(project: Project) -> Coverage:
 def of_snapshot(snapshot: Snapshot) -> Coverage:
     nodes = [node for node in snapshot.each(BINDING) if not node.elsewhere]
     counts = Counter(node.enforcement for node in nodes)
-    return Coverage(nodes, counts["checked"], counts["guidance"], counts["open"], _rule_files(snapshot, nodes))
-
-
-def _rule_files(snapshot: Snapshot, nodes: list[Node]) -> list[RuleFile]:
-    with_context = [node for node in nodes if node.context and not node.is_global]
-    return [_rule_file(snapshot, path, with_context) for path in _rule_paths(snapshot)]
-
-
-def _rule_paths(snapshot: Snapshot) -> list[str]:
-    checkout = snapshot.project.checkout
-    likely = (path for path in checkout.files() if path.lower().endswith((".md", ".mdc", "rules"))) if checkout else ()
-    return sorted(filter(Rules(snapshot, []).tree().is_file, filter(_is_shared_rule_file, likely)))
-
-
-def _rule_file(snapshot: Snapshot, path: str, nodes: list[Node]) -> RuleFile:
-    from sidecar.formats import rule_files
-
-    citing = [node for node in nodes if rule_files.names(node.context, path)]
-    read = [node.checked_against for node in citing if node.enforcement == "guidance"]
-    now = rule_files.digest(root, path) if read and (root := snapshot.project.root) else ""
-    is_done = any(not digests or now in digests.split() for digests in read)
-    return RuleFile(path, [node.id for node in citing], is_done, has_changed=bool(read) and not is_done)
-
-
-def digests_of_rule_files(snapshot: Snapshot, context: str) -> str:
-    """Of those that a decision's context names, as they are now."""
-    from sidecar.formats import rule_files
-
-    if not ((root := snapshot.project.root) and context):
-        return ""
-    return " ".join(rule_files.digest(root, path) for path in _rule_paths(snapshot) if rule_files.names(context, path))
-
-
-def _is_shared_rule_file(path: str) -> bool:
-    """`docs/agents.md` is a page about agents, and `CLAUDE.local.md` is one person's."""
-    from sidecar.formats.rule_files import is_rule_file
-
-    folder, _, name = path.rpartition("/")
-    is_a_page = folder and name in ("agents.md", "claude.md", "gemini.md") and not folder.endswith("/rules")
-    return is_rule_file(path) and not is_a_page and name.lower() != "claude.local.md"
+    return Coverage(nodes, counts["checked"], counts["guidance"], counts["open"], accounted_for(snapshot, nodes))
 
 
 def try_checks(

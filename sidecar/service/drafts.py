@@ -81,9 +81,9 @@ def with_fields(snapshot: Snapshot, node: Node, fields: DecisionFields) -> Node:
         is_open = replace(node, **given).enforcement == "open"
         given["checked_against"] = "" if is_open else node.text_digest
     elif given.get("guidance"):
-        from sidecar.service.coverage import digests_of_rule_files
+        from sidecar.service import rule_files
 
-        given["checked_against"] = digests_of_rule_files(snapshot, given.get("context", node.context))
+        given["checked_against"] = rule_files.digests(snapshot, given.get("context", node.context))
     for name in {"alternatives", "constraint_violations"} & given.keys():
         given[name] = tuple(item.value() for item in given[name])
     if "supersedes" in given:
