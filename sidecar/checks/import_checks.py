@@ -15,10 +15,10 @@ from sidecar.checks.statements import Import
 from sidecar.model.records import Check
 
 _QUALIFIED = {
-    "rust": r"(?<![\w:$])(?:::)?(\w++(?:::\w++)++)",
-    "jvm": r"(?<![\w.])(\w++(?:\.\w++)++)",
-    "dotnet": r"(?<![\w.])(\w++(?:\.\w++)++)",
-    "php": r"(?<![\w\\])(?=\w*+\\)\\?(\w++(?:\\\w++)*+)",
+    "rust": r"(?<![\w:$])(?:::)?(\w++(?>::\w++)++)",
+    "jvm": r"(?<![\w.])(\w++(?>\.\w++)++)",
+    "dotnet": r"(?<![\w.])(\w++(?>\.\w++)++)",
+    "php": r"(?<![\w\\])(?=\w*+\\)\\?(\w++(?>\\\w++)*+)",
 }
 """Where code can use a package by its full name, with no import."""
 

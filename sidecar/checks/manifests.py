@@ -15,7 +15,7 @@ Listed: TypeAlias = tuple[str, int, int]
 
 _REQUIREMENT = r"[A-Za-z0-9][\w.-]*+(?=[ \t]*+(?:$|[\[(<>=!~;@#\\]|--))"
 _TOML_TOKEN = (
-    r'(?s)#[^\n]*|"""(?:\\.|[^\\])*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?'
+    r'(?s)#[^\n]*|"""(?:\\.|[^\\])*?(?:"""|\Z)|"(?>\\.|[^"\\\n])*+"?'
     r"|'''.*?(?:'''|\Z)|'[^'\n]*+'?|[\w-]+|[][{}=,\n]"
 )
 _PYTHON_LISTS = (
@@ -65,7 +65,7 @@ def _setup_py(text: str) -> Iterator[Listed]:
 
 def _setup_cfg(text: str) -> Iterator[Listed]:
     section = ""
-    for entry in re.finditer(r"(?m)^(?:\[(.*)]|([\w.-]++)[ \t]*+[=:](.*+(?:\n(?:[ \t#].*+)?$)*+))", text):
+    for entry in re.finditer(r"(?m)^(?:\[(.*)]|([\w.-]++)[ \t]*+[=:](.*+(?>\n(?:[ \t#].*+)?$)*+))", text):
         section = entry[1] or section
         if entry[2] and (section == "options.extras_require" or re.fullmatch(_SETUP_LISTS, entry[2])):
             for package, start, end in _requirements(entry[3]):
@@ -115,7 +115,7 @@ def _cargo(text: str) -> Iterator[Listed]:
 
 def _json(text: str) -> Iterator[Listed]:
     depth, section, key = 0, "", None
-    for token in re.finditer(r'"((?:\\.|[^"\\\n])*+)"?(\s*:)?|[][{}]', text):
+    for token in re.finditer(r'"((?>\\.|[^"\\\n])*+)"?(\s*:)?|[][{}]', text):
         if token[1] is None:
             depth += 1 if token[0] in "[{" else -1
         elif depth == 1:

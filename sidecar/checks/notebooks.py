@@ -10,7 +10,7 @@ from typing import Any
 from sidecar.checks.languages import language_named
 from sidecar.checks.source import Source
 
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_STRING = re.compile(r'"(?>[^"\\]++|\\.)*+"')
 _CHARACTER = re.compile(r"(?i)\\ud[89ab]..\\ud[c-f]..|\\u....|\\.|.")
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:%(?:time|timeit|prun)[ \t]+(?=\w)|(?:%%?[A-Za-z]|![^=]).*)")
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun|debug)")

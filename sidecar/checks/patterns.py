@@ -24,11 +24,11 @@ _SHORT = 2000
 _SUPERGLOBAL = r"\$(?:_(?:GET|POST|REQUEST|SERVER|SESSION|COOKIE|FILES|ENV)|GLOBALS)\b"
 """PHP's own variables, which ast-grep would take for metavariables that match anything."""
 NAME = r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*(?:\.\$)?"
-QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
+QUOTED = r""""(?>\\.|[^"\\\n])*+"|'(?>\\.|[^'\\\n])*+'"""
 _ELLIPSIS = rf"({QUOTED})|(?<=[(,{{])\s*+(?:\.\.\.|…)(?=\s*+[,)}}])"
 _NO_COMMA = rf"""({QUOTED})|(?<=[(,])(\s*\$\$\$\w*+)(?=\s+[\w"'])|(?<=[\w"')])(?=\s+\$\$\$\w*+\s*[,)])"""
 _MACRO = r"\b\w++!(?=[(\[])"
-_CALL_AFTER = r"\s*\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
+_CALL_AFTER = r"\s*\((?>[^()]|\((?>[^()]|\([^()]*+\))*+\))*+\)"
 
 
 @lru_cache(maxsize=4096)

@@ -13,18 +13,18 @@ from sidecar.checks.statements import Import
 _TEXT = "|".join(
     [
         r"#[^\n]*+\n",
-        *(rf"{q * 3}(?:[^{q}\\]++|\\.|{q}(?!{q}{q}))*+{q * 3}" for q in "\"'"),
-        *(rf"(?!{q * 3}){q}(?:[^{q}\\\n]++|\\.)*+[{q}\n]" for q in "\"'"),
+        *(rf"{q * 3}(?>[^{q}\\]++|\\.|{q}(?!{q}{q}))*+{q * 3}" for q in "\"'"),
+        *(rf"(?!{q * 3}){q}(?>[^{q}\\\n]++|\\.)*+[{q}\n]" for q in "\"'"),
     ]
 )
-_CODE_AND_TEXT = re.compile(rf"""(?:[^#"']++|{_TEXT})*+""", re.S)
-_GAP = r"(?:[ \t\f]|\\\n)"
+_CODE_AND_TEXT = re.compile(rf"""(?>[^#"']++|{_TEXT})*+""", re.S)
+_GAP = r"[ \t\f]|\\\n"
 _KEYWORD = re.compile(r"import(?:(?<!\wimport)\b|_module\b|__\b)")
-_NAMES = re.compile(rf"{_GAP}*+(?:\(((?:[\w\s,]++|\\\n|#[^\n]*+)*+)\)?|((?:[\w.,*]++|{_GAP})*+))")
-_FROM = re.compile(rf"\bfrom\b((?:[\w.]++|{_GAP})++)\Z")
+_NAMES = re.compile(rf"(?>{_GAP})*+(?:\(((?>[\w\s,]++|\\\n|#[^\n]*+)*+)\)?|((?>[\w.,*]++|{_GAP})*+))")
+_FROM = re.compile(rf"\bfrom\b((?>[\w.]++|{_GAP})++)\Z")
 _CALL = (
-    r"""(?<![\w.])(?:importlib\.)?(?:import_module|__import__)\s*+\((?:\s|#[^\n]*+)*+(?:name\s*+=\s*+)?"""
-    r"""(?i:[rbu]?)(["'])([\w.]++)\1\s*+(?:,((?:[^()]|\([^()]*+\)){0,200}+))?\)"""
+    r"""(?<![\w.])(?:importlib\.)?(?:import_module|__import__)\s*+\((?>\s|#[^\n]*+)*+(?:name\s*+=\s*+)?"""
+    r"""(?i:[rbu]?)(["'])([\w.]++)\1\s*+(?:,((?>[^()]|\([^()]*+\)){0,200}+))?\)"""
 )
 _TYPE_CHECKING = r"(?m)^([ \t]*+)(?:el)?if[ \t(]++(?:\w+\.)?TYPE_CHECKING[ \t)]*+(?:and\b[^:\n]*+)?:"
 

@@ -14,11 +14,11 @@ from sidecar.checks.statements import Import
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/"
+_COMMENT = r"//[^\n]*+|/\*(?>[^*]++|\*(?!/))*+\*/"
 _OPENING = re.compile(
-    rf"""(?:[\s;]++|{_COMMENT}|\A#![^\n]*+|["']use [\w ]++["'](?=[;\n]))*+"""
+    rf"""(?>[\s;]++|{_COMMENT}|\A#![^\n]*+|["']use [\w ]++["'](?=[;\n]))*+"""
     rf"""(?P<statement>(?:import\s*+|(?:import\b|export(?=\s*+(?:type\s*+)?[{{*]))"""
-    rf"""(?P<clause>(?:[\s,*]++|(?!(?:from\s*+["']|import\b|export\b))[\w$]++|\{{(?:[\w\s$,]++|{_COMMENT})*+}})++)"""
+    rf"""(?P<clause>(?>[\s,*]++|(?!(?:from\s*+["']|import\b|export\b))[\w$]++|\{{(?>[\w\s$,]++|{_COMMENT})*+}})++)"""
     r"""from\s*+)(?P<quote>["'])(?P<module>[^"'\\\n]++)(?P=quote)(?:\s*+(?:with|assert)\s*+\{[^{}]*+})?(?:[ \t]*+;)?)"""
 )
 _LOOKALIKES = [

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 _DIRECTIVE_OR_TEXT = re.compile(
-    r"^[ \t]*+#[ \t]*+(if(?:n?def)?|elif(?:n?def)?|else|endif)\b((?:[^\n/\\]++|\\.|/(?![/*]))*+)"
-    r"""|//[^\n]*+|/\*.*?(?:\*/|\Z)|R"(\w{0,16})\(.*?(?:\)\3"|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'""",
+    r"^[ \t]*+#[ \t]*+(if(?:n?def)?|elif(?:n?def)?|else|endif)\b((?>[^\n/\\]++|\\.|/(?![/*]))*+)"
+    r"""|//[^\n]*+|/\*.*?(?:\*/|\Z)|R"(\w{0,16})\(.*?(?:\)\3"|\Z)|"(?>[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'""",
     re.MULTILINE | re.DOTALL,
 )
 _CONSTANTS = {"0": False, "false": False, "1": True, "true": True}

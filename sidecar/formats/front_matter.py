@@ -11,7 +11,7 @@ from sidecar.formats.errors import LineError
 
 _DEEPEST = 20
 _FENCE = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
-_WORDS = r"[^\W_][\w./* -]*+(?::(?! )[\w./* -]*+)*+(?<![ :])"
+_WORDS = r"[^\W_][\w./* -]*+(?>:(?! )[\w./* -]*+)*+(?<![ :])"
 _SIMPLE = re.compile(_WORDS)
 _SIMPLE_ENTRY = re.compile(rf"([a-z_]{{1,40}}):(?: ({_WORDS})| '({_WORDS})'|((?:\n  - {_WORDS})+))\n")
 _RESOLVER: Any = yaml.resolver.Resolver()

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 Keys: TypeAlias = tuple[str | int, ...]
 
-_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_STRING = r'"(?>[^"\\]|\\.)*+"?'
 # Each matches either a whole stretch to leave alone, so that a large file takes few steps, or its one group.
-_COMMENTS = re.compile(rf'(?:[^"/]++|{_STRING})++|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
-_TRAILING_COMMAS = re.compile(rf'(?:[^",]++|{_STRING}|,(?!\s*+[]}}]))++|(,)', re.DOTALL)
+_COMMENTS = re.compile(rf'(?>[^"/]++|{_STRING})++|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
+_TRAILING_COMMAS = re.compile(rf'(?>[^",]++|{_STRING}|,(?!\s*+[]}}]))++|(,)', re.DOTALL)
 _BETWEEN = re.compile(r"[\s,:]*")
 _read = json.JSONDecoder().raw_decode
 

@@ -11,7 +11,7 @@ from sidecar.checks.reading import Tree
 from sidecar.checks.resolve.places import per_tree
 
 Table: TypeAlias = dict[str, Any]
-_STRING = r'("(?:[^"\\\n]++|\\.)*+"?)'
+_STRING = r'("(?>[^"\\\n]++|\\.)*+"?)'
 
 
 def table(value: object, *keys: str) -> Table:

@@ -12,9 +12,9 @@ from sidecar.checks.source import Source, blanked
 from sidecar.checks.statements import Import
 
 _QUALIFIED = {
-    "rust": r"(?<![\w:])[a-z_]\w*+(?:::\w++)++",
-    "jvm": r"(?<![\w.])[a-z]\w*+(?:\.\w++){2,}+",
-    "dotnet": r"(?<![\w.])[A-Z]\w*+(?:\.\w++)++",
+    "rust": r"(?<![\w:])[a-z_]\w*+(?>::\w++)++",
+    "jvm": r"(?<![\w.])[a-z]\w*+(?>\.\w++){2,}+",
+    "dotnet": r"(?<![\w.])[A-Z]\w*+(?>\.\w++)++",
 }
 """Where code can use a name from another package with no import."""
 

@@ -16,7 +16,7 @@ from sidecar.checks.source import Source
 
 _FREELY_PLACED = {"jvm": (".kt",), "dotnet": (".cs",)}
 _NOT_CODE = re.compile(
-    r'''//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)\''''
+    r'''//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z)|"(?>[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)\''''
 )
 _PACKAGE = re.compile(r"package(?<!\Spackage)[ \t]++([\w.`]++)(?=[ \t]*+(?:[;\r\n/]|\Z))")
 _NAMESPACE = re.compile(r"namespace(?<!\Snamespace)[ \t]++([\w.]++)(?=\s*+[;{/#])")
