@@ -9,6 +9,8 @@ from sidecar.model import handles
 from sidecar.model.records import Node, Value
 
 MARKER = "decide-ignore"
+_MARKED = rf"-(?i:ignore(?<={MARKER}))"
+"""It starts at the one character that has no case, which is quick to find."""
 _ANYWHERE = -1
 _MOST_STACKED = 12
 _ID = r"(?:global:)?\w[\w-]*(?:\.\w[\w-]*)*"
@@ -66,7 +68,7 @@ def waivers(path: str, text: str) -> list[Waiver]:
 
 def is_marked(text: str) -> bool:
     """Whether a text may hold a waiver. Some linters capitalise comments."""
-    return MARKER in text.lower()
+    return bool(re.search(_MARKED, text))
 
 
 def waivers_in(source: Source) -> list[Waiver]:

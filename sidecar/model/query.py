@@ -32,3 +32,4 @@ class Query(Value, frozen=True):
 EVERY_NODE = Query()
 DECISIONS = Query(node_type="decision")
 BINDING = Query(node_type="decision", statuses=IN_FORCE)
+BINDING_WITH_CHECKS = Query(node_type="decision", statuses=IN_FORCE, having="checks")

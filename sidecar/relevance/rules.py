@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from sidecar.checks.reading import Tree
 from sidecar.checks.rulebook import Rule, Rulebook
 from sidecar.model.errors import InvalidError
-from sidecar.model.query import Query
-from sidecar.model.records import IN_FORCE, Node
+from sidecar.model.query import BINDING_WITH_CHECKS
+from sidecar.model.records import Node
 from sidecar.model.results import Finding, Problem
 from sidecar.relevance.renames import follow
 from sidecar.workspace.cache import Cache, cached
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from sidecar.checks.baseline import Baseline
 
 Globs = tuple[str, ...]
-_WITH_CHECKS = Query(node_type="decision", statuses=IN_FORCE, having="checks")
 
 
 class _Books(Cache):
@@ -35,7 +34,7 @@ class _Books(Cache):
 
 @cached
 def _in_force(snapshot: Snapshot) -> _Books:
-    return _Books(snapshot, snapshot.nodes(_WITH_CHECKS))
+    return _Books(snapshot, snapshot.nodes(BINDING_WITH_CHECKS))
 
 
 @cached

@@ -31,7 +31,7 @@ def _require(project: Project, paths: list[str]) -> None:
 
 
 def is_under(path: str, tops: Iterable[str]) -> bool:
-    return any(top == "." or f"{path}/".startswith(f"{top}/") for top in tops)
+    return any(top in (".", path) or path.startswith(f"{top}/") for top in tops)
 
 
 def of_tree(rules: Rules, tree: Tree, under: list[str], deadline: float = 0) -> Scan:
@@ -40,7 +40,7 @@ def of_tree(rules: Rules, tree: Tree, under: list[str], deadline: float = 0) -> 
     _require(rules.project, under)
     if not rules.nodes:
         return scan
-    paths = tree.paths() if under == ["."] and checkout else _listed(rules.project, under)
+    paths = tree.paths() if under == ["."] and checkout else _listed(rules.project, tree, under)
     if checkout and not deadline:
         scan.check_in_parallel(rules.book(), tree, list(paths))
     else:
@@ -64,15 +64,15 @@ def of_tree(rules: Rules, tree: Tree, under: list[str], deadline: float = 0) -> 
     return scan
 
 
-def _listed(project: Project, under: list[str]) -> Iterator[str]:
+def _listed(project: Project, tree: Tree, under: list[str]) -> Iterator[str]:
     root = project.root
     assert root
     folders = [path for path in under if os.path.isdir(root / path)]
     groups: list[Iterable[str]] = [[path for path in under if path not in folders]]
-    if folders:
-        groups += (
-            [project.checkout.files(*folders)] if project.checkout else [reading.walk(root, one) for one in folders]
-        )
+    if not project.checkout:
+        groups += [reading.walk(root, one) for one in folders]
+    elif folders:
+        groups.append(path for path in tree.paths() if is_under(path, folders))
     seen = set()
     for path in (path for group in groups for path in group):
         if path not in seen:

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from sidecar.checks import globs
-from sidecar.model.query import BINDING, Query
-from sidecar.model.records import IN_FORCE, Node, Surface
+from sidecar.model.query import BINDING, BINDING_WITH_CHECKS
+from sidecar.model.records import Node, Surface
 from sidecar.relevance.renames import follow
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
@@ -30,7 +30,7 @@ def enforced(node: Node) -> bool:
 
 def named(snapshot: Snapshot, surface: Surface) -> list[Node]:
     """The decisions in force that ask for a surface themselves."""
-    query = Query(node_type="decision", statuses=IN_FORCE, having="surface")
+    query = replace(BINDING, having="surface")
     return [node for node in snapshot.nodes(query) if surface in node.surface]
 
 
@@ -38,7 +38,7 @@ def standing(snapshot: Snapshot) -> list[Node]:
     """The decisions that should shape any piece of work: those that ask to, then the newest of each kind."""
     found = named(snapshot, "intent-create")
     for kind in SHAPING_KINDS:
-        query = Query(node_type="decision", statuses=IN_FORCE, kind=kind)
+        query = replace(BINDING, kind=kind)
         newest = snapshot.nodes(query, offset=max(snapshot.count(query) - _MOST_OF_A_KIND, 0))
         found += [node for node in reversed(newest) if not node.surface and "intent-create" in of(node)]
     return [node for node in found if applies_here(snapshot.project, node)]
@@ -46,7 +46,7 @@ def standing(snapshot: Snapshot) -> list[Node]:
 
 def denying(snapshot: Snapshot) -> list[Node]:
     """The decisions in force whose checks can deny an edit."""
-    checked = snapshot.nodes(replace(BINDING, having="checks"))
+    checked = snapshot.nodes(BINDING_WITH_CHECKS)
     return [node for node in checked if enforced(node) and applies_here(snapshot.project, node)]
 
 

@@ -55,7 +55,7 @@ def changed(checkout: Checkout, base: str, *under: str, staged: bool = False) ->
             found.append(FileChange(before[0], after[0], before[1], after[1]))
     if not staged:
         dropped = {change.old: change for change in found if not change.new}
-        for path in checkout.paths("ls-files", "-z", "--others", "--exclude-standard", "--", *under):
+        for path in checkout.untracked(*under):
             earlier = dropped.get(path)  # after `git rm --cached`, the file is still there
             found.append(FileChange(path, path, earlier.old_blob) if earlier else FileChange("", path))
         kept = {change.new for change in found}

@@ -93,6 +93,14 @@ class Checkout:
         listed = self.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *under)
         return sorted(set(listed))
 
+    def untracked(self, *under: str) -> list[str]:
+        """Less those that are ignored. Git has to walk the tree for this."""
+        return self.paths("ls-files", "-z", "--others", "--exclude-standard", "--", *under)
+
+    def files_with(self, untracked: list[str]) -> list[str]:
+        """`files`, with no second walk."""
+        return sorted({*self.paths("ls-files", "-z", "--cached"), *untracked})
+
 
 def git_program() -> str:
     if found := programs.find("git"):

@@ -1,9 +1,11 @@
 """Running the checks over a project's code."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import asdict, replace
 
+from sidecar.checks.reading import Tree
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import lint, tallies, waivers
 from sidecar.relevance.diff import Diff
@@ -23,11 +25,14 @@ def run(
     project: Project, paths: Sequence[str] = (), diff: str = "", *, staged: bool = False, fix: bool = False
 ) -> Report:
     """With `fix`, the report is of what is left. What was weakened is reported whatever the paths."""
-    rules = Rules(project.whole_snapshot())
+    checkout = project.checkout
+    untracked = checkout.untracked() if checkout else []
+    rules = Rules(project.whole_snapshot(untracked))
 
     def checked() -> tuple[Report, Diff | None]:
         change = Diff(project, diff, staged=staged) if diff or staged else None
-        return _findings(rules, paths, change), change
+        tree = Tree(project.root, checkout and partial(checkout.files_with, untracked))
+        return _findings(rules, tree, paths, change), change
 
     report, change = checked()
     if fix:
@@ -44,9 +49,9 @@ def run(
     return replace(report, weakened=tuple(weakening.in_diff(rules.snapshot, change)))
 
 
-def _findings(rules: Rules, paths: Sequence[str], diff: Diff | None) -> Report:
+def _findings(rules: Rules, tree: Tree, paths: Sequence[str], diff: Diff | None) -> Report:
     """With the stale waivers. Of a change, those in the files that it touches."""
-    tree, under = rules.tree(), [rules.project.relative(path) for path in paths or ["."]]
+    under = [rules.project.relative(path) for path in paths or ["."]]
     report = Report(**asdict(lint.report(rules, tree, paths, diff)))
     if diff:
         tree, files = diff.after, [one.new for one in diff.files if one.new and is_under(one.new, under)]

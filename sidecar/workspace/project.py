@@ -46,10 +46,10 @@ class Project(Cache):
     def is_global(self) -> bool:
         return self.name == GLOBAL
 
-    def whole_snapshot(self) -> Snapshot:
+    def whole_snapshot(self, untracked: list[str] | None = None) -> Snapshot:
         """As `snapshot`, after asking git for new records in unlikely places. Too slow for a hook or a keystroke."""
         if self.files:
-            self.files.look_further()
+            self.files.look_further(untracked)
         return self.snapshot()
 
     def snapshot(self) -> Snapshot:

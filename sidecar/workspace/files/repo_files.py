@@ -54,11 +54,11 @@ class RepoFiles:
             reading = self._reading = self._reading or load_cached(self._cache / "records", _Reading)
             return reading.records if reading and self._is_current(reading, found) else self._read(found)
 
-    def look_further(self) -> None:
+    def look_further(self, untracked: list[str] | None = None) -> None:
         """A new folder far from the root changes nothing that is watched. Only git knows of it, at a process's cost."""
         with self._guard, suppress(DecideError):
             if self._checkout:
-                untracked = self._checkout.paths("ls-files", "-z", "--others", "--exclude-standard")
+                untracked = self._checkout.untracked() if untracked is None else untracked
                 if self._found_files().may_lack(untracked):
                     self._found_files(afresh=True)
 
