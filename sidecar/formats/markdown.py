@@ -61,8 +61,8 @@ def headings(text: str) -> list[Block]:
     """Where each line is a heading, or prose or an item that starts with a letter, none need be parsed."""
     if not _PLAIN_LINES.fullmatch(text + "\n"):
         return [block for block in blocks(text) if block.kind == "heading"]
-    found = [(number, *line.split(" ", 1)) for number, line in enumerate(text.split("\n")) if line[:1] == "#"]
-    return [Block("heading", number, number + 1, words, len(marks)) for number, marks, words in found]
+    found = [(number, line.split(" ", 1)) for number, line in enumerate(text.split("\n")) if line[:1] == "#"]
+    return [Block("heading", number, number + 1, words, len(marks)) for number, (marks, words) in found]
 
 
 def _with_sound_rule(top: re.Match[str]) -> str:

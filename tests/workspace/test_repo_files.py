@@ -188,3 +188,14 @@ def test_with_many_files_a_new_process_sees_an_edit_in_place_and_a_new_successor
     assert lines() == [2]
     repo.add("Anything goes", supersedes=["a-001"], private=True)
     assert lines(code=0) == []
+
+
+def test_among_many_files_a_hand_edit_counts_at_once(repo):
+    for number in range(1, 1_100):
+        repo.write(f".decisions/ui-{number:03}.md", f"# Rule {number}\n")
+    age(repo.root / ".decisions")
+    project = repo.project()
+    for _ in range(3):
+        project.snapshot()
+    (repo.root / ".decisions/ui-001.md").write_text("# Use tabs\n")
+    assert project.snapshot().get("ui-001").title == "Use tabs"

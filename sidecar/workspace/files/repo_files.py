@@ -5,7 +5,6 @@ the parsers are loaded only when something has changed.
 """
 
 import threading
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -17,15 +16,12 @@ from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.records import Entity, Node, Value
 from sidecar.repo.checkout import Checkout
-from sidecar.workspace.files.file_records import MANY_FILES, FileRecords
+from sidecar.workspace.files.file_records import FileRecords
 from sidecar.workspace.files.found_files import FoundFiles, Stamps
 
 if TYPE_CHECKING:
     from sidecar.workspace.files.deleted_ids import DeletedIds
     from sidecar.workspace.files.parsing import FileReader
-
-_REST_PER_SCAN = 20
-"""With many files, a long-lived process waits this many times as long as a scan took before it scans again."""
 
 
 class _Reading(Value, frozen=True):
@@ -44,7 +40,6 @@ class RepoFiles:
         self._cache = cache
         self._found: FoundFiles | None = None
         self._reading: _Reading | None = None
-        self._next_scan = 0.0
         self._guard = threading.RLock()
 
     def refresh(self) -> FileRecords:
@@ -52,7 +47,9 @@ class RepoFiles:
         with self._guard:
             found = self._found_files()
             reading = self._reading = self._reading or load_cached(self._cache / "records", _Reading)
-            return reading.records if reading and self._is_current(reading, found) else self._read(found)
+            if reading and reading.found == found.version and reading.stamps.hold():
+                return reading.records
+            return self._read(found)
 
     def look_further(self, untracked: list[str] | None = None) -> None:
         """A new folder far from the root changes nothing that is watched. Only git knows of it, at a process's cost."""
@@ -71,18 +68,8 @@ class RepoFiles:
             found = Discovery(self._root, self._checkout).run()
         if found is not known:
             save_cached(self._cache / "found-files", found)
-            self._next_scan = 0.0
         self._found = found
         return found
-
-    def _is_current(self, reading: _Reading, found: FoundFiles) -> bool:
-        # Git and we replace files, which shows in their folder at once. Only an edit in place can wait for a scan.
-        started = time.monotonic()
-        if reading.records.size > MANY_FILES and started < self._next_scan:
-            return True
-        if current := reading.found == found.version and reading.stamps.hold():
-            self._next_scan = started + (time.monotonic() - started) * _REST_PER_SCAN
-        return current
 
     @cached_property
     def _reader(self) -> "FileReader":
@@ -162,7 +149,6 @@ class RepoFiles:
 
         files = {real_path(self._root, path): data for path, data in changes.items()}
         with self._guard:
-            self._next_scan = 0.0
             write_all({file: data for file, data in files.items() if data is not None})
             for file in (file for file, data in files.items() if data is None):
                 Path(file).unlink(missing_ok=True)
