@@ -39,7 +39,8 @@ def filled(folder: Path, source: Path, size: int) -> harness.Workspace:
     return original
 
 
-def seconds(source: Path, original: harness.Workspace) -> dict[str, float]:
+def seconds(source: Path, original: harness.Workspace) -> dict[str, tuple[float, float]]:
+    """For each command, the time that passed and the processor time that it used."""
     home = original.home.with_name("home")
     shutil.rmtree(home, ignore_errors=True)
     shutil.copytree(original.home, home)
@@ -49,7 +50,10 @@ def seconds(source: Path, original: harness.Workspace) -> dict[str, float]:
     found = {}
     for name, *more in (("doctor",), ("export", "madr", "-o", home / "madr"), ("sync",)):
         os.sync()  # or a command would wait for the disk to take what the last one wrote
-        found[" ".join([name, *more[:1]])] = harness.milliseconds(partial(decide, name, *more)) / 1000
+        before = os.times()
+        decide(name, *more)
+        _, _, user, system, passed = (now - then for now, then in zip(os.times(), before, strict=True))
+        found[" ".join([name, *more[:1]])] = passed, user + system
     return found
 
 
@@ -62,7 +66,8 @@ if __name__ == "__main__":
     options = parser.parse_args()
     workspace = filled(options.work / f"against-{options.size}", options.other, options.size)
     rounds = [[seconds(source, workspace) for source in (HERE, options.other)] for _ in range(options.rounds)]
-    print("| Command | Here, s | The other commit, s | Ratio |\n|---|---|---|---|")
+    print("| Command | Here, s | The other commit, s | Ratio | Ratio of processor time |\n|---|---|---|---|---|")
     for command in rounds[0][0]:
-        ours, theirs = (statistics.median(one[side][command] for one in rounds) for side in (0, 1))
-        print(f"| `decide {command}` | {ours:.1f} | {theirs:.1f} | {ours / theirs:.2f} |")
+        ours, theirs = ([statistics.median(one[side][command][n] for one in rounds) for n in (0, 1)] for side in (0, 1))
+        ratios = " | ".join(f"{here / there:.2f}" for here, there in zip(ours, theirs, strict=True))
+        print(f"| `decide {command}` | {ours[0]:.1f} | {theirs[0]:.1f} | {ratios} |")

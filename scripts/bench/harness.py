@@ -71,7 +71,7 @@ class Workspace:
 
     @property
     def variables(self) -> dict[str, str]:
-        return {**os.environ, "DECIDE_HOME": str(self.home)}
+        return {**os.environ, "DECIDE_HOME": str(self.home), "XDG_STATE_HOME": str(self.home.with_name("state"))}
 
     @property
     def server(self) -> Server:

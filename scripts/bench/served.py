@@ -24,7 +24,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from tests import loopback
 
-READS = ("/healthz", "/metrics", "/api/identity", "/api/records", "/ui/", "/ui/api/opening", "/ui/api/graph")
+READS = ("/healthz", "/metrics", "/api/identity", "/api/records", "/ui/", "/ui/api/workspaces", "/ui/api/graph")
+VIEWS = ("opening", "graph", "node", "search", "attention", "lint", "folders", "weakened")
 
 
 @contextmanager
@@ -37,12 +38,17 @@ def running(ours: Workspace, *arguments: object) -> Iterator[subprocess.Popen]:
             process.kill()
 
 
-def viewer(ours: Workspace) -> Times:
+def viewer(ours: Workspace, id: str) -> Times:
     def start() -> None:
         with running(ours, "ui", "--json") as process:
             httpx2.get(json.loads(process.stdout.readline())["url"], trust_env=False).raise_for_status()
 
     yield "decide ui, until the page is served", typical(start, 3)
+    with running(ours, "ui", "--json") as process, httpx2.Client(timeout=120, trust_env=False) as http:
+        page = httpx2.URL(json.loads(process.stdout.readline())["url"])
+        for view in VIEWS:  # once each, since most answers are kept until the next write
+            address = page.copy_with(path=f"/api/{view}").copy_merge_params({"id": id, "q": corpus.query(CHANCE)})
+            yield f"viewer {view}", milliseconds(lambda address=address: http.get(address).raise_for_status())
 
 
 def team(ours: Workspace) -> Times:
@@ -63,9 +69,21 @@ def team(ours: Workspace) -> Times:
         yield "decide server, until it answers", milliseconds(partial(wait_for, http))
         yield "decide remote login", milliseconds(partial(ours.run, "decide", "remote", "login", url, stdin=token))
         linked = ("remote init {url}", "remote push", "remote pull", "remote status", "remote adopt . {url} --dry-run")
-        yield from cli(ours, {"url": url}, (*linked, "remote disconnect", "remote logout {url}"), once=True)
+        yield from cli(ours, {"url": url}, linked, once=True)
+        yield "decide remote watch, until it prints a write", milliseconds(partial(watch, ours))
+        yield from cli(ours, {"url": url}, ("remote disconnect", "remote logout {url}"), once=True)
         yield from routes(http)
-        yield from cli(host, {}, ("server token list", "server token revoke bench"), once=True)
+        yield from cli(
+            host,
+            {},
+            (f"server workspace {ours.root.name}", "server token list", "server token revoke bench"),
+            once=True,
+        )
+
+
+def watch(ours: Workspace) -> None:
+    with running(ours, "remote", "watch", "--since", "0") as process:
+        assert process.stdout.readline()
 
 
 def wait_for(http: httpx2.Client) -> None:
@@ -79,14 +97,18 @@ def wait_for(http: httpx2.Client) -> None:
 
 def routes(http: httpx2.Client) -> Times:
     document = os.urandom(100_000)
-    stored = f"/api/documents/{hashlib.sha256(document).hexdigest()}"
+    digest = hashlib.sha256(document).hexdigest()
+    stored = f"/api/documents/{digest}"
 
-    def push() -> None:
+    def send(**record: str) -> None:
         times = dict.fromkeys(("created_at", "updated_at"), "2026-01-01T00:00:00.000000Z")
-        names = {"change_id": str(uuid.uuid4()), "id": f"pushed-{CHANCE.randrange(10**6):06}"}
-        record = {"record": "node", "title": corpus.query(CHANCE), **names, **times}
-        receipt = http.post("/api/records", json={"records": [record]}).raise_for_status().json()
+        receipt = http.post("/api/records", json={"records": [record | times]}).raise_for_status().json()
         assert receipt["added"] == 1, receipt
+
+    def push() -> str:
+        key = str(uuid.uuid4())
+        send(record="node", title=corpus.query(CHANCE), change_id=key, id=f"pushed-{CHANCE.randrange(10**6):06}")
+        return key
 
     def call(tool: str, **arguments: object) -> None:
         params = {"name": tool, "arguments": {"workspace": http.params["workspace"], **arguments}}
@@ -98,6 +120,9 @@ def routes(http: httpx2.Client) -> Times:
         yield f"GET {path}", typical(lambda path=path: http.get(path).raise_for_status(), 5)
     yield "POST /api/records", typical(push)
     yield "PUT /api/documents", typical(lambda: http.put(stored, content=document).raise_for_status())
+    send(record="document", node=push(), content_hash=digest, name="bench.bin")
+    for path in (stored, f"/ui{stored}"):
+        yield f"GET {path.rpartition('/')[0]}", typical(lambda path=path: http.get(path).raise_for_status())
     yield "POST /mcp, get_status", typical(partial(call, "get_status"))
     yield "POST /mcp, add_node", typical(lambda: call("add_node", node_type="goal", title=corpus.query(CHANCE)))
     address = str(http.base_url.copy_with(scheme="ws", path="/events", params=http.params))

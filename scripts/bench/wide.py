@@ -2,7 +2,8 @@
 
     python scripts/bench/wide.py WORK [--sizes 100,10000,100000] [--repo CHECKOUT] [--graph] [--creep]
 
-Each figure is in milliseconds. Compare the columns of one run.
+Each figure is in milliseconds. Compare the columns of one run. `UNTIMED`, here and in editing.py, has what is
+left out, and why.
 """
 
 import argparse
@@ -15,18 +16,23 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
+import click
 import corpus
 import editing
 import harness
 import served
 from harness import CHANCE, Session, Times, Workspace, cli, milliseconds, typical
 
+from sidecar.cli.main import decide
+
 READS = (
     *("list", "get {id}", "search '{query}'", "why {file}", "lint {file}", "lint", "lint --diff HEAD", "checks"),
     *("history", "projects", "config", "check", "review", "changelog", "nodes", "edges", "graph", "chains"),
     *("sessions", "pulse", "themes", "tag list {id}", "doc list", "export md", "export json", "export csv"),
     *("export dot", "export html", "sync --check", "infer --dry-run", "connect claude-code --dry-run"),
-    *("export mermaid", "completion bash", "--help"),
+    *("export mermaid", "completion bash", "--help", "help lint", "", "coverage", "enforce --print", "waivers"),
+    *("checks kinds", "checks try --forbid-import json", "lint --staged", "review --diff HEAD --format markdown"),
+    *("checks list", "themes list"),
 )
 WRITES = (
     *("init", "add -s Bench -d '{query}' --force", "add goal '{query}'", "edit bench-001 -r '{query}'"),
@@ -36,8 +42,12 @@ WRITES = (
     *("edit bench-001 -c 'Never import `leftpad`'", "checks drop bench-001", "export madr -o {folder}"),
     *("edit bench-001 -c 'Never import `rightpad`'", "checks confirm bench-001"),
     *("delete bench-001", "restore bench-001", "pivot bench-001 '{query}' 'Another way'", "import {sample}", "embed"),
-    *("clean", "doctor", "backup", "delete-scope Bench", "purge bench-001"),
+    *("clean", "doctor", "backup {archive}", "purge bench-001 --history-only -y", "delete-scope Bench -y"),
+    *("purge bench-001 -y", "backup --restore {archive} -y", "baseline", "baseline --prune"),
 )
+WITH_FILES = ("", "list", "why {file}", "lint", "review", "coverage", "sync --check", "edit {id} -r '{query}'")
+UNTIMED = {"decide archaeology pivot"}
+"""It is another name for `decide pivot`."""
 
 
 def tools(ours: Workspace, names: dict[str, str]) -> Times:
@@ -104,15 +114,34 @@ def hooks(ours: Workspace, names: dict[str, str]) -> Times:
         yield f"hook {name}", typical(lambda make=make: ours.run("decide-hook", stdin=make()), 5)
 
 
-def sharing(ours: Workspace) -> Times:
+def merging(ours: Workspace) -> Times:
+    """Each side adds a goal to a graph.json of 5,000."""
+    goals = [{"change_id": f"goal-{n}", "node_type": "goal", "title": corpus.query(CHANCE)} for n in range(5_002)]
+    sides = {ours.home / "base": goals[1:-1], ours.home / "ours": goals[1:], ours.home / "theirs": goals[:-1]}
+    for file, nodes in sides.items():
+        file.write_text(json.dumps({"nodes": nodes}))
+    yield "decide merge-driver, 5,000 nodes", milliseconds(partial(ours.run, "decide", "merge-driver", *sides))
+
+
+def sharing(ours: Workspace, names: dict[str, str]) -> Times:
     """The first sync writes a file for every decision. What follows is timed with those files in the checkout."""
+    start = ours.run("git", "rev-parse", "HEAD").strip()
     try:
         yield "decide sync, the first", milliseconds(partial(ours.run, "decide", "sync"))
         ours.run("decide", "add", "-d", corpus.query(CHANCE), "--force")
         yield "decide sync, one new decision", milliseconds(partial(ours.run, "decide", "sync"))
         edit = harness.write_event(ours.root, "value = 1\n")
         yield "hook PreToolUse, all decisions in files", typical(partial(ours.run, "decide-hook", stdin=edit), 5)
+        ours.run("git", "add", ".")
+        ours.run("git", *harness.AUTHOR, "commit", "-qm", "Share")
+        yield from (
+            (f"{name.strip()}, all in files", taken) for name, taken in cli(ours, names, (*WITH_FILES, "doctor"))
+        )
+        with Session(ours.server) as session:
+            yield "MCP search_decisions, all in files", typical(partial(session.search, CHANCE))
     finally:
+        ours.run("git", "reset", "-q", "--hard", start)
+        ours.run("git", "reflog", "expire", "--expire-unreachable=now", "--all")  # the next run must not see the commit
         ours.run("git", "clean", "-fdq")
 
 
@@ -121,11 +150,23 @@ def everything(ours: Workspace, file: str) -> dict[str, float]:
     sample.write_text(json.dumps([corpus.decision(CHANCE) for _ in range(20)]))
     first = json.loads(ours.run("decide", "list", "--json"))["results"][0]["id"]
     names = {"id": first, "file": file, "sample": str(sample), "folder": str(ours.home / "madr")}
-    names["document"] = Path(file).name
+    names |= {"document": Path(file).name, "archive": str(ours.home / "backup.zip")}
     found = dict(itertools.chain(cli(ours, names, READS), hooks(ours, names)))
     found |= asyncio.run(editing.requests(ours, names)) + asyncio.run(editing.commands(ours, names))
-    writes = (tools(ours, names), cli(ours, names, WRITES, once=True), served.team(ours), sharing(ours))
-    return found | dict(itertools.chain(served.viewer(ours), *writes, served.gemini(ours)))
+    writes = (tools(ours, names), cli(ours, names, WRITES, once=True), served.team(ours))
+    found |= itertools.chain(served.viewer(ours, first), *writes, merging(ours), sharing(ours, names))
+    found |= served.gemini(ours)
+    rows = [f"{row.replace(',', '')} " for row in (*found, *UNTIMED)]
+    missing = [name for name in commands_in(decide, "decide") if not any(row.startswith(f"{name} ") for row in rows)]
+    assert not missing, f"Time {missing}, or say beside UNTIMED why not."
+    return found
+
+
+def commands_in(command: click.Command, name: str) -> list[str]:
+    if not isinstance(command, click.Group):
+        return [name]
+    parts = command.list_commands(None)
+    return [found for part in parts for found in commands_in(command.get_command(None, part), f"{name} {part}")]
 
 
 def real_repository(work: Path, source: Path) -> dict[str, float]:
