@@ -17,6 +17,10 @@ CHAINS = frozenset(
     alias_qualified_name""".split()  # noqa: SIM905
 )
 ARGUMENTS = frozenset({"argument_list", "arguments", "value_arguments"})
+HOLE = re.compile(r"zz(One|Many)_(\w*);?")
+"""What a metavariable is parsed as, since `$A` is not a name in most languages."""
+ANNOTATION = ("subscript", "generic_type")
+"""The kinds of Python's `List[int]` as a value and as an annotation."""
 _IDLE = frozenset({"type_arguments", "type_argument_list", "template_argument_list", "optional_chain", "do_block"})
 _TEXT = re.compile("string|comment|text|regex|number|integer|symbol")
 _WORD = re.compile(r"[^\W\d][\w$]*[?!]?|\$[\w$]*")

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, TypeAlias
 
 from sidecar.checks import chains
-from sidecar.checks.chains import Step
+from sidecar.checks.chains import ANNOTATION, HOLE, Step
 from sidecar.checks.full_names import FullNames, split
 from sidecar.checks.source import Source, Span, span
 
@@ -15,10 +15,6 @@ if TYPE_CHECKING:
 
 Captures: TypeAlias = dict[str, str]
 
-HOLE = re.compile(r"zz(One|Many)_(\w*);?")
-"""What a metavariable is parsed as, since `$A` is not a name in most languages."""
-ANNOTATION = ("subscript", "generic_type")
-"""The kinds of Python's `List[int]` as a value and as an annotation."""
 _UNORDERED = ("object", "dictionary", "hash")
 _KEYED = ("keyword_argument", "pair", "argument", "value_argument")
 _TYPE_FIELDS = ("type", "return_type", "type_parameters")

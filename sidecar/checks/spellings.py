@@ -11,12 +11,13 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from sidecar.checks import chains
-from sidecar.checks.comparison import ANNOTATION, HOLE, Comparison
-from sidecar.checks.full_names import FullNames
+from sidecar.checks.chains import ANNOTATION, HOLE
 from sidecar.checks.source import Source, Span, span
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
+
+    from sidecar.checks.comparison import Comparison
 
 
 DECORATED = re.compile(r"\?\.|\?->|&\.|[\w)\]]!(?!=)|[\w.:]<|^\(|\s(?:as|satisfies)\s")
@@ -87,13 +88,16 @@ def matches(
     shapes: Sequence[Shape],
     is_known: Callable[[int, Span], bool],
     is_used_up: Callable[[int, Collection[str]], bool],
-) -> Iterator[tuple[int, "SgNode", Span, Comparison]]:
+) -> Iterator[tuple[int, "SgNode", Span, "Comparison"]]:
     """Each match, with the number of its shape. A place that `is_known` is not compared again.
 
     A shape `is_used_up` if every use of the words that spell its anchor lies in a known match. That spares a walk.
     """
     if all(shape.anchor and is_used_up(number, [shape.anchor]) for number, shape in enumerate(shapes)):
         return  # to make an alias, the file would have to spell the anchor once more
+    from sidecar.checks.comparison import Comparison
+    from sidecar.checks.full_names import FullNames
+
     names = FullNames(source, {name for shape in shapes for name in shape.names})
     by_word: dict[str, list[int]] = {}
     for number, shape in enumerate(shapes):

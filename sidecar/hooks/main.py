@@ -39,6 +39,8 @@ def load_libraries() -> None:
     loading.defer("ipaddress", "locale", "textwrap", "msgspec", "msgspec.inspect")
     with loading.without("typing_extensions"):
         from msgspec import Struct  # noqa: F401
+    with loading.without("_hashlib"):  # OpenSSL takes longer to load than Python's own hashes take on an edit
+        import hashlib  # noqa: F401
 
 
 def main() -> None:

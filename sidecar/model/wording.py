@@ -13,4 +13,6 @@ def counted(number: int, thing: str) -> str:
 
 def line(text: str, limit: int = 300) -> str:
     """A record's text can't start a line of its own, or act on a terminal."""
-    return shorten(" ".join("".join(c if c.isprintable() else " " for c in text[: 4 * limit]).split()), limit)
+    start = text[: 4 * limit]
+    printable = start if start.isprintable() else "".join(c if c.isprintable() else " " for c in start)
+    return shorten(" ".join(printable.split()), limit)

@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from sidecar.disk.files import Signature, load_cached, save_cached
-from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.errors import DecideError
 from sidecar.model.records import Value
-from sidecar.repo import branches, file_history, history, reflog
+from sidecar.repo import branches, history, reflog
 from sidecar.repo.checkout import Checkout
 
 State = tuple[Signature, ...]
-_KEY = "change_id"
 
 
 class Branches(Value, frozen=True):
@@ -30,7 +28,7 @@ class Branches(Value, frozen=True):
 
 
 class Committed(Value, frozen=True):
-    """The names that have been committed: paths under `.decisions/`, and the keys that its files give to records."""
+    """The names that have been committed, as `committed_names` reads them."""
 
     head: str = ""
     here: frozenset[str] = frozenset()
@@ -100,56 +98,32 @@ class GitFacts:
         return Branches(branches.default_name(self.checkout), tuple(references), local)
 
     def _read_committed(self, known: Committed) -> Committed:
+        from sidecar.workspace import committed_names as names
+
         checkout = self.checkout
         if not (head := history.head(checkout)):
             return Committed()
         default = branches.default_commits(checkout, self.branches().default)[0]
         tip = default or head
-        here = self._extended(known.here, known.head, head)
-        by_default = here if tip == head else self._extended(known.by_default, known.tip, tip)
-        others = self._names(["--branches", "--remotes", "--reflog", f"^{head}", f"^{tip}"])
+        here = names.extended(checkout, known.here, known.head, head)
+        by_default = here if tip == head else names.extended(checkout, known.by_default, known.tip, tip)
+        others = names.in_commits(checkout, ["--branches", "--remotes", "--reflog", f"^{head}", f"^{tip}"])
         return Committed(
             head=head,
             here=here,
             tip=tip,
             by_default=by_default,
-            removed_by_default=known.removed_by_default if tip == known.tip else by_default - self._present(tip),
+            removed_by_default=known.removed_by_default
+            if tip == known.tip
+            else by_default - names.present(checkout, tip),
             elsewhere=known.elsewhere | others | (known.here - here),
-            on_branches=self._names(["--branches", f"^{head}", f"^{tip}"]) if others else frozenset(),
-            has_decision_files=any(p.endswith((".md", ".yaml")) for p in file_history.blobs_at(checkout, head, FOLDER)),
+            on_branches=names.in_commits(checkout, ["--branches", f"^{head}", f"^{tip}"]) if others else frozenset(),
+            has_decision_files=names.has_decision_files(checkout, head),
             default_tip=tip if default or branches.may_be_on_default(checkout) else "",
         )
-
-    def _extended(self, names: frozenset[str], seen: str, commit: str) -> frozenset[str]:
-        """The names in a commit's history, given those in the history of one that was seen before."""
-        if seen == commit:
-            return names
-        if seen and history.descends(self.checkout, commit, seen):
-            return names | self._names(file_history.span(commit, seen))
-        return self._names(file_history.span(commit)) | self._present(commit)
-
-    def _names(self, commits: list[str]) -> frozenset[str]:
-        paths = file_history.touched(self.checkout, commits, FOLDER)
-        keys = file_history.changed_values(self.checkout, commits, FOLDER, _KEY) if paths else set()
-        graph = file_history.lines(self.checkout, commits, GRAPH) if GRAPH in paths else ""
-        return frozenset(paths | keys | _keys(graph))
-
-    def _present(self, commit: str) -> frozenset[str]:
-        blobs = file_history.blobs_at(self.checkout, commit, FOLDER)
-        graph = self.checkout.text("cat-file", "blob", blobs[GRAPH]) if GRAPH in blobs else ""
-        keys = file_history.values_at(self.checkout, commit, FOLDER, _KEY) if blobs else set()
-        return frozenset(blobs.keys() | keys | _keys(graph))
 
 
 def merged_until(checkout: Checkout, known: Branches, branch: str, into: str) -> str:
     if references := known.references_of(branch):
         return branches.merged_until(checkout, references[0], into)
     return branches.last_merge(checkout, branch, into)
-
-
-def _keys(lines: str) -> set[str]:
-    if not lines:
-        return set()
-    from sidecar.formats.graph_file import keys_in
-
-    return keys_in(lines)
