@@ -216,7 +216,7 @@ class DecisionFields(Arguments):
 
     decision: str = Field("", min_length=1, description="What was decided, in one sentence")
     scope: str = Field("", description="Area, such as UI, API or Security")
-    rationale: str = Field("", description="Why")
+    rationale: str = ""
     description: str = ""
     status: Word[Status] = Field("active", json_schema_extra={"default": None})  # a client must not fill it in
     constraints: Many[str] = Field([], description="Rules that follow. Put code names in backticks")
@@ -224,7 +224,7 @@ class DecisionFields(Arguments):
     checks: Checks = []
     guidance: str = Field("", description="Why no check can express it")
     when: Many[str] = Field([], description="3 short tasks or symptoms that should find it, in a newcomer's words")
-    supersedes: Many[str] = Field([], description="Ids of the decisions that it replaces")
+    supersedes: Many[str] = Field([], description="Ids of those that it replaces")
     themes: Many[str] = []
     private: bool = Field(False, description="Keep it on this machine: no file, no server")
     kind: Word[Kind] | None = None

@@ -20,7 +20,10 @@ def misplaced(registry: Registry, checkout: Checkout) -> Iterator[tuple[Checkout
     """
     if not (own := registry.by_id(checkout)):
         return
-    clones = {m: one for m in registry.members() if m.workspace == own.workspace and (one := registry.checkout_of(m))}
+    members = [member for member in registry.members() if member.workspace == own.workspace]
+    if members == [own] and own.path == str(checkout.root) and not own.left:  # as nearly every request finds
+        return
+    clones = {member: one for member in members if (one := registry.checkout_of(member))}
     if own in clones and registry.is_copy(checkout, own):
         clones[replace(own, id="", joined=False)] = checkout
     for member, clone in list(clones.items())[0 if own.left else 1 :]:

@@ -22,7 +22,7 @@ class Listing(ToolArguments):
     status: Filter[Status] = None
     enforcement: Filter[Enforcement] = None
     limit: int = Field(50, ge=1)
-    cursor: str = Field("", description="nextCursor of the page before")
+    cursor: str = ""
 
 
 class Write(WriteArguments, DecisionFields):
@@ -42,7 +42,7 @@ class Add(Write):
     required: ClassVar[tuple[str, ...]] = ("decision",)
 
     globally: bool = Field(False, alias="global", description="Applies to every project")
-    force: bool = Field(False, description="Add it although similar ones exist")
+    force: bool = False
 
 
 class Record(Add):
@@ -93,7 +93,7 @@ def _add(call: Call, arguments: Add, *, force: bool) -> Json:
     return agent_writes.in_brief(reply) if arguments.share else reply
 
 
-@tool(Listing, "List decisions a page at a time, global ones included.")
+@tool(Listing, "List decisions, global ones included, a page at a time.")
 def list_decisions(call: Call, arguments: Listing) -> Json:
     query = Query(node_type="decision", scope=arguments.scope, statuses=(arguments.status,) if arguments.status else ())
     enforcement = arguments.enforcement or ""

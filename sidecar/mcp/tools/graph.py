@@ -79,7 +79,7 @@ class QueryNodes(ToolArguments):
     status: str = ""
     branch: str = ""
     theme: str = ""
-    search: str = Field("", description="Words in its text")
+    search: str = ""
     min_confidence: Confidence | None = None
     max_confidence: Confidence | None = None
     ancestors_of: str = ""

@@ -31,7 +31,7 @@ class Search(ToolArguments):
     scope: str = ""
     kind: Filter[Kind] = None
     status: Filter[Status] = None
-    file: str = Field("", description="Leave out decisions that are about other files")
+    file: str = Field("", description="Leave out decisions about other files")
     branch: str = Field("", description="Only those recorded on this branch")
 
 

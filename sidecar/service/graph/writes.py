@@ -34,7 +34,7 @@ class NodeFields(DecisionFields):
     """`decision` is the title. Only a decision takes the fields that are particular to one."""
 
     decision: str = Field("", min_length=1)
-    commit: str = Field("", description="The commit that holds the work: a hash or HEAD")
+    commit: str = Field("", description="The commit of the work: a hash or HEAD")
     prompt: str = Field("", description="The user's request, word for word")
 
 
@@ -42,9 +42,9 @@ class NewNode(NodeFields):
     synonyms: ClassVar = {"type": "node_type", "parent": "parent_id"}
 
     node_type: Word[NodeType] = Field(alias="node_type")
-    parent_id: str = Field("", alias="parent_id", description="The node that leads to this one")
+    parent_id: str = Field("", alias="parent_id", description="The node that leads to it")
     edge_type: str = Field("leads_to", alias="edge_type")
-    took_from: str = Field("", alias="took_from", description="Id of the node whose idea you borrowed")
+    took_from: str = Field("", alias="took_from", description="The node whose idea you borrowed")
     why: str = Field("", description="Rationale of that edge")
 
 
