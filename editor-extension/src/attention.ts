@@ -46,6 +46,6 @@ export async function attention(sidecar: Sidecar, uri: string): Promise<Row[]> {
     found?.advice ? findings("Advice", "Findings that fail nothing.", true, found.advice) : [],
     notices.length ? group("Not checked", "What the count of violations leaves out.", notices) : [],
     group("Waivers", "Comments that excuse a violation.", waived),
-    group("To review", "Proposed, recorded by an agent, or newer than the last commit.", toReview),
+    group("To review", "Proposed, recorded by an agent, or newer than the last commit. ADRs are left out.", toReview),
   ].flat();
 }

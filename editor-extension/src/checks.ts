@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Check, Form, Trial } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { chosen, unlinked } from "./ui";
+import { chosen, label } from "./ui";
 import { outcome } from "./words";
 
 const SETTLE_MILLISECONDS = 300;
@@ -31,8 +31,8 @@ export async function askForCheck(sidecar: Sidecar, uri: string, title: string, 
     if (!form || !match.trim() || match !== latest) return undefined;
     const { Info, Error: Refusal } = vscode.InputBoxValidationSeverity;
     return tryCheck(sidecar, { uri }, { kind: form.kind, match, files }).then(
-      (trial) => ({ message: unlinked(outcome(trial)), severity: Info }),
-      (error: Error) => ({ message: unlinked(error.message), severity: Refusal }),
+      (trial) => ({ message: label(outcome(trial)), severity: Info }),
+      (error: Error) => ({ message: label(error.message), severity: Refusal }),
     );
   }
   const box = { title: form.title, prompt: field.help, ignoreFocusOut: true, validateInput };

@@ -21,7 +21,7 @@ export async function remove(sidecar: Sidecar, given?: Target): Promise<void> {
 }
 
 export async function accept(sidecar: Sidecar, { uri, id }: Target): Promise<void> {
-  tell((await busy("Accepting the decision", sidecar.ask<Summary>("settle", { uri, accept: [id] }))).summary);
+  tell((await busy("Accepting the decision", sidecar.ask<Summary>("accept", { uri, id }))).summary);
 }
 
 export async function write(sidecar: Sidecar, name: string, { uri, id }: Target, fields: object = {}): Promise<void> {

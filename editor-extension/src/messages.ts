@@ -15,6 +15,7 @@ export type ToPage =
   | { type: "show"; target: Target; page: Page; forms: Form[]; draft?: Draft }
   | ({ type: "gone" } & Gone)
   | { type: "edit"; kind?: string }
+  | { type: "recount" }
   | { type: "saved"; error?: string }
   | { type: "tried"; ticket: number; trial?: Trial; error?: string };
 
@@ -27,8 +28,8 @@ export function isSame(one?: Target, other?: Target): boolean {
 
 export type FromPage =
   | { type: "ready" }
-  | { type: "draft"; target: Target; draft?: Draft }
-  | { type: "save"; target: Target; fields: object }
+  | { type: "draft"; draft?: Draft }
+  | { type: "save"; fields: object }
   | { type: "try"; ticket: number; check: Check }
   | { type: "command"; name: string }
   | { type: "write"; name: "confirmChecks" | "dropChecks" | "restore"; matches?: string[] }

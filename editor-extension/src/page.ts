@@ -29,6 +29,7 @@ export class DecisionPage implements vscode.Disposable {
   ) {
     this.subscription = vscode.Disposable.from(
       sidecar.onDidChange(() => this.refresh()),
+      vscode.workspace.onDidSaveTextDocument(() => this.panel?.visible && this.tell({ type: "recount" })),
       vscode.window.registerWebviewPanelSerializer(VIEW, {
         deserializeWebviewPanel: async (panel, target: Target | undefined) => {
           if (this.panel || !target?.id) return panel.dispose();

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Project } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { activeFile, chosen } from "./ui";
+import { activeFile, chosen, label } from "./ui";
 
 export function isInWorkspace(uri: vscode.Uri): boolean {
   return !vscode.workspace.workspaceFolders?.length || !!vscode.workspace.getWorkspaceFolder(uri);
@@ -34,6 +34,10 @@ export async function currentProject(sidecar: Sidecar, given?: { uri?: string })
   const uri = given?.uri ?? ownFile()?.toString();
   if (uri) return sidecar.ask<Project>("project", { uri });
   const projects = await openProjects(sidecar);
-  const rows = projects.map((one) => ({ ...one, label: one.project, description: vscode.Uri.parse(one.root).fsPath }));
+  const rows = projects.map((one) => ({
+    ...one,
+    label: label(one.project),
+    description: label(vscode.Uri.parse(one.root).fsPath),
+  }));
   return chosen(rows.length > 1 ? await vscode.window.showQuickPick(rows, { placeHolder: "Which project?" }) : rows[0]);
 }

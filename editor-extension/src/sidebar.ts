@@ -10,6 +10,7 @@ import type { Sidecar } from "./sidecar";
 import { tree } from "./tree";
 
 const SETTLE_MILLISECONDS = 700;
+const WRITES_MILLISECONDS = 2000;
 const FEW = 12;
 const ENFORCEMENT: Record<string, string> = {
   checked: "Checked",
@@ -39,15 +40,30 @@ export function sidebar(sidecar: Sidecar, here: Here): vscode.Disposable {
     tree("decide.all", decisionsChanged.event, () => byProject(sidecar, sources)),
     decisionsChanged.event(codeSoon),
     vscode.languages.onDidChangeDiagnostics(({ uris }) => {
-      if (uris.some((uri) => haveOursChanged(uri))) codeSoon();
+      if (uris.filter(haveOursChanged).length) codeSoon();
     }),
-    vscode.workspace.onDidSaveTextDocument(codeSoon),
+    onWrites(() => codeChanged.fire()),
     sidecar.onDidChange(() => decisionsChanged.fire()),
     here.onDidChange(() => {
       if (root !== here.project?.root) decisionsChanged.fire();
       root = here.project?.root;
     }),
   );
+}
+
+/** An agent writes to files that are not open. A build may never pause, so this doesn't wait for quiet. */
+function onWrites(listener: () => void): vscode.Disposable {
+  const files = vscode.workspace.createFileSystemWatcher("**");
+  let timer: NodeJS.Timeout | undefined;
+  for (const event of [files.onDidCreate, files.onDidChange, files.onDidDelete]) {
+    event(() => {
+      timer ??= setTimeout(() => {
+        timer = undefined;
+        listener();
+      }, WRITES_MILLISECONDS);
+    });
+  }
+  return files;
 }
 
 const flagged = new Set<string>();
@@ -73,10 +89,10 @@ async function byProject(sidecar: Sidecar, groups: (sidecar: Sidecar, uri: strin
 
 async function sources(sidecar: Sidecar, uri: string): Promise<Row[]> {
   const { groups = [] } = (await sidecar.peek<{ groups: Group[] }>("groups", { uri })) ?? {};
+  const longest = Math.max(...groups.map(({ enforcement, size }) => (enforcement === "out" ? 0 : size)));
   const rows = groups.map(async (group) => {
     const { source, enforcement, size } = group;
-    // A long list starts open only where it would hide no other source.
-    const isOpen = enforcement !== "out" && (size <= FEW || source === groups.at(-1)?.source);
+    const isOpen = enforcement !== "out" && (size <= FEW || size === longest);
     const label = ENFORCEMENT[enforcement] ?? enforcement;
     const about = `${size.toLocaleString()} · ${source}`;
     const row = groupRow(uri, `${source} ${label}`, label, about, isOpen, await inGroup(sidecar, uri, group));

@@ -19,9 +19,9 @@ export function unlinked(text: string): string {
   return text.replaceAll("](", "] (");
 }
 
-/** A pick list makes an icon of `$(name)`. */
+/** A pick list or an input box also makes an icon of `$(name)`. A row's tooltip is Markdown, with links and images. */
 export function label(text: string): string {
-  return text.replace(/\s+/g, " ").replaceAll("$(", "\\$(");
+  return unlinked(text).replace(/\s+/g, " ").replaceAll("$(", "\\$(");
 }
 
 export function tell(message: string): void {

@@ -82,7 +82,7 @@ async def commands(ours: Workspace, names: dict[str, str]) -> list[tuple[str, fl
                 "update": {**one, "rationale": corpus.query(CHANCE)},
                 "dropChecks": {**one, "matches": ["leftpad"]},
                 "confirmChecks": one,
-                "settle": {"accept": [one["id"]]},
+                "accept": one,
                 "reanchor": {**one, "old": names["file"], "new": "**"},
                 **dict.fromkeys(("pin", "dismiss", "forget"), one | here),
                 "unmark": {**one, "path": names["file"]},

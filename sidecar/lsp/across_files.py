@@ -1,4 +1,4 @@
-"""Keeping up with `companion` and `cochange`, whose verdict on a file changes when any other file does."""
+"""Keeping up with the checks whose verdict on a file changes when another file does."""
 
 import asyncio
 import time
@@ -33,6 +33,7 @@ async def keep_current(server: Server) -> None:
 
 
 def _check(server: Server, state: State, texts: dict[str, str]) -> None:
+    server.projects.layouts[state.project] = open_files.layout(state.snapshot)
     is_shown = state.root in server.checked.listed or not texts.keys().isdisjoint(state.across.findings)
     if is_shown or open_files.needs_other_files(state.snapshot, texts):
         server.projects.check_across_files(state, texts)

@@ -1,7 +1,6 @@
 """Code actions. Each works in any editor; in the VS Code extension, those that need words use its input boxes."""
 
 import asyncio
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -117,20 +116,14 @@ def _new_anchors(file: Result[Flag], messages: set[str]) -> Iterator[types.CodeA
 
 
 def bans(file: Result[Flag], line: int, column: int) -> list[Json]:
-    """Ways to forbid what is at a place, each with the fields of its decision. None for what is forbidden already."""
-    from sidecar.service.forbidding import bans_at
+    """Ways to forbid what is at a place, each with the fields of its decision."""
+    from sidecar.service.forbidding import new_bans_at
 
-    firing = (node for finding, node in file.items if node and finding.line <= line <= finding.end_line)
-    known = {(one.kind, _bare(one.match)) for node in firing for one in node.checks if one.severity != "info"}
+    buffer = file.buffer
     return [
         {"what": ban.what, "fields": {"decision": ban.decision, "checks": [msgspec.to_builtins(ban.check)]}}
-        for ban in ([] if file.buffer.too_large else bans_at(file.path, file.buffer.text, line, column))
-        if (ban.check.kind, _bare(ban.check.match)) not in known
+        for ban in ([] if buffer.too_large else new_bans_at(file.state.snapshot, file.path, buffer.text, line, column))
     ]
-
-
-def _bare(match: str) -> str:
-    return re.sub(r"\$\$\$\w*", "$$$", match)
 
 
 def _about(server: Server, file: Result[Flag], node: Node) -> Iterator[types.CodeAction]:

@@ -63,6 +63,11 @@ class CheckedProjects:
             if file.is_relative_to(root):
                 scan.stamps.setdefault(file.relative_to(root).as_posix(), _UNCHECKED)
 
+    def list_again(self, root: Path) -> None:
+        """Someone is asking, so the next look for other programs' writes doesn't wait for its turn."""
+        if scan := self.scans.get(root):
+            scan.lists_at = 0
+
     async def current(self, state: State, open_files: list[Path], *, afresh: bool = False) -> Scan:
         async with self._turn:
             scan = self.scans.get(state.root)
@@ -100,7 +105,7 @@ class CheckedProjects:
 
 
 def _listing(state: State) -> dict[str, object]:
-    return _stamps(state.root, editor_files.uncommitted(state.project))
+    return _stamps(state.root, [one.new for one in editor_files.uncommitted(state.project) if one.new])
 
 
 def _stamps(root: Path, paths: list[str]) -> dict[str, object]:

@@ -188,7 +188,7 @@ async def _try_checks(call: Call) -> Json:
 
 _VIEWER_SCANS = ("lint", "folders", "weakened", "attention")
 _DELEGATED = (
-    *("add", "update", "delete", "restore", "confirmChecks", "dropChecks", "settle", "search", "history"),
+    *("add", "update", "delete", "restore", "confirmChecks", "dropChecks", "accept", "search", "history"),
     *("graph", "graphData", "sync", "import", "setUp", "enforcePrompt", "waivers"),
 )
 COMMANDS: dict[str, Command] = {

@@ -27,6 +27,7 @@ class Found(NamedTuple):
 
 async def of_project(server: Server, state: State, *, listed: bool = False) -> Found:
     """What the editor would list: for an open file, the findings on its unsaved text."""
+    server.checked.list_again(state.root)
     scan = await server.checked.current(state, _open_files(server), afresh=listed)
     across = await asyncio.to_thread(server.projects.check_across_files, state, server.open_texts(state))
     if listed:

@@ -15,7 +15,7 @@ from sidecar.model.errors import DecideError, InvalidError
 from sidecar.model.records import Node
 from sidecar.model.results import Finding
 from sidecar.service import Project, Sidecar, Snapshot
-from sidecar.service.open_files import GitState, across_files, baseline_state, git_state, prepare
+from sidecar.service.open_files import GitState, Layout, across_files, baseline_state, git_state, prepare
 
 RESOLVE_SECONDS = 1.0
 """How soon `git init`, or a move to another workspace, is noticed. Asking costs more than the rest of a poll."""
@@ -38,6 +38,7 @@ class State(NamedTuple):
     """How many times the slow part of relevance has been done."""
     baseline: GitState
     across: AcrossFiles
+    layout: Layout
 
     @property
     def root(self) -> Path:
@@ -71,6 +72,7 @@ class Projects:
         self._seen: dict[Path, State | None] = {}
         self._indexed: Counter[Project] = Counter()
         self.across: dict[Project, AcrossFiles] = defaultdict(AcrossFiles)
+        self.layouts: dict[Project, Layout] = defaultdict(frozenset)
         self._resolved_at = 0.0
 
     @property
@@ -146,4 +148,4 @@ class Projects:
 
     def _state(self, project: Project) -> State:
         head, indexed, across = git_state(project), self._indexed[project], self.across[project]
-        return State(project, project.snapshot(), head, indexed, baseline_state(project), across)
+        return State(project, project.snapshot(), head, indexed, baseline_state(project), across, self.layouts[project])

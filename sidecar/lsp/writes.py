@@ -60,11 +60,6 @@ class Move(One):
     new: str
 
 
-class Verdicts(Arguments):
-    accept: list[str] = []
-    drop: list[str] = []
-
-
 def _add(project: Project, arguments: Add) -> Json:
     outcome = decisions.add(project, CALLER, arguments, force=arguments.force, globally=arguments.globally)
     added = receipts.added(project, outcome)
@@ -104,10 +99,9 @@ def _restore(project: Project, arguments: One) -> Json:
     return _written("Restored", project, present or restore.restore(project, CALLER, arguments.id))
 
 
-def _settle(project: Project, arguments: Verdicts) -> Json:
-    done = settle.settle(project, CALLER, arguments.accept, arguments.drop)
-    parts = {"Accepted": done.accepted, "Dropped": done.dropped, "Back in force:": done.reinstated}
-    return {"summary": " ".join(f"{verb} {', '.join(names)}." for verb, names in parts.items() if names)}
+def _accept(project: Project, arguments: One) -> Json:
+    done = settle.settle(project, CALLER, [arguments.id], [])
+    return {"summary": f"Accepted {', '.join(done.accepted)} in {wording.name_of(project)}."}
 
 
 def _judge(
@@ -129,7 +123,7 @@ OPERATIONS: dict[str, tuple[type[Arguments], Callable[[Project, Any], Json]]] = 
     "dropChecks": (Derived, _drop),
     "delete": (One, _delete),
     "restore": (One, _restore),
-    "settle": (Verdicts, _settle),
+    "accept": (One, _accept),
     "pin": (Judgement, partial(_judge, pinning.pin, "is now always shown on")),
     "dismiss": (Judgement, partial(_judge, pinning.dismiss, "is no longer suggested for")),
     "forget": (Judgement, partial(_judge, pinning.forget, "is neither pinned nor dismissed in")),

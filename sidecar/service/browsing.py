@@ -65,9 +65,18 @@ def open_to(snapshot: Snapshot, action: str, text: str, limit: int) -> list[Node
 
 
 def groups(snapshot: Snapshot) -> dict[Group, int]:
-    """How many decisions there are from each source, by enforcement. ADRs, which tend to be many, come last."""
+    """How many decisions there are from each source, by enforcement.
+
+    ADRs, which tend to be many, follow the others, with the largest source first. Those not in force come last.
+    """
     sizes = Counter(one.group for one in _entries(snapshot))
-    return dict(sorted(sizes.items(), key=lambda pair: (*pair[0][:2], _ORDER.index(pair[0].enforcement))))
+    in_force = Counter(one.source for one in sizes.elements() if one.enforcement != NOT_IN_FORCE)
+
+    def place(one: Group) -> tuple[bool, bool, int, str, int]:
+        is_out = one.enforcement == NOT_IN_FORCE
+        return is_out, one.is_adr, -in_force[one.source], one.source, _ORDER.index(one.enforcement)
+
+    return {group: sizes[group] for group in sorted(sizes, key=place)}
 
 
 def in_group(snapshot: Snapshot, source: str, enforcement: str, limit: int) -> list[Node]:

@@ -24,11 +24,11 @@ def own(project: Project, paths: Sequence[str]) -> list[str]:
     return sorted(set(listed).intersection(paths))
 
 
-def uncommitted(project: Project) -> list[str]:
+def uncommitted(project: Project) -> list[changes.FileChange]:
     """The files that may differ from the last commit. Outside git, that is all of them."""
     if not (checkout := project.checkout):
-        return list(reading.walk(project.root, ".")) if project.root else []
-    return [one.new for one in changes.changed(checkout, changes.fork_point(checkout, "HEAD")[0]) if one.new]
+        return [changes.FileChange("", path) for path in reading.walk(project.root, ".")] if project.root else []
+    return changes.changed(checkout, changes.fork_point(checkout, "HEAD")[0])
 
 
 def read_draft(file: Path) -> str:

@@ -14,6 +14,8 @@ from sidecar.checks.source import Source, source_of, span
 from sidecar.checks.validate import validate
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check, Node, Value
+from sidecar.relevance.rules import Rules
+from sidecar.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -29,6 +31,21 @@ class Ban(Value, frozen=True):
     """Such as "importing requests"."""
     decision: str
     check: Check
+
+
+def new_bans_at(snapshot: Snapshot, path: str, text: str, line: int, column: int) -> list[Ban]:
+    """None for what is forbidden there already, even if it is waived or in the baseline."""
+    rules = Rules(snapshot)
+    if not (bans := bans_at(path, text, line, column)):
+        return []
+    fired = rules.book(path).judged(source_of(path, text), rules.tree())
+    checks = (one.rule.check for one in fired if one.start[0] <= line <= one.end[0])
+    known = {_gist(check) for check in checks if check.severity != "info"}
+    return [ban for ban in bans if _gist(ban.check) not in known]
+
+
+def _gist(check: Check) -> tuple[str, str]:
+    return check.kind, re.sub(r"\$\$\$\w*", "$$$", check.match)
 
 
 def bans_at(path: str, text: str, line: int, column: int) -> list[Ban]:

@@ -13,6 +13,7 @@ from sidecar.relevance.lint import is_ignored
 from sidecar.relevance.on_file import INFERRED, for_file
 from sidecar.relevance.rules import Rules, tree_of
 from sidecar.repo import history
+from sidecar.service.editor_files import uncommitted
 from sidecar.sharing.background import follow
 from sidecar.workspace.cache import cached
 from sidecar.workspace.project import Project
@@ -30,6 +31,9 @@ __all__ = [
 ]
 
 GitState = tuple[Signature, ...]
+Layout = frozenset[object]
+_SETTINGS = (".json", ".toml", ".cfg", ".ini", ".yaml", ".mod", ".work", "setup.py")
+"""How the names end of the files that may say where imports lead."""
 
 
 def git_state(project: Project) -> GitState:
@@ -61,6 +65,19 @@ def problems(snapshot: Snapshot, path: str, text: str) -> Sequence[Finding]:
     rules = Rules(snapshot)
     stale = waivers.stale(rules, rules.tree(), path, text)
     return [*citations.problems(snapshot, path, text), *anchors.problems(snapshot, path, text), *stale]
+
+
+def layout(snapshot: Snapshot) -> Layout:
+    """Moves when an import may have come to name another file: one was added, removed or, like tsconfig.json, edited.
+
+    It runs git, but only where some check follows imports.
+    """
+    project = snapshot.project
+    if Rules(snapshot).kinds.isdisjoint(("depends", "layers", "independent")):
+        return frozenset()
+    changed = uncommitted(project)
+    edited = {(one.new, signature(f"{project.root}/{one.new}")) for one in changed if one.new.endswith(_SETTINGS)}
+    return frozenset(edited | {(one.old, one.new) for one in changed if one.old != one.new})
 
 
 def needs_other_files(snapshot: Snapshot, paths: Collection[str]) -> bool:

@@ -66,14 +66,11 @@ def stored(repo, name):
     return repo.json("get", name)["decision"]
 
 
-def test_from_a_warning_or_a_hint_to_its_decision(code, payments):
-    payments.add("Refunds go through a ledger", status="proposed", scope="Aaa", files=["payments.py::refund"])
+def test_from_a_warning_to_its_decision(code, payments):
     code.open(payments.root, "payments.py")
     code.squiggles(2)
-    code.sees(".codelens-decoration a", "4 decisions")
-    code.sees(".statusbar-item", "4 decisions, 2 broken")
-    expect(code.sees(".view-line", "def refund")).to_contain_text(re.compile(r"billing-001.*aaa-001\s\(proposed\)"))
-
+    code.sees(".codelens-decoration a", "3 decisions")
+    code.sees(".statusbar-item", "3 decisions, 2 broken")
     code.go_to("payments.py", 3, 10)
     code.run("Show or Focus Hover")
     code.sees(".monaco-hover", "aiohttp: it has no sync interface")
@@ -82,19 +79,28 @@ def test_from_a_warning_or_a_hint_to_its_decision(code, payments):
     expect(code.webview().locator("h1")).to_have_text("Use httpx for HTTP calls")
     code.on_page("Flags 2 places")
     code.photograph("page")
+    code.go_to("stock.py", 1)
+    code.page.keyboard.insert_text("# ")
+    code.page.keyboard.press("Control+s")
+    code.on_page("Flags 1 place")
+
+
+def test_from_a_hint_to_its_decision_and_back_to_the_symbol(code, payments):
+    payments.add("Refunds go through a ledger", status="proposed", scope="Aaa", files=["payments.py::refund"])
+    code.open(payments.root, "payments.py")
+    expect(code.sees(".view-line", "def refund")).to_contain_text(re.compile(r"billing-001.*aaa-001\s\(proposed\)"))
 
     def followed():
         code.sees(".view-line span span", "billing-001").click(modifiers=["Control"], delay=200, force=True)
         code.find(".tab", "billing-001").wait_for(timeout=ATTEMPT_MILLISECONDS)
 
-    code.run("View: Toggle Primary Side Bar Visibility")
     persist(followed)
     code.go_to("payments.py", 1)
     code.click("payments.py::refund")
     code.sees(".statusbar-item", "Ln 19, Col 1")
 
 
-def test_fixing_waiving_and_forbidding(code, payments):
+def test_fixing_and_waiving(code, payments):
     code.open(payments.root, "payments.py")
     code.squiggles(2)
     code.go_to("payments.py", 10, 6)
@@ -106,13 +112,17 @@ def test_fixing_waiving_and_forbidding(code, payments):
     code.page.keyboard.insert_text("the gateway's SDK needs it")
     code.squiggles(0)
 
+
+def test_forbidding_a_call(code, payments):
+    code.open(payments.root, "payments.py")
+    code.squiggles(2)
     code.go_to("payments.py", 16, 20)
     code.act("Forbid calling orders.lines_of")
     code.sees(".quick-input-title", "Flags 1 place")
     code.photograph("forbid")
     code.choose("New decision")
     code.told("fires in 1 place today")
-    code.squiggles(1)
+    code.squiggles(3)
     code.run("Decisions: Forbid This Import or Call")
     code.told("not forbidden already")
 
@@ -124,9 +134,6 @@ def test_adding_with_a_tab_from_outside_the_project(code, payments, tmp_path):
     code.sees(".quick-input-title", f"Add Decision to {payments.root.name}")
     code.describe("The gateway's address comes from settings", check="Forbid some text")
     code.sees(".quick-input-message", "RE2")
-    code.box.fill("([Run](command:evil)")
-    code.sees(".quick-input-box .monaco-inputbox.error")
-    code.sees(".quick-input-message", "(command:evil)")
     code.box.fill("GATEWAY")
     code.sees(".quick-input-message", "Flags 1 place")
     code.photograph("add")
@@ -134,6 +141,21 @@ def test_adding_with_a_tab_from_outside_the_project(code, payments, tmp_path):
     code.told(f"Recorded general-001 in {payments.root.name}. The regex check GATEWAY fires in 1 place")
     code.run("Decisions: Check Workspace")
     code.told(f"4 findings in 2 files of {payments.root.name}")
+
+
+def test_what_a_user_wrote_makes_no_link_or_icon(code, repo):
+    repo.add("Store JSON", rationale="Read [the notes](notes.md) first. " + "It is a long story. " * 9)
+    code.open(repo.root)
+    code.run("Decisions: Edit")
+    code.sees(".quick-input-list-label-meta", "long story").hover()
+    code.sees(".monaco-hover", "(notes.md)")
+    code.box.press("Escape")
+
+    code.run("Decisions: Add Decision")
+    code.describe("Prices are whole cents", check="Forbid a code pattern")
+    code.sees(".quick-input-message", "Code such as")
+    code.box.fill("$(zap) [Run](command:evil) ((")
+    code.sees(".quick-input-message", "$(zap) [Run] (command:evil)")
 
 
 def test_recording_for_a_selection_and_confirming_a_derived_check(code, repo):
@@ -154,7 +176,7 @@ def test_recording_for_a_selection_and_confirming_a_derived_check(code, repo):
     assert stored(repo, "general-001")["enforcement"] == "checked"
 
 
-def test_superseding_deprecating_and_activating(code, payments):
+def test_superseding_and_keeping_the_check(code, payments):
     code.open(payments.root, "stock.py")
     code.squiggles(1)
     code.run("Decisions: Supersede")
@@ -162,7 +184,13 @@ def test_superseding_deprecating_and_activating(code, payments):
     code.describe("Use aiohttp in the workers", check="Keep its 1 check")
     code.told("Recorded api-002")
     assert stored(payments, "api-002")["checks"] == [{"kind": "import", "match": "requests"}]
-    code.press("Open")
+    code.squiggles(1)
+
+
+def test_deprecating_and_activating_a_successor(code, payments):
+    payments.add("Use aiohttp in the workers", scope="API", supersedes=["api-001"])
+    code.open(payments.root)
+    code.show("api-002")
     code.click("Deprecate")
     code.on_page("api-002 · deprecated")
     code.click("api-001")
@@ -172,11 +200,15 @@ def test_superseding_deprecating_and_activating(code, payments):
     code.choose("Use aiohttp")
     code.on_page("api-001 · superseded")
 
+
+def test_replacing_a_similar_decision_and_ending_its_check(code, payments):
+    code.open(payments.root, "stock.py")
+    code.squiggles(1)
     code.run("Decisions: Add Decision")
-    code.describe("Use aiohttp in the workers")
+    code.describe("Use httpx for HTTP calls")
     code.sees(".quick-input-title", "Similar decisions")
     code.photograph("similar")
-    code.choose("Supersede api-002: Use aiohttp")
+    code.choose("Supersede api-001: Use httpx")
     code.choose("End its 1 check")
     code.told("these checks no longer fire: import requests")
     code.squiggles(0)
@@ -209,16 +241,21 @@ def test_editing_text_and_checks_on_the_page(code, payments):
     assert [check["kind"] for check in decision["checks"]] == ["import", "pattern"]
     assert decision["rationale"] == "It times out.\n\nAnd it is typed."
 
-    code.click("Edit")
+
+def test_history_tells_of_changed_checks_in_words(code, payments):
+    code.open(payments.root)
+    code.show("api-001")
+    code.click("Add a check")
+    code.field("match").last.fill("urllib3")
     code.webview().locator(".check").first.get_by_role("button", name="Remove").click()
     code.click("Save")
     code.click("History")
     code.sees(".quick-input-list .monaco-list-row", "removed the import check requests")
-    code.sees(".quick-input-list .monaco-list-row", "added the pattern check requests.post($$$)")
+    code.sees(".quick-input-list .monaco-list-row", "added the import check urllib3")
     code.photograph("history")
 
 
-def test_a_page_for_an_adr_and_for_a_decision_that_is_deleted(code, payments):
+def test_an_edit_of_an_adr_waits_while_another_page_is_read(code, payments):
     payments.write("docs/adr/0001-queue.md", ADR.format("Accepted"))
     payments.commit()
     code.open(payments.root)
@@ -227,7 +264,16 @@ def test_a_page_for_an_adr_and_for_a_decision_that_is_deleted(code, payments):
     code.on_page("An ADR's text is changed in its own file")
     expect(code.field("rationale")).to_have_count(0)
     code.field("guidance").fill("It is about what runs")
+    code.show("api-001")
+    code.show("adr-001")
+    expect(code.field("guidance")).to_have_value("It is about what runs")
+    code.click("Save")
+    code.told("Updated adr-001")
+    assert stored(payments, "adr-001")["enforcement"] == "guidance"
 
+
+def test_a_decision_is_deleted_while_its_page_is_open(code, payments):
+    code.open(payments.root)
     code.run("Decisions: Search")
     code.pick("whole", typing="floats")
     code.on_page("<b>x</b> [Run](command:evil)")
@@ -236,12 +282,6 @@ def test_a_page_for_an_adr_and_for_a_decision_that_is_deleted(code, payments):
     code.photograph("deleted")
     code.click("Restore")
     code.told("Restored billing-002")
-
-    code.show("adr-001")
-    expect(code.field("guidance")).to_have_value("It is about what runs")
-    code.click("Save")
-    code.told("Updated adr-001")
-    assert stored(payments, "adr-001")["enforcement"] == "guidance"
 
 
 def test_an_unsaved_edit_stays_with_its_own_checkout(code, repo, tmp_path):
@@ -291,7 +331,7 @@ def test_findings_stay_until_they_are_fixed(code, payments, tmp_path):
     code.problems(1)
 
 
-def test_the_sidebar_and_handing_work_to_an_agent(code, payments):
+def test_working_through_the_sidebar(code, payments):
     payments.write("docs/adr/0001-queue.md", ADR.format("Accepted"))
     payments.write("stock.py", "import requests  # decide-ignore: api-001 the SDK needs it\n")
     payments.commit()
@@ -312,7 +352,13 @@ def test_the_sidebar_and_handing_work_to_an_agent(code, payments):
     code.row("Violations").click()
     code.row("api-001: payments.py:3").click()
     code.sees(".statusbar-item", "Ln 3, Col 1")
+    payments.write("by_an_agent.py", "import requests\n")
+    code.row("api-001: by_an_agent.py:1")
 
+
+def test_handing_work_to_an_agent(code, payments):
+    code.open(payments.root)
+    code.sidebar()
     code.row("No check yet").hover()
     code.sees(".sidebar .monaco-list-row .action-label[aria-label='Enforce with an Agent']").click()
     code.sees(".interactive-input-editor", f"The project is {payments.root.name}")
@@ -323,22 +369,28 @@ def test_the_sidebar_and_handing_work_to_an_agent(code, payments):
     code.sees(".panel .view-line", "Discovered")
 
 
-def test_dismissing_a_hint_and_moving_an_anchored_function(code, repo):
-    repo.write("billing/invoice_totals.py", "from billing.tax import vat\n\nx = vat(1)\n")
-    repo.write("billing/tax.py", "\n\ndef vat(n):\n    return n\n")
+def test_dismissing_a_hint_and_undoing_that(code, repo):
+    repo.write("billing/invoice_totals.py", "x = 1\n")
     repo.commit()
     repo.add("Round once, in billing/invoice_totals.py", scope="Money")
-    repo.add("Rates are tabled", scope="Tax", files=["billing/invoice_totals.py::vat"])
     code.open(repo.root, "billing/invoice_totals.py")
     code.sees(".view-line", "money-001")
-    code.lacks(".view-line", "tax-001")
-    code.go_to("invoice_totals.py", 1, 26)
+    code.go_to("invoice_totals.py", 1)
     code.act("Dismiss money-001")
     code.told("money-001 is no longer suggested")
     code.lacks(".view-line", "money-001")
     code.press("Undo")
     code.sees(".view-line", "money-001")
 
+
+def test_following_an_anchored_function_that_has_moved(code, repo):
+    repo.write("billing/invoice_totals.py", "from billing.tax import vat\n\nx = vat(1)\n")
+    repo.write("billing/tax.py", "\n\ndef vat(n):\n    return n\n")
+    repo.commit()
+    repo.add("Rates are tabled", scope="Tax", files=["billing/invoice_totals.py::vat"])
+    code.open(repo.root, "billing/invoice_totals.py")
+    code.sees(".codelens-decoration a", "tax-001")
+    code.lacks(".view-line", "tax-001")
     code.go_to("invoice_totals.py", 1, 26)
     code.act("Anchor tax-001 to billing/tax.py::vat")
     code.told("tax-001 is now anchored")
@@ -369,7 +421,7 @@ def test_writing_front_matter(code, repo):
     expect(code.page.locator(".squiggly-error")).to_have_count(0)
 
 
-def test_the_graph_importing_and_sharing(code, payments):
+def test_importing_and_sharing(code, payments):
     export = payments.write(
         "export.json", json.dumps([{"id": "ui-001", "scope": "UI", "decision": "Buttons are blue"}])
     )
@@ -386,7 +438,9 @@ def test_the_graph_importing_and_sharing(code, payments):
     code.lacks(".statusbar-item", "unshared")
     assert stored(payments, "ui-001")["path"].startswith(".decisions/")
 
-    code.run("Notifications: Clear All Notifications")
+
+def test_from_the_graph_to_a_file(code, payments):
+    code.open(payments.root)
     code.run("Decisions: Show Graph")
     code.webview().locator(".result", has_text="Refunds").first.click()
     code.photograph("graph")
@@ -394,8 +448,8 @@ def test_the_graph_importing_and_sharing(code, payments):
     code.sees(".tab.active", "payments.py")
 
 
-def test_settings_and_a_sidecar_that_is_down(code, payments, tmp_path):
-    code.open(payments.root, "payments.py")
+def test_setting_up_gemini(code, payments):
+    code.open(payments.root)
     for key, reply in [("wrong-key", "not valid"), (loopback.KEY, "Gemini accepted the key")]:
         code.run("Decisions: Set Up Gemini Key")
         code.answer("Your Gemini API key", key)
@@ -403,6 +457,9 @@ def test_settings_and_a_sidecar_that_is_down(code, payments, tmp_path):
     assert "gemini" in payments.cli("config", "embedder").stdout
     payments.cli("setup", "--remove")
 
+
+def test_settings_and_a_sidecar_that_is_down(code, payments, tmp_path):
+    code.open(payments.root, "payments.py")
     code.sees(".view-line", "api-001: Use httpx")
     code.server.configure({"decide.path": str(Path(sys.executable).parent), "decide.inlayHints": False})
     code.lacks(".view-line", "api-001: Use httpx")

@@ -10,7 +10,7 @@ from pygls.uris import to_fs_path
 from sidecar.formats.adr.names import Evidence
 from sidecar.model.records import Check, CheckKind
 from sidecar.relevance import anchors
-from sidecar.service import editing, forbidding, record_files
+from sidecar.service import browsing, editing, forbidding, record_files
 from sidecar.service.check_forms import forms
 from sidecar.workspace.files import record_text
 from tests.lsp_client import editor
@@ -73,6 +73,23 @@ def test_what_can_be_forbidden_on_a_line(path, text, matches):
 
 def test_a_call_is_forbidden_in_the_whole_family_of_its_language():
     assert [ban.check.language for ban in forbidding.bans_at("a.tsx", "process.exit(1);", 1, 1)] == ["javascript"]
+
+
+def test_a_waived_import_is_not_forbidden_a_second_time(shop):
+    text, snapshot = "import os, requests  # decide-ignore: api-001 the SDK needs it\n", shop.project().snapshot()
+    assert [ban.what for ban in forbidding.new_bans_at(snapshot, "app.py", text, 1, 1)] == ["importing os"]
+
+
+def test_the_main_folder_of_adrs_is_listed_before_an_archive(shop):
+    adrs = {"docs/_old/adr/0001": "Accepted", "docs/adr/0002": "Accepted", "docs/adr/0003": "Accepted"}
+    for name, status in (adrs | {"docs/adr/0004": "Proposed"}).items():
+        shop.write(f"{name}-queue.md", f"# Use a queue\n\n## Status\n\n{status}\n\n## Decision\n\nQueue it.\n")
+    assert [one[1:] for one in browsing.groups(shop.project().snapshot())] == [
+        ("Not in a file", "checked"),
+        ("docs/adr/", "open"),
+        ("docs/_old/adr/", "open"),
+        ("docs/adr/", "out"),
+    ]
 
 
 def test_every_kind_and_field_of_a_check_has_a_form():

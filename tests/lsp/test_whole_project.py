@@ -55,3 +55,36 @@ async def test_outside_git_a_violation_in_a_closed_file_is_listed(home, tmp_path
         for name in ("a.py", "new.py"):
             (folder / name).write_text("import pickle\n")
         await ed.until(lambda: sum(len(one.diagnostics) for one in ed.published.values()) == 2)
+
+
+async def test_a_broken_tsconfig_is_named_until_it_is_mended(repo):
+    repo.write("tsconfig.json", "{")
+    repo.write("db/pool.ts", "")
+    repo.write("web/page.ts", 'import "@db/pool";\n')
+    repo.add("Pages don't query", checks=[{"kind": "depends", "files": ["web/"], "match": "db/"}])
+    async with editor(repo.root) as ed:
+        page = ed.open("web/page.ts")
+        assert "tsconfig.json can't be read" in (await page.diagnostics())[0].message
+        repo.write("tsconfig.json", '{"compilerOptions": {"paths": {"@db/*": ["./db/*"]}}}')
+        await page.diagnostics(until=lambda found: [one.code for one in found] == ["general-001"])
+
+
+async def test_an_import_is_flagged_once_another_program_writes_the_file_that_it_names(repo):
+    repo.write("db/schema.ts", "")
+    repo.write("web/page.ts", 'import "@db/pool";\n')
+    repo.write("tsconfig.json", '{"compilerOptions": {"paths": {"@db/*": ["./db/*", "./lib/*"]}}}')
+    repo.write("lib/pool.ts", "")
+    repo.commit()
+    repo.add("Pages don't query", checks=[{"kind": "depends", "files": ["web/"], "match": "db/"}])
+    async with editor(repo.root) as ed:
+        page = ed.open("web/page.ts")
+        assert await page.diagnostics() == []
+        repo.write("db/pool.ts", "")
+        await page.diagnostics(until=lambda found: [one.code for one in found] == ["general-001"])
+
+
+async def test_a_count_of_findings_includes_what_was_just_written(shop):
+    async with editor(shop.root) as ed:
+        assert (await ed.command("findings"))["total"] == 1
+        shop.write("new.py", "import requests\n")
+        assert (await ed.command("findings"))["total"] == 2

@@ -4,7 +4,7 @@ import { type Draft, isSame, type ToPage } from "../messages";
 import type { Gone } from "../shapes";
 import { button, element, fill, host, link, note, withCode } from "./dom";
 import { differing, form, tidy, valuesOf } from "./form";
-import { tried } from "./trials";
+import { recount, tried } from "./trials";
 import { view } from "./view";
 
 const top = element("header");
@@ -55,19 +55,20 @@ function edit(kind?: string): void {
 function keep(): void {
   failure = "";
   drawTop();
-  if (shown) host.postMessage({ type: "draft", target: shown.target, draft });
+  host.postMessage({ type: "draft", draft });
 }
 
 function stop(): void {
   draft = undefined;
   keep();
   draw();
+  scrollTo(0, 0);
 }
 
 /** Only what the user changed is sent, so that another's edit of a different field stands. */
 function save(): void {
   if (!shown || !draft || content.disabled) return;
-  const { forms, target } = shown;
+  const { forms } = shown;
   const values: Record<string, unknown> = { ...draft.now, checks: draft.now.checks.map((check) => tidy(check, forms)) };
   const names = differing(draft.before, draft.now);
   if (!names.length) {
@@ -75,7 +76,7 @@ function save(): void {
     return;
   }
   content.disabled = true;
-  host.postMessage({ type: "save", target, fields: Object.fromEntries(names.map((name) => [name, values[name]])) });
+  host.postMessage({ type: "save", fields: Object.fromEntries(names.map((name) => [name, values[name]])) });
 }
 
 function show(message: NonNullable<typeof shown>): void {
@@ -101,6 +102,8 @@ addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
       return edit(message.kind);
     case "tried":
       return tried(message.ticket, message.trial, message.error);
+    case "recount":
+      return recount();
     case "gone":
       gone = message;
       return drawTop();

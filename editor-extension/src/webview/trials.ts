@@ -6,6 +6,7 @@ import { element, fill, host, link, note, withCode } from "./dom";
 
 const SETTLE_MILLISECONDS = 300;
 const waiting = new Map<HTMLElement, Check>();
+const lastTried = new WeakMap<Element, Check>();
 let running: { ticket: number; into: HTMLElement } | undefined;
 let tickets = 0;
 let timer: number | undefined;
@@ -13,14 +14,24 @@ let timer: number | undefined;
 /** Shows the result in an element. A later call for the same element replaces one that has not begun. */
 export function tryInto(into: HTMLElement, { derived, ...check }: Check): void {
   waiting.set(into, check);
+  lastTried.set(into, check);
   into.ariaBusy = "true";
   if (!into.hasChildNodes()) fill(into, note("quiet", "Counting…"));
   clearTimeout(timer);
   timer = setTimeout(next, SETTLE_MILLISECONDS);
 }
 
+/** The code has changed. */
+export function recount(): void {
+  for (const into of document.querySelectorAll<HTMLElement>(".trial")) {
+    const check = lastTried.get(into);
+    if (check) tryInto(into, check);
+  }
+}
+
 export function say(into: HTMLElement, text: string): void {
   waiting.delete(into);
+  lastTried.delete(into);
   if (running?.into === into) running.into = element("div");
   into.ariaBusy = "false";
   fill(into, note("quiet", text));
@@ -43,7 +54,8 @@ export function tried(ticket: number, trial?: Trial, error = ""): void {
   running = undefined;
   if (!waiting.has(into)) {
     into.ariaBusy = "false";
-    fill(into, trial ? result(trial, into.dataset.open !== undefined) : note("warning", withCode(error)));
+    const isOpen = into.querySelector("details")?.open ?? "open" in into.dataset;
+    fill(into, trial ? result(trial, isOpen) : note("warning", withCode(error)));
   }
   next();
 }
