@@ -2,7 +2,7 @@
 
 The checks never change, so each report is of code that was moved or hidden, or else is false.
 
-python scripts/evaluate_weakening.py REPOSITORY [--commits N] [--files GLOB...]
+python scripts/evaluate_weakening.py REPOSITORY [--commits N] [--until REV] [--files GLOB...]
 
 The repository is not changed. If it has ADRs, the oldest one carries the checks. `--files` limits the pattern and
 import checks to a part of the sources, so that ordinary refactoring crosses their edge.
@@ -51,6 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
     parser.add_argument("--commits", type=int, default=50)
+    parser.add_argument("--until", default="HEAD")
     parser.add_argument("--files", nargs="+", default=[])
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -58,7 +59,7 @@ def main() -> None:
         os.environ |= {"DECIDE_HOME": f"{folder}/home", "HF_HUB_OFFLINE": "1"}
         run(Path(folder), "git", "clone", "--quiet", "--shared", str(given.repository.resolve()), str(root))
         first, *commits = run(
-            root, "git", "rev-list", "--first-parent", "--reverse", f"-{given.commits + 1}", "HEAD"
+            root, "git", "rev-list", "--first-parent", "--reverse", f"-{given.commits + 1}", given.until
         ).split()
         git = ("git", "-c", "user.name=evaluation", "-c", "user.email=evaluation@example.com")
         run(root, *git, "checkout", "--quiet", "-B", "replay", first)
