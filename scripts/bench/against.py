@@ -15,7 +15,6 @@ from pathlib import Path
 
 import harness
 
-HERE = Path(__file__).resolve().parents[2]
 # Made-up vectors take the same room as real ones, and far less time to make.
 FILL = "import corpus, pathlib; corpus.REALLY_EMBEDDED = 0; corpus.fill(pathlib.Path(), {size}, {checks})"
 
@@ -65,7 +64,7 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
     workspace = filled(options.work / f"against-{options.size}", options.other, options.size)
-    rounds = [[seconds(source, workspace) for source in (HERE, options.other)] for _ in range(options.rounds)]
+    rounds = [[seconds(source, workspace) for source in (harness.HERE, options.other)] for _ in range(options.rounds)]
     print("| Command | Here, s | The other commit, s | Ratio | Ratio of processor time |\n|---|---|---|---|---|")
     for command in rounds[0][0]:
         ours, theirs = ([statistics.median(one[side][command][n] for one in rounds) for n in (0, 1)] for side in (0, 1))

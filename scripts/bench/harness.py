@@ -19,6 +19,7 @@ from peers import Server
 
 Times = Iterator[tuple[str, float]]
 CHANCE = random.Random()
+HERE = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(sys.executable).parent
 CHECKS = 200
 AUTHOR = ("-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
@@ -68,10 +69,18 @@ def resident_mb(pid: int) -> float:
 class Workspace:
     root: Path
     home: Path
+    source: Path = HERE
+    """The checkout of this project whose programs are run."""
 
     @property
     def variables(self) -> dict[str, str]:
-        return {**os.environ, "DECIDE_HOME": str(self.home), "XDG_STATE_HOME": str(self.home.with_name("state"))}
+        other = {} if self.source == HERE else {"PYTHONPATH": str(self.source)}
+        return {
+            **os.environ,
+            **other,
+            "DECIDE_HOME": str(self.home),
+            "XDG_STATE_HOME": str(self.home.with_name("state")),
+        }
 
     @property
     def server(self) -> Server:
@@ -90,17 +99,17 @@ def start_repository(new: Workspace) -> None:
     new.run("git", *AUTHOR, "commit", "-m", "Start")
 
 
-def workspace(work: Path, count: int) -> Workspace:
+def workspace(work: Path, count: int, source: Path = HERE) -> Workspace:
     """A repository with that many embedded decisions, and a fresh copy of its home. The original is made once."""
     folder = work / f"ours-{count}"
-    original = Workspace(folder / "shop", folder / "original")
+    original = Workspace(folder / "shop", folder / "original", source)
     if not (folder / "ready").exists():
         shutil.rmtree(folder, ignore_errors=True)
         start_repository(original)
-        original.run(sys.executable, corpus.__file__, original.root, count, min(CHECKS, count // 5))
+        original.run(sys.executable, source / "scripts/bench/corpus.py", original.root, count, min(CHECKS, count // 5))
         (folder / "ready").touch()
     original.run("decide", "embed")
-    copy = Workspace(original.root, folder / "home")
+    copy = Workspace(original.root, folder / "home", source)
     shutil.rmtree(copy.home, ignore_errors=True)
     shutil.copytree(original.home, copy.home)
     copy.run("decide", "search", "warm the caches")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 HERE = Path(__file__).parent
+RELEASE = "2b8875a"
 PACKAGES = {
     "mem0": ["mem0ai==2.2.1", "fastembed", "mcp>=2.4,<3"],
     "memory-service": ["mcp-memory-service[sqlite]==12.4.*", "tokenizers<1"],
@@ -88,6 +89,14 @@ def memory_service(work: Path, home: Path) -> Server:
     }
     command = [str(programs(work, "memory-service") / "memory"), "server"]
     return Server(command, variables(home, **settings), home, add="memory_store", search="memory_search")
+
+
+def release(work: Path) -> Path:
+    """The source of our last release, which an add must be no slower than."""
+    if not (folder := work / "peers/release").exists():
+        subprocess.run(["git", "clone", "-q", "--no-checkout", HERE.parents[1], folder], check=True)
+        subprocess.run(["git", "-C", folder, "checkout", "-q", "--detach", RELEASE], check=True)
+    return folder
 
 
 def floor(home: Path, count: int) -> Server:

@@ -1,6 +1,6 @@
 """Time us beside the peers and the floors, in one run, and print each target as a ratio.
 
-    python scripts/bench/run.py WORK [--data DATA --checkouts FOLDER] [--only mcp,hook,files,editor,cli,lint]
+    python scripts/bench/run.py WORK [--data DATA --checkouts FOLDER] [--only mcp,replies,hook,files,editor,cli,lint]
 
 WORK keeps the peers and the filled stores between runs. Run it on an idle Linux machine.
 """
@@ -42,15 +42,20 @@ class Row(NamedTuple):
 
     def __str__(self) -> str:
         ratio = self.ours / self.theirs
-        cells = [self.what, f"{self.ours:,.1f} {self.unit}", f"{self.against}: {self.theirs:,.1f} {self.unit}"]
+        ours, theirs = (f"{value:,.{int(value < 1000)}f} {self.unit}" for value in (self.ours, self.theirs))
+        cells = [self.what, ours, f"{self.against}: {theirs}"]
         return (
             f"| {' | '.join(cells)} | {ratio:.2f} | {self.target:g} | {'yes' if ratio <= self.target else '**no**'} |"
         )
 
 
+def show(what: str, figures: dict[str, float]) -> None:
+    print(f"    {what}: " + ", ".join(f"{name} {value:.1f}" for name, value in figures.items()), file=sys.stderr)
+
+
 def against_best(what: str, figures: dict[str, float], target: float, unit: str = "ms") -> Row:
     best = min((name for name in figures if name not in ("ours", "floor")), key=figures.__getitem__)
-    print(f"    {what}: " + ", ".join(f"{name} {value:.1f}" for name, value in figures.items()), file=sys.stderr)
+    show(what, figures)
     return Row(what, figures["ours"], best, figures[best], target, unit)
 
 
@@ -75,7 +80,7 @@ def first_search(server: peers.Server) -> None:
 
 
 def mcp_rows(work: Path) -> Iterator[Row]:
-    best_add = 0.0
+    release = peers.release(work)
     for count, rivals in ((1_000, (peers.mem0, peers.memory_service)), (10_000, (peers.mem0,)), (100_000, ())):
         servers = {"ours": workspace(work, count).server, "floor": peers.floor(work / "floor", count)}
         servers |= {make.__name__.replace("_", "-"): filled_peer(work, make, count) for make in rivals}
@@ -96,17 +101,24 @@ def mcp_rows(work: Path) -> Iterator[Row]:
                     n: len(json.dumps(sessions[n].request("tools/list", {}))) / 1000 for n in ("ours", "memory-service")
                 }
                 yield against_best("`tools/list`", sizes, 0.33, "KB")
+            sessions["release"] = stack.enter_context(Session(workspace(work / "release", count, release).server))
             adds = warm_medians(sessions, Session.add, SEED)
-            if count == 1_000:
-                row = against_best("Add, 1,000", adds, 1)
-                best_add = row.theirs
-                yield row
-            elif rivals:
-                yield against_best(f"Add, {count:,}", adds, 1)
-            else:
-                yield Row(
-                    f"Add, {count:,}", adds["ours"], "best add at 1,000 + a search", best_add + searches["ours"], 1
-                )
+            show(f"Add, {count:,}", adds)
+            yield Row(f"Add, {count:,}", adds["ours"], "release 0.1", adds["release"], 1)
+
+
+def reply_rows(work: Path) -> Iterator[Row]:
+    """With the default arguments. The edit breaks some checks, and its file has decisions."""
+    generator = random.Random(SEED)
+    with Session(workspace(work, 10_000).server) as session:
+        searches = [len(session.search(generator)) for _ in range(200)]
+        edits = [
+            len(session.call("pre_edit_decision_check", file="src/cache/big.py", content=corpus.source(generator, 300)))
+            for _ in range(20)
+        ]
+    yield Row("A search's reply, median", statistics.median(searches), "budget", 2_500, 1, "characters")
+    yield Row("A search's reply, largest", max(searches), "budget", 4_000, 1, "characters")
+    yield Row("A pre-edit reply, largest", max(edits), "budget", 4_000, 1, "characters")
 
 
 def hook_rows(work: Path) -> Iterator[Row]:
@@ -239,6 +251,7 @@ Do not import legacy_0.
 """
 GROUPS = {
     "mcp": mcp_rows,
+    "replies": reply_rows,
     "hook": hook_rows,
     "files": file_rows,
     "editor": lambda work: asyncio.run(editor_rows(work)),

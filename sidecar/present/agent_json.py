@@ -1,13 +1,17 @@
 """What an agent is told around a piece of work, as JSON."""
 
+from typing import TYPE_CHECKING
+
 from sidecar.model.records import Node
 from sidecar.model.wording import shorten
 from sidecar.present import budget, decision_json, graph_json, lint_json
 from sidecar.present.advice import ON_WEAKENING, ways_forward
 from sidecar.present.shapes import Json, filled
-from sidecar.service.agents.intents import Completed, Started
-from sidecar.service.agents.pre_edit import Answer
 from sidecar.service.agents.review import Review
+
+if TYPE_CHECKING:
+    from sidecar.service.agents.intents import Completed, Started
+    from sidecar.service.agents.pre_edit import Answer
 
 MOST_DECISIONS = 100
 _HELD = "No check can tell whether an edit keeps to {}. Read that in `results`; the same call will then pass."
@@ -17,7 +21,7 @@ _MOST_WEAKENED = 20
 _NOTICE_CHARACTERS = 1_000
 
 
-def pre_edit(answer: Answer) -> Json:
+def pre_edit(answer: "Answer") -> Json:
     verdict = answer.verdict
     notices = [
         answer.unchecked,
@@ -36,7 +40,7 @@ def pre_edit(answer: Answer) -> Json:
     return reply | budget.results(answer.matches, answer.subject, budget=room, needed=max(len(verdict.held), 1))
 
 
-def started(work: Started) -> Json:
+def started(work: "Started") -> Json:
     return {
         **_intent(work.intent),
         **budget.results(work.shaping.matches, work.intent.title, work.shaping.rejections),
@@ -44,7 +48,7 @@ def started(work: Started) -> Json:
     }
 
 
-def completed(work: Completed) -> Json:
+def completed(work: "Completed") -> Json:
     notice = "" if work.has_checkout else "There is no checkout here, so no diff was checked. Run `decide review`."
     notice = notice or ("Tell the user what is in `weakened`." if work.review.weakened else "")
     return {**_intent(work.intent), **review(work.review), **filled(notice=notice)}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -13,8 +13,10 @@ from sidecar.model.results import Finding, Match, Ranking, distinct
 from sidecar.model.wording import shorten
 from sidecar.present import decision_json, lint_json
 from sidecar.present.shapes import Json, filled
-from sidecar.relevance.rejections import Rejection
 from sidecar.search import words
+
+if TYPE_CHECKING:
+    from sidecar.relevance.rejections import Rejection
 
 # In characters of JSON.
 BUDGET = 8_000
@@ -53,7 +55,7 @@ def search(found: Ranking, question: str, limit: int) -> Json:
 
 
 def results(
-    found: Iterable[Match], question: str, rejections: Iterable[Rejection] = (), budget: int = BUDGET, needed: int = 1
+    found: Iterable[Match], question: str, rejections: Iterable["Rejection"] = (), budget: int = BUDGET, needed: int = 1
 ) -> Json:
     """As many decisions as fit, each once. The first `needed` are cut down until they do."""
     matches, room = distinct(found), budget - _KEYS_OF_THE_REPLY

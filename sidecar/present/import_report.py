@@ -1,6 +1,5 @@
 """What an import did, as JSON and in words."""
 
-from sidecar.formats import rule_files
 from sidecar.model.wording import counted
 from sidecar.present.shapes import Json, fields
 from sidecar.service.transfer.import_merging import Report
@@ -17,6 +16,8 @@ def summary(report: Report) -> str:
             sentences.append(f"{name}: {', '.join(counts)}.")
     if report.waiting:
         sentences.append(f"{counted(report.waiting, 'link')} to missing nodes will show when those come.")
+    from sidecar.formats import rule_files
+
     if rule_files.FORMAT in report.format and report.added:
         sentences.append("Rules are proposed: none is in force until you accept it with `decide review`.")
     return " ".join(sentences)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sidecar.disk.files import load_cached, read_text, save_cached, write_atomic
 from sidecar.disk.repo_text import text_at
-from sidecar.formats import conflicts, decision_file, graph_file
+from sidecar.formats import conflicts, graph_file
 from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.edits import differences
 from sidecar.model.errors import DecideError
@@ -55,6 +55,8 @@ def repaired(checkout: Checkout, stored: Stored, path: str) -> tuple[str, list[C
 def _repaired_decision(
     stored: Stored, path: str, base: str, ours: str, theirs: str
 ) -> tuple[str, list[Contest]] | None:
+    from sidecar.formats import decision_file
+
     one, other = decision_file.read(path, ours), decision_file.read(path, theirs)
     if one.updated_at == other.updated_at and differences(one, other):  # by hand, so times can't tell which is later
         return None
@@ -66,6 +68,8 @@ def _repaired_decision(
 
 def _as_first_written(stored: Stored, path: str, key: str) -> Node | None:
     """Git has no base where two people each gave a file to one decision from the server. Both began with this."""
+    from sidecar.formats import decision_file
+
     past = (revision.record for revision in stored.history(key=key))
     first = next((one for one in past if isinstance(one, Node) and one.updated_at == one.created_at), None)
     return decision_file.read(path, decision_file.write(first, "")) if first else None

@@ -9,7 +9,6 @@ from sidecar.model.errors import UnavailableError
 from sidecar.model.records import Caller
 from sidecar.present import import_report
 from sidecar.service.transfer.import_merging import Report
-from sidecar.service.transfer.importing import import_path
 
 _MOST_SHOWN = 20
 
@@ -31,6 +30,8 @@ def command(
     patch, database or .deciduous folder; an export of ours; CLAUDE.md, AGENTS.md, or Cursor's or Copilot's rule
     files, whose rules are proposed; or another repository's ADRs, decision log or .decisions folder.
     """
+    from sidecar.service.transfer.importing import import_path
+
     project = open_project(reference, create=True)
     report = import_path(project, Caller("import"), path, overwrite=overwrite, globally=globally, dry_run=dry_run)
     emit(report, as_json, _lines, import_report.as_json)
