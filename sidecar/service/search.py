@@ -55,7 +55,7 @@ def across(sidecar: Sidecar, reference: str, text: str, *, limit: int, query: Qu
     if not text.strip():
         raise InvalidError("The query is empty. Describe a task, a topic or an error.")
     asked = _Search(text, limit, query, file, "any")
-    found = {project: asked.of(project.snapshot()) for project in sidecar.projects(reference)}
+    found = {project: asked.of(project.snapshot(hurried=True)) for project in sidecar.projects(reference)}
     if reference != EVERY:
         return next(iter(found.values()))
     named = [replace(m, workspace=p.owner_of(m.node).name) for p, ranked in found.items() for m in ranked.matches]

@@ -52,11 +52,14 @@ class Project(Cache):
             self.files.look_further(untracked)
         return self.snapshot()
 
-    def snapshot(self) -> Snapshot:
-        """The project as it is now. The same object comes back until something changes."""
+    def snapshot(self, *, hurried: bool = False) -> Snapshot:
+        """The project as it is now. The same object comes back until something changes.
+
+        If `hurried`, an edit in place to one of very many files may show a moment late. No verdict or write may be.
+        """
         stored = self.log.refresh()
         global_store = self._global_log.refresh() if self._global_log else None
-        files = self.files.refresh() if self.files else NO_FILES
+        files = self.files.refresh(hurried=hurried) if self.files else NO_FILES
         refs = branches.state(self.checkout) if self.checkout and stored.position()[0] else ()
         fresh = Snapshot(self, stored, global_store, files, refs)
         snapshot = self._snapshot

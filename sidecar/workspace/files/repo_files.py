@@ -5,6 +5,7 @@ the parsers are loaded only when something has changed.
 """
 
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -16,12 +17,15 @@ from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.records import Entity, Node, Value
 from sidecar.repo.checkout import Checkout
-from sidecar.workspace.files.file_records import FileRecords
+from sidecar.workspace.files.file_records import MANY_FILES, FileRecords
 from sidecar.workspace.files.found_files import FoundFiles, Stamps
 
 if TYPE_CHECKING:
     from sidecar.workspace.files.deleted_ids import DeletedIds
     from sidecar.workspace.files.parsing import FileReader
+
+_REST_PER_SCAN = 20
+"""How many times as long as a scan of many files took, a hurried reader goes on trusting it."""
 
 
 class _Reading(Value, frozen=True):
@@ -40,14 +44,19 @@ class RepoFiles:
         self._cache = cache
         self._found: FoundFiles | None = None
         self._reading: _Reading | None = None
+        self._trusted_until = 0.0
         self._guard = threading.RLock()
 
-    def refresh(self) -> FileRecords:
-        """The same object comes back until a file changes."""
+    def refresh(self, *, hurried: bool = False) -> FileRecords:
+        """The same object comes back until a file changes. See `Project.snapshot` for `hurried`."""
         with self._guard:
             found = self._found_files()
             reading = self._reading = self._reading or load_cached(self._cache / "records", _Reading)
+            started = time.monotonic()
+            if reading and hurried and reading.records.size > MANY_FILES and started < self._trusted_until:
+                return reading.records
             if reading and reading.found == found.version and reading.stamps.hold():
+                self._trusted_until = started + (time.monotonic() - started) * _REST_PER_SCAN
                 return reading.records
             return self._read(found)
 
@@ -68,6 +77,7 @@ class RepoFiles:
             found = Discovery(self._root, self._checkout).run()
         if found is not known:
             save_cached(self._cache / "found-files", found)
+            self._trusted_until = 0.0  # git and we replace files, which shows in their folder
         self._found = found
         return found
 
