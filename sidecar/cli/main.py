@@ -67,6 +67,8 @@ class Commands(click.Group):
             raise
         except (DecideError, OSError) as error:
             raise click.ClickException(plain(str(error))) from None
+        except MemoryError:
+            raise click.ClickException("There is not enough memory. Free some, and run it again.") from None
         except ImportError as error:
             if isinstance(error.__cause__, KeyboardInterrupt):  # how onnxruntime reports Ctrl+C while it loads
                 raise click.Abort from None

@@ -43,6 +43,8 @@ class Table:
     def _reporting(self) -> Iterator[None]:
         try:
             yield
+        except MemoryError:  # Arrow's is also an ArrowException, and doctor must not take it for damage
+            raise
         except (RuntimeError, ValueError, OSError, pa.ArrowException) as error:
             cause = str(error).partition(", location:")[0].partition(", /")[0]
             raise StoreError(f"The table in {self.uri} can't be used: {cause}. Run `decide doctor`.") from error

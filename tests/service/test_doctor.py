@@ -5,6 +5,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from pyarrow import ArrowMemoryError
 
 from sidecar.disk import credentials
 from sidecar.disk.home import Home
@@ -134,4 +135,13 @@ def test_a_workspace_in_a_newer_format_is_left_alone_and_the_rest_are_examined(
     results = {result["area"]: result for result in repo.json("doctor", code=1)["results"]}
     assert "format 2" in results["workspace attic"]["message"]
     assert results["workspace shop"]["state"] == "ok"
+    assert not (home / "set-aside").exists()
+
+
+def test_a_lack_of_memory_is_not_taken_for_damage(repo, home, table, monkeypatch):
+    def exhausted(*arguments):
+        raise ArrowMemoryError("realloc of size 268042240 failed")
+
+    monkeypatch.setattr("lancedb.table.LanceTable.search", exhausted)
+    assert "not enough memory" in repo.cli("doctor", code=1).output
     assert not (home / "set-aside").exists()
