@@ -15,6 +15,8 @@ from sidecar.store.blobs import BlobFolder, Blobs
 from sidecar.store.location import Folder, Location
 from sidecar.store.rows import Row
 
+DATABASE = "server/server.sqlite"
+"""A single server's, from its home folder."""
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS tokens (
     name TEXT PRIMARY KEY, digest TEXT UNIQUE, read_only INTEGER, workspaces TEXT, created_at TEXT
@@ -58,10 +60,9 @@ class Embedded:
         self._home = home
         self._on_commit: Callable[[str], None] = lambda workspace: None
         self._guard = threading.Lock()
-        folder = home.path / "server"
+        self._file = home.path / DATABASE
         home.create()
-        folder.mkdir(mode=0o700, exist_ok=True)
-        self._file = folder / "server.sqlite"
+        self._file.parent.mkdir(mode=0o700, exist_ok=True)
         self._file.touch(mode=0o600)
         self._database = sqlite3.connect(self._file, timeout=30, check_same_thread=False, isolation_level=None)
         self._database.create_function("seconds", 0, time.time)
@@ -74,6 +75,12 @@ class Embedded:
                 return self._database.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise StoreError(f"{self._file} can't be used: {error}.") from error
+
+    def contents(self) -> bytes:
+        """The whole database, as it is between two writes."""
+        self.query("SELECT count(*) FROM tokens")  # undoes a write that was cut short, and reports damage
+        with self._guard:
+            return self._database.serialize()
 
     def locate(self, workspace: str) -> Location:
         return _Announcing(self._home.workspace(workspace), lambda: self._on_commit(workspace))

@@ -1,5 +1,7 @@
 import shutil
+import sqlite3
 import stat
+from contextlib import closing
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -49,6 +51,19 @@ def test_a_restore_brings_back_no_token_that_was_revoked(tmp_path):
     shutil.copytree(tmp_path / "copy", server.home, dirs_exist_ok=True)
     with server:
         assert [server.request("GET", "/api/identity", token).status_code for token in tokens] == [200, 401]
+
+
+def test_a_backup_that_is_made_during_a_write_harms_no_later_token(tmp_path):
+    server = Server(tmp_path / "server")
+    server.token("leaver")
+    with closing(sqlite3.connect(server.home / "server/server.sqlite", isolation_level=None)) as writer:
+        writer.executescript("PRAGMA synchronous = OFF; BEGIN; UPDATE tokens SET read_only = 1")
+        server.cli("backup", str(tmp_path / "backup.zip"))
+    server.cli("server", "token", "revoke", "leaver")
+    token = server.token("joiner")
+    server.cli("backup", "--restore", str(tmp_path / "backup.zip"), "--yes")
+    with server:
+        assert server.request("GET", "/api/identity", token).status_code == 200
 
 
 def test_a_token_in_the_url_or_a_password_works_only_where_a_browser_needs_it(server):

@@ -15,7 +15,7 @@ from sidecar.model.errors import InvalidError, RefusedError
 from sidecar.model.records import Value
 from sidecar.service.team.tokens import Tokens
 from sidecar.store import repair
-from sidecar.store.coordination import Embedded
+from sidecar.store.coordination import DATABASE, Embedded
 from sidecar.store.location import Folder
 from sidecar.store.rows import Row
 from sidecar.workspace.clones import Member
@@ -24,7 +24,7 @@ from sidecar.workspace.sidecar import Sidecar
 
 _MARK = b"decision-sidecar backup 1"
 _TABLES = "workspaces/"
-_PLAIN = ("config.json", "documents", "server")
+_PLAIN = ("config.json", "documents")
 
 
 class Backup(Value, frozen=True):
@@ -61,6 +61,9 @@ def create(sidecar: Sidecar, target: Path) -> Backup:
             for path in (top, *top.rglob("*")):
                 if path.is_file() and path.suffix not in (".lock", ".tmp"):
                     archive.write(path, path.relative_to(home.path))
+        if (home.path / DATABASE).exists():
+            with closing(Embedded(home)) as shared:  # a running server may be writing to it
+                archive.writestr(DATABASE, shared.contents())
     return Backup(str(target), saved)
 
 
@@ -84,17 +87,17 @@ def restore(sidecar: Sidecar, source: Path) -> Restored:
                 repair.install(folder, rows, aside / name)
             restored[name] = len(rows)
         sidecar.registry.adopt(members)
-        had_server = (home.path / "server").exists()
+        had_server = (home.path / DATABASE).exists()
         for entry in archive.namelist():
-            if entry.partition("/")[0] in _PLAIN:
+            if entry.partition("/")[0] in _PLAIN or (entry.startswith(DATABASE) and not had_server):
                 path = inside(Path(os.path.realpath(home.path)), entry)
-                if not path.exists():  # today's settings stand, and so does the revoking of a token
+                if not path.exists():  # today's settings stand
                     write_atomic(path, archive.read(entry), mode=0o600)
     return Restored(str(source), restored, str(aside) if aside.exists() else None, [] if had_server else _tokens(home))
 
 
 def _tokens(home: Home) -> list[str]:
-    if not (home.path / "server").exists():
+    if not (home.path / DATABASE).exists():
         return []
     with closing(Embedded(home)) as shared:
         return [token.name for token in Tokens(shared).all()]
