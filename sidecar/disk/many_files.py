@@ -21,9 +21,7 @@ def write_all(files: Mapping[str, bytes]) -> None:
     for path, data in files.items():
         folders.setdefault(path.rpartition(os.sep)[0], {})[path] = data
     for folder, some in folders.items():
-        if sys.platform == "linux" and len(some) > _MANY:
-            _write_together(folder, some)
-        else:
+        if not (sys.platform == "linux" and len(some) > _MANY and _write_together(folder, some)):
             with ThreadPoolExecutor(_WRITERS) as pool:  # each spends its time waiting for the disk
                 list(pool.map(lambda path: write_atomic(Path(path), files[path], mode=_mode(path)), some))
 
@@ -38,18 +36,20 @@ def write_new(path: str, data: bytes, mode: int = 0o666) -> None:
         os.close(file)
 
 
-def _write_together(folder: str, files: Mapping[str, bytes]) -> None:
+def _write_together(folder: str, files: Mapping[str, bytes]) -> bool:
+    """False, with nothing changed, if the flush fails. Some sandboxes and file systems don't have it."""
     os.makedirs(folder, exist_ok=True)
     existing = {entry.path for entry in os.scandir(folder)}
     with TemporaryDirectory(".tmp", ".", folder) as staging, open(f"{staging}/.gitignore", "w") as first:
         print("*", file=first, flush=True)  # what a killed process leaves here must not get committed
         for number, (path, data) in enumerate(files.items()):
             write_new(f"{staging}/{number}", data, _mode(path) if path in existing else 0o666)
-        if ctypes.CDLL(None, use_errno=True).syncfs(first.fileno()):  # it reports any failure since `first` was opened
-            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), folder)
+        if ctypes.CDLL(None).syncfs(first.fileno()):  # it reports any failure since `first` was opened
+            return False
         first.close()
         for number, path in enumerate(files):
             os.replace(f"{staging}/{number}", path)
+    return True
 
 
 def _mode(path: str) -> int:

@@ -14,6 +14,8 @@ from sidecar.model.records import STATUSES, Status, Value
 FOLDER = ".decisions"
 PATH = f"{FOLDER}/config.toml"
 GRAPH = f"{FOLDER}/graph.json"
+LITTER = (".#", "._")
+"""How Emacs names its lock on a file, and macOS the attributes that it keeps beside one."""
 POLICIES: tuple[Policy, ...] = get_args(Policy)
 
 

@@ -27,7 +27,7 @@ _FIELDS = {"decision": "title"} | {written: name for name, written in _TIMES.ite
 
 
 def markdown_text(text: str) -> str:
-    return "\n".join(map(escape, text.split("\n")))
+    return text and "\n".join(map(escape, text.split("\n")))
 
 
 def bullets(items: Iterable[str]) -> str:

@@ -13,8 +13,8 @@ def as_madr(node: Node, successors: list[int]) -> str:
         status = "superseded by " + ", ".join(f"ADR-{other:04d}" for other in successors)
     head = {"status": status, "date": node.created_at[:10], "decision-makers": node.author}
     head |= fields.to_data(node, ("scope", "files", "checks"))
-    title = escape(node.title)
-    turned_down = [a.option for a in node.rejected]
+    title, rejected = escape(node.title), node.rejected
+    turned_down = [a.option for a in rejected]
     outcome = [f'Chosen option: "{title}".', markdown_text(node.rationale)]
     sections = {
         "## Context and Problem Statement": "\n\n".join(
@@ -25,7 +25,7 @@ def as_madr(node: Node, successors: list[int]) -> str:
         "### Rules": bullets(node.constraints),
         "### Consequences": markdown_text(node.consequences),
         "## Pros and Cons of the Options": "\n\n".join(
-            f"### {escape(a.option)}\n\n{bullets([f'Bad, because {a.reason}'])}" for a in node.rejected if a.reason
+            f"### {escape(a.option)}\n\n{bullets([f'Bad, because {a.reason}'])}" for a in rejected if a.reason
         ),
         "## More Information": f"Exported from {markdown_text(node.id)}.",
     }

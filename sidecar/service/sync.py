@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sidecar.formats.config import FOLDER, GRAPH
+from sidecar.formats.config import FOLDER, GRAPH, LITTER
 from sidecar.model.edits import differences
 from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.records import READ_FROM_FILE, Caller, Node, Value
@@ -12,6 +12,7 @@ from sidecar.model.results import Problem
 from sidecar.repo import wiring
 from sidecar.repo.checkout import Checkout
 from sidecar.sharing import conflicts, following, link, overruled, unshared
+from sidecar.workspace.helpers import retitled_option
 from sidecar.workspace.project import Project
 from sidecar.workspace.snapshot import Snapshot
 from sidecar.workspace.writing import writing
@@ -52,8 +53,8 @@ def sync(project: Project, caller: Caller, *, every_branch: bool = False) -> Syn
             change.keep(record, READ_FROM_FILE)
         for node in (seen := _unseen(snapshot)):
             change.keep(node, READ_FROM_FILE, in_file=True)
-        for record in snapshot.stored.records([node.key for node in seen]):  # a title may have been edited by hand
-            change.follow_title(record, snapshot.files.nodes[record.key])
+        for option in _retitled(snapshot, seen):
+            change.update(option)
         left = unshared.of(snapshot, every_branch)
         edited_keys = {record.key for record in edited}
         change.load([record.key for record in left.records])
@@ -92,17 +93,21 @@ def preview(project: Project, *, every_branch: bool = False, staged: bool = Fals
     edited, left = list(following.unwritten(snapshot)), unshared.of(snapshot, every_branch)
     shared = [record for record in left.records if isinstance(record, Node)]
     shared = [replace(node, path=path_for(node) if node.is_decision else GRAPH) for node in shared]
-    paths = {record.path for record in (*edited, *shared)} | ({GRAPH} if len(left.records) > len(shared) else set())
+    seen = _unseen(snapshot)
+    options = [option for option in _retitled(snapshot, seen) if option.key in snapshot.filed]
+    paths = {record.path for record in (*edited, *shared, *options)}
+    paths |= {GRAPH} if len(left.records) > len(shared) else set()
     repairs = [one.path for one in snapshot.problems if conflicts.repaired(checkout, snapshot.stored, one.path)]
     names = list(map(overruled.label, edited))
-    done = Synced(True, shared, names, len(_unseen(snapshot)), left, list(snapshot.problems), sorted(paths), repairs)
+    done = Synced(True, shared, names, len(seen), left, list(snapshot.problems), sorted(paths), repairs)
     return replace(done, unstaged=_unstaged(checkout)) if staged else done
 
 
 def _unstaged(checkout: Checkout) -> list[str]:
-    """An editor's swap files and the like don't count."""
+    """Settings and the baseline count too, but not an editor's swap and lock files."""
     paths = checkout.paths("ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", FOLDER)
-    return sorted({path for path in paths if path.lower().endswith((".md", ".yaml", ".yml", GRAPH))})
+    endings = (".md", ".yaml", ".yml", ".toml", ".txt", GRAPH)
+    return sorted({path for path in paths if path.lower().endswith(endings) and not Path(path).name.startswith(LITTER)})
 
 
 def unshared_keys(snapshot: Snapshot) -> set[str]:
@@ -136,6 +141,13 @@ def _unseen(snapshot: Snapshot) -> list[Node]:
     nodes = [node for node in snapshot.files.nodes.values() if not node.is_adr]
     known = {record.key: record for record in snapshot.stored.records([node.key for node in nodes])}
     return [node for node in nodes if not (old := known.get(node.key)) or not old.path or differences(old, node)]
+
+
+def _retitled(snapshot: Snapshot, seen: list[Node]) -> list[Node]:
+    """The stored options of those whose titles were edited by hand, with the new titles."""
+    earlier = snapshot.stored.records([node.key for node in seen])
+    options = (retitled_option(old, snapshot.files.nodes[old.key], snapshot.by_key) for old in earlier)
+    return list(filter(None, options))
 
 
 def _repair(project: Project, caller: Caller) -> tuple[list[str], dict[str, list[str]]]:

@@ -106,7 +106,8 @@ class Change:
             if action == "deleted" or not isinstance(record, Node):
                 raise RefusedError("That goal or option follows from its decision. Edit the decision instead.")
             return self.create(replace(record, helper=False))
-        self.follow_title(seen, record)
+        if option := retitled_option(seen, record, self.current):
+            self.update(option)
         shared = cast("E | None", self.shared(record.key))
         now = clock.after(max(seen.updated_at, shared.updated_at if shared else ""))
         record = replace(self._underived(record, seen), updated_at=now, deleted_at=now if action == "deleted" else "")
@@ -117,11 +118,6 @@ class Change:
         if isinstance(seen, Node) and seen.is_adr:
             raise RefusedError(f"{seen.id} is an ADR, and {seen.path} is not here. Change it through git.")
         return self.keep(_edited(shared or seen, seen, record, file=seen), action)
-
-    def follow_title(self, before: Entity, after: Entity) -> None:
-        """Stage the edit that a decision's new title calls for, if its chosen option has been stored."""
-        if option := retitled_option(before, after, self.current):
-            self.update(option)
 
     def delete(self, record: E) -> E:
         return self.update(record, "deleted")

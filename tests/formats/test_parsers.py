@@ -89,7 +89,7 @@ def test_a_decision_file_reads_back_as_written_and_as_rewritten(first, second):
     assert decision_file.read(first.path, decision_file.write(second, text)) == second
 
 
-values = st.text("aZé019_.:/*-eTx #'", max_size=8) | st.sampled_from(
+values = st.text("aZé²決019_.:/*-eTx #'", max_size=8) | st.sampled_from(
     ["no", "null", "2025-01-31T09:30:00.000000Z", "1e3"]
 )
 
@@ -120,6 +120,17 @@ def test_the_quick_way_to_read_front_matter_gives_what_the_parser_does(lines):
 def test_the_quick_way_to_find_headings_gives_what_the_parser_does(lines):
     text = "\n".join(lines)
     assert markdown.headings(text) == [block for block in markdown.blocks(text) if block.kind == "heading"]
+
+
+plain_lines = st.builds("{}{}".format, st.sampled_from("aé決"), st.text("a #|\\`<>[]:-=*&.", max_size=5))
+
+
+@settings(max_examples=300)
+@given(plain_lines, plain_lines, plain_lines, st.lists(plain_lines, max_size=2))
+def test_prose_that_is_written_without_a_trial_reads_back(title, description, rationale, constraints):
+    prose = {"title": title, "description": description, "rationale": rationale, "constraints": tuple(constraints)}
+    node = Node(change_id="key", id="ui-001", path=".decisions/x.md", scope="UI", **prose)
+    assert decision_file.read(node.path, decision_file.write(node)) == node
 
 
 @given(st.lists(texts, max_size=6).map("".join), st.integers(0, 200))

@@ -152,3 +152,38 @@ def test_a_deleted_decision_still_answers_to_its_long_id(repo):
     assert all(one in repo.cli("restore", "ui-001", code=1).output for one in ids)
     repo.cli("restore", ids[0])
     assert [one["decision"] for one in repo.json("list")["results"]] == ["Use spaces"]
+
+
+def test_a_picked_commit_brings_only_its_own_decision_and_a_reset_takes_it_back(repo, filed):
+    repo.commit()
+    repo.git("checkout", "-qb", "fix")
+    picked = repo.add("Use tabs")
+    repo.commit()
+    left = repo.add("Paginate with cursors")
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    work(repo, "one")
+    repo.git("cherry-pick", "fix~1")
+    assert (place(repo, picked), place(repo, left)) == ("binds", "elsewhere")
+    repo.git("reset", "-q", "--hard", "HEAD~1")
+    assert (place(repo, picked), place(repo, left)) == ("elsewhere", "elsewhere")
+    repo.git("checkout", "-q", "--detach")
+    repo.git("merge", "--no-edit", "fix")
+    assert (place(repo, picked), place(repo, left)) == ("binds", "binds")
+    repo.cli("sync", "--check")
+
+
+@pytest.mark.parametrize("command", ["deprecate", "delete"])
+def test_a_reset_undoes_an_edit_for_good(repo, filed, command):
+    repo.commit()
+    repo.cli(command, filed.id)
+    repo.git("reset", "-q", "--hard")
+    assert repo.json("sync")["written"] == []
+    assert repo.project().snapshot().get(filed.id).in_force
+
+
+def test_a_decision_whose_commit_was_thrown_away_waits_for_review(repo, filed):
+    repo.commit()
+    repo.git("reset", "-q", "--hard", "HEAD~1")
+    assert place(repo, filed) == "lost file"
+    assert filed.id in repo.cli("review").stdout

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 
@@ -318,15 +319,17 @@ def test_nothing_is_written_through_a_link(repo, tmp_path):
     assert list(outside.iterdir()) == []
 
 
-def test_many_files_are_on_the_disk_before_they_have_their_names(repo, tmp_path):
+@pytest.mark.parametrize("refusal", [[], ["-e", "inject=syncfs:error=ENOSYS"]], ids=["all at once", "one by one"])
+def test_many_files_are_on_the_disk_before_they_have_their_names(repo, tmp_path, refusal):
     with writing(repo.project(), CALLER) as change:
         for number in range(150):
             change.create(Node(change_id=f"key-{number}", title=f"Rule {number}"))
-    trace = [program("strace"), "-e", "trace=syncfs,/rename", "-o", tmp_path / "trace"]
+    trace = [program("strace"), "-f", "-y", "-e", "trace=syncfs,fsync,/rename", *refusal, "-o", tmp_path / "trace"]
     subprocess.run([*trace, "decide", "sync"], cwd=repo.root, check=True, capture_output=True)
-    calls = [line for line in (tmp_path / "trace").read_text().splitlines() if "syncfs" in line or '.md"' in line]
-    assert calls[0].startswith("syncfs")
-    assert len(calls) - 1 == len(files(repo)) == len(repo.project().snapshot().filed) == 150
+    calls = re.findall(r"(syncfs|fsync|rename)\w*\(.*/\.decisions/", (tmp_path / "trace").read_text())
+    assert calls[0] == "syncfs"
+    assert calls.count("fsync") == 150 * bool(refusal)
+    assert calls.count("rename") == len(files(repo)) == len(repo.project().snapshot().filed) == 150
 
 
 def test_a_stored_option_follows_its_decisions_title(clone):
@@ -340,6 +343,7 @@ def test_a_stored_option_follows_its_decisions_title(clone):
     one.cli("edit", "ui-001", "-d", "Use hard tabs")
     assert options().keys() == {"Use hard tabs", "Spaces"}
     one.edit(one.share()["shared"][0]["path"], "# Use hard tabs", "# Indent with tabs")
+    assert one.json("sync", "--check", code=1)["written"] == [GRAPH]
     one.share()
     assert options().keys() == {"Indent with tabs", "Spaces"}
     assert "hard tabs" not in one.text(GRAPH)
@@ -369,7 +373,13 @@ def test_the_hook_stops_a_commit_until_all_is_shared(repo):
     assert f"Not staged: {path}" in refused.value.stderr
     repo.commit()
     repo.cli("edit", "general-001", "-r", "They are one character.")
+    for litter in (".#", "._"):
+        repo.write(path.replace("/", f"/{litter}"), "me@laptop.123")
     repo.git("commit", "-am", "It takes the edit along")
+    repo.write(".decisions/config.toml", "weakening = 'deny'\n")
+    with pytest.raises(subprocess.CalledProcessError) as refused:
+        repo.git("commit", "--allow-empty", "-m", "It leaves out the settings")
+    assert "Not staged: .decisions/config.toml" in refused.value.stderr
     repo.write(".git/hooks/pre-commit", "#!/bin/sh\nmake lint\n")
     assert "managed by something else" in repo.cli("sync", "--install-hook", code=1).output
 

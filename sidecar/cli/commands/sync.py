@@ -24,7 +24,7 @@ def command(every_branch: bool, check: bool, install_hook: bool, reference: str,
     Each decision that binds here and isn't private becomes a Markdown file, and the rest of the graph goes in
     graph.json. It also repairs conflict markers, and writes into a file any edit that was made where it was not.
 
-    In a pre-commit hook, --check also fails on a change to a decision's file that is not staged.
+    In a pre-commit hook, --check also fails on a change in .decisions/ that is not staged.
     """
     if check and install_hook:
         raise click.UsageError("--check writes nothing, so it can't go with --install-hook.")

@@ -45,12 +45,12 @@ def madr_files(snapshot: Snapshot) -> dict[str, str]:
     """One document for each decision, by file name, numbered from the oldest."""
     nodes = sorted(snapshot.project.own(snapshot.nodes(DECISIONS)), key=lambda node: node.created_at)
     numbers = {node.key: number for number, node in enumerate(nodes, 1)}
-    return {
-        f"{numbers[node.key]:04d}-{slug(folded(node.title), 8) or 'decision'}.md": as_madr(
-            node, [numbers[new.key] for new in snapshot.successors(node) if new.key in numbers]
-        )
-        for node in nodes
-    }
+    files = {}
+    for number, node in enumerate(nodes, 1):
+        successors = snapshot.successors(node) if node.status == "superseded" else ()
+        text = as_madr(node, [numbers[new.key] for new in successors if new.key in numbers])
+        files[f"{number:04d}-{slug(folded(node.title), 8) or 'decision'}.md"] = text
+    return files
 
 
 def write_madr(project: Project, folder: Path) -> int:

@@ -129,8 +129,12 @@ def _placed(record: Entity, stored: Entity) -> Entity:
 
 
 def _kept(change: Change, record: Entity) -> Entity:
-    """A record as it stands. A file that was named after an earlier title takes the name of today's."""
-    if isinstance(record, Node) and record.path.endswith((path := path_for(record))[-12:]) and record.path != path:
+    """A record as it stands. A file that was named after an earlier title takes the name of today's.
+
+    Where the disk ignores case, removing a name that differs only in case would remove the new file.
+    """
+    path = path_for(record) if isinstance(record, Node) else ""
+    if path and record.path.endswith(path[-12:]) and record.path.casefold() != path.casefold():
         if record.key in change.snapshot.filed and change.project.root:
             change.files |= {path: inside(change.project.root, record.path).read_bytes(), record.path: None}
         record = replace(record, path=path)

@@ -33,11 +33,12 @@ class DeletedIds:
 
 def named_without_history(checkout: Checkout, prefix: str) -> set[str]:
     """A shallow clone can't see what was deleted, but a waiver or comment that names it mustn't fit a new decision."""
-    if not _is_shallow(checkout):
-        return set()
     options = ("-h", "-o", "-I", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-    found = checkout.text("grep", *options, "-i", "-w", "-e", f"{prefix}-[0-9]+", ok=(0, 1))
-    return set(map(handles.normalise, found.split()))
+    if _is_shallow(checkout):
+        with suppress(InvalidError):  # as above
+            found = checkout.text("grep", *options, "-i", "-w", "-e", f"{prefix}-[0-9]+", ok=(0, 1))
+            return set(map(handles.normalise, found.split()))
+    return set()
 
 
 def _is_shallow(checkout: Checkout) -> bool:

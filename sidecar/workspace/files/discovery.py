@@ -112,6 +112,8 @@ class Discovery:
     def _evidence(self, path: str) -> Evidence | None:
         if re.search("[\ud800-\udfff]", path):  # a name that no record could hold
             return None
+        if posixpath.basename(path).startswith(config.LITTER):
+            return None
         if path.endswith("graph.json"):
             return Evidence.NONE if path == config.GRAPH else None
         if path.startswith(f"{OVERLAYS}/"):
