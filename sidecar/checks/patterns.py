@@ -247,6 +247,10 @@ def _as_written(source: Source, wanted: Sequence[_Search], meter: "Meter | None"
 
 
 def _respelt(source: Source, wanted: Sequence[_Search], known: _Known, meter: "Meter | None") -> Iterator[Hit]:
+    if (plain := [one for one in wanted if not one.narrowing]) and source.macro_bodies:  # a rule needs the surroundings
+        in_macros = _compared(source, _macros_as_code(source), plain, known, meter)
+        written = (hit for hit in in_macros if hit.start >= source.macro_bodies[0][0])  # not the function around them
+        return chain(_compared(source, source, wanted, known, meter), written)
     if not (source.language and source.language.name == "rust"):
         return _compared(source, source, wanted, known, meter)
     # A macro's arguments are only tokens to the parser. With a blank name and no `!`, they are a call's.
@@ -254,6 +258,16 @@ def _respelt(source: Source, wanted: Sequence[_Search], known: _Known, meter: "M
     on_macros = [one for one in wanted if re.search("macro|token_tree|!", str(one.narrowing))]
     others = [one for one in wanted if one not in on_macros]
     return chain(_compared(source, source, on_macros, known, meter), _compared(source, opened, others, known, meter))
+
+
+def _macros_as_code(source: Source) -> Source:
+    """The bodies of `#define` alone, each at its own offset, as the statements of one function."""
+    parts, done = [], 0
+    for start, end in source.macro_bodies:
+        opening = "\n;" if done else "int f(){"  # no longer than `#define `
+        parts.append(opening.ljust(start - done) + source.text[start:end].replace("\\\n", " \n"))
+        done = end
+    return Source(source.path, "".join(parts) + "\n;}", source.language)
 
 
 def _compared(

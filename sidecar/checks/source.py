@@ -18,6 +18,7 @@ Selector: TypeAlias = dict[str, Any]
 """An ast-grep rule."""
 
 _TO_WORDS = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalnum() else 32 for n in range(256))
+_TEXT_IN_MACRO = r"""(?s)"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)'|//.*"""
 _CONSTANT_IF = r"#[ \t]*+(?:el)?if[ \t(]++(?:[01]|false|true)\b"
 
 
@@ -113,10 +114,21 @@ class Source:
         return self.find({"any": rules}) if rules else []
 
     @cached_property
+    def macro_bodies(self) -> list[Span]:
+        """Those of `#define`, which the grammars of C and C++ leave as plain text."""
+        if not (self.language and self.language.ecosystem == "c" and "define" in self.text):
+            return []
+        defines = self.nodes(["preproc_def", "preproc_function_def"])
+        return [span(body) for node in defines if (body := node.field("value"))]
+
+    @cached_property
     def code(self) -> str:
         """The text with its comments and literal text blanked."""
         kinds = f"{self.language.comment_kinds} {self.language.text_kinds}" if self.language else ""
-        return blanked(self._parsed_text, map(span, self.nodes(kinds.split())))
+        spans = list(map(span, self.nodes(kinds.split())))
+        for body in self.macro_bodies:
+            spans += (found.span() for found in re.compile(_TEXT_IN_MACRO).finditer(self.text, *body))
+        return blanked(self._parsed_text, spans)
 
 
 @lru_cache(maxsize=4)

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 
 from sidecar.model.errors import InvalidError
 from sidecar.model.file_changes import FileChange, Hunk
+from sidecar.model.limits import CHECKED_FILE_BYTES
 
 BEGIN = "*** Begin Patch"
 _FILE = re.compile(r"(?m)^[ \t]*+\*\*\* (Add|Delete|Update) File: *(.*)\n?")
 _MOVE = "*** Move to:"
+_LONGEST = 4 * CHECKED_FILE_BYTES
+"""Every line of the largest file taken out and put in, each with its mark."""
 
 
 def read(patch: str) -> list[FileChange]:
@@ -26,9 +29,12 @@ def read(patch: str) -> list[FileChange]:
 
 
 def _change(action: str, path: str, body: str) -> FileChange:
-    path, lines = path.strip(), body.removesuffix("\n").split("\n")
+    path = path.strip()
     if action == "Delete":
         return FileChange(path, deletes=True)
+    if len(body) > _LONGEST:  # as content, it is refused for its size without being split into lines
+        return FileChange(path, content=body)
+    lines = body.removesuffix("\n").split("\n")
     if action == "Add":
         return FileChange(path, content="".join(f"{line[1:]}\n" for line in lines if line.startswith("+")))
     moved_to = lines.pop(0).removeprefix(_MOVE).strip() if lines[0].startswith(_MOVE) else ""

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from functools import lru_cache
 from typing import Any
 
 from sidecar.model.errors import InvalidError
@@ -80,17 +81,18 @@ def _find_lines(text: str, lines: str, start: int, *, last: bool = False) -> tup
     find = str.rfind if last else str.find
     if (at := find(f"\n{text}", f"\n{lines}", start)) >= 0:
         return at, at + len(lines)
-    rest = text[start:].split("\n")[:-1]
-    loose = _loose(rest)
-    if (at := find(loose, _loose(lines.split("\n")[:-1]))) < 0:
+    loose = _loose(text[start:])
+    if (at := find(loose, _loose(lines))) < 0:
         return None
+    rest = text[start:].split("\n")
     first = loose.count("\n", 0, at)
     begin = start + sum(len(line) + 1 for line in rest[:first])
     return begin, begin + sum(len(line) + 1 for line in rest[first : first + lines.count("\n")])
 
 
-def _loose(lines: list[str]) -> str:
-    return "\n".join(["", *map(str.strip, lines), ""]).translate(_PLAIN)
+@lru_cache(maxsize=2)
+def _loose(text: str) -> str:
+    return "\n".join(["", *map(str.strip, text.split("\n")[:-1]), ""]).translate(_PLAIN)
 
 
 class Cell(Value, frozen=True):

@@ -31,7 +31,7 @@ def run(
 
     def checked() -> tuple[Report, Diff | None]:
         change = Diff(project, diff, staged=staged) if diff or staged else None
-        tree = Tree(project.root, checkout and partial(checkout.files_with, untracked))
+        tree = Tree(project.root, partial(checkout.files_with, untracked) if checkout else None)
         return _findings(rules, tree, paths, change), change
 
     report, change = checked()

@@ -54,6 +54,24 @@ def test_code_that_no_build_takes_is_a_comment(check, path, line):
     expect(check, path, SWITCHED.format(line))
 
 
+@pytest.mark.parametrize("path", ["a.c", "a.cpp"])
+@pytest.mark.parametrize("pattern", ["gets($A)", "gets"])
+def test_a_macros_body_is_code(pattern, path):
+    text = """
+        #define READ(a) gets(a) HIT
+        #define HELP "gets(a)" // gets(a)
+        #define BEGIN if (ready) {
+        #define TWICE(a) do { \\
+            gets(a); \\HIT
+        } while (0)
+        #if 0
+        #define OLD gets(a)
+        #endif
+        void f() { gets(a); } HIT
+    """
+    expect(Check("pattern", pattern), path, text)
+
+
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_utf_16_is_checked_and_fixed_as_it_was_saved(repo, encoding):
     repo.add("Use httpx", checks=[{"kind": "import", "match": "requests", "fix": "httpx"}])

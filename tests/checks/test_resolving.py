@@ -205,7 +205,7 @@ REPOSITORIES = {
         -- src/lib.rs
         #[cfg_attr(unix, path = "os/unix.rs")]
         /// One for each platform.
-        #[cfg_attr(windows, path = "os/windows.rs")]
+        #[cfg_attr(any(windows, %s), path = "os/windows.rs")]
         mod sys;  -> src/os/unix.rs src/os/windows.rs
         // #[path = "db/pool.rs"]
         mod web;
@@ -224,7 +224,8 @@ REPOSITORIES = {
         -- src/b.rs
         #[path = "a.rs"] mod a;  -> src/a.rs
         use self::C;
-    """,
+    """
+    % ('target_os = "other", ' * 30),
     "java and kotlin": """
         -- db/src/main/java/com/shop/db/Pool.java db/src/main/java/com/shop/db/Table.java
         /* package com.other; */
@@ -252,6 +253,22 @@ REPOSITORIES = {
         import com.shop.util.shout as s  -> util/Strings.kt
         import com.shop.db.Table  -> db/src/main/java/com/shop/db/Table.java
         import kotlin.math.*
+        -- web/Shadow.java
+        package com.shop.db;
+        import org.other.Pool;
+        class Shadow { Pool p; String s = "Lock"; class Table {} Table t; Object o = a.Lock; Twice w;
+            Object k = Lock.take();  -> misplaced/Lock.java
+            Lock again; }
+        -- util/Clock.kt
+        package com.shop.util
+        class Clock
+        fun String(a: Int) = ""
+        -- web/Timer.kt
+        package com.shop.util
+        val name: String = ""
+        val clock = Clock()  -> util/Clock.kt
+        -- one/Twice.java two/Twice.java
+        package com.shop.db;
     """,
     "c#": """
         -- Data/Db.cs
@@ -279,6 +296,17 @@ REPOSITORIES = {
         class Program { void F() { services.AddData();
             new Data.Db();  -> Data/Db.cs
         } }
+        -- Root/User.cs
+        namespace Shop;
+        class User {} class Box<T> {} interface IJob {} class Key {} class Row {}
+        -- Web/Home.cs
+        namespace Shop.Web.Pages;
+        class Home : IJob {  -> Root/User.cs
+            string Key { get; } string F() => User.Name + Key;
+            Box<int> G() {}  -> Root/User.cs
+            List<Row> rows;  -> Root/User.cs
+            Page? page;  -> Web/Page.cs
+            Db notInScope; }
     """,
 }
 
@@ -324,9 +352,24 @@ def test_nothing_outside_the_repository_is_read(tmp_path):
         -- repo/go.work
         use ../outside
         use ./link
+        -- repo/go.mod
+        module near
+        replace far => ../outside
+        -- outside/package.json outside/a.go outside/index.ts outside/far.py outside/src/lib.rs
+        {"name": "far"}
+        -- repo/package.json repo/lerna.json repo/pnpm-workspace.yaml
+        {"workspaces": ["../*", "link"], "packages": ["../*", "*"], "dependencies": {"far": "file:../outside"},
+         "imports": {"#up": "../outside/index.ts"}}
+        -- repo/Cargo.toml repo/pyproject.toml
+        pythonpath = ["../outside", "link"]
+        dependencies = {far = {path = "../outside"}}
+        -- repo/src/lib.rs
+        use far::a;
+        -- repo/a.py
+        import far
         -- repo/db.ts
         -- repo/a.ts
-        import "db";
+        import "db"; import "far"; import "#up";
         -- repo/a.go
         package a
         import "far"
@@ -334,7 +377,8 @@ def test_nothing_outside_the_repository_is_read(tmp_path):
     )
     (tmp_path / "repo/link").symlink_to(tmp_path / "outside")
     (tmp_path / "repo/link.json").symlink_to(tmp_path / "outside/tsconfig.json")
-    assert imported(tmp_path / "repo", "a.ts") == imported(tmp_path / "repo", "a.go") == set()
+    for path in ("a.ts", "a.go", "a.py", "src/lib.rs"):
+        assert imported(tmp_path / "repo", path) == set()
 
 
 @pytest.mark.parametrize(
@@ -344,13 +388,13 @@ def test_nothing_outside_the_repository_is_read(tmp_path):
         '{"extends": 1, "references": [1], "compilerOptions": {"paths": {"*": 1}, "baseUrl": []}, "workspaces": 1}',
         '{"compilerOptions": {"baseUrl": "' + "a/" * 5000 + '"}, "workspaces": ["**/**/**"], "imports": {"#a": [{}]}}',
         '{"compilerOptions": {"baseUrl": "\\u0000"}, "main": "."',
+        "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}, *a{n}]}}\n" for n in range(40)),
     ],
-    ids=["deep", "wrong types", "long", "cut short"],
+    ids=["deep", "wrong types", "long", "cut short", "merges that multiply"],
 )
 def test_a_strange_config_leaves_relative_imports_working(tmp_path, config):
-    write(
-        tmp_path, f'-- tsconfig.json package.json\n{config}\n-- b.ts\n-- a.ts\nimport "./b"; import "c"; import "#a"\n'
-    )
+    names = "tsconfig.json package.json pnpm-workspace.yaml"
+    write(tmp_path, f'-- {names}\n{config}\n-- b.ts\n-- a.ts\nimport "./b"; import "c"; import "#a"\n')
     assert imported(tmp_path, "a.ts") == {(1, "b.ts")}
 
 

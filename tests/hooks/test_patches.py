@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from sidecar.hooks import patches
 from sidecar.model.errors import InvalidError
+from sidecar.model.file_changes import TooLargeError
+from sidecar.model.limits import CHECKED_FILE_BYTES
 
 TWO = "class A:\n    x = 1\nclass B:\n    x = 1\n"
 
@@ -60,6 +62,15 @@ def test_any_lines_are_read_or_refused(lines):
             patches.read(text)
     else:
         assert all(change.edit("x\n").after is not None for change in patches.read(text))
+
+
+def test_a_patch_too_long_for_any_checked_file_is_refused_for_that_file_alone():
+    huge = "+\n" * (2 * CHECKED_FILE_BYTES + 1)
+    first, second = patches.read(f"*** Begin Patch\n*** Update File: a\n@@\n{huge}*** Add File: b\n+x\n*** End Patch")
+    assert not first.steps
+    with pytest.raises(TooLargeError):
+        first.edit("")
+    assert second.edit(None).after == "x\n"
 
 
 LINES = st.lists(

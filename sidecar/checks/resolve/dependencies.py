@@ -59,7 +59,7 @@ def _of_script(source: Source, tree: Tree, matters: Callable[[str], object]) -> 
 
 def _with_full_names(source: Source, tree: Tree, ecosystem: str) -> Iterator[tuple[Import, str | None]]:
     from sidecar.checks.bindings import aliases
-    from sidecar.checks.resolve import namespaces, rust
+    from sidecar.checks.resolve import namespaces, rust, unimported
 
     def files(one: Import) -> tuple[str | None, ...]:
         if ecosystem == "rust":
@@ -79,3 +79,5 @@ def _with_full_names(source: Source, tree: Tree, ecosystem: str) -> Iterator[tup
         # The use of an imported name is a dependency of its own only if it leads further than the import.
         known = files(replace(one, module=names[first])) if first in names else ()
         yield from ((one, file) for file in files(one) if file not in known)
+    if ecosystem != "rust":
+        yield from unimported.uses(tree, source, code)

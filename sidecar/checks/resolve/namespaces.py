@@ -20,10 +20,10 @@ _NOT_CODE = re.compile(
 )
 _PACKAGE = re.compile(r"package(?<!\Spackage)[ \t]++([\w.`]++)(?=[ \t]*+(?:[;\r\n/]|\Z))")
 _NAMESPACE = re.compile(r"namespace(?<!\Snamespace)[ \t]++([\w.]++)(?=\s*+[;{/#])")
-_TYPES = r"\b(?:class|interface|enum|struct|record|object|typealias)\s++(?:(?:class|struct)\s++)?(\w++)"
+TYPES = r"\b(?:class|interface|enum|struct|record|object|typealias)\s++(?:(?:class|struct)\s++)?(\w++)"
 _DECLARED = {
-    ".kt": _TYPES + r"|^(?:[\w@]++[ \t]++){0,8}?(?:fun\b[^(\n]*?\b(\w++)\(|va[lr]\b(?:[^=:\n]*\.| )(\w++))",
-    ".cs": _TYPES + r"|\b(\w++)(?:<[^<>()]*+>)?\(\s*+this\s|\bdelegate\s[^(;{]{0,200}?(\w++)(?:<[^<>()]*+>)?\(",
+    ".kt": TYPES + r"|^(?:[\w@]++[ \t]++){0,8}?(?:fun\b[^(\n]*?\b(\w++)\(|va[lr]\b(?:[^=:\n]*\.| )(\w++))",
+    ".cs": TYPES + r"|\b(\w++)(?:<[^<>()]*+>)?\(\s*+this\s|\bdelegate\s[^(;{]{0,200}?(\w++)(?:<[^<>()]*+>)?\(",
 }
 """Types, and what else another file can name: Kotlin's top-level members, and C#'s extension methods and delegates."""
 _FRAMEWORK = ("System", "Microsoft", "java", "javax", "kotlin", "android", "androidx")
@@ -48,11 +48,28 @@ def resolve(tree: Tree, source: Source, name: str, is_whole: bool) -> tuple[str,
             return () if parts[0] in _FRAMEWORK else (child(folder, "*" + posixpath.splitext(files[0])[1]),)
         for cut in range(len(parts) - 1, depth, -1):
             package = ".".join(parts[:cut])
-            named = _java_files(tree).get(f"{parts[cut]}.java", []) if ecosystem == "jvm" else []
-            java = [path for path in named if package in _packages_of(tree, path)]
+            java = _java_class(tree, package, parts[cut]) if ecosystem == "jvm" else []
             if found := java or _declared_in(tree, ecosystem, package).get(parts[cut]):
                 return tuple(found)
     return () if is_whole else _unwritten(tree, ecosystem, name)
+
+
+def in_scope(tree: Tree, source: Source, name: str) -> list[str]:
+    """The files that declare a type in the source's own package, or in C#, in the nearest namespace around it.
+
+    A Kotlin type counts only in a file of its name: any other may be private, or a function such as `String()`.
+    """
+    own = _own_namespace(source)
+    if source.path.endswith(".cs"):
+        parts = own.split(".")[:_MOST_PARTS] if own else []
+        around = (_declared_in(tree, "dotnet", ".".join(parts[:depth])) for depth in range(len(parts), 0, -1))
+        return next((declared[name] for declared in around if name in declared), [])
+    kotlin = (path for path in _freely_placed(tree, "jvm").get(own, ()) if path.endswith(f"/{name}.kt"))
+    return _java_class(tree, own, name) + [path for path in kotlin if name in re.findall(TYPES, _code(tree, path))]
+
+
+def _java_class(tree: Tree, package: str, name: str) -> list[str]:
+    return [path for path in _java_files(tree).get(f"{name}.java", []) if package in _packages_of(tree, path)]
 
 
 def _unwritten(tree: Tree, ecosystem: str, name: str) -> tuple[str, ...]:
@@ -67,8 +84,8 @@ def _unwritten(tree: Tree, ecosystem: str, name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=2)
 def _own_namespace(source: Source) -> str:
-    found = _NAMESPACE.search(source.code)
-    return found[1] if found else ""
+    found = (_NAMESPACE if source.path.endswith(".cs") else _PACKAGE).search(source.code)
+    return found[1].replace("`", "") if found else ""
 
 
 @lru_cache(maxsize=2)

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 _TARGET_FOLDERS = ("src/bin", "tests", "examples", "benches")
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
 _DEEPEST = 32
-_ATTRIBUTE = re.compile(r'#\[\s*+(?:cfg_attr\b[^]]{0,300}?\b)?path\s*+=\s*+r?#*"([^"]+)"')
+_PATH = re.compile(r'path\s*+=\s*+r?#*"([^"]+)"(?=#*\s*+[]),])')
+_ATTRIBUTE = re.compile(rf"#\[\s*+(?:cfg_attr\b[^]]*?\b)?{_PATH.pattern}")
 
 
 class Placed(NamedTuple):
@@ -96,7 +97,7 @@ def placed_by(source: Source) -> list[Placed]:
     found = []
     around: list[tuple[int, str, str]] = []  # each inline module's end, name and folder
     is_top = source.path.rpartition("/")[2] in ("mod.rs", "lib.rs", "main.rs")
-    for node in source.nodes(["mod_item"]) if _ATTRIBUTE.search(source.text) else ():
+    for node in source.nodes(["mod_item"]) if _PATH.search(source.text) else ():
         (start, end), named, paths = span(node), node.field("name"), _paths(node)
         name = named.text() if named else ""
         around = [one for one in around if one[0] > start]
@@ -121,7 +122,7 @@ def _paths(module: "SgNode") -> list[str]:
 @per_tree
 def _placed_in(tree: Tree, path: str) -> list[Placed]:
     text = tree.text(path) or ""
-    return placed_by(Source(path, text)) if _ATTRIBUTE.search(text) else []
+    return placed_by(Source(path, text)) if _PATH.search(text) else []
 
 
 @per_tree
