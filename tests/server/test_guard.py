@@ -63,7 +63,7 @@ def test_a_backup_that_is_made_during_a_write_harms_no_later_token(tmp_path):
     token = server.token("joiner")
     server.cli("backup", "--restore", str(tmp_path / "backup.zip"), "--yes")
     with server:
-        assert server.request("GET", "/api/identity", token).status_code == 200
+        assert "joiner" in server.request("GET", "/api/identity", token).text
 
 
 def test_a_token_in_the_url_or_a_password_works_only_where_a_browser_needs_it(server):
