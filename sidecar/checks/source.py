@@ -18,7 +18,7 @@ Selector: TypeAlias = dict[str, Any]
 """An ast-grep rule."""
 
 _TO_WORDS = bytes(ord(chr(n).lower()) if n < 128 and chr(n).isalnum() else 32 for n in range(256))
-_TEXT_IN_MACRO = r"""(?s)"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)'|//.*"""
+_TEXT_IN_MACRO = r"""(?s)"(?>[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)'|//.*"""
 _CONSTANT_IF = r"#[ \t]*+(?:el)?if[ \t(]++(?:[01]|false|true)\b"
 
 
@@ -131,7 +131,7 @@ class Source:
         return blanked(self._parsed_text, spans)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def source_of(path: str, text: str) -> Source:
     """Shared, so that the checks, hints and citations of one edit cost one parse."""
     return Source(path, text)

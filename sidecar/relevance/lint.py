@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from msgspec import field
@@ -74,7 +75,7 @@ def check_text(
     source, shown = source_of(path, text), ("", "baselined" if baselined else "")
     tree = tree or rules.tree()
     found = [one for one in _less_copies(rules, book, tree, book.judged(source, tree)) if one.excuse in shown]
-    return rules.problems(path) + findings(_unquoted(rules, source, found) + _thawed(rules, book, path, source))
+    return rules.problems(path) + findings(_unquoted(rules, path, text, found) + _thawed(rules, book, path, source))
 
 
 def _less_copies(rules: Rules, book: Rulebook, tree: Tree, found: list[Violation]) -> list[Violation]:
@@ -124,7 +125,7 @@ def introduced(
     frozen = book.changes(old, new) if old else []
     if snapshot.project.checkout and (frozen or not (old and new)):
         frozen = _thawed(rules, book, path, new)
-    return findings((_unquoted(rules, new, brought_in(book, [change], tree, tree)) if new else []) + frozen)
+    return findings((_unquoted(rules, path, after, brought_in(book, [change], tree, tree)) if new else []) + frozen)
 
 
 def introduced_across(snapshot: Snapshot, edits: Iterable[tuple[str, str | None, str, str | None]]) -> list[Finding]:
@@ -133,18 +134,22 @@ def introduced_across(snapshot: Snapshot, edits: Iterable[tuple[str, str | None,
     Code that moves between them is not blamed. `frozen` compares with the old text, and git is not asked.
     """
     rules, edits = Rules(snapshot), list(edits)
-    by_book: dict[Rulebook, list[Change]] = {}
+    by_book: dict[Rulebook, list[tuple[str, str | None, str, str | None]]] = {}
     for edit in edits:
         book = rules.book(edit[2] or edit[0])
-        if (book.covers(edit[0]) or book.covers(edit[2])) and (change := _change(*edit)):
-            by_book.setdefault(book, []).append(change)
+        if book.covers(edit[0]) or book.covers(edit[2]):
+            by_book.setdefault(book, []).append(edit)
     if not by_book:
         return []
     before = rules.tree_with({edit[2]: None for edit in edits} | {edit[0]: edit[1] for edit in edits})
     after = rules.tree_with({edit[0]: None for edit in edits} | {edit[2]: edit[3] for edit in edits})
-    written = {new.path: new for some in by_book.values() for _, new in some if new}
-    found = (one for book, some in by_book.items() for one in blamed(book, some, before, after))
-    return findings(one for one in found if one.path not in written or _unquoted(rules, written[one.path], [one]))
+    written = {path: text for _, _, path, text in edits if text is not None}
+    found = (  # a parsed file is large, so each is made only when its turn comes
+        one
+        for book, some in by_book.items()
+        for one in blamed(book, filter(None, starmap(_change, some)), before, after)
+    )
+    return findings(one for one in found if _unquoted(rules, one.path, written.get(one.path), [one]))
 
 
 def judges_whole_changes(snapshot: Snapshot) -> bool:
@@ -186,16 +191,16 @@ def _change(old_path: str, before: str | None, path: str, after: str | None) -> 
     return None if before is None else source_of(old_path, before), None if after is None else source_of(path, after)
 
 
-def _unquoted(rules: Rules, source: Source, found: list[Violation]) -> list[Violation]:
+def _unquoted(rules: Rules, path: str, text: str | None, found: list[Violation]) -> list[Violation]:
     """A text that will be a decision file once it is saved may already quote what it forbids."""
     project = rules.project
-    if not (found and project.root and source.path.lower().endswith(tuple(MARKUPS))):
+    if text is None or not (found and project.root and path.lower().endswith(tuple(MARKUPS))):
         return found
     from sidecar.workspace.files.discovery import Discovery
 
-    if not Discovery(project.root, project.checkout).would_hold_record(source.path, source.text):
+    if not Discovery(project.root, project.checkout).would_hold_record(path, source_of(path, text).text):
         return found
-    return [one for one in found if one.rule.reaches_decision_file(source.path)]
+    return [one for one in found if one.rule.reaches_decision_file(path)]
 
 
 def _thawed(rules: Rules, book: Rulebook, path: str, source: Source | None) -> list[Violation]:

@@ -7,6 +7,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from sidecar.checks.languages import is_notebook, language_of, may_hide_language
+from sidecar.checks.manifests import manifest_of
 from sidecar.checks.reading import Tree, is_binary, is_too_large
 from sidecar.checks.rule import IMPORT_KINDS, OWN_FOLDER, WHOLE_FILE
 from sidecar.checks.source import Source, source_of
@@ -85,13 +86,12 @@ def _is_prose(source: Source, waiver: Waiver) -> bool:
     before = source.lines[waiver.line - 1][: waiver.column - 1]
     if not re.search(_OPENER, before[-200:]) or not re.search(r"\d", waiver.id):
         return True
-    return not source.language or (
-        source.language.name == "markdown"
-        and (
-            "`" in before
-            or "<!--" not in before
-            or sum(line.lstrip().startswith("```") for line in source.lines[: waiver.line]) % 2 == 1
-        )
+    if not source.language or (source.language.name == "text" and not manifest_of(source.path)):
+        return True
+    return source.language.name == "markdown" and (
+        "`" in before
+        or "<!--" not in before
+        or sum(line.lstrip().startswith("```") for line in source.lines[: waiver.line]) % 2 == 1
     )
 
 

@@ -147,6 +147,13 @@ def test_the_hook_says_once_what_it_passed_over(shop):
     assert told('import "react";') == ""
 
 
+def test_a_waiver_in_plain_text_may_be_only_quoted_and_is_not_removed(repo):
+    repo.add("Use httpx", checks=[{"kind": "import", "match": "requests"}])
+    for name in ("sample.txt", "requirements.txt"):
+        repo.write(name, "httpx  # decide-ignore: old-001 it was needed\n")
+    assert [one["path"] for one in repo.json("lint")["findings"]] == ["requirements.txt"]
+
+
 SIBLINGS = {"kind": "integer", "follows": {"kind": "string", "stopBy": "end"}}
 
 

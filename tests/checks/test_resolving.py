@@ -216,6 +216,9 @@ REPOSITORIES = {
         use crate::sys::net::Socket;  -> src/os/net.rs
         mod deep { #[path = "x.rs"] mod y; }  -> src/web/deep/x.rs
         #[path = "web_tests.rs"] mod tests;  -> src/web_tests.rs
+        cfg_net! {
+            #[path = "os/net.rs"] mod net;  -> src/os/net.rs
+        }
         -- src/web_tests.rs
         use super::*;  -> src/web.rs
         use super::deep::y::Z;  -> src/web/deep/x.rs

@@ -77,8 +77,15 @@ def module_of(tree: Tree, path: str) -> list[str]:
 
 
 @lru_cache(maxsize=2)
+def _module_nodes(source: Source) -> list["SgNode"]:
+    """What is in `cfg_net! { ... }` is only tokens to the parser. With no name before it, it is a block."""
+    opened, count = re.subn(r"\b\w++!(?=\s*+\{)", lambda name: " " * len(name[0]), source.text)
+    return (Source(source.path, opened) if count else source).nodes(["mod_item"])
+
+
+@lru_cache(maxsize=2)
 def _modules(source: Source) -> list[tuple[int, int, str, bool]]:
-    named = ((node, node.field("name")) for node in source.nodes(["mod_item"]))
+    named = ((node, node.field("name")) for node in _module_nodes(source))
     return [(*span(node), name.text(), bool(node.field("body"))) for node, name in named if name]
 
 
@@ -97,7 +104,7 @@ def placed_by(source: Source) -> list[Placed]:
     found = []
     around: list[tuple[int, str, str]] = []  # each inline module's end, name and folder
     is_top = source.path.rpartition("/")[2] in ("mod.rs", "lib.rs", "main.rs")
-    for node in source.nodes(["mod_item"]) if _PATH.search(source.text) else ():
+    for node in _module_nodes(source) if _PATH.search(source.text) else ():
         (start, end), named, paths = span(node), node.field("name"), _paths(node)
         name = named.text() if named else ""
         around = [one for one in around if one[0] > start]
