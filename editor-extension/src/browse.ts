@@ -5,7 +5,7 @@ import { item, pickLive } from "./pick";
 import { currentProject } from "./projects";
 import type { HistoryEntry, Results, Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { chosen, label, requireFile, tell } from "./ui";
+import { choose, label, requireFile, tell } from "./ui";
 
 async function open(uri: string, id: string): Promise<void> {
   await vscode.commands.executeCommand("decide.open", { uri, id });
@@ -25,7 +25,7 @@ export async function forFile(sidecar: Sidecar, given?: { uri?: string }): Promi
   const { results } = await sidecar.ask<Results>("forFile", { uri, weak: true });
   if (!results.length) return tell("No decision concerns this file.");
   const options = { placeHolder: "Decisions for this file" };
-  await open(uri, chosen(await vscode.window.showQuickPick(results.map(item), options)).id);
+  await open(uri, (await choose(results.map(item), options)).id);
 }
 
 export async function history(sidecar: Sidecar, given?: Target): Promise<void> {
@@ -33,7 +33,7 @@ export async function history(sidecar: Sidecar, given?: Target): Promise<void> {
   const { entries } = await sidecar.ask<{ entries: HistoryEntry[] }>("history", { uri, id: given?.id });
   if (!entries.length) return tell("No change has been recorded on this machine yet.");
   const options = { placeHolder: `History of ${project}, newest first`, matchOnDescription: true };
-  await open(uri, chosen(await vscode.window.showQuickPick(entries.map(row), options)).id);
+  await open(uri, (await choose(entries.map(row), options)).id);
 }
 
 function row(entry: HistoryEntry) {

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Check, Form, Trial } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { chosen, label } from "./ui";
+import { choose, chosen, label } from "./ui";
 import { outcome } from "./words";
 
 const SETTLE_MILLISECONDS = 300;
@@ -19,8 +19,8 @@ export async function askForCheck(sidecar: Sidecar, uri: string, title: string, 
   const { forms } = await sidecar.ask<{ forms: Form[] }>("forms", { uri });
   const none = { label: "No check", description: "One can be added on the decision's page", form: undefined };
   const rows = [none, ...forms.map((form) => ({ label: form.title, description: form.kind, form }))];
-  const options = { title, placeHolder: "Should code that breaks it be flagged?", ignoreFocusOut: true };
-  const { form } = chosen(await vscode.window.showQuickPick(rows, options));
+  const options = { title, placeHolder: "Should code that breaks it be flagged?" };
+  const { form } = await choose(rows, options);
   const [field, ...others] = form?.fields.filter(({ required }) => required) ?? [];
   if (!form || field?.shape !== "line" || others.length) return { kind: form?.kind };
 

@@ -1,6 +1,6 @@
 /** Forbidding the import or call at the cursor, under a new decision or one that is in force. */
 
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { tryCheck } from "./checks";
 import { write } from "./edit";
 import { pickLive } from "./pick";
@@ -8,7 +8,7 @@ import { currentProject } from "./projects";
 import { save } from "./record";
 import type { Check, Results } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { busy, chosen, label, requireFile, tell } from "./ui";
+import { busy, label, oneOf, requireFile, tell } from "./ui";
 import { outcome } from "./words";
 
 interface Ban {
@@ -47,5 +47,5 @@ async function banAtCursor(sidecar: Sidecar) {
   const place = { uri: document.uri.toString(), line: selection.start.line + 1, column: selection.start.character + 1 };
   const { bans } = await sidecar.ask<{ bans: Ban[] }>("bans", place);
   const rows = bans.map((ban) => ({ ...ban, uri: place.uri, label: label(`Forbid ${ban.what}`) }));
-  return rows.length > 1 ? chosen(await vscode.window.showQuickPick(rows)) : rows[0];
+  return rows.length ? oneOf(rows) : undefined;
 }

@@ -8,7 +8,7 @@ import { type Draft, isSame, type Sent, type ToPage } from "./messages";
 import { target as pickTarget } from "./pick";
 import type { Form, Gone, Page, Place, Target } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { chosen, label, openInProject, report, tell } from "./ui";
+import { label, oneOf, openInProject, report, tell } from "./ui";
 
 const VIEW = "decide.page";
 const SAMPLES = 50;
@@ -159,9 +159,7 @@ export class DecisionPage implements vscode.Disposable {
     const { places } = await this.sidecar.ask<{ places: Place[] }>("places", { uri, anchor });
     if (!places.length) return tell(`No file matches ${anchor}.`);
     const rows = places.map((place) => ({ ...place, label: label(place.path) }));
-    const { path, line } = chosen(
-      rows.length > 1 ? await vscode.window.showQuickPick(rows, { title: anchor }) : rows[0],
-    );
+    const { path, line } = await oneOf(rows, { title: anchor });
     await openInProject(uri, path, line);
   }
 

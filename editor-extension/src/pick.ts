@@ -63,7 +63,7 @@ export async function pickLive({ placeholder, title, above = [] }: Look, source:
     pick.onDidHide(() => resolve(undefined));
   });
   // sortByLabel is missing from the typings. Without it, VS Code reorders the sidecar's ranking.
-  Object.assign(pick, { placeholder, title, sortByLabel: false });
+  Object.assign(pick, { placeholder, title, ignoreFocusOut: true, sortByLabel: false });
   pick.show();
   try {
     return chosen(await answer);

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Project } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { activeFile, chosen, label } from "./ui";
+import { activeFile, label, oneOf } from "./ui";
 
 export function isInWorkspace(uri: vscode.Uri): boolean {
   return !vscode.workspace.workspaceFolders?.length || !!vscode.workspace.getWorkspaceFolder(uri);
@@ -39,5 +39,5 @@ export async function currentProject(sidecar: Sidecar, given?: { uri?: string })
     label: label(one.project),
     description: label(vscode.Uri.parse(one.root).fsPath),
   }));
-  return chosen(rows.length > 1 ? await vscode.window.showQuickPick(rows, { placeHolder: "Which project?" }) : rows[0]);
+  return oneOf(rows, { placeHolder: "Which project?" });
 }

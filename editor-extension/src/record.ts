@@ -7,7 +7,7 @@ import { item, target } from "./pick";
 import { currentProject } from "./projects";
 import type { Check, Decision, Project, Target, Written } from "./shapes";
 import type { Sidecar } from "./sidecar";
-import { busy, chosen, input, label, requireFile } from "./ui";
+import { busy, choose, input, label, requireFile } from "./ui";
 import { count, subject } from "./words";
 
 interface Fields {
@@ -99,9 +99,8 @@ async function settled(sidecar: Sidecar, uri: string, similar: Decision[], field
   const options = {
     title: "Similar decisions are in force",
     placeHolder: "Add yours beside them, or replace one. Escape records nothing.",
-    ignoreFocusOut: true,
   };
-  const { id } = chosen(await vscode.window.showQuickPick([beside, ...replace], options));
+  const { id } = await choose([beside, ...replace], options);
   if (!id) return { ...fields, force: true };
   const kept = await keptChecks(await sidecar.ask<Template>("template", { uri, id }), fields);
   return { ...fields, supersedes: [...(fields.supersedes ?? []), id], checks: [...(fields.checks ?? []), ...kept] };
@@ -122,8 +121,7 @@ async function keptChecks({ checks = [], fields: old }: Template, successor: Fie
     { label: `$(circle-slash) End its ${them}`, description: "That code is no longer flagged", keep: false },
   ];
   const title = `${old.supersedes?.join(", ")} is enforced. Should the new decision be too?`;
-  const options = { title, ignoreFocusOut: true };
-  if (!chosen(await vscode.window.showQuickPick(rows, options)).keep) return [];
+  if (!(await choose(rows, { title })).keep) return [];
   const sameFiles = String(old.files ?? "") === String(successor.files ?? "");
   return checks.map((check) => (sameFiles ? check : { files: old.files?.length ? old.files : ["**"], ...check }));
 }

@@ -54,11 +54,13 @@ export function sidebar(sidecar: Sidecar, here: Here): vscode.Disposable {
 /** An agent writes to files that are not open. A build may never pause, so this doesn't wait for quiet. */
 function onWrites(listener: () => void): vscode.Disposable {
   const files = vscode.workspace.createFileSystemWatcher("**");
-  let timer: NodeJS.Timeout | undefined;
+  let isDue = false;
   for (const event of [files.onDidCreate, files.onDidChange, files.onDidDelete]) {
     event(() => {
-      timer ??= setTimeout(() => {
-        timer = undefined;
+      if (isDue) return;
+      isDue = true;
+      setTimeout(() => {
+        isDue = false;
         listener();
       }, WRITES_MILLISECONDS);
     });

@@ -9,6 +9,16 @@ export function chosen<T>(answer: T | undefined): T {
   return answer;
 }
 
+/** It outlasts a loss of focus: a decision's page takes the focus back a moment after the palette closes. */
+export async function choose<T extends vscode.QuickPickItem>(rows: T[], options?: vscode.QuickPickOptions): Promise<T> {
+  return chosen(await vscode.window.showQuickPick(rows, { ignoreFocusOut: true, ...options }));
+}
+
+/** Asks only if there is a choice. */
+export async function oneOf<T extends vscode.QuickPickItem>(rows: T[], options?: vscode.QuickPickOptions): Promise<T> {
+  return rows.length > 1 ? choose(rows, options) : chosen(rows[0]);
+}
+
 export async function input(options: vscode.InputBoxOptions, required = false): Promise<string> {
   const validateInput = (value: string) => (required && !value.trim() ? "This can't be empty." : undefined);
   return chosen(await vscode.window.showInputBox({ ignoreFocusOut: true, validateInput, ...options })).trim();

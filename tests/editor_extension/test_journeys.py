@@ -116,7 +116,7 @@ def test_fixing_and_waiving(code, payments):
 def test_forbidding_a_call(code, payments):
     code.open(payments.root, "payments.py")
     code.squiggles(2)
-    code.go_to("payments.py", 16, 20)
+    code.go_to("payments.py", 15, 20)
     code.act("Forbid calling orders.lines_of")
     code.sees(".quick-input-title", "Flags 1 place")
     code.photograph("forbid")
