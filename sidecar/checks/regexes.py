@@ -37,8 +37,10 @@ def compiled(expression: str) -> Any:
         raise InvalidError(f"The expression is not valid RE2: {reason}.{hint}") from None
 
 
-def matches_anything(expression: str) -> bool:
-    return all(compiled(expression).search(text) for text in ("", "\x01", "a"))
+def matches_anything(expression: str, ending: str = "") -> bool:
+    """Any line, or with an `ending`, any file. The last sample spares `^[^A-Z]*$` and `^.{0,200}$`."""
+    varied = "".join(map(chr, (9, *range(32, 256)))) * 5
+    return all(compiled(expression).search(text + ending) for text in ("", "\x01", "a", varied))
 
 
 def refuse_dead(check: Check) -> None:

@@ -21,7 +21,7 @@ class _Require(Kind):
     def validated(self, check: Check, files: tuple[str, ...]) -> Check:
         expression = compiled(check.match)
         refuse_dead(check)
-        if matches_anything(check.match):
+        if matches_anything(check.match, "\n") and expression.search(""):
             raise InvalidError(f"Every file matches `{check.match[:200]}`, so the check could never fire.")
         for name, text in (("example", check.example), ("`allowed`", check.allowed)):
             if text and not expression.search(Source("", text).text):

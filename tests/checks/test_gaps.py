@@ -154,6 +154,14 @@ def test_a_waiver_in_plain_text_may_be_only_quoted_and_is_not_removed(repo):
     assert [one["path"] for one in repo.json("lint")["findings"]] == ["requirements.txt"]
 
 
+@pytest.mark.parametrize("expression", ["^[^A-Z]*$", "^[^ ]*$", "^.{0,8}$"])
+def test_an_expression_that_most_text_matches_can_still_fire(repo, expression):
+    repo.add("Keep names plain", checks=[{"kind": "path", "match": expression, "files": ["*.txt"]}])
+    for name in ("a.txt", "My notes.txt"):
+        repo.write(name, "")
+    assert [one["path"] for one in repo.json("lint", code=1)["findings"]] == ["My notes.txt"]
+
+
 SIBLINGS = {"kind": "integer", "follows": {"kind": "string", "stopBy": "end"}}
 
 

@@ -219,6 +219,10 @@ REPOSITORIES = {
         cfg_net! {
             #[path = "os/net.rs"] mod net;  -> src/os/net.rs
         }
+        mod inner {
+            cfg_net! { pub use std::net; }
+            use super::deep::y::Z;  -> src/web/deep/x.rs
+        }
         -- src/web_tests.rs
         use super::*;  -> src/web.rs
         use super::deep::y::Z;  -> src/web/deep/x.rs

@@ -78,9 +78,14 @@ def module_of(tree: Tree, path: str) -> list[str]:
 
 @lru_cache(maxsize=2)
 def _module_nodes(source: Source) -> list["SgNode"]:
-    """What is in `cfg_net! { ... }` is only tokens to the parser. With no name before it, it is a block."""
+    """What is in `cfg_net! { ... }` is only tokens to the parser. With no name before it, it is a block.
+
+    A block can't stand everywhere that a macro can, so the text as it is written has the last word.
+    """
     opened, count = re.subn(r"\b\w++!(?=\s*+\{)", lambda name: " " * len(name[0]), source.text)
-    return (Source(source.path, opened) if count else source).nodes(["mod_item"])
+    readings = (Source(source.path, opened), source) if count else (source,)
+    by_start = {span(node)[0]: node for one in readings for node in one.nodes(["mod_item"])}
+    return [by_start[start] for start in sorted(by_start)]
 
 
 @lru_cache(maxsize=2)
