@@ -1,5 +1,6 @@
 /** Asking for a check in the quick input, with a live count of what it would flag. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Check, Form, Trial } from "./shapes";
 import type { Sidecar } from "./sidecar";
@@ -27,7 +28,7 @@ export async function askForCheck(sidecar: Sidecar, uri: string, title: string, 
   let latest = "";
   async function validateInput(match: string): Promise<vscode.InputBoxValidationMessage | undefined> {
     latest = match;
-    await new Promise((resolve) => setTimeout(resolve, SETTLE_MILLISECONDS));
+    await sleep(SETTLE_MILLISECONDS);
     if (!form || !match.trim() || match !== latest) return undefined;
     const { Info, Error: Refusal } = vscode.InputBoxValidationSeverity;
     return tryCheck(sidecar, { uri }, { kind: form.kind, match, files }).then(

@@ -13,7 +13,7 @@ import type { Place } from "./shapes";
 import { sidebar } from "./sidebar";
 import { Sidecar } from "./sidecar";
 import { statusBar } from "./status";
-import { openInProject, report } from "./ui";
+import { focusSettled, openInProject, report } from "./ui";
 import { check, enforce, importDecisions, setUpGemini, sync } from "./workspace";
 
 type Command = (sidecar: Sidecar, argument: never) => Promise<void>;
@@ -57,7 +57,11 @@ export function activate(context: vscode.ExtensionContext): void {
     statusBar(here),
     registerMcpServers(sidecar),
     ...Object.entries(commands).map(([name, command]) =>
-      vscode.commands.registerCommand(`decide.${name}`, (argument: never) => command(sidecar, argument).catch(report)),
+      vscode.commands.registerCommand(`decide.${name}`, (argument: never) =>
+        focusSettled()
+          .then(() => command(sidecar, argument))
+          .catch(report),
+      ),
     ),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("decide.path")) void sidecar.restart();

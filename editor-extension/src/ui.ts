@@ -1,15 +1,22 @@
 /** Small pieces of interface that the commands share. Escaping any prompt ends the command. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 
 const ONE_LINE = 50;
+const FOCUS_MILLISECONDS = 150;
 
 export function chosen<T>(answer: T | undefined): T {
   if (answer === undefined) throw new vscode.CancellationError();
   return answer;
 }
 
-/** It outlasts a loss of focus: a decision's page takes the focus back a moment after the palette closes. */
+/** A page takes the focus back a moment after the palette closes, and would take it from a prompt that was quicker. */
+export async function focusSettled(): Promise<void> {
+  const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+  if (activeTab?.input instanceof vscode.TabInputWebview) await sleep(FOCUS_MILLISECONDS);
+}
+
 export async function choose<T extends vscode.QuickPickItem>(rows: T[], options?: vscode.QuickPickOptions): Promise<T> {
   return chosen(await vscode.window.showQuickPick(rows, { ignoreFocusOut: true, ...options }));
 }

@@ -475,7 +475,7 @@ def test_settings_and_a_sidecar_that_is_down(code, payments, tmp_path):
 
 
 def test_from_an_empty_home_with_only_the_vsix(code, repo):
-    repo.write("app.py", "import pickle\n")
+    repo.write("app.py", '"""The install may use another Python than the tests do."""\n\nimport pickle\n')
     repo.write(".decisions/json.md", "---\nid: data-001\nchecks: [{kind: import, match: pickle}]\n---\n# Store JSON\n")
     code.server.configure({})
     code.open(repo.root, "app.py")
