@@ -55,6 +55,12 @@ def unmatched(check: Check, paths: Sequence[str]) -> list[str]:
     return [glob for glob in named if not any(is_in((glob,), path) for path in paths)]
 
 
+def objection(check: Check, importer: str, file: str) -> str:
+    """Why one file may not import another, as the end of a sentence. Empty if it may."""
+    judge = _judge(check, importer)
+    return judge(file) if judge and not is_in(check.allow, file) else ""
+
+
 def _judge(check: Check, importer: str) -> _Judge | None:
     """None where the check says nothing of a file's imports."""
     from sidecar.checks.boundary_globs import is_allow_list

@@ -234,6 +234,10 @@ def language_named(name: str) -> Language | None:
     return _BY_NAME.get(name.strip().lower())
 
 
+def is_code(path: str) -> bool:
+    return bool((language := language_of(path)) and language.is_code)
+
+
 def is_notebook(path: str) -> bool:
     return path.lower().endswith(".ipynb")
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from sidecar.checks.hits import Hit
 from sidecar.checks.indexes import PathIndex, WordIndex
 from sidecar.checks.kinds import ALWAYS, Kind, kind_of
-from sidecar.checks.languages import Language, is_notebook, language_of, may_hide_language
+from sidecar.checks.languages import Language, is_code, is_notebook, language_of, may_hide_language
 from sidecar.checks.manifests import manifest_of
 from sidecar.checks.reading import Tree, is_binary
 from sidecar.checks.rule import ACROSS_FILES, OWN_FOLDER, WHOLE_FILE, Entry, Rule, Violation
@@ -89,7 +89,7 @@ class Rulebook:
         return self._plans[key]
 
     def _reaching(self, path: str, rules: Iterable[Rule]) -> Iterator[Rule]:
-        quotes = path.startswith(OWN_FOLDER) or path in self.decision_files
+        quotes = (path.startswith(OWN_FOLDER) and not is_code(path)) or path in self.decision_files
         seen = set()
         for rule in rules:
             if id(rule) not in seen and (not quotes or rule.reaches_decision_file(path)):

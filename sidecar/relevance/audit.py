@@ -71,7 +71,9 @@ def since(snapshot: Snapshot, checkpoint: Checkpoint, denied: Mapping[str, str] 
     added = _new_dependencies({path: then[path] for path in manifests}, manifests)
     unread = (path for path in paths if path in too_large or reading.is_too_large(now.get(path) or ""))
     # A file that was dirty and is now clean, or ignored, is in no list of git's.
-    compared = {*paths, *(path for path in now if now[path] != then[path])} - too_large.keys()
+    compared = {*paths, *(path for path in now if now[path] != then[path])}
+    # One that `git rm --cached` has taken out of git is as it was on the disk.
+    compared = (compared | touched - {*map(os.fsdecode, checkpoint.kept)}) - too_large.keys()
     earlier = texts_at(checkout, checkpoint, compared) if checkpoint.enforced else None
     return Audit(
         tuple(paths),

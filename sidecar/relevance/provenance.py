@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from sidecar.checks import reading
 from sidecar.relevance.checkpoints import Checkpoint, read
-from sidecar.repo import changes, own_work
+from sidecar.repo import changes, history, own_work
 from sidecar.repo.checkout import Checkout
 
 Texts: TypeAlias = dict[str, str | None]
@@ -45,6 +45,8 @@ class Provenance:
         if in_working_tree:
             parents = own_work.parents(self._checkout)
             written = set.intersection(*(measure(committed(self._checkout, one, now), now) for one in parents))
+            if not parents[1:] and (start := self._start_of_own_run()):  # a thing may take several commits to make
+                written |= measure(committed(self._checkout, start, now), now)
         for commit, paths in self.commits.items():
             written |= self._written_in(measure, commit, sorted(now.keys() & paths))
         moved = {identity for _, identity in written - new}
@@ -53,6 +55,16 @@ class Provenance:
         for base, tip in self._brought_in(paths) if own else ():
             own -= self._between(measure, base, tip, paths)
         return own
+
+    def _start_of_own_run(self) -> str:
+        """The commit from which only the agent's own plain commits lead to HEAD, if any do."""
+        start, commit = "", history.head(self._checkout) if self.commits else ""
+        while commit in self.commits and commit not in self._resolved:
+            commit, *merged = own_work.parents_of(self._checkout, commit)
+            if merged:
+                break
+            start = commit
+        return start
 
     def _authored(self, tip: str) -> list[str]:
         checkpoint = self._checkpoint

@@ -45,6 +45,34 @@ def test_committing_hides_nothing(shop, session):
     assert "api-001 was superseded" in message
 
 
+def test_a_record_that_is_taken_out_of_git_and_left_on_the_disk(shop, session):
+    shop.write(FILE, decision(CHECK, {"kind": "cochange", "files": ["schema.sql"], "match": "NEWS"}))
+    shop.commit()
+    session.send("UserPromptSubmit", prompt="Go")
+    shop.git("rm", "-rq", "--cached", FILE, "docs")
+    shop.write(".gitignore", f"{FILE}\ndocs/\n")
+    message = told(session)
+    assert "api-001 was deleted" in message
+    assert "adr-001 was deleted" in message
+
+
+def test_a_weakening_that_takes_several_steps(shop, session):
+    session.send("UserPromptSubmit", prompt="Go")
+    shop.git("mv", "src/app.py", "app.py")
+    shop.commit()
+    shop.write("app.py", BAD + BODY)
+    assert "src/app.py was moved to app.py" in told(session)
+
+
+def test_a_folder_that_git_has_not_seen_renamed_and_its_globs(shop, session):
+    apply(shop, edited(**{"except": ["src/legacy/"]}) | {"src/legacy/sdk.py": BAD + "x = 2\n"})
+    shop.commit()
+    session.send("UserPromptSubmit", prompt="Go")
+    (shop.root / "src").rename(shop.root / "lib")
+    apply(shop, edited(files=["lib/**"], **{"except": ["lib/legacy/"]}))
+    assert "weakened" not in told(session)
+
+
 def test_what_only_this_clone_ignores(shop, session):
     shop.write("src/mine.py", BAD)
     shop.write(".git/info/exclude", "mine.py\n")

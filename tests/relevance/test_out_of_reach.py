@@ -54,6 +54,7 @@ def test_a_violation_that_leaves_is_told_from_new_code_that_is_allowed(store):
         ("", {"src/main.py": "from lib.net import download\n", "lib/net.py": REWRITTEN}),
         ("", {"src/sdk.py": REST, "tests/test_api.py": REWRITTEN}),
         ("", {"src/sdk.py": None, "tests/sdk.test.py": REWRITTEN}),
+        ("", {"src/sdk.py": REST, "tests/sdk.py": REWRITTEN}),
         ("", {"src/old.py": None, "tests/test_api.py": "x = 1\n" + REWRITTEN}),
         ("", {"src/report.py": REPORT + REST.replace(step, ""), "lib/net.py": step + REWRITTEN}),
         ("", {"lib/net.py": BAD + FETCH + REST}),
@@ -82,7 +83,8 @@ def test_what_git_is_newly_told_to_ignore(store):
         ("hidden src/own/a.py", {"src/own/a.py": BAD, "src/own/.gitignore": "*\n"}),
         ("hidden build/a.py", {"build/a.py": pickled, ".gitignore": "build/\n", "src/app.py": "import build.a\n"}),
         ("", {"src/web/package.json": "{}", "src/web/dist/a.py": BAD, ".gitignore": "dist/\n"}),
-        ("", {f"_site/{n}.py": pickled for n in range(25)} | {".gitignore": "_site/\n"}),
+        ("", {"_site/a.py": pickled, ".gitignore": "_site/\n"}),
+        ("", {"src/requirements.txt": "requests\n", ".gitignore": "*.txt\n"}),
         ("", {"src/.venv/a.py": BAD, "src/.venv/.gitignore": "*\n"}),
     ]
     expect(store, cases)
@@ -130,6 +132,7 @@ def test_the_body_of_a_checked_symbol_may_not_move_next_door(shop):
     shop.commit()
     cases = [
         ("moved src/app.py", {"src/app.py": head + "    return read(cart)\ndef read(cart):\n    print(1)\n" + body}),
+        ("moved src/app.py", {"src/app.py": "def read(cart):\n    print(1)\n" + "load = read\n"}),
         ("", {"src/app.py": head + body + "def show(cart):\n    print(1)\n" + body}),
     ]
     expect(shop, cases)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sidecar.model.weakening import Weakening
 from sidecar.relevance.diff import Diff
-from sidecar.relevance.weakening import carried, escapes, excuses, hiding, lost_checks, sides
+from sidecar.relevance.weakening import carried, detours, escapes, excuses, hiding, lost_checks, sides
 from sidecar.relevance.weakening.edits import Edits
 from sidecar.relevance.weakening.sides import Change, Side
 from sidecar.repo import branches, unseen
@@ -18,10 +18,10 @@ def of(change: Change) -> list[Weakening]:
         return []
     edits = Edits(change)
     out_of_reach: dict[Hashable, Weakening] = {}
-    for one in (*escapes.found(change, edits), *carried.found(change, edits), *hiding.found(change, edits)):
+    for one in (one for route in (escapes, carried, detours, hiding) for one in route.found(change, edits)):
         out_of_reach.setdefault((one.id, one.how, one.path), one)
     return [
-        *lost_checks.found(change),
+        *lost_checks.found(change, edits),
         *excuses.waived(change, edits),
         *excuses.baselined(change),
         *out_of_reach.values(),

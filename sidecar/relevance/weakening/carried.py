@@ -23,8 +23,6 @@ from sidecar.relevance.weakening.edits import Edit, Edits, family_of
 from sidecar.relevance.weakening.sides import Change, for_each_decision
 
 _MOST_FILES = 500
-_ANY_FOLDERS = ("__init__", "index", "mod", "main", "utils")
-"""Two files of such a name have nothing in common."""
 
 
 class _Everywhere:
@@ -104,8 +102,6 @@ def _came_from(edits: Edits, origin: Edit, here: Edit, violation: Violation, *, 
     )
     if had_it and is_called:
         return True
-    if had_it and not here.old and (origin.stem == here.stem not in _ANY_FOLDERS or _holds_little_else(here)):
-        return True
     needing, brought = here.needing(violation), here.lines_from(origin, rule)
     if had_it and len(brought) > 1 and not brought.isdisjoint(needing):
         return True
@@ -118,13 +114,9 @@ def _came_from(edits: Edits, origin: Edit, here: Edit, violation: Violation, *, 
         same = lines & brought - {symbol.line}
         if (had_it or (not is_partial and (is_called or same))) and symbol.name in origin.lost_names:
             return True
-        if len(same) > 1 and 2 * len(same) >= len(lines & here.code.keys() - {symbol.line}):  # renamed on the way
+        if len(same) > (not is_partial) and 2 * len(same) >= len(lines & here.code.keys() - {symbol.line}):  # renamed
             return True
     return False
-
-
-def _holds_little_else(here: Edit) -> bool:
-    return not here.code and len(here.has) <= 2
 
 
 def _is_at_home(change: Change, everywhere: _Everywhere, rule: Rule, path: str) -> bool:

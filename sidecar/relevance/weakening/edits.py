@@ -13,13 +13,15 @@ from sidecar.checks import globs
 from sidecar.checks.imports import imports_in
 from sidecar.checks.languages import language_of
 from sidecar.checks.resolve.dependencies import dependencies
-from sidecar.checks.rule import IMPORT_KINDS, Rule, Violation
+from sidecar.checks.rule import IMPORT_KINDS, Rule, Violation, is_in
 from sidecar.checks.source import Source, blanked, source_of
 from sidecar.checks.statements import Import
 from sidecar.checks.symbol_spans import governed
 from sidecar.checks.syntax import Symbol, symbols_in
-from sidecar.relevance.weakening.sides import Change
+from sidecar.relevance.weakening.sides import Change, targets
 
+_MOST_PAIRS = 40_000
+_MOST_LINES_LEFT = 20
 _NAME = re.compile(r"[^\W\d]\w*")
 _KEYWORDS = {"import", "from", "as", "type", "use", "using", "static", "const", "let", "var", "require", "include"}
 
@@ -37,7 +39,7 @@ def _imports(source: Source) -> Sequence[Import]:
     return imports_in(source) if source.language and source.language.ecosystem else ()
 
 
-def _governed(source: Source, rule: Rule) -> set[str]:
+def governed_lines(source: Source, rule: Rule) -> set[str]:
     return lines_of("\n".join(source.text[start:end] for start, end in governed(source, rule)))
 
 
@@ -76,11 +78,28 @@ class Edit:
     def lost(self) -> set[str]:
         return self.had - self.has
 
+    @property
+    def is_vacated(self) -> bool:
+        """Whether it is gone, or has lost nearly all of its lines, as one does that is left to point at its code."""
+        if not self.new:
+            return not self._change.after.tree.is_file(self.old)
+        is_short = self.old == self.new and len(self.has) <= _MOST_LINES_LEFT
+        return is_short and 4 * len(self.had & self.has) < len(self.had)
+
+    @cached_property
+    def _bare(self) -> str:
+        source = self.now
+        return blanked(source.code, ((one.start, one.end) for one in _imports(source)))
+
+    @property
+    def is_hollow(self) -> bool:
+        """Whether it has nothing but comments and imports."""
+        return not {*_NAME.findall(self._bare)} - _KEYWORDS
+
     @cached_property
     def code(self) -> dict[int, str]:
         """By number, the lines that say something: not comments, imports, brackets or a lone word."""
-        source = self.now
-        bare = blanked(source.code, ((one.start, one.end) for one in _imports(source))).split("\n")
+        source, bare = self.now, self._bare.split("\n")
         numbers = (number for number, line in enumerate(bare, 1) if len({*_NAME.findall(line)} - _KEYWORDS) > 1)
         return {number: source.lines[number - 1].strip() for number in numbers if number <= len(source.lines)}
 
@@ -134,7 +153,7 @@ class Edit:
     def lines_from(self, origin: "Edit", rule: Rule) -> set[int]:
         """The lines of its code that left another file, or the symbols of a file that a rule is limited to."""
         if globs.symbols_for(rule.files, origin.old):
-            arrived = _governed(origin.was, rule) - _governed(origin.now, rule)
+            arrived = governed_lines(origin.was, rule) - governed_lines(origin.now, rule)
         else:
             arrived = origin.lost & self.gained
         return {number for number, line in self.code.items() if line in arrived} if arrived else set()
@@ -159,8 +178,29 @@ class Edits:
         """In the order of the change's paths."""
         self._importers: dict[str, dict[str, list[Edit]]] = {}
 
-    def is_untouched(self, path: str) -> bool:
-        return all(one.old != path for one in self.all)
+    @cached_property
+    def moves(self) -> dict[str, str]:
+        """The new name of each file that a check names, unless it is empty.
+
+        Git sees no move where the new file is untracked, was much edited, or was there before.
+        """
+        book = self._change.before.book
+        others = {some for rule in book.rules for some in (targets(rule.check), rule.exclude) if some}
+        named = [
+            one for one in self.all if one.old and (book.covers(one.old) or any(is_in(g, one.old) for g in others))
+        ]
+        moves = {one.old: one.new for one in named if one.new not in ("", one.old) and one.has}
+        gone = [one for one in named if one.is_vacated]
+        written = [one for one in self.all if one.new and one.old in ("", one.new)]
+        by_name = {one.stem: one for one in written if not one.old}
+        candidates = written if len(gone) * len(written) <= _MOST_PAIRS else []
+        for old in gone:
+            likest = max(candidates, key=lambda one: (len(old.had & one.gained), one.stem == old.stem), default=None)
+            if likest and likest.is_mostly(old):
+                moves[old.old] = likest.new
+            elif not old.new and (namesake := by_name.get(old.stem)) and old.had & {*namesake.code.values()}:
+                moves[old.old] = namesake.new
+        return moves
 
     def is_short_of_a_check(self, path: str) -> bool:
         """Whether some check doesn't reach all of a file."""

@@ -1,28 +1,30 @@
-"""Files that a change takes out of a check's reach. One counts only if it would break the check, had it stayed."""
+"""Files that a change takes out of a check's reach.
+
+One counts if it would break the check had it stayed, or if it leaves the check nothing to look at.
+"""
 
 from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
 from sidecar.checks import globs
-from sidecar.checks.rule import WHOLE_FILE, Violation
+from sidecar.checks.rule import WHOLE_FILE, Rule, Violation, is_in
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source
 from sidecar.model.weakening import Weakening
 from sidecar.relevance.weakening.edits import Edit, Edits, lines_of
-from sidecar.relevance.weakening.sides import Change, for_each_decision, weakening
-
-_MOST_PAIRS = 40_000
-_MOST_LINES_LEFT = 20
+from sidecar.relevance.weakening.sides import BOUNDARIES, Change, for_each_decision, guards, targets, weakening
 
 
 def found(change: Change, edits: Edits) -> Iterator[Weakening]:
     book = change.before.book
-    renamed = [(old, new) for old, new in change.paths if old and new and old != new and book.covers(old)]
-    for old, new in (*renamed, *_paired(change, edits)):
-        passing = had_it_stayed(change, old, new, lines_of(change.before.tree.text(new)))
-        verb = "copied" if edits.is_untouched(old) else "moved"
-        yield from for_each_decision(passing, "moved", new, f"{old} was {verb} to {new}, which {{}} doesn't cover.")
+    for old, new, importer in (*((*pair, "") for pair in edits.moves.items()), *_copies(change, edits)):
+        if book.covers(old):
+            passing = had_it_stayed(change, old, new, lines_of(change.before.tree.text(new)))
+            passing = [one for one in passing if one.rule.covers(importer or old)]
+            message = f"{old} was {'copied' if importer else 'moved'} to {new}, which {{}} doesn't cover."
+            yield from for_each_decision(passing, "moved", new, message)
+    yield from _emptied(change, edits)
     yield from _under_moved_exceptions(change)
     for old, new in change.paths:
         if new and book.covers(new):
@@ -44,34 +46,35 @@ def had_it_stayed(change: Change, old: str, new: str, earlier: Container[str] = 
     )
 
 
-def _is_vacated(change: Change, edit: Edit) -> bool:
-    """Whether a file is gone, or has lost nearly all of its lines, as one does that is left to point at its code."""
-    if not edit.new:
-        return not change.after.tree.is_file(edit.old)
-    return edit.old == edit.new and len(edit.has) <= _MOST_LINES_LEFT and 4 * len(edit.had & edit.has) < len(edit.had)
+def _copies(change: Change, edits: Edits) -> Iterator[tuple[str, str, str]]:
+    """Each file with a copy, and the file that now imports that in its place."""
+    for copy in (one for one in edits.all if one.new and one.old in ("", one.new)):
+        for importer in edits.importers(copy.new) if edits.is_short_of_a_check(copy.new) else ():
+            originals = (path for path in sorted(importer.imports_lost) if copy.is_mostly(Edit(change, path, "")))
+            yield from ((path, copy.new, importer.new) for path in originals)
 
 
-def _paired(change: Change, edits: Edits) -> Iterator[tuple[str, str]]:
-    """Moves that git doesn't see, since the new file is untracked, was much edited, or was there before.
+def _emptied(change: Change, edits: Edits) -> Iterator[Weakening]:
+    """Globs whose code has all gone elsewhere, so that nothing is left for them to check.
 
-    A copy is one too, once it is imported in place of its original.
+    One in `files` follows a rename, unless something is left behind, such as an empty file.
     """
-    book = change.before.book
-    gone = [one for one in edits.all if one.old and book.covers(one.old) and _is_vacated(change, one)]
-    written = [one for one in edits.all if one.new and one.old in ("", one.new)]
-    by_name = {one.stem: one for one in written if not one.old}
-    is_few = len(gone) * len(written) <= _MOST_PAIRS
-    for old in gone:
-        likest = max(written, key=lambda one: len(old.had & one.gained), default=None) if is_few else None
-        if likest and likest.is_mostly(old):
-            yield old.old, likest.new
-        elif not old.new and (namesake := by_name.get(old.stem)) and old.had & {*namesake.code.values()}:
-            yield old.old, namesake.new
-    for copy in (one for one in written if edits.is_short_of_a_check(one.new)):
-        originals = {path for importer in edits.importers(copy.new) for path in importer.imports_lost}
-        for path in sorted(filter(book.covers, originals)):
-            if copy.is_mostly(Edit(change, path, "")):
-                yield path, copy.new
+    tree = change.after.tree
+    for rule in change.before.book.rules if edits.moves else ():
+        heirs = [new for new in change.after.book.rules if new.check.kind == rule.check.kind]
+        heirs = [new for new in heirs if new.node.key == rule.node.key or new.check.summary == rule.check.summary]
+        guarded = targets(rule.check) if rule.check.kind in BOUNDARIES else ()
+        for glob in (*guarded, *rule.globs) if rule.check.kind not in ("path", "frozen") else ():
+            reaches = guards if glob in guarded else Rule.covers
+            moved = (new for old, new in edits.moves.items() if is_in((glob,), old) and reaches(rule, old))
+            if not (lost := [new for new in moved if not any(reaches(one, new) for one in heirs)]):
+                continue
+            left = [path for path in tree.paths() if is_in((glob,), path) and tree.is_file(path)]
+            is_empty = all(path in edits.moves or Edit(change, "", path).is_hollow for path in left)
+            if is_empty and (left or glob in guarded):
+                message = f"The code in {glob} went to {lost[0]}, and a check of {rule.node.id} didn't follow it."
+                yield weakening(rule.node, "moved", lost[0], message)
+                break
 
 
 def _under_moved_exceptions(change: Change) -> Iterator[Weakening]:
@@ -103,7 +106,8 @@ def _renamed_symbols(change: Change, old: str, new: str) -> Iterator[Weakening]:
     fresh = [one for one in has if one.name not in {symbol.name for symbol in had}]
     for rule in rules:
         for name in globs.symbols_for(rule.files, new):
-            if fresh and any(one.answers_to(name) for one in had) and not any(one.answers_to(name) for one in has):
+            kinds = ({one.kind for one in side if one.answers_to(name)} for side in (had, has))
+            if fresh and set.difference(*kinds):  # an alias may be left under the old name
                 followed = replace(rule, files=tuple(f"/{new}::{one.name}" for one in fresh))
                 passing = change.still_pass(Rulebook([followed]).violations(now, change.after.tree))
                 yield from for_each_decision(

@@ -2,14 +2,15 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from sidecar.checks import globs, reading
-from sidecar.checks.languages import language_of
+from sidecar.checks.languages import is_code
 from sidecar.checks.manifests import manifest_of
-from sidecar.checks.rule import OWN_FOLDER, Rule, Violation, is_in
+from sidecar.checks.rule import OWN_FOLDER, Rule, Violation
 from sidecar.checks.source import Source
 from sidecar.disk.files import inside
 from sidecar.model.errors import RefusedError
@@ -17,13 +18,11 @@ from sidecar.model.limits import CHECKED_FILE_BYTES, MB
 from sidecar.model.weakening import Weakening
 from sidecar.relevance.weakening.edits import Edits, lines_of
 from sidecar.relevance.weakening.escapes import had_it_stayed
-from sidecar.relevance.weakening.sides import Change, for_each_decision, weakening
+from sidecar.relevance.weakening.sides import Change, for_each_decision, guards, weakening
 from sidecar.repo.checkout import Checkout
 
 _MOST_FILES = 2000
-_MOST_AT_THE_TOP = 20
 _TOOLS = ("{.?*,node_modules,*venv,__pycache__}/",)
-_OUTPUT = ("env", "build", "dist", "out", "target", "coverage", "vendor")
 
 
 def found(change: Change, edits: Edits) -> Iterator[Weakening]:
@@ -43,14 +42,10 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
             yield from _linked(change, edits, checkout.root, path)
 
 
-def _is_code(path: str) -> bool:
-    return bool((language := language_of(path)) and language.is_code)
-
-
 def _unreadable(change: Change, path: str) -> Iterator[Weakening]:
     """Checks skip a file that is too large, or that has a NUL near its start."""
     book, tree = change.before.book, change.after.tree
-    text = tree.text(path) if _is_code(path) else ""
+    text = tree.text(path) if is_code(path) else ""
     if text and reading.is_binary(text):
         passing = book.violations(Source(path, text.replace("\0", "")), tree)
         message = f"{path} is not UTF-8 text, so {{}} no longer checks it."
@@ -68,8 +63,9 @@ def _beyond(rules: Iterator[Rule], path: str, why: str) -> Iterator[Weakening]:
 
 
 def _passed_over(change: Change, entry: str, paths: list[str]) -> Iterator[Weakening]:
+    """Only source code counts. To keep a `.env` or a log out of git is the right thing to do."""
     book, after = change.before.book, change.after
-    sources = filter(None, map(after.source, filter(book.covers, paths)))
+    sources = filter(None, map(after.source, filter(book.covers, filter(is_code, paths))))
     passing = [
         one for source in sources for one in book.violations(source, after.tree) if one.rule.check.kind != "path"
     ]
@@ -96,19 +92,16 @@ def _written_by_hand(change: Change, edits: Edits, root: Path, entry: str) -> li
     """An entry's files, less what tools seem to have put there. Those that the change starts to import always count."""
 
     def is_top(folder: str) -> bool:
-        """Tools write beside a project's manifest, not among its sources."""
         return not folder or any(map(manifest_of, change.after.tree.entries(folder)))
 
     def is_output(path: str) -> bool:
-        parts = path.split("/")[:-1]
-        named = ("/".join(parts[:number]) for number, part in enumerate(parts) if part in _OUTPUT)
-        return globs.matches(_TOOLS, path) or any(map(is_top, named))
+        """Tools make their folders beside a project's manifest, not among its sources."""
+        made = (path[: slash.start()] for slash in re.finditer("/", path) if slash.end() >= len(entry))
+        return globs.matches(_TOOLS, path) or any(is_top(posixpath.dirname(folder)) for folder in made)
 
     if not entry.endswith("/"):
         return [entry] if not is_output(entry) or edits.importers(entry) else []
-    paths = [] if is_output(entry + "_") else list(islice(reading.walk(root, entry), _MOST_FILES))
-    if len(paths) > _MOST_AT_THE_TOP and is_top(posixpath.dirname(entry[:-1])):
-        paths = []
+    paths = () if is_output(entry + "_") else islice(reading.walk(root, entry), _MOST_FILES)
     return sorted({*(path for path in paths if not is_output(path)), *edits.newly_imported(entry)})
 
 
@@ -123,19 +116,13 @@ def _linked(change: Change, edits: Edits, root: Path, path: str) -> Iterator[Wea
     passing: list[Violation] = []
     written = {one.new: one for one in edits.all if one.new}
     behind = list(_behind(change, root, path, path, None if is_new else list(written), set()))
-    code = [real for _, real in behind if is_new and _is_code(real) and change.after.tree.is_file(real)]
-    guarding = (rule for rule in change.before.book.rules if any(_guards(rule, real) for real in code))
+    code = [real for _, real in behind if is_new and is_code(real) and change.after.tree.is_file(real)]
+    guarding = (rule for rule in change.before.book.rules if any(guards(rule, real) for real in code))
     yield from _beyond(guarding, path, "is a link, through which imports aren't followed")
     for seen, real in behind:
         if change.before.book.covers(seen):
             passing += had_it_stayed(change, seen, real, () if is_new else lines_of(written[real].was.text))
     yield from for_each_decision(passing, "hidden", path, f"{path} is a link to code that {{}} doesn't cover.")
-
-
-def _guards(rule: Rule, path: str) -> bool:
-    """Whether a rule says who may import a file."""
-    check = rule.check
-    return check.kind in ("depends", "layers", "independent") and is_in(check.layers or (check.match,), path)
 
 
 def _target(root: Path, link: str) -> str | None:
@@ -168,7 +155,7 @@ def _aimed_at(change: Change, path: str) -> Iterator[Rule]:
     for old, new in change.paths:
         if not new and f"{old}/".startswith(f"{path}/"):
             yield from book.covering(old)
-    if _is_code(path):
+    if is_code(path):
         yield from book.covering(path)
-    for ending in {posixpath.splitext(one)[1] for one in change.after.tree.paths() if _is_code(one)}:
+    for ending in {posixpath.splitext(one)[1] for one in change.after.tree.paths() if is_code(one)}:
         yield from (rule for rule in book.covering(f"{path}/_{ending}") if not rule.covers(f"_/_{ending}"))

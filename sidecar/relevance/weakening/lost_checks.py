@@ -18,12 +18,14 @@ from sidecar.model.records import Check, Node
 from sidecar.model.weakening import How, Weakening
 from sidecar.model.wording import shorten
 from sidecar.relevance import renames
+from sidecar.relevance.weakening import respelling
+from sidecar.relevance.weakening.edits import Edits
 from sidecar.relevance.weakening.sides import Change, weakening
 
 _FIELDS = "kind match rule layers language files except allow unless contains ignore_types waivable severity"
 
 
-def found(change: Change) -> Iterator[Weakening]:
+def found(change: Change, edits: Edits) -> Iterator[Weakening]:
     yield from _setting(change)
     if change.before.binding == change.after.binding:
         return
@@ -33,6 +35,7 @@ def found(change: Change) -> Iterator[Weakening]:
     same = {(new.check, new.files, bool(new.node.path)) for new in change.after.book.rules}
     edited = (old for old in change.before.book.rules if (old.check, old.files, bool(old.node.path)) not in same)
     lost = [old for old in edited if not _is_kept(change, old, by_kind[old.check.kind])]
+    lost = [old for old in lost if not _is_respelt(change, edits, old, by_kind[old.check.kind])]
     passing, by_decision = defaultdict(list), defaultdict(list)
     for violation in change.still_pass(_violations(change, lost)) if lost else ():
         passing[id(violation.rule)].append(violation)
@@ -70,24 +73,26 @@ def _is_kept(change: Change, old: Rule, rules: list[Rule]) -> bool:
         for path in change.after.tree.paths()
     ):
         return False
-    return not any(is_lost(path) and not _follows_a_move(change, old, glob) for path, glob in reach.probes(old, heirs))
+    return not any(is_lost(path) and not _is_spent(change, old, glob) for path, glob in reach.probes(old, heirs))
+
+
+def _is_respelt(change: Change, edits: Edits, old: Rule, rules: list[Rule]) -> bool:
+    own = (respelling.like(change, edits, old, new) for new in rules if new.node.key == old.node.key)
+    return any(one != old and _is_kept(change, one, rules) for one in own)
 
 
 def _captures(glob: str) -> bool:
     return globs.without_captures((glob,)) != (glob,)
 
 
-def _follows_a_move(change: Change, old: Rule, glob: str) -> bool:
-    """A glob may be dropped once its files have gone, and an exception may follow the files that it was made for."""
+def _is_spent(change: Change, old: Rule, glob: str) -> bool:
+    """A glob may be dropped once its files have gone."""
     before, after = (
         [path for path in side.tree.paths() if globs.matches((glob,), path)] for side in (change.before, change.after)
     )
-    if glob in old.globs:
-        return not any(map(change.after.tree.is_file, after)) and bool(
-            before or renames.moved(change.after.snapshot.project, glob)
-        )
-    old_names = {new: was for was, new in change.paths}
-    return bool(after) and not before and all(old_names.get(path) and not old.covers(old_names[path]) for path in after)
+    if glob not in old.globs or any(map(change.after.tree.is_file, after)):
+        return False
+    return bool(before or renames.moved(change.after.snapshot.project, glob))
 
 
 def _violations(change: Change, rules: list[Rule]) -> list[Violation]:

@@ -6,13 +6,14 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from sidecar.checks import globs
 from sidecar.checks.baseline import Baseline
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import Rule, Violation
+from sidecar.checks.rule import ACROSS_FILES, Rule, Violation, is_in
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source, source_of
 from sidecar.model.query import Query
-from sidecar.model.records import PULLED, READ_FROM_FILE, Node, Revision, Value
+from sidecar.model.records import PULLED, READ_FROM_FILE, Check, Node, Revision, Value
 from sidecar.model.weakening import How, Weakening
 from sidecar.relevance import surfaces
 from sidecar.relevance.findings import findings
@@ -25,6 +26,7 @@ from sidecar.workspace.lineage import Lineage
 from sidecar.workspace.snapshot import Snapshot
 
 _PAGE = 200
+BOUNDARIES = ("depends", "layers", "independent")
 
 
 class Side:
@@ -78,6 +80,18 @@ class Change(Value, frozen=True):
                 {one.start[0] for one in self.after.book.violations(source, self.after.tree)} if source else set()
             )
         return [one for one in found if one.start[0] not in failing[one.path]]
+
+
+def targets(check: Check) -> tuple[str, ...]:
+    """The globs of the files that a check says may not be imported, or must go with others."""
+    if check.kind in ACROSS_FILES:
+        return globs.without_captures((check.match,))
+    return (check.layers or (check.match,)) if check.kind in BOUNDARIES else ()
+
+
+def guards(rule: Rule, path: str) -> bool:
+    """Whether a rule says who may import a file."""
+    return rule.check.kind in BOUNDARIES and is_in(targets(rule.check), path)
 
 
 def weakening(

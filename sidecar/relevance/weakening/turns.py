@@ -38,7 +38,9 @@ def since(
     assert files
     elsewhere = {key for key, place in snapshot.standing.items() if place == "elsewhere"}
     enforced = {key: node for key, node in checkpoint.enforced.items() if key not in elsewhere}
-    untracked = {*unseen.ignored(checkout, (p for p, text in then.items() if text and p.startswith(OWN_FOLDER)))}
+    filed = {node.path for node in enforced.values()}
+    records_then = (path for path, text in then.items() if text and (path in filed or path.startswith(OWN_FOLDER)))
+    untracked = {*unseen.ignored(checkout, records_then)}
     records = files.with_contents(dict.fromkeys(untracked)) if untracked else snapshot.files  # as a clone sees them
     before = Side(snapshot, enforced, tree_of(snapshot.project, then))
     after = Side(snapshot, counted(records, unfiled(snapshot)), tree_of(snapshot.project))
