@@ -18,7 +18,7 @@ from sidecar.model.results import Problem
 
 OVERLAYS = f"{FOLDER}/overlays"
 _A_NOTE = (
-    "It is taken for a note about an ADR, and not for a decision.",
+    "It is taken for a note beside the ADRs, and not for a decision.",
     "Entries that repeat an ADR's own file, or an entry of another log, are left out.",
 )
 
@@ -109,6 +109,10 @@ class Assembly:
                 (self.problems if node.checks else self.notices).append(Problem(node.path, message, node.line or 1))
 
     def _note_unread_claims(self, records: list[Adr]) -> None:
+        for adr in records:
+            if adr.remark and (node := self.nodes[adr.node.key]).in_force and not node.partly_superseded_by:
+                message = f'{node.id} says "{adr.remark[:60]}", which changes no status. If an entry is out of force, '
+                self.notices.append(Problem(node.path, message + "write `Status: Superseded` in it.", node.line))
         doubtful = [adr for adr in records if adr.maybe_replaced_by]
         index = Index(records if doubtful else ())
         for adr in doubtful:

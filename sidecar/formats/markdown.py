@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 _PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
 _CODE_SPAN = re.compile(r"(``[^\n]{1,300}?``|`[^`]+`)")
@@ -39,7 +40,7 @@ def blocks(text: str) -> list[Block]:
     for index, token in enumerate(tokens):
         depth += token.nesting if token.tag == "li" else 0
         start, end = token.map or (0, 0)
-        if token.type == "heading_open" and not token.level:
+        if token.type == "heading_open" and not token.level and not _is_above_a_rule(token, tokens[index + 1]):
             found.append(Block("heading", start, end, tokens[index + 1].content, int(token.tag[1])))
         elif token.type == "paragraph_open" and index and tokens[index - 1].type == "list_item_open":
             start, end = tokens[index - 1].map or (start, end)
@@ -55,6 +56,11 @@ def blocks(text: str) -> list[Block]:
         elif token.type in ("fence", "code_block", "html_block"):
             found.append(Block("other", start, end, level=depth))
     return found
+
+
+def _is_above_a_rule(heading: Token, words: Token) -> bool:
+    """Markdown makes a heading of any paragraph with `---` right under it, though its author only drew a line."""
+    return heading.markup == "-" and bool(re.search(r"\n|\.$|:\*\*|\*\*:", words.content))
 
 
 def headings(text: str) -> list[Block]:

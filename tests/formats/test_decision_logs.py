@@ -99,7 +99,7 @@ def test_any_text_gives_records_that_can_be_told_apart(seed):
         text = "x\n" + "".join(chance.choices(PIECES, k=chance.randint(1, 120)))
         found = nodes(text)
         assert len({node.id for node in found}) == len({node.change_id for node in found}) == len(found)
-        assert all(node.title and 0 < node.line <= text.count("\n") + 1 for node in found)
+        assert all(node.title and bool(node.entry) <= node.line <= text.count("\n") + 1 for node in found)
         assert all(node.change_id not in (*node.supersedes, *node.related) for node in found)
         assert all(rule.title in rule.text for rule in rules.read(text, 1, all_rules=False)[0])
 

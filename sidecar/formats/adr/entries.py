@@ -10,11 +10,12 @@ from typing import Literal
 from sidecar.formats import dates, markdown
 from sidecar.formats.adr import names
 from sidecar.formats.adr.outline import topic_of
-from sidecar.formats.adr.status import is_only_a_status
+from sidecar.formats.adr.status import is_only_a_status, is_retirement
 from sidecar.formats.markdown import Block, plain
 
 TELLING_FIELDS = ("status", "decision", "rationale", "context")
 _OF_ITSELF = ("status", "date", "supersedes", "superseded_by")
+_CHOICES = ("use ", "why ", "no ")
 _SEPARATORS = " \t-—–:：|·.,"
 _LABEL = re.compile(
     r"(?P<bullet>[-*+] +)?(?:\*\*(?P<bold>[^*\n]{1,40}?)(?:[:：.]\*\*|\*\*[:：]|\*\* *$)"
@@ -23,10 +24,13 @@ _LABEL = re.compile(
 _PLACEHOLDER = re.compile(
     r"\b(?:[A-Z]{1,4}-?)?(?:N{3,}|X{3,}|0+[NX]+)\b|(?i:YYYY-MM|\b[a-z]{1,4}-x{2,}\b)|(?i:\b0+\W+(?:short "
     r"|decision )?title\W*$)|^<[^<>]*>$"
-    r"|^\[[^][]*title]$"
+    r"|^\[[^][]*title]$|(?i:\b0+\W+(?:example|sample|template)\b)"
+)
+_SUBJECT = re.compile(
+    r"(?i)\b(?:(?:context|background|problem|reasoning) (?!and\b|statement)\w+|(?!our|the|final)[a-z]+ choice)$"
 )
 _TITLE_COLUMNS = (r"title|name", r"(the |key |design )?(decision|choice)( made| taken| summary)?|what( we decided)?")
-_DECISION_ID = r"(ADR|AD|DEC|D[DR]?)[- ]?\d"
+DECISION_ID = r"(ADR|AD|DEC|D[DR]?)[- ]?\d"
 _ID_COLUMN = re.compile(r"(decision |adr )?(id|#|no\.?|nr\.?|number|ref)|adr|编号|番号")
 
 
@@ -41,6 +45,8 @@ class Entry:
     """What its row, its group or a line through it says."""
     text: str = ""
     form: Literal["heading", "item", "row"] = "heading"
+    level: int = 0
+    """A heading's."""
     opening: str = ""
     """Its heading or first line, as written."""
     says_decision: bool = False
@@ -68,12 +74,13 @@ class Entry:
     def is_topic(self) -> bool:
         """A bare heading that is too short to state a choice, as `Storage` and `Error handling` are."""
         size = len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\W\u3040-\u9fff]+", self.title))
-        return self.is_bare and self.form == "heading" and size < 4 and not self.title.lower().startswith("use ")
+        return self.is_bare and self.form == "heading" and size < 4 and not self.title.lower().startswith(_CHOICES)
 
     @property
     def is_blank(self) -> bool:
         """Its decision's label is followed at once by that of another field, and it states no status."""
-        labels = [_LABEL.match(line.strip()) for line in self.text.split("\n")[:200] if line.strip(" -")]
+        lines = markdown.without_comments(self.text).split("\n")[:200]
+        labels = [_LABEL.match(line.strip()) for line in lines if line.strip(" -")]
         topics = [(topic_of(one["bold"] or one["bare"]), one["rest"].strip()) if one else ("", "") for one in labels]
         is_empty = (one == ("decision", "") and later[0] in TELLING_FIELDS[2:] for one, later in pairwise(topics))
         return any(is_empty) and not self.status and "status" not in dict(topics)
@@ -82,6 +89,13 @@ class Entry:
     def is_own(self) -> bool:
         """Whether a row or an item is a decision wherever it lies."""
         return self.says_decision or (self.form == "row" and self.has_fields)
+
+    def follows(self, other: "Entry") -> bool:
+        """Whether it has a later id of the same series, and so is no part of the other at any level."""
+        own, others = (re.match(r"\W*(\D{1,20})(\d{1,8})", one.opening) for one in (self, other))
+        if not (own and others and all(one.says_decision and one.handle for one in (self, other))):
+            return False
+        return own[1] == others[1] and int(own[2]) > int(others[2])
 
 
 def head(written: str, line: int) -> Entry:
@@ -110,13 +124,30 @@ def has_fields(text: str) -> bool:
     return any(found and topic_of(found["bold"] or found["bare"]) in TELLING_FIELDS for found in labels)
 
 
+def field_of(heading: str) -> str:
+    """The topic of a heading that is a field. `Background jobs` and `Database choice` only look like one."""
+    text = plain(heading[:200])
+    return "" if _SUBJECT.search(text) or len(text.split()) > 3 else topic_of(heading)
+
+
+def is_all_fields(block: Block, below: str) -> bool:
+    """Whether an item or a paragraph is an entry that has no title, as it starts with `Date:` or `Decision:`."""
+    if block.kind == "paragraph":
+        is_labelled = re.match(r"(?i)\W*(date|id|decision)\W*:", block.text)
+        return bool(is_labelled and re.search(r"(?im)^\W*decision\W*:", block.text))
+    return bool(re.match(r"(?i)\W*(date|id)\W*:", block.text)) and has_fields(block.text + "\n" + below)
+
+
 def item(block: Block, below: str) -> Entry | None:
     """Its title is its first sentence, or its bold opening if that is a statement."""
     entry = head(block.text, block.start)
-    if re.match(r"(?i)\W*(date|id)\W*:", block.text) and has_fields(block.text + "\n" + below):  # all in fields
+    if is_all_fields(block, below):
         text = re.sub(r"(?m)^ +", "", block.text) + "\n" + below
         handle = names.labelled(plain(block.text).partition(":")[2].strip())[0]
-        return Entry(block.start, handle=handle, text=text, form="item", has_fields=True, is_marked=True)
+        found = Entry(block.start, handle=handle, text=text, form="item", has_fields=True, is_marked=True)
+        return replace(found, says_decision=entry.says_decision)
+    if entry.says_decision and not entry.title and has_fields(below):
+        return replace(entry, text=below, form="item", has_fields=True, is_marked=True)
     bold = re.match(r"\*\*(.+?)\*\*(.*)", block.text, re.DOTALL)
     named = head(bold[1], 0).title if bold else ""
     title = named if len(named.split()) > 2 else "".join(markdown.sentences(entry.title)[:1])
@@ -140,14 +171,16 @@ def rows(table: Block) -> Iterator[Entry]:
     """The rows of a table that has a column of decisions."""
     written, *body = table.rows
     header = [plain(cell).lower() for cell in written]
-    topics = [topic_of(cell) for cell in header]
+    topics = [topic_of(cell.partition(" (")[0]) for cell in header]
     titled = [n for pattern in _TITLE_COLUMNS for n, cell in enumerate(header) if re.fullmatch(pattern, cell)]
     titled += [n for n, topic in enumerate(topics) if topic == "decision"]
     number = next((n for n, cell in enumerate(header) if _ID_COLUMN.fullmatch(cell)), None)
     if (
-        not titled and body and all(re.match(_DECISION_ID, plain(row[0])) for row in body)
+        not titled and body and all(re.match(DECISION_ID, plain(row[0])) for row in body)
     ):  # the ids say what the rows are
         number, titled = 0, [n for n, topic in enumerate(topics) if n and topic not in ("date", "status")]
+    if not titled and "date" in topics and "rationale" in topics:  # a reason follows what it is the reason for
+        titled = [n for n in range(topics.index("rationale")) if not topics[n] and n != number][-1:]
     if not titled or not (number is not None or {"decision", "date", "status"} & set(topics)):
         return
     # In `Decision | Choice`, the first only names the question.
@@ -175,6 +208,11 @@ def rows(table: Block) -> Iterator[Entry]:
         )
 
 
+def _is_banner(line: str) -> bool:
+    """A quote such as `> Superseded — we dropped the script`, which an entry may have at its end."""
+    return line.startswith(">") and is_only_a_status(said := plain(line[1:300])) and is_retirement(said)
+
+
 def as_record(text: str) -> str:
     """An entry's text with its status and date first, and a heading for each other labelled field.
 
@@ -189,7 +227,9 @@ def as_record(text: str) -> str:
         found = None if number in code else _LABEL.match(line)
         topic = topic_of(label := found["bold"] or found["bare"]) if found else ""
         own_style = (bool(found["bullet"]), bool(found["bold"])) if found else None
-        if found and topic in _OF_ITSELF and found["rest"].strip() and not under_heading:
+        if number not in code and _is_banner(line):
+            top.append(current := [f"Status: {line.lstrip('> ')}"])
+        elif found and topic in _OF_ITSELF and found["rest"].strip() and not under_heading:
             top.append(current := [line.removeprefix(found["bullet"] or "")])
         elif found and (own_style == style or (topic and not (style and found["bullet"] and not style[0]))):
             style = own_style

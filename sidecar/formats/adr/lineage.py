@@ -48,6 +48,8 @@ class Adr(Value, frozen=True):
     """For an entry of a log, the files that may hold the record itself."""
     maybe_replaced_by: tuple[Link, ...] = ()
     """The records that a note at its top names, beside a word for superseding."""
+    remark: str = ""
+    """For an entry of a log, a line such as `Update: reverted in May`, whose bearing on a status is not known."""
     fields: tuple[tuple[str, str], ...] = ()
     """Its short values under labels that we don't know, any of which may be a status."""
 

@@ -111,6 +111,8 @@ def targets(text: str, *, passive: bool, partly: bool = False, in_log: bool = Fa
             continue
         gap = re.sub(r"\([^()]*\)", "", before)
         is_joined = _JOINING.fullmatch(gap)
+        if (target["id"] or "").isdigit() and not (is_joined or re.search(r"\b(of|in|from) \W*$", gap)):
+            break  # in `migration 0091`, the number is no record's
         is_over = re.search(r"[.;]\s", gap) and (found or not is_joined)
         is_over = is_over or (not found and ")" in gap)  # the claim was an aside, which has ended
         is_none = len(gap) > 100 or re.search(r"\n|(?i:\b(?:none|nothing|n/a)\b)|^\W*[—–-] ", gap)

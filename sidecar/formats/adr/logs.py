@@ -16,13 +16,16 @@ from sidecar.formats.markdown import Block, plain
 _ABOUT_THE_LOG = re.compile(
     r"(?:(?:\w+ ){0,2}(?:templates?|legend)|(?:entry |record |log |decision |adr )?(?:format|index|process|rules|status"
     r"(?:es| key| values)?|conventions)|(?:table of )?contents|toc|\w+ index|schema|entries|purpose|overview"
-    r"|introduction"
-    r"|about\b.*|usage"
+    r"|introduction|context|background"
+    r"|about\b.*|usage|example(?: entry| decision)?"
     r"|summary|notes?|how to \w+.*|how this \w+.*|when to \w+.*|adding .*(?:decision|entr|adr).*|maintenance"
     r"|(?:change ?|revision |document )(?:log|history)|references|related\b.*|see also|links|next steps|glossary"
     r"|roadmap"
     r"|open (?:questions|items|issues)|end of .*)(?: \(.*\))?"
 )
+_CHOOSING = re.compile(r"(?i)\b(chose|chosen|decided|opted|instead of|rather than)\b")
+_OWN_FIELDS = (*entries.TELLING_FIELDS, "date", "options", "consequences")
+_GROUP = r"(?i)decision(s| records)\b|^\W*rejected\W*$"
 
 
 class _Mark(IntEnum):
@@ -76,7 +79,8 @@ class Log:
         if 2 * len(bare) <= len(self.entries) or any(entry.says_decision for entry in self.entries):
             return False
         has_chapters = any(entry.is_in_chapter and not entry.handle for entry in bare)
-        has_plain_topics = self.has_topics and not any(entry.handle for entry in bare)
+        argues = 2 * sum(bool(_CHOOSING.search(entry.text)) for entry in bare) > len(bare)
+        has_plain_topics = self.has_topics and not argues and not any(entry.handle for entry in bare)
         return has_chapters or has_plain_topics or bool(self.title and not names.is_title_of_a_log(self.title))
 
 
@@ -88,7 +92,7 @@ def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
     is_titled = len(titles) == 1 or bool(titles and names.is_title_of_a_log(plain(titles[0].heading.text)))
     if titles and len(root.children) == 1:
         root = replace(titles[0], head=Entry(0), blocks=root.blocks + titles[0].blocks)
-    found = list(_entries(root, Entry(0), lines))
+    found = _without_strays(list(_entries(root, Entry(0), lines)))
     headed = [entry for entry in found if entry.form == "heading" and entry.is_marked]
     numbers = {"", *(entry.handle for entry in headed)}
     # Beside headed entries, a table or a list is their index, apart from any ids that only it has.
@@ -110,6 +114,17 @@ def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
     passed = sorted([*plain_headings, *_items_left_out(found, chosen)], key=lambda entry: entry.line)
     title = plain(titles[0].heading.text) if is_titled else ""
     return Log(chosen if _runs_forward(chosen) else chosen[::-1], passed, root.has_fields, title, blank + announced)
+
+
+def _without_strays(found: list[Entry]) -> list[Entry]:
+    """Where entries have ids or dates, one label doesn't make an entry of a heading that ranks above them all."""
+    headed = [entry for entry in found if entry.form == "heading" and entry.is_marked]
+    labelled = [entry.level for entry in headed if entry.handle or entry.date]
+    if len(labelled) < 3 * (len(headed) - len(labelled)):
+        return found
+    top = min(labelled, default=0)
+    strays = {one.line for one in headed if one.level < top and not (one.says_decision or one.status)}
+    return [replace(entry, is_marked=False) if entry.line in strays else entry for entry in found]
 
 
 def _announced(extra: list[Entry], listed: list[Entry], headed: list[Entry]) -> list[Entry]:
@@ -155,15 +170,20 @@ def _tree(blocks: list[Block], length: int) -> _Section:
             path[-1].blocks += [] if field_level else [block]
             path[-1].has_fields |= not field_level and block.level < 2 and entries.has_fields(block.text)
             continue
-        head = entries.head(block.text, block.start)
+        head = replace(entries.head(block.text, block.start), level=block.level)
         if field_level and block.level > field_level and not head.says_decision:
             continue
-        while path[-1].heading.level >= block.level:
+        topic = "" if head.says_decision else entries.field_of(block.text)
+        # Some write an entry's fields at the level of its own heading.
+        is_flat = topic in _OWN_FIELDS and path[-1].head.says_decision and not head.handle
+        while path[-1].heading.level >= block.level + is_flat or any(head.follows(above.head) for above in path):
             path.pop().end = block.start
-        topic = topic_of(block.text) if len(plain(block.text).split()) < 4 and not head.says_decision else ""
-        is_group = path[-1].mark == _Mark.NONE and bool(re.search(r"(?i)decisions\b|^\W*rejected\W*$", block.text))
-        if _is_rejected(block.text) and path[-1].mark == _Mark.NONE:  # beside entries, it is of none of them
-            is_group = is_group or _follows_entries(path)
+        above = path[-1].head.title
+        is_at_top = not path[-1].mark and names.is_title_of_a_log(above) and not re.search(r"(?i)record\b", above)
+        is_group = not path[-1].mark and bool(re.search(_GROUP, block.text))
+        is_group = is_group or (is_at_top and topic in ("context", "consequences", "rules"))
+        if _is_rejected(block.text) and not path[-1].mark:  # beside entries, it is of none of them
+            is_group = is_group or is_at_top or _follows_entries(path)
         field_level = block.level if topic and block.level > 1 and not (is_group or head.date) else 0
         if field_level:
             path[-1].has_fields |= topic in entries.TELLING_FIELDS
@@ -197,13 +217,17 @@ def _entries(group: _Section, inherited: Entry, lines: list[str]) -> Iterator[En
             if not re.search("(?i)templ|example|how to", head.title) or len(below) > 1:
                 yield from _entries(replace(section, blocks=[], children=below), inherited, lines)
         elif _is_group(section, lines):
-            stated = head.title if status.is_only_a_status(head.title) or _is_rejected(head.title) else inherited.status
+            stated = head.title if _is_rejected(head.title) else status.of_a_group(head.title) or inherited.status
             is_chapter = inherited.is_in_chapter or not (section.heading.level == 1 or _holds_decisions(head.title))
             above = Entry(0, date=head.date or inherited.date, status=stated, is_in_chapter=is_chapter)
             yield from _entries(section, above, lines)
-        elif (text := "\n".join(lines[section.heading.end : section.end])).strip(" \n-") or head.says_decision:
+        elif (text := "\n".join(lines[section.heading.end : section.end])).strip(" \n-") or section.mark:
             is_marked = section.mark > _Mark.NONE or bool(inherited.date)
             entry = replace(head, text=text, is_marked=is_marked, has_fields=section.has_fields)
+            if section.children and not (head.title or section.blocks):  # `# Decision 4`, then `## Queues`
+                entry = replace(entry, title=section.children[0].head.title)
+                others = [one for one in section.children[1:] if one.has_fields and section.children[0].has_fields]
+                yield from _entries(replace(section, children=others), inherited, lines)
             is_a_list = entry.is_topic and not section.children and all(block.level for block in section.blocks)
             yield _under(inherited, replace(entry, items=tuple(_listed(section.blocks, lines)) if is_a_list else ()))
 
@@ -212,7 +236,7 @@ def _is_about_the_log(section: _Section) -> bool:
     title = section.head.title.lower().strip(" :")
     if section.head.date or not _ABOUT_THE_LOG.fullmatch(title):
         return False
-    if re.search("template|format$", title):
+    if re.search("template|format$|^example", title):
         return not (section.head.handle and section.has_fields)
     is_entry = section.has_fields and section.head.handle
     return not is_entry and section.marks_below() == _Mark.NONE and not (title == "entries" and section.blocks[1:])
@@ -224,6 +248,8 @@ def _is_group(section: _Section, lines: list[str]) -> bool:
         return False
     if section.heading.level == 1 and not head.handle and names.is_title_of_a_log(head.title):
         return True
+    if not head.title and sum(entry.says_decision for entry in _listed(section.blocks, lines)) > 1:
+        return True  # a day, with `Decision:` before each
     if section.has_fields and head.title.lower() != "decisions":
         return sum(child.head.says_decision for child in section.children) > 1
     if section.marks_below() > section.mark or any(entry.is_own for entry in _listed(section.blocks, lines)):
@@ -237,7 +263,7 @@ def _is_group(section: _Section, lines: list[str]) -> bool:
 
 
 def _holds_decisions(title: str) -> bool:
-    return title.lower().endswith("decisions") or status.is_only_a_status(title)
+    return title.lower().endswith("decisions") or bool(status.of_a_group(title))
 
 
 def _under(group: Entry, entry: Entry) -> Entry:
@@ -248,6 +274,8 @@ def _under(group: Entry, entry: Entry) -> Entry:
 
 def _listed(blocks: list[Block], lines: list[str]) -> Iterator[Entry]:
     header: list[str] = []
+    blocks = _with_details(blocks, lines)
+    openings = {block.start for block in blocks if _opens_an_entry(block)} or _decision_paragraphs(blocks)
     for index, block in enumerate(blocks):
         if block.kind == "table" and not block.level:
             header = lines[block.start : block.start + 2]
@@ -261,11 +289,43 @@ def _listed(blocks: list[Block], lines: list[str]) -> Iterator[Entry]:
             below = lines[block.start + block.text.count("\n") + 1 : block.end]
             if entry := entries.item(block, textwrap.dedent("\n".join(below))):
                 yield entry
-        elif _opens_an_entry(block):
-            end = next((later.start for later in blocks[index + 1 : index + 200] if _opens_an_entry(later)), None)
+        elif block.start in openings:
+            end = next((later.start for later in blocks[index + 1 : index + 200] if later.start in openings), None)
             below = lines[block.end : end or blocks[-1].end]
             if entry := entries.item(block, "\n".join(below)):
                 yield entry
+
+
+def _with_details(blocks: list[Block], lines: list[str]) -> list[Block]:
+    """Bullets right after a numbered item are its details, even if they are indented too little for Markdown.
+
+    So are the fields after `- Decision: …`.
+    """
+    found: list[Block] = []
+    owner, is_numbered = None, False
+    for block in blocks:
+        if block.kind == "item" and block.level == 1:
+            has_number = bool(re.match(r"[ >]*\d", lines[block.start]))
+            if has_number or entries.head(block.text, 0).says_decision:
+                owner, is_numbered = len(found), has_number
+            elif owner is not None and (is_numbered or entries.has_fields(block.text)):
+                found[owner] = replace(found[owner], end=block.end)
+                continue
+            else:
+                owner = None
+        elif not block.level:
+            owner = None
+        found.append(block)
+    return found
+
+
+def _decision_paragraphs(blocks: list[Block]) -> set[int]:
+    """The lines of paragraphs that each have a `Decision:` field, if no field comes before them."""
+    fields = [
+        block for block in blocks if block.kind == "paragraph" and not block.level and entries.has_fields(block.text)
+    ]
+    found = [block.start for block in fields if entries.is_all_fields(block, "")]
+    return {*found} if len(found) > 1 and found[0] == fields[0].start else set()
 
 
 def _opens_an_entry(block: Block) -> bool:
@@ -273,5 +333,6 @@ def _opens_an_entry(block: Block) -> bool:
     if block.kind != "paragraph" or block.level:
         return False
     start = markdown.plain(block.text[:200])
-    is_labelled = block.text.startswith("**") and names.labelled(start)[0]
+    is_set_off = block.text.startswith("**") or re.match(rf"(?m){entries.DECISION_ID}+($|:| [—–-] )", block.text)
+    is_labelled = is_set_off and names.labelled(start)[0]
     return bool(is_labelled or re.match(r"\[?\d{4}-\d\d-\d\d]?( [—–|-]|:)", start))

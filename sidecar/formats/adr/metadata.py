@@ -119,14 +119,15 @@ def replaced_by(stated: list[tuple[str, str]]) -> str:
 def names_a_successor(value: str) -> bool:
     """`Release 2.0` does, and so does a record that is gone. `None as of 2024` and `v2, in part` don't."""
     opening = " ".join(value.split()[:2])
-    is_named = re.match(r"(?i)(?!no\b|none|not|n/?a\b|tbd)\w.*[1-9]", opening) and not dates.find(opening)
-    return bool(is_named) and not links.is_of_a_part(value)
+    is_named = re.match(r"(?i)(?!no\b|none|not|n/?a\b|tbd)\w.*[1-9]", opening)
+    is_only_dated = dates.find(opening) and not opening[0].isdigit()  # in a log, entries go by their dates
+    return bool(is_named) and not is_only_dated and not links.is_of_a_part(value)
 
 
 def status_in_title(title: str) -> str:
     """As in `Use CSV (superseded by ADR-2)`, `[Rejected] Use CSV` or `Deferred: Use CSV`."""
     asides = [*re.findall(r"[(\[]([^][()]+)[])]", title), *re.split(r" [—–-] ", title)[1:]]
-    asides += [word for word in re.findall(r"^\W*(\w+): ", title) if status.is_out_of_force(word)]
+    asides += [word for word in re.findall(r"^\W*(\w+)(?::| [—–-]) ", title) if status.is_out_of_force(word)]
     return next((aside for aside in asides if status.is_only_a_status(aside)), "")
 
 
@@ -150,7 +151,7 @@ def claims(stated: list[tuple[str, str]], parts: list[Part], node: Node) -> Iter
     for part in parts:
         if not part.is_in_options and part.subject not in ("options", "rejected"):
             for block in part.blocks:
-                opens_with_claim = re.match(r"(?i)\W*(partial|partly|super|amend|repl)", block.text)
+                opens_with_claim = re.match(r"(?i)[\W_]*(partial|partly|super|amend|repl)", block.text)
                 is_own = id(part) in top or (opens_with_claim and (part.subject == "links" or in_log))
                 yield from links.claims(block.text, about_itself=bool(is_own), in_log=in_log)
 

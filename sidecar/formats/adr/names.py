@@ -16,7 +16,10 @@ _LOG_KINDS = r"architectur(e|al)|arch|design|tech(nical)?|key|product|project|en
 _PROMPTS = r"commands|skills|prompts|rules|instructions"
 _PROPOSALS = r"rfcs?|rfds?|proposals?|text|keps|peps|enhancements|design[-_]?docs|designs"
 _DESIGN_FOLDER = r"architecture|arch|design|designs|records|docs?"
-_SAMPLES = r"[_.]*(templates?|examples?|samples?|(.*[-_])?fixtures?|node_modules|i18n|locales?|translations)_*"
+_SAMPLES = (
+    r"[_.]*((template|example|sample)(s|[-_](project|app|repo)s?)?|(project|app|repo)[-_]templates?|(.*[-_])?fixtures?"
+    r"|node_modules|i18n|locales?|translations)_*"
+)
 _NOT_OURS = (
     r"[_.]*((.*[-_])?tests?|test[-_]?(data|cases|resources|files|projects?)|e2e|worktrees|snapshots|mocks|golden"
     r"|vendor(ed)?"
@@ -155,7 +158,7 @@ def _needed_of_a_record(path: str, named: tuple[str, ...]) -> Evidence | None:
     if says_so:
         return Evidence.EITHER
     is_likely = re.fullmatch(_DESIGN_FOLDER, folders[-1].lower()) if folders else name[:1].isdigit()
-    return Evidence.BOTH if handle and is_likely else None
+    return Evidence.BOTH if (handle and is_likely) or name.lower().startswith(("adr-", "adr_")) else None
 
 
 def is_record(path: str) -> bool:
@@ -190,7 +193,7 @@ def numbered(name: str) -> tuple[str, str]:
         handle = handles.join(prefix, int(found[4])) + found[5].replace(".", "-")
     else:
         return "", name
-    return handle, name[found.end() :].lstrip("-_.:)]—–： \t")
+    return handle, name[found.end() :].lstrip("-_.:)]—–：|· \t")
 
 
 def proposal(name: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from posixpath import dirname
+from posixpath import basename, dirname, join
 
 from msgspec.structs import replace
 
@@ -23,6 +23,8 @@ def apart(adrs: list[Adr]) -> tuple[list[Adr], list[Adr]]:
     # Whatever its name, the folder with most of the complete records is an ADR folder.
     complete = Counter(dirname(adr.node.path) for adr in files if adr.is_complete and not _in_note_folder(adr))
     homes = {dirname(adr.node.path) for adr in files if adr.in_adr_folder} | dict(complete.most_common(1)).keys()
+    numbered = Counter(dirname(adr.node.path) for adr in files if adr.is_complete and _is_numbered(adr))
+    unnumbered = Counter(dirname(adr.node.path) for adr in files if not _is_numbered(adr))
     index = Index(adrs)
     records: list[Adr] = []
     notes: list[Adr] = []
@@ -37,7 +39,9 @@ def apart(adrs: list[Adr]) -> tuple[list[Adr], list[Adr]]:
             is_note = is_linked or is_copy or any(_alike(adr, other) for other in namesakes)
         else:
             subjects = [one for one in namesakes if dirname(one.node.path) in homes and not _only_says_note(one)]
-            is_note = _is_note(adr, subjects, at_home=dirname(adr.node.path) in homes)
+            folder = dirname(adr.node.path)
+            is_odd = not _is_numbered(adr) and numbered[folder] > 2 * unnumbered[folder]
+            is_note = _is_note(adr, subjects, at_home=folder in homes) or (is_odd and _is_other_writing(adr))
         (notes if is_note else records).append(adr)
     return records, notes
 
@@ -45,6 +49,10 @@ def apart(adrs: list[Adr]) -> tuple[list[Adr], list[Adr]]:
 def _is_note(adr: Adr, subjects: list[Adr], *, at_home: bool) -> bool:
     """`subjects` are the records with its number. Numbers repeat among real records too, so it takes another sign."""
     says_note = any(map(_NOTE_WORD.fullmatch, _name(adr)))
+    if re.search(r"/(drafts?|archived?|old|backups?)$", folder := dirname(adr.node.path)):
+        copied = join(dirname(folder), basename(adr.node.path))
+        if any(other.node.path == copied and other.node.title == adr.node.title for other in subjects):
+            return True
     if at_home:
         beside = [other for other in subjects if dirname(adr.node.path).startswith(dirname(other.node.path))]
         is_lesser = not adr.is_complete and any(other.is_complete for other in beside)
@@ -55,6 +63,15 @@ def _is_note(adr: Adr, subjects: list[Adr], *, at_home: bool) -> bool:
         return not adr.is_complete and (_only_says_note(adr) or _in_note_folder(adr))
     repeats = not adr.is_complete and (not adr.node.status_text or any(_alike(adr, other) for other in subjects))
     return says_note or repeats or _in_note_folder(adr)
+
+
+def _is_numbered(adr: Adr) -> bool:
+    return any(map(str.isdigit, adr.node.id.split("-")[1:2])) or bool(names.numbered(names.stem(adr.node.path))[0])
+
+
+def _is_other_writing(adr: Adr) -> bool:
+    """Whether a file with no number, among records that have one, is a guide or a plan."""
+    return not adr.is_complete or any(map(_NOTE_WORD.fullmatch, [*_name(adr), *names.words(adr.node.title)]))
 
 
 def _alike(one: Adr, other: Adr) -> bool:

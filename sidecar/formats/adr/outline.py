@@ -56,6 +56,7 @@ _PATTERNS = {topic: re.compile(pattern) for topic, pattern in _TOPICS.items()}
 _LABELLED = re.compile(r"[^\w\[`]{0,8}(\w[\w '’/()-]{0,30}?)[*_ ]{0,3}[:：](?:[*_]{1,2}(?= |$))?(?!//)(.*)")
 _BOLD_LABEL = re.compile(r"\*\*([^*\n]{1,40})\*\*(.*)", re.DOTALL)
 _BOLD_WORD = re.compile(r"(?i)\*\*(status|date)\*\*[ —–-]+(.*)")
+_BARE_LABELS = ("status", "status:", "**status**", "context", "decision", "reason", "rationale", "consequences")
 LABEL_LEVEL = 7
 
 
@@ -125,6 +126,8 @@ def with_opening_as_decision(outline: list[Part]) -> list[Part]:
 def _as_heading(block: Block) -> tuple[Block | None, Block | None]:
     """`**Decision:** Use X` is a heading and a paragraph."""
     if block.kind == "paragraph" and not block.level:
+        if block.text.lower() in _BARE_LABELS:  # text that has lost its markup
+            return Block("heading", block.start, block.start, block.text, LABEL_LEVEL), None
         found = _BOLD_LABEL.match(block.text) or re.fullmatch(r"([^\n:]{1,40}:)()", block.text)
         if found and topic_of(found[1]) not in ("", "date", "status"):
             rest = re.sub(r"^[:：.]?\s*", "", found[2])
@@ -153,9 +156,8 @@ def labelled(block: Block) -> list[tuple[str, str]]:
             pair for table in markdown.blocks(f"{first}\n|-|\n{rest}")[:1] if table.rows for pair in labelled(table)
         ]
     pairs: list[tuple[str, list[str]]] = []
-    for line in re.split(
-        r"\n|<br ?/?>| [|·•/] (?=\*\*|\w+:)| (?=\*\*\w+(?::\*\*|\*\*:))", without_comments(block.text)
-    ):
+    text = re.sub(r"^Status\n", "Status: ", without_comments(block.text))
+    for line in re.split(r"\n|<br ?/?>| [|·•/] (?=\*\*|\w+:)| (?=\*\*\w+(?::\*\*|\*\*:))", text):
         if found := _label_and_value(line):
             pairs.append((found[1], [found[2]]))
         elif pairs:

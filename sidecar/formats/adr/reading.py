@@ -19,6 +19,7 @@ from sidecar.formats.adr import (
     names,
     options,
     outline,
+    remarks,
     status,
     substance,
     summary,
@@ -40,7 +41,7 @@ _DOUBTFUL_LOG = (
     f"If each of them is a decision, add it to adr.logs in {config.PATH}."
 )
 _ONLY_TOPICS = (
-    "Each numbered section is read as a decision, though its heading only names a topic. "
+    "Each section is read as a decision, though its heading only names a topic. "
     f"Add the file to adr.logs in {config.PATH} if that is right, or else to adr.exclude."
 )
 _DOUBTFUL_RECORD = (
@@ -80,7 +81,7 @@ def _records(path: str, text: str, data: dict[str, Any], body: str, blocks: list
     if log and not (is_guessed and log.is_doubtful):
         place = log_files.placing(path, text, body)
         told = [log_files.left_out(log, body, blocks, place), _ONLY_TOPICS * (log.has_topics and is_guessed)]
-        return Reading(tuple(_entries(path, log.entries, place)), " ".join(filter(None, told)))
+        return Reading(tuple(remarks.followed([*_entries(path, log.entries, place)])), " ".join(filter(None, told)))
     if needed == Evidence.ENTRIES and names.is_log(path):  # a lone record may have such a name too
         needed = Evidence.BOTH
     adr = _record(path, data, body, blocks, needed) if needed < Evidence.ENTRIES else None
@@ -103,7 +104,7 @@ def _entries(path: str, found: list[Entry], place: Callable[[int, str], int]) ->
         body = entries.as_record(entry.text)
         parts = outline.parts(markdown.blocks(body))
         decided = summary.opening(summary.about(outline.with_opening_as_decision(parts), "decision"))
-        title = entry.title or "".join(markdown.sentences(decided)[:1]).rstrip(".")
+        title = entry.title or "".join(markdown.sentences(decided)[:1]).rstrip(".") or entry.handle.upper()
         if not title:
             continue
         day, words = entry.date[:10].replace("-", ""), "-".join(names.words(title))[:80]
@@ -120,7 +121,7 @@ def _entries(path: str, found: list[Entry], place: Callable[[int, str], int]) ->
         pointers = entry.opening if entry.form == "heading" and entry.has_fields else f"{entry.opening} {body[:300]}"
         files = (link for link in links.mentions(pointers) if link.file)
         own = [Link(one.file, "") for one in files if one.file in entry.opening or one.handle == handle]
-        yield replace(adr, in_adr_folder=False, summarises=tuple(own))
+        yield replace(adr, in_adr_folder=False, summarises=tuple(own), remark=remarks.find(parts))
 
 
 def _record(path: str, data: dict[str, Any], body: str, blocks: list[Block], needed: Evidence) -> Adr | None:
@@ -168,15 +169,17 @@ def _filled(node: Node, data: dict[str, Any], body: str, parts: list[Part], grou
     unsure = "" if written else metadata.status_under_another_label(data, parts)
     said = plain(written := written or unsure)
     stated = "" if unsure else "proposed" if status.is_placeholder(said) else status.status_of(said)
-    unknown = status.own_words(said) if re.search(r"[^\W\d]", said) else ""
+    unknown = status.own_words(said) if re.search(r"[^\W\d]", said) or status.is_a_sign(said) else ""
     unknown = " ".join(names.words(re.split(r"\(| by | on \d", unsure)[0])[:4]) or unknown
     replaced_by = metadata.replaced_by(pairs)
-    if stated in ("active", "") and not unsure and metadata.names_a_successor(replaced_by):
+    is_partial = status.is_partly_replaced(said)
+    if stated in ("active", "") and not (unsure or is_partial) and metadata.names_a_successor(replaced_by):
         stated, said = "superseded", f"Superseded by {replaced_by}"
     dated = [*(value for topic, value in pairs if topic == "date"), node.created_at if node.entry else "", said[:40]]
     day = next(filter(None, map(dates.find, dated)), node.created_at)
     scope = next((data[key] for key in _SCOPE_KEYS if isinstance(data.get(key), str)), "")
     claims = metadata.claims([*pairs, ("status", written)], parts, node)
+    claims = (replace(link, partly=True) if is_partial and link.passive else link for link in claims)
     told = outline.with_opening_as_decision(parts) if node.entry else parts
     node = replace(
         node,

@@ -1,6 +1,7 @@
 """What an ADR says of its own standing."""
 
 import re
+import unicodedata
 
 SUPERSEDED = r"super[sc]ee?ded|replaced|obsoleted"
 PARTLY = r"partial(?:ly)?|partly|in part|largely|mostly|partiellement|parcialmente|teilweise|частично|一部|部分|일부"
@@ -23,7 +24,7 @@ _STATUSES = {
     r"|却下|不採用|不采纳|見送り|拒绝|否决|거부|기각",
     "active": rf"{_ACCEPTED}|{_ACCEPTED_CJK}|active|implemented|shipped|decided|done|final|completed?|agreed|amended"
     r"|in effect|in force|living|locked|settled|resolved|confirmed|ratified|binding|current|applied|deployed|released"
-    r"|live"
+    r"|live|chosen|selected|mandatory"
     r"|recommended|implementable|ready for release|采用|merged|enforced|finali[sz]ed|standing|vigente|resuelt\w|aktiv"
     r"|действует|kept|implementad\w|decidid\w|entschieden|umgesetzt|完了|已完成|완료"
     r"|有效|生效|已实[施现]|確定|确定|확정",
@@ -44,6 +45,12 @@ _CLAUSE_END = re.compile(r"[;(—–]|[.,:] | - | (?:after|because|since|until|o
 _DENIED = re.compile(r"\b(?:not|never|no|non|un|nicht|não|не|needs?|requires?|nearly|almost)\b")
 _FILLS_ANY_FIELD = re.compile(r"tbd|to be|open|pend|awaiting|planned|proposal|rfc|idea|review|discussion|implemented")
 """As in `Deciders: TBD` and `Type: RFC`, which say nothing of the record's standing."""
+_STILL_OPEN = re.compile(
+    r"\W*(?:(?:open(?![ -]source)|future|pending|unresolved|outstanding|upcoming|deferred)\b"
+    r".{0,25}\b(?:decision|question)s"
+    r"|decisions \W*(?:still |yet |not yet )?(?:to (?:make|be \w+|take)|pending|needed|required|deferred|open)\b"
+    r"|decisions not yet)"
+)
 _NO_STATEMENT = re.compile(r"\[x]|\d[\d./-]*|\b(?:status|current|currently|update[d]?|as of)\b(?=[^a-z]*[a-z])")
 
 
@@ -76,10 +83,31 @@ def is_only_a_status(text: str) -> bool:
     return bool(found and re.match(r"\W*$| decisions\W*$| by | ?[.:;,(—–]| - | (on |in )?\d{4}", text[found.end() :]))
 
 
+def of_a_group(heading: str) -> str:
+    """The status that a heading such as `Superseded` or `Decisions still to make` gives to the entries under it."""
+    if is_only_a_status(heading):
+        return heading
+    return "Undecided" if _STILL_OPEN.match(heading[:200].lower()) else ""
+
+
 def is_out_of_force(text: str) -> bool:
     """A value that is no more than a word for a record out of force."""
     word = _CLAUSE_END.split(re.split(r" by | (?:on )?\d", text[:200].lower())[0])[0].strip()
     return is_only_a_status(word) and status_of(word) != "active" and not _FILLS_ANY_FIELD.search(word)
+
+
+def is_partly_replaced(text: str) -> bool:
+    return bool(re.match(rf"(?i)\W*(?:(?:{PARTLY})[ -](?:{SUPERSEDED})|(?:{SUPERSEDED})[ (]*(?:{PARTLY}))\W*$", text))
+
+
+def is_retirement(text: str) -> bool:
+    """It starts with a word that is said of a decision itself. `Replaced` and `Dropped` are said of its subject too."""
+    return bool(re.match(r"(?i)\W*(?:super[sc]ee?ded|reversed|reverted|revoked|obsolete|withdrawn)\b", text))
+
+
+def is_a_sign(text: str) -> bool:
+    """A picture such as a cross or a traffic light, other than one that plainly means yes."""
+    return any(unicodedata.category(sign) == "So" and sign not in "✅✔✓☑🟢👍" for sign in text[:20])
 
 
 def is_verdict(text: str) -> bool:

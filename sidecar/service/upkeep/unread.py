@@ -9,6 +9,7 @@ from sidecar.disk.repo_text import text_at
 from sidecar.formats import config
 from sidecar.formats.adr import names
 from sidecar.model.errors import DecideError
+from sidecar.model.records import Node
 from sidecar.model.results import Problem
 from sidecar.model.wording import counted
 from sidecar.workspace.snapshot import Snapshot
@@ -40,10 +41,17 @@ def strays(snapshot: Snapshot) -> list[str]:
     found = []
     for path in islice((path for path in checkout.files() if path not in known and _may_stray(path)), _MOST_OPENED):
         with suppress(DecideError, OSError):
-            if _SIGN.search(text := text_at(root, path)) and parse(path, text, names.Evidence.BOTH).adrs:
+            adrs = parse(path, text, names.Evidence.BOTH).adrs if _SIGN.search(text := text_at(root, path)) else ()
+            if any(adr.node.entry or _is_argued(adr.node) for adr in adrs):
                 found.append(Problem(path, ""))
     advice = "It reads like a decision record, but nothing in its path says so. To read it, add its folder to "
     return [f"{_places(found)}: {advice}adr.folders, or a log to adr.logs, in {config.PATH}."] if found else []
+
+
+def _is_argued(node: Node) -> bool:
+    """Plans and reports have a status and a decision too, among many sections of other kinds."""
+    roles = [section.role for section in node.sections if section.heading]
+    return 2 * roles.count("other") <= len(roles)
 
 
 def _may_stray(path: str) -> bool:

@@ -1,0 +1,161 @@
+"""Logs and folders as people keep them: with slips of markup, drafts, and remarks in place of a status."""
+
+import pytest
+
+from sidecar.formats.adr import names
+from sidecar.formats.assembly import Assembly
+from sidecar.workspace.files.record_text import parse
+from tests.formats.test_doubtful_records import BODY, read
+
+TITLE = "# Decisions\n\n"
+TWO = "## D1: Queues\n\n**Why:** Safe.\n\n## D2: Locks\n\n**Why:** Safe.\n\n"
+DATED = "## 2024-05-01 — Use queues\n\nThey last.\n\n{}\n\n## 2024-06-01 — Use streams\n\nThey scale.\n\n{}\n"
+
+
+def folder(files):
+    found = Assembly({path: parse(path, text, names.evidence_needed(path)) for path, text in files.items()}, list)
+    return list(found.nodes.values()), [notice.path for notice in found.notices]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. Use queues\n  - They last\n  - They scale\n2. Use locks\n- They hold\n",
+        "## 1. Use queues\n\n## 2. Use locks\n\nThey hold.\n",
+        "## DR-1: Use queues\n\nThey last.\n\n### DR-2: Use locks\n\nThey hold.\n",
+        "# Decision 1\n\n## Use queues\n\nThey last.\n\n# Decision 2\n\n## Use locks\n\nThey hold.\n",
+        "# Decision 1\n\n## Use queues\n\nStatus: Accepted\n\n## Use locks\n\nStatus: Accepted\n",
+        "ADR-1\n\nDecision:\n\nUse queues.\n\nADR-2: Use locks\n\nThey hold.\n",
+        "|Date (UTC)|Area|Gist|Reason|\n|-|-|-|-|\n|2024-05-01|a|Use queues|b|\n|2024-05-02|c|Use locks|d|",
+        "## 2024-05-01\n\n**Decision:** Use queues.\n**Why:** Safe.\n\n**Decision:** Use locks.\n**Why:** Safe.\n",
+        "## 2024-05-01\n\n- Decision: Use queues.\n- Reason: Safe.\n- Decision: Use locks.\n- Reason: Safe.\n",
+        "Date: 2024-05-01\nDecision: Use queues.\n\n---\n\nDate: 2024-05-02\nDecision: Use locks.\n",
+        "## Context\n\nA shop.\n\n## Decisions\n\n### Use queues\n\nWhy: Safe.\n\n### Use locks\n\nWhy: Safe.\n",
+        "## Use queues\n\nWhy: Safe.\n\n## Trade-offs made\n\n### Use locks\n\nWhy: Safe.\n",
+        "## Use queues\nWhy: They last.\n---\n## Use locks\nWhy: They hold.\n---\n",
+        "## Example\n\n### 2020-01-01: Use X\n\nYes.\n\n## 2024-05-01: Use queues\n\n## 2024-05-02: Use locks\n",
+        "## ADR-000: Example decision\n\nStatus: Superseded\n\n## ADR-1: Use queues\n\n## ADR-2: Use locks\n",
+        "## D1: Use queues\n\n## D2: Use locks\n\n<!--\n**Decision:**\n**Why:**\n-->\n",
+    ],
+)
+def test_a_log_gives_each_of_its_entries_and_no_more(text):
+    nodes, told = read(TITLE + text)
+    assert [(node.title, node.status) for node in nodes] == [("Use queues", "active"), ("Use locks", "active")]
+    assert not told
+
+
+@pytest.mark.parametrize("title", ["Background jobs", "Database choice", "Context API"])
+def test_a_subject_that_starts_or_ends_as_a_field_does_is_an_entry(title):
+    nodes, _ = read(f"{TITLE}## 1. Use queues\n\nThey last.\n\n## 2. {title}\n\nThe usual.\n")
+    assert [node.title for node in nodes] == ["Use queues", title]
+
+
+def test_topics_count_where_their_text_tells_of_a_choice():
+    nodes, told = read(f"{TITLE}## Storage\n\nWe chose files.\n\n## Login\n\nTokens rather than cookies.\n")
+    assert [node.title for node in nodes] == ["Storage", "Login"]
+    assert "adr.exclude" in told
+
+
+def test_a_heading_above_the_entries_is_not_one_of_them():
+    entries = "".join(f"### 2024-05-0{n}: Choice {n}\n\nYes.\n\n" for n in (1, 2, 3))
+    nodes, told = read(f"{TITLE}## Decisions\n\n{entries}## Later\n\n- **Theme choice:** Look again in May.\n")
+    assert len(nodes) == 3
+    assert "Later" in told
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("## D3: Cron\n\n**Why:** Simple.\n\n> ⚠️ Superseded — we dropped the script.\n", "superseded"),
+        ("## D3: SUPERSEDED — Cron\n\nSimple.\n", "superseded"),
+        ("## D3: Cron\n\nSimple.\n\n_Superseded by D1._\n", "superseded"),
+        ("## D3: Cron\n\n## Status\n\nDeprecated\n\n## Decision\n\nUse it.\n", "deprecated"),
+        ("## D3: Cron\n\nStatus\n\nDeprecated\n", "deprecated"),
+        ("## D3: Cron\n\nStatus\nDeprecated\n", "deprecated"),
+        ("## D3: Cron\n\nStatus: Chosen\n", "active"),
+        ("## D3: Cron\n\nStatus: ✅\n", "active"),
+        ("## D3: Cron\n\nStatus: ❌\n", "unknown"),
+        ("## Future decisions to make\n\n### 3. Cron\n\nShould we?\n", "proposed"),
+        ("## Open source decisions\n\n### 3. Cron\n\nWe use it.\n", "active"),
+    ],
+)
+def test_an_entrys_status_is_seen_wherever_it_is_put(text, status):
+    assert [node.status for node in read(TITLE + TWO + text)[0]] == ["active", "active", status]
+
+
+def test_a_log_may_open_with_what_was_rejected():
+    nodes, _ = read(f"{TITLE}## Rejected approaches\n\n### 1. Cron\n\nIt drifts.\n\n{TWO}")
+    assert [node.status for node in nodes] == ["rejected", "active", "active"]
+
+
+def test_a_partial_status_limits_the_field_that_names_the_successor():
+    *_, old = read(f"{TITLE}{TWO}## D3: Cron (partially superseded)\n\n**Superseded by:** D2\n")[0]
+    assert (old.status, old.partly_superseded_by) == ("active", ("d-002",))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [("**Superseded by:** Use streams", ""), ("", 'Supersedes "Use queues" above.'), ("", "Supersedes: Use queues")],
+)
+def test_an_entry_may_be_named_by_its_whole_title(said):
+    (old, new), told = read(TITLE + DATED.format(*said))
+    assert (new.supersedes, told) == ((old.key,), "")
+
+
+@pytest.mark.parametrize(
+    ("said", "is_told"),
+    [
+        (("**Update:** reverted in July.", ""), True),
+        (("", "Supersedes the 2024-05-01 entry."), True),
+        (("Superseded by: none", "Supersedes: the old script"), False),
+    ],
+)
+def test_a_remark_that_may_retire_an_entry_is_reported(said, is_told):
+    nodes, told = read(TITLE + DATED.format(*said))
+    assert [(node.status, node.supersedes) for node in nodes] == [("active", ())] * 2
+    assert ("changes no status" in told) == is_told
+
+
+def test_a_successor_may_go_by_its_date():
+    assert read(TITLE + DATED.format("Superseded by: 2024-06-01 entry", ""))[0][0].status == "superseded"
+
+
+@pytest.mark.parametrize(("claim", "is_claim"), [("migration 0001", False), ("the retries of 0001", True)])
+def test_a_bare_number_after_a_noun_is_no_record(claim, is_claim):
+    files = {"adr/0001-a.md": f"# A{BODY}", "adr/0002-b.md": f"# B\n\nSupersedes: {claim}{BODY}"}
+    assert bool(folder(files)[0][1].partly_supersedes) == is_claim
+
+
+@pytest.mark.parametrize(
+    ("path", "title", "is_record"),
+    [
+        ("docs/adr/rollout.md", "Rollout plan", False),
+        ("docs/adr/drafts/0001-a.md", "A", False),
+        ("docs/adr/drafts/0004-caching.md", "Caching", True),
+        ("docs/adr/caching.md", "Caching", True),
+        ("docs/adr-caching.md", "Caching", True),
+    ],
+)
+def test_plans_and_copies_beside_the_records_are_reported_and_not_read(path, title, is_record):
+    record = "# {}\n\nStatus: Accepted" + BODY
+    files = {f"docs/adr/000{n}-a.md": record.format("A") for n in (1, 2, 3)} | {path: record.format(title)}
+    nodes, told = folder(files)
+    assert (len(nodes), told) == ((4, []) if is_record else (3, [path]))
+
+
+def test_a_page_titled_as_one_record_is_no_log():
+    points = "".join(f"### {n}. Point\n\n**Why:** Safe.\n\n" for n in (1, 2))
+    text = f"# Decision record — Mail\n\nA draft.\n\n## Context\n\nSlow.\n\n## Decisions\n\n{points}"
+    (node,), _ = read(text, "docs/decisions/mail.md")
+    assert not node.entry
+
+
+def test_a_sample_projects_log_is_left_out():
+    assert names.evidence_needed("example-project/DECISIONS.md") is None
+    assert names.evidence_needed("template-engine/DECISIONS.md") is not None
+
+
+def test_front_matter_below_the_title_gives_its_status():
+    text = f"# ADR-1 | Queues\n\n---\ntype: record\nstatus: deprecated\n---{BODY}"
+    (node,), _ = read(text, "docs/adr/0001-queues.md")
+    assert (node.title, node.status) == ("Queues", "deprecated")
