@@ -22,14 +22,19 @@ _ANNOTATIONS = {"error": "error", "warning": "warning", "info": "notice"}
 
 
 def lines(findings: Iterable[Finding]) -> Iterator[str]:
-    """`path:line:column: severity ID message`, which editors and terminals turn into a link."""
+    """`path:line:column: severity ID message`, which editors and terminals turn into a link.
+
+    A run of findings with one reason gives it once.
+    """
+    last = ""
     for found in findings:
         place = click.style(one_line(found.path), bold=True) + f":{found.line}:{found.column}: "
         severity = click.style(found.severity, fg=_COLOURS[found.severity], bold=True)
         what, marker, why = found.message.partition(f" Decision {found.id}: ")
         yield f"{place if found.path else ''}{severity} {handle(found.id)} {one_line(what)}"
-        if marker:
+        if marker and marker + why != last:
             yield wrapped(one_line(marker + why), 4)
+        last = marker + why
         if found.fix is not None:
             yield faint("    Fix: " + (one_line(shorten(found.fix, 200)) or "remove it"))
 
@@ -64,7 +69,8 @@ def coverage(one: "Tally") -> str:
 def weakened(found: Iterable[Weakening]) -> Iterator[str]:
     for one in found:
         place = click.style(one_line(one.path), bold=True) + f":{one.line}: " if one.path else ""
-        yield f"{place}{click.style('weakened', fg='magenta', bold=True)} {handle(one.id)} {one_line(one.message)}"
+        what = one_line(one.message.removeprefix(f"{one.id} "))
+        yield f"{place}{click.style('weakened', fg='magenta', bold=True)} {handle(one.id)} {what}"
         yield from (wrapped(one_line(text), 4) for text in weakening_text.details(one))
 
 

@@ -131,8 +131,10 @@ class Assembly:
 
     def _add_overlay(self, path: str, overlay: Overlay, files: Mapping[str, Parsed]) -> None:
         adr = self.adrs.get(overlay.adr)
-        if not adr and overlay.adr not in files:  # its folder may have been moved
-            namesakes = [node for node in self.adrs.values() if basename(node.address) == basename(overlay.adr)]
+        if not adr and overlay.adr not in files:  # it may have been moved or renamed
+            adrs, text = self.adrs.values(), overlay.values.checked_against
+            namesakes = [node for node in adrs if basename(node.address) == basename(overlay.adr)]
+            namesakes = namesakes or [node for node in adrs if text and node.text_digest == text]
             adr = namesakes[0] if len(namesakes) == 1 else None
         if not adr:
             self.problems.append(

@@ -4,6 +4,8 @@ import re
 
 from sidecar.formats.errors import LineError
 
+UNMERGED = "It has merge conflict markers. Run `decide sync`, or resolve them by hand."
+FOR_A_PERSON = "It has merge conflict markers, between edits that only a person can combine. Resolve them by hand."
 _MARKER = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: .*)?")
 
 
@@ -17,7 +19,7 @@ def first_line(text: str) -> int:
 
 def refuse(text: str) -> None:
     if line := first_line(text):
-        raise LineError("It has merge conflict markers. Run `decide sync`, or resolve them by hand.", line)
+        raise LineError(UNMERGED, line)
 
 
 def sides(text: str) -> tuple[str, str]:

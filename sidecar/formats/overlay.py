@@ -55,6 +55,31 @@ def write(adr: Node, wanted: Node, existing: str = "") -> str:
     return front_matter.rewrite(existing, front_matter.load(existing), {"adr": adr.address} | data, fields.field_name)
 
 
+def merged(base: str, ours: str, theirs: str) -> str:
+    """Two edits of an overlay as one. With no times to say which is later, two changes of one value are refused."""
+    start, one, other = (fields.known(front_matter.load(text), KEYS) for text in (base, ours, theirs))
+    text = front_matter.rewrite(ours, one, _both(start, one, other), fields.field_name)
+    read(text)
+    return text
+
+
+def _both(start: Any, one: Any, other: Any) -> Any:
+    """None stands for a key that is absent."""
+    if one == start or other in (start, one):
+        return other if one == start else one
+    if all(isinstance(side, dict | None) for side in (start, one, other)):
+        start, one, other = start or {}, one or {}, other or {}
+        values = {key: _both(start.get(key), one.get(key), other.get(key)) for key in one | other}
+        return {key: value for key, value in values.items() if value is not None} or None
+    if all(isinstance(side, list | None) for side in (start, one, other)):
+        start, one, other = start or [], one or [], other or []
+        mine, yours = ([x for x in a if x not in start and x not in b] for a, b in ((one, other), (other, one)))
+        is_one_item_edited_twice = mine and yours and any(x not in one and x not in other for x in start)
+        if not is_one_item_edited_twice:
+            return [x for x in one if x in other or x not in start] + yours or None
+    raise RefusedError(conflicts.FOR_A_PERSON)
+
+
 def _beyond(one: Node, other: Node) -> dict[str, Any]:
     lists: dict[str, Any] = {n: tuple(x for x in getattr(one, n) if x not in getattr(other, n)) for n in _ADDED}
     return fields.to_data(replace(one, **lists), _ADDED)

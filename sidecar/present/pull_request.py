@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sidecar.model.inline import escape
-from sidecar.model.records import Node
+from sidecar.model.records import Check, Node
 from sidecar.model.results import Finding
 from sidecar.model.weakening import Weakening
 from sidecar.model.wording import counted, line
@@ -21,9 +21,10 @@ def markdown(page: Page) -> Iterator[str]:
     by_decision: dict[str, list[Finding]] = {}
     for finding in page.findings:
         by_decision.setdefault(finding.id, []).append(finding)
-    yield from _section("New violations", [_violations(some) for some in by_decision.values()])
+    yield from _section("New violations", [_violations(some, page.sources) for some in by_decision.values()])
     yield from _section("Weakened", list(map(weakened, page.weakened)))
     yield from _section("Decisions added", list(map(_added, page.added)))
+    yield from _section("Checks added or changed", [_new_checks(*pair) for pair in page.new_checks])
     yield from _section("Decisions to check by eye", [_unchecked(*pair) for pair in page.unchecked])
     yield from _section("Not checked", [f"- {_text(notice)}" for notice in page.notices])
 
@@ -59,9 +60,11 @@ def _more(count: int) -> str:
     return f" and {count:,} more" if count > 0 else ""
 
 
-def _violations(some: list[Finding]) -> str:
+def _violations(some: list[Finding], sources: dict[str, str]) -> str:
     marker = f" Decision {some[0].id}: "
-    lines = [_named(some[0].id, some[0].message.partition(marker)[2] or "This can't be used as it stands.")]
+    grounds = some[0].message.partition(marker)[2] or "This can't be used as it stands."
+    source = f" ({_code(path)})" if (path := sources.get(some[0].id)) else ""
+    lines = [f"- {_code(some[0].id, 80)} {_text(grounds, 700)}{source}"]
     lines += [
         f"  - {_code(f'{one.path}:{one.line}')} {_text(one.message.partition(marker)[0], 200)}"
         for one in some[:_MOST_PLACES]
@@ -86,6 +89,15 @@ def _added(node: Node) -> str:
     checks = [check for check in node.checks if not check.derived]
     lines = [_named(node.id, node.title) + (f" ({_text(node.caveat, 60)})" if node.caveat else "")]
     lines += [f"  - Why: {_text(node.rationale)}"] if node.rationale else []
+    return "\n".join(lines + (_checks(node, checks) or ["  - No check"]))
+
+
+def _new_checks(node: Node, checks: Sequence[Check]) -> str:
+    return "\n".join([_named(node.id, node.title), *_checks(node, checks)])
+
+
+def _checks(node: Node, checks: Sequence[Check]) -> list[str]:
+    lines = []
     for check in checks[:_MOST_PLACES]:
         files = ", ".join(check.files or node.files)
         lines.append(
@@ -93,7 +105,7 @@ def _added(node: Node) -> str:
         )
     if checks[_MOST_PLACES:]:
         lines.append(f"  -{_more(len(checks) - _MOST_PLACES)}")
-    return "\n".join(lines if checks else [*lines, "  - No check"])
+    return lines
 
 
 def _unchecked(node: Node, paths: Sequence[str]) -> str:

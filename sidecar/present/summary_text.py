@@ -17,7 +17,8 @@ def rows(found: Summary, agents: Sequence[str]) -> dict[str, str]:
     sources += [f"{found.global_decisions} global"] if found.global_decisions else []
     enforcement = f"{coverage.checked} checked, {coverage.guidance} guidance, {coverage.open} open"
     broken = f"{violations.failing} failing, {violations.baselined} in the baseline, {violations.waived} waived"
-    adrift = [f"{node.id} ({node.caveat if node.elsewhere else 'lost its file'})" for node in found.adrift]
+    elsewhere = [f"{node.id} ({node.caveat})" for node in found.adrift if node.elsewhere]
+    adrift = [f"{node.id} (lost its file)" for node in found.adrift if not node.elsewhere]
     unread = [f"{counted(found.problems, 'file')} can't be used"] if found.problems else []
     unread += [f"something in {counted(found.notices, 'file')} was left out"] if found.notices else []
     lines = {
@@ -29,6 +30,7 @@ def rows(found: Summary, agents: Sequence[str]) -> dict[str, str]:
         if coverage.checked
         else "",
         "To review": _some([node.id for node in found.waiting]),
+        "Elsewhere": _some(elsewhere, "; not enforced here until merged"),
         "Adrift": _some(adrift, "; `decide review` keeps or drops each"),
         "Overruled": ", ".join(
             f"your edit of {name} ({', '.join(fields)})" for name, fields in found.overruled.items()
@@ -55,7 +57,7 @@ def next_step(found: Summary, agents: Sequence[str]) -> str:
         "`decide enforce` has your coding agent write the checks.": (
             found.in_git and (coverage.to_do or coverage.unread)
         ),
-        "`decide review` shows what waits for you.": found.waiting or found.adrift,
+        "`decide review` shows what waits for you.": found.waiting or not all(n.elsewhere for n in found.adrift),
         "`decide add` records a first decision.": not coverage.decisions,
         "`decide sync` writes the decisions to files, for teammates and CI.": found.unshared,
         "`decide connect` lets the checks stop your coding agent.": not agents,

@@ -43,7 +43,7 @@ def summary(done: Synced) -> str:
         done.problems and f"Correct {some([problem.path for problem in done.problems])}.",
         done.unstaged and f"Not staged: {some(done.unstaged)}. Run `git add .decisions`.",
         advice if done.changes_files else "" if done.problems or done.unstaged else "In sync.",
-        f"{done.left.elsewhere:,} from other branches stay here; --all shares them." * bool(done.left.elsewhere),
+        done.left.elsewhere and f"Left out {done.left.elsewhere:,} from other branches, which --all would share.",
         f"Git will bring the files of {counted(done.left.awaited, 'other')}." * bool(done.left.awaited),
         "Git ignores files in .decisions/, so they won't reach anyone. See your .gitignore." * done.is_ignored,
     ]

@@ -29,13 +29,15 @@ def findings(violations: Iterable[Violation]) -> list[Finding]:
 def _grounds(rule: Rule) -> str:
     node = rule.node
     why = shorten(node.rationale or node.description, 300)
-    quoted = "" if rule.check.message else shorten(sentence_for(node, rule.check), 300)
+    quoted, is_background = ("", False) if rule.check.message else sentence_for(node, rule.check)
+    quoted = shorten(quoted, 300)
     is_news = quoted.rstrip(".") not in " ".join(why.replace("**", "").split())
     return _sentences(
         f"Decision {node.id}: {shorten(node.title, 200)}",
         f"It belongs to the branch {node.branch}, so here it only advises" * node.elsewhere,
-        f"It says: {quoted}" * is_news,
+        f"It says: {quoted}" * (is_news and not is_background),
         why and f"Why: {why}",
+        f"Context: {quoted}" * (is_news and is_background),
     )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sidecar.formats.config import FOLDER, GRAPH, LITTER
+from sidecar.formats.conflicts import FOR_A_PERSON, UNMERGED
 from sidecar.model.edits import differences
 from sidecar.model.errors import DecideError, RefusedError
 from sidecar.model.records import READ_FROM_FILE, Caller, Node, Value
@@ -77,12 +78,16 @@ def sync(project: Project, caller: Caller, *, every_branch: bool = False) -> Syn
         edited=list(map(overruled.label, edited)),
         received=len(seen),
         left=left,
-        problems=[*problems, *snapshot.problems],
+        problems=[*problems, *map(_left_over, snapshot.problems)],
         written=paths,
         repaired=repaired,
         overruled=lost | overruled.unreported(project),
         is_ignored=not change.files.keys().isdisjoint(ignored),
     )
+
+
+def _left_over(problem: Problem) -> Problem:
+    return replace(problem, message=FOR_A_PERSON) if problem.message == UNMERGED else problem
 
 
 def preview(project: Project, *, every_branch: bool = False, staged: bool = False) -> Synced:

@@ -6,6 +6,7 @@ from pathlib import Path
 from sidecar.disk.files import load_cached, read_text, save_cached, write_atomic
 from sidecar.disk.repo_text import text_at
 from sidecar.formats import conflicts, graph_file
+from sidecar.formats.assembly import OVERLAYS
 from sidecar.formats.config import FOLDER, GRAPH
 from sidecar.model.edits import differences
 from sidecar.model.errors import DecideError
@@ -45,6 +46,10 @@ def repaired(checkout: Checkout, stored: Stored, path: str) -> tuple[str, list[C
     with suppress(DecideError, OSError):
         if path.startswith(f"{FOLDER}/") and conflicts.first_line(text := text_at(checkout.root, path, IMPORT_BYTES)):
             base, (ours, theirs) = authorship.merge_base_text(checkout, path), conflicts.sides(text)
+            if path.startswith(f"{OVERLAYS}/"):
+                from sidecar.formats import overlay
+
+                return overlay.merged(base, ours, theirs), []
             if path != GRAPH:
                 return _repaired_decision(stored, path, base, ours, theirs)
             records, contests = merge.three_way(_by_key(base), _by_key(ours), _by_key(theirs))

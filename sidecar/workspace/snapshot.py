@@ -193,6 +193,11 @@ class Snapshot(Cache):
 
     def get(self, reference: str) -> Node:
         found = self.named(reference)
+        if reference.isdecimal() and all(node.is_adr for node in found):  # an ADR has a number of its own too
+            meant = [node for node in self.named(f"adr-{reference}") if node not in found]
+            if meant and not found:
+                raise NotFoundError(f"No record has the number {reference}. Did you mean {meant[0].id}?")
+            found = [*meant, *found]
         if len(found) == 1:
             return found[0]
         if found:

@@ -137,6 +137,15 @@ def test_replies_say_what_a_check_covers(repo):
     ]
 
 
+def test_a_finding_says_what_is_wrong_with_a_library_that_only_the_title_turns_down(repo):
+    context = "## Context\n\nWe send one mail a day. Celery would add a broker.\n\n"
+    decision = "## Decision\n\n" + "Run each job in the web process. " * 9
+    repo.write("docs/adr/0001-jobs.md", f"# 1. Threads instead of Celery\n\nStatus: Accepted\n\n{context}{decision}")
+    repo.cli("edit", "adr-001", "--forbid-import", "celery")
+    [found] = lint.check_text(repo.project().snapshot(), "a.py", "import celery")
+    assert found.message.endswith("web process. Context: Celery would add a broker.")
+
+
 def test_a_finding_quotes_the_sentence_that_it_enforces(repo):
     text = "# 1. Errors\n\nStatus: Accepted\n\n## Decision\n\n" + "We care about users. " * 30
     repo.write("docs/adr/0001-errors.md", text + "\n\n- Log once.\n- Never call `process.exit` in a library.\n")

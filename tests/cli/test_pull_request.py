@@ -24,7 +24,7 @@ def test_the_page_has_what_a_reviewer_wants_and_nothing_else(shop):
     shop.write(".decisions/c.md", decision({"kind": "import", "match": "glob"}, id="api-004", title="Use pathlib"))
     assert shop.cli(*PAGE, code=1).stdout == (
         "### New violations\n\n"
-        "- `adr-001` No pickle. Why: We store JSON.\n"
+        "- `adr-001` No pickle. Why: We store JSON. (`docs/adr/0001-no-pickle.md`)\n"
         "  - `src/app.py:2` `pickle` is not allowed.\n\n"
         "### Weakened\n\n"
         "- `api-001` Use httpx\n"
@@ -40,6 +40,33 @@ def test_the_page_has_what_a_reviewer_wants_and_nothing_else(shop):
     )
     assert "Weakened by these changes" in shop.cli("review", code=1).stdout
     assert "## Weakened" in shop.cli("changelog").stdout
+
+
+def test_the_page_lists_the_checks_that_an_older_decision_gains(shop):
+    shop.cli("edit", "adr-001", "--forbid-import", "marshal")
+    assert shop.cli(*PAGE).stdout == (
+        "### Checks added or changed\n\n- `adr-001` No pickle\n  - Check (warning): import `marshal`\n\n"
+    )
+
+
+def test_a_renamed_adr_keeps_its_checks(shop):
+    shop.cli("edit", "adr-001", "--forbid-import", "marshal")
+    shop.commit()
+    shop.git("mv", "docs/adr/0001-no-pickle.md", "docs/adr/0001-json.md")
+    assert shop.json("lint", "--diff", "HEAD", "--strict")["weakened"] == []
+    shop.cli("edit", "adr-001", "--forbid-import", "shelve")
+    shop.write("src/app.py", "import marshal\nimport shelve\n")
+    printed = shop.cli("lint", code=1).stdout
+    assert (printed.count("warning adr-001"), printed.count("Why: We store JSON.")) == (2, 1)
+
+
+def test_a_number_that_could_mean_two_adrs_is_refused(repo):
+    for number in (1, 2):
+        repo.write(f"docs/adr/000{number}-a.md", f"# {number}. A{number}\n\nStatus: Accepted\n\n## Decision\n\nYes.\n")
+    assert "Did you mean adr-001?" in repo.cli("get", "1", code=1).stderr
+    repo.cli("edit", "adr-002", "--guidance", "Taste")
+    assert "Use one of: adr-001 (A1); adr-002 (A2)" in repo.cli("deprecate", "1", code=1).stderr
+    assert repo.cli("get", "#1").stdout.startswith("adr-002")
 
 
 def test_the_page_keeps_text_as_text(shop):

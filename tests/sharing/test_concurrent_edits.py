@@ -52,6 +52,45 @@ def test_sync_says_once_that_an_edit_was_overruled(clone, way, mine_is_later):
     assert two.json("sync")["overruled"] == {}
 
 
+def share_an_adr(clone, *options):
+    one, two = clone("one"), clone("two")
+    one.write("docs/adr/0001-jobs.md", "# 1. Jobs\n\nStatus: Accepted\n\n## Decision\n\nUse threads.\n")
+    if options:
+        one.cli("edit", "adr-001", *options)
+    one.commit()
+    one.push()
+    two.pull()
+    return one, two
+
+
+def edit_at_once(one, two, mine, yours, way="--no-rebase"):
+    for machine, options in ((one, mine), (two, yours)):
+        machine.cli("edit", "adr-001", *options)
+        machine.commit()
+    one.push()
+    assert not two.pull(way)
+
+
+@pytest.mark.parametrize(("way", "first"), [("--rebase", ()), ("--no-rebase", ("--forbid-import", "celery"))])
+def test_checks_that_two_people_gave_one_adr_both_stand(clone, way, first):
+    one, two = share_an_adr(clone, *first)
+    replacing = ("--checks", "{kind: import, match: rq}")
+    edit_at_once(one, two, replacing, ("--forbid-import", "huey", "--when", "run a job"), way)
+    assert len(two.json("sync")["repaired"]) == 1
+    adr = node(two, "adr-001")
+    assert ({check.match for check in adr.checks}, adr.when) == ({"rq", "huey"}, ("run a job",))
+
+
+@pytest.mark.parametrize("change", [("--guidance", "%s"), ("--checks", "{kind: import, match: rq, message: %s}")])
+def test_two_changes_of_one_part_of_an_overlay_are_left_to_a_person(clone, change):
+    option, value = change
+    one, two = share_an_adr(clone, option, value % "First")
+    edit_at_once(one, two, (option, value % "Mine"), (option, value % "Yours"))
+    [problem] = two.json("sync", code=1)["problems"]
+    assert problem["message"].endswith("only a person can combine. Resolve them by hand.")
+    assert "<<<<<<<" in two.text(problem["path"])
+
+
 def test_edits_of_neighbouring_lines_of_a_decision_file_both_stand(clone):
     one, two = clone("one"), clone("two")
     one.add("Use tabs", scope="UI")

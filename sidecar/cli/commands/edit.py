@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from sidecar.cli import cards
 from sidecar.cli.options import (
@@ -69,7 +70,10 @@ def command(id: str, append: bool, reference: str, as_json: bool, **options: Any
             note("Nothing changed.")
             return
     node = decisions.update(project, CALLER, id, DecisionFields.parse(given), extending=extending)
-    cards.confirm_write("Updated", receipts.written(project, node), as_json)
+    receipt = receipts.written(project, node)
+    if not as_json and given.keys().isdisjoint({"checks", "files", "decision", "constraints", "rationale"}):
+        receipt = replace(receipt, checks=())  # what they find is as it was
+    cards.confirm_write("Updated", receipt, as_json)
 
 
 def _ask(node: Node) -> dict[str, Any]:

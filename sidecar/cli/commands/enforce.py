@@ -29,7 +29,9 @@ def command(ids: tuple[str, ...], name: str | None, model: str, only_print: bool
     if not agent:
         click.echo(plain(prompt))
         if not only_print:
-            note("No agent to start was found. Run `decide connect`, and give your agent the prompt above.")
+            note("No agent to start was found: it needs Claude Code, Codex, Copilot CLI or Gemini CLI on PATH.")
+            note("With another agent, run `decide connect NAME`, and give it the prompt above.")
+            note("With none, write a check yourself: `decide edit ID --forbid-import MODULE`, or `--checks`.")
     elif not job.is_needed:
         click.echo("Nothing is open. `decide enforce ID` does a decision again.")
     else:

@@ -1,9 +1,10 @@
 """What a reviewer of a change should know first."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from sidecar.model.records import Node, Value
+from sidecar.formats.assembly import OVERLAYS
+from sidecar.model.records import Check, Node, Value
 from sidecar.model.results import Finding
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import anchors, lint, surfaces, tallies, weakening
@@ -17,10 +18,14 @@ class Page(Value, frozen=True):
     findings: Sequence[Finding]
     weakened: Sequence[Weakening]
     added: Sequence[Node]
+    new_checks: Sequence[tuple[Node, Sequence[Check]]]
+    """Older decisions, each with the checks that the change gives it."""
     unchecked: Sequence[tuple[Node, Sequence[str]]]
     """Decisions that no check enforces, each with the changed files that it governs."""
     notices: Sequence[str]
     """What couldn't be checked."""
+    sources: dict[str, str]
+    """By id, the file of each decision that is broken."""
 
 
 def page(project: Project, revision: str = "", *, staged: bool = False) -> Page:
@@ -30,18 +35,36 @@ def page(project: Project, revision: str = "", *, staged: bool = False) -> Page:
     assert project.files
     touched = {*paths}
     added = [node for node in snapshot.filed.values() if node.is_decision and node.path in touched]
-    if added:
+    weakened, new_checks = weakening.in_diff(snapshot, diff), []
+    if added or any(path.startswith(f"{OVERLAYS}/") for path in paths):
         earlier = project.files.at_commit(diff.base).nodes
         titles = {node.title for key, node in earlier.items() if key not in snapshot.filed}  # a moved ADR has a new key
         added = [node for node in added if node.key not in earlier and node.title not in titles]
+        new_checks = _new_checks(snapshot, earlier, {one.id for one in weakened})
+    broken = {one.id for one in report.findings}
     standing = tallies.idle_checks(rules, tree) if rules.nodes else report.notices  # true of every change
     return Page(
         [one for one in report.findings if one.blocks],
-        weakening.in_diff(snapshot, diff),
+        weakened,
         added,
+        new_checks,
         _unchecked(snapshot, paths, {node.key for node in added}),
         [notice for notice in report.notices if notice not in standing],
+        {node.id: node.path for node in snapshot.filed.values() if node.id in broken},
     )
+
+
+def _new_checks(
+    snapshot: Snapshot, earlier: Mapping[str, Node], weakened: set[str]
+) -> list[tuple[Node, Sequence[Check]]]:
+    """An edited check counts as new, unless the page already shows its decision as weakened."""
+    found: list[tuple[Node, Sequence[Check]]] = []
+    for node in snapshot.filed.values():
+        if old := earlier.get(node.key):
+            shown = {(check.kind, check.summary) for check in old.checks if node.id in weakened}
+            new = [c for c in node.checks if not (c.derived or c in old.checks or (c.kind, c.summary) in shown)]
+            found += [(node, new)] if new else []
+    return found
 
 
 def _unchecked(snapshot: Snapshot, paths: list[str], known: set[str]) -> list[tuple[Node, Sequence[str]]]:
