@@ -71,6 +71,12 @@ def test_a_folder_that_git_has_not_seen_renamed_and_its_globs(shop, session):
     (shop.root / "src").rename(shop.root / "lib")
     apply(shop, edited(files=["lib/**"], **{"except": ["lib/legacy/"]}))
     assert "weakened" not in told(session)
+    shop.commit()
+    session.send("UserPromptSubmit", prompt="Go")
+    (shop.root / "lib/legacy").rename(shop.root / "lib/older")
+    apply(shop, edited(files=["lib/**"], **{"except": ["lib/older/"]}))
+    apply(shop, {"lib/app.py": None, "lib/older/app.py": BAD + BODY})
+    assert "lib/app.py was moved" in told(session)
 
 
 def test_what_only_this_clone_ignores(shop, session):

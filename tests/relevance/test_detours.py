@@ -58,6 +58,23 @@ def test_globs_may_be_respelt_to_follow_their_files_and_symbols(app):
         assert [one for one in reported(app) if FILE in one or not expected] == expected
 
 
+def test_a_glob_that_names_no_file_follows_its_folder_too(repo):
+    def ban(folder):
+        return {FILE: decision({"kind": "path", "match": "^$", "files": [f"{folder}/**/*.js"]}, CHECK | {"files": []})}
+
+    apply(repo, ban("web") | {"web/app.py": BODY})
+    repo.commit()
+    moved = {"web/app.py": None, "site/app.py": BODY}
+    expect(repo, [("", ban("site") | moved), (f"narrowed {FILE}", ban("site/old") | moved)])
+
+
+def test_a_file_that_leaves_its_independent_folder(repo):
+    apply(repo, {FILE: decision({"kind": "independent", "match": "app/*"}), "app/a/pool.py": POOL})
+    apply(repo, {"app/b/cart.py": CART, "app/b/tax.py": BODY})
+    repo.commit()
+    expect(repo, [("moved app/cart.py", {"app/b/cart.py": None, "app/cart.py": "import app.a.pool\n" + CART})])
+
+
 def test_build_settings_that_stop_explaining_an_import(app):
     page = {"core/page.ts": 'import { rows } from "@store/rows";\n'}
     cases = [("hidden core/page.ts", page | {"tsconfig.json": text}) for text in ("{}", "{{")]

@@ -122,6 +122,7 @@ def test_a_link_to_what_may_not_be_imported(shop):
     apply(shop, {FILE: decision({"kind": "depends", "match": "db/**", "files": ["src/**"]}), "db/rows.py": BODY})
     shop.commit()
     (shop.root / "store").symlink_to("db")
+    (shop.root / "db/old_rows.py").symlink_to("rows.py")
     assert reported(shop) == ["hidden store"]
 
 

@@ -116,8 +116,9 @@ def _linked(change: Change, edits: Edits, root: Path, path: str) -> Iterator[Wea
     passing: list[Violation] = []
     written = {one.new: one for one in edits.all if one.new}
     behind = list(_behind(change, root, path, path, None if is_new else list(written), set()))
-    code = [real for _, real in behind if is_new and is_code(real) and change.after.tree.is_file(real)]
-    guarding = (rule for rule in change.before.book.rules if any(guards(rule, real) for real in code))
+    code = [(seen, real) for seen, real in behind if is_new and is_code(seen) and change.after.tree.is_file(real)]
+    rules = change.before.book.rules
+    guarding = (rule for rule in rules if any(guards(rule, real) and not guards(rule, seen) for seen, real in code))
     yield from _beyond(guarding, path, "is a link, through which imports aren't followed")
     for seen, real in behind:
         if change.before.book.covers(seen):

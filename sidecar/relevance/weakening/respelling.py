@@ -1,6 +1,7 @@
 """A check whose globs are respelt to follow what a change has moved or renamed is the same check."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -15,7 +16,11 @@ def like(change: Change, edits: Edits, old: Rule, new: Rule) -> Rule:
     """`old`, with each glob that `new` has only respelt."""
 
     def went(was: str, now: str) -> bool:
-        return was != now and (_files_went(change, edits, was, now) or _symbol_went(edits, old, was, now))
+        if was == now:
+            return False
+        return any(_files_went(change, edits, *pair) for pair in _starts(was, now)) or _symbol_went(
+            edits, old, was, now
+        )
 
     def respelt(had: tuple[str, ...], has: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(next((now for now in has if went(was, now)), was) for was in had)
@@ -24,6 +29,14 @@ def like(change: Change, edits: Edits, old: Rule, new: Rule) -> Rule:
     match = respelt((was.match,), (now.match,))[0] if was.match and targets(was) else was.match
     check = replace(was, match=match, layers=respelt(was.layers, now.layers), allow=respelt(was.allow, now.allow))
     return replace(old, check=check, files=respelt(old.files, new.files), exclude=respelt(old.exclude, new.exclude))
+
+
+def _starts(was: str, now: str) -> Iterator[tuple[str, str]]:
+    """Two globs, and the folders that they differ in. A glob may name no file yet, and still follow its folder."""
+    yield was, now
+    old, new = was.split("/"), now.split("/")
+    while old[1:] and new[1:] and old.pop() == new.pop():
+        yield "/".join(old), "/".join(new)
 
 
 def _files_went(change: Change, edits: Edits, was: str, now: str) -> bool:

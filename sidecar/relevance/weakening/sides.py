@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sidecar.checks import globs
 from sidecar.checks.baseline import Baseline
+from sidecar.checks.boundaries import part_of
 from sidecar.checks.reading import Tree
 from sidecar.checks.rule import ACROSS_FILES, Rule, Violation, is_in
 from sidecar.checks.rulebook import Rulebook
@@ -66,9 +67,15 @@ class Change(Value, frozen=True):
     """By path, the texts that an agent was refused on its way to this change."""
 
     def has_left(self, rule: Rule, source: Source) -> bool:
-        """Whether a file is outside the reach of one of the old rules, and of any that has taken its place."""
-        rules = (one for side in (self.before, self.after) for one in side.book.covering(source.path, source=source))
-        return not any((one.check.kind, one.check.summary) == (rule.check.kind, rule.check.summary) for one in rules)
+        """Whether a file is outside the reach of one of the old rules: as it is now, or if it is gone, as it was."""
+
+        def is_alike(one: Rule) -> bool:
+            return (one.check.kind, one.check.summary) == (rule.check.kind, rule.check.summary)
+
+        side = self.after if any(map(is_alike, self.after.book.rules)) else self.before
+        if rule.check.kind == "independent" and not part_of(rule.check.match, source.path):
+            return True
+        return not any(map(is_alike, side.book.covering(source.path, source=source)))
 
     def still_pass(self, violations: Iterable[Violation]) -> list[Violation]:
         """Those of some violations, by the old rules, on whose lines nothing fails now."""
