@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from sidecar.checks.languages import may_hide_language
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import Rule
+from sidecar.checks.rule import BOUNDARY_KINDS, Rule
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source
 
@@ -16,7 +16,7 @@ _RETIRING = 200
 def _scope(rule: Rule) -> Hashable:
     """Rules that agree on this cover the same files."""
     check = rule.check
-    own = check if check.kind in ("depends", "layers", "independent") else bool(check.files)
+    own = check if check.kind in BOUNDARY_KINDS else bool(check.files)
     return check.kind, check.language, rule.files, rule.exclude, rule.folder, own
 
 

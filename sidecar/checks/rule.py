@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 from sidecar.checks import globs
 from sidecar.model.records import Check, Node, Value
 
-IMPORT_KINDS = ("import", "depends", "layers", "independent")
+BOUNDARY_KINDS = ("depends", "layers", "independent")
+IMPORT_KINDS = ("import", *BOUNDARY_KINDS)
 ACROSS_FILES = ("companion", "cochange")
 """These judge a whole change, never one edit."""
 WHOLE_FILE = ("require", "frozen", "path", *ACROSS_FILES)

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from sidecar.checks.languages import language_of
-from sidecar.checks.source import Source, source_of, span
+from sidecar.checks.source import Source, span
 from sidecar.model import handles
 from sidecar.model.records import Node, Value
 
@@ -60,10 +60,6 @@ class WaiverIndex:
         )
         found = (self._waivers[key] for key in keys if key in self._waivers)
         return max(found, key=lambda waiver: bool(waiver.reason), default=None)
-
-
-def waivers(path: str, text: str) -> list[Waiver]:
-    return waivers_in(source_of(path, text))
 
 
 def is_marked(text: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from sidecar.checks import coverage
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import Rule, Violation
+from sidecar.checks.rule import BOUNDARY_KINDS, Rule, Violation
 from sidecar.model.records import Check, Node, Value
 from sidecar.model.results import Finding
 from sidecar.model.wording import shorten
@@ -102,7 +102,7 @@ def _covered(rules: Rules, tree: Tree) -> dict[tuple[str, Check], list[str]]:
 
 
 def _unmatched(check: Check, tree: Tree) -> list[str]:
-    if check.kind not in ("depends", "layers", "independent"):
+    if check.kind not in BOUNDARY_KINDS:
         return []
     from sidecar.checks.boundaries import unmatched
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sidecar.checks.languages import is_notebook, language_of, may_hide_language
 from sidecar.checks.manifests import manifest_of
 from sidecar.checks.reading import Tree, is_binary, is_too_large
-from sidecar.checks.rule import IMPORT_KINDS, OWN_FOLDER, WHOLE_FILE
+from sidecar.checks.rule import BOUNDARY_KINDS, OWN_FOLDER, WHOLE_FILE
 from sidecar.checks.source import Source, source_of
 from sidecar.checks.waivers import MARKER, Waiver, WaiverIndex, is_marked, waivers_in
 from sidecar.model import handles
@@ -66,7 +66,7 @@ def in_text(rules: Rules, tree: Tree, path: str, text: str) -> list[Placed]:
     uses += [(rule.node, None) for kind in ("frozen", "cochange") for rule in book.covering(path, kind)]
     if tree.unchecked:  # so may these, for what they had to pass over
         uses += [
-            (rule.node, None) for rule in book.covering(path) if rule.check.rule or rule.check.kind in IMPORT_KINDS[1:]
+            (rule.node, None) for rule in book.covering(path) if rule.check.rule or rule.check.kind in BOUNDARY_KINDS
         ]
     excusing = {(one.waiver_line, one.rule.node.key) for one in fired}
     is_quoting = path.startswith(OWN_FOLDER) or path in book.decision_files

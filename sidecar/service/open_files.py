@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from sidecar.checks.reading import Tree, is_too_large
-from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, OWN_FOLDER
+from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, BOUNDARY_KINDS, OWN_FOLDER
 from sidecar.disk.files import Signature, signature
 from sidecar.model.records import Node
 from sidecar.model.results import Finding
@@ -73,7 +73,7 @@ def layout(snapshot: Snapshot) -> Layout:
     It runs git, but only where some check follows imports.
     """
     project = snapshot.project
-    if Rules(snapshot).kinds.isdisjoint(("depends", "layers", "independent")):
+    if Rules(snapshot).kinds.isdisjoint(BOUNDARY_KINDS):
         return frozenset()
     changed = uncommitted(project)
     edited = {(one.new, signature(f"{project.root}/{one.new}")) for one in changed if one.new.endswith(_SETTINGS)}

@@ -7,7 +7,7 @@ from sidecar.checks import globs, syntax
 from sidecar.checks.languages import LANGUAGES
 from sidecar.checks.source import Source
 from sidecar.checks.validate import validate
-from sidecar.checks.waivers import waiver_comment, waivers
+from sidecar.checks.waivers import waiver_comment, waivers_in
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check
 from tests.checks.support import book, expect, forbid, violations
@@ -131,7 +131,7 @@ def test_waivers():
 def test_every_language_reads_its_own_waiver(language):
     path = "a" + language.files.split()[0] if language.files[0] == "." else language.files
     comment = waiver_comment(path, "global:api-001", "it is\nold */ -->")
-    found = [(one.id, one.reason) for one in waivers(path, comment + "\n")]
+    found = [(one.id, one.reason) for one in waivers_in(Source(path, comment + "\n"))]
     assert found == ([("global:api-001", "it is old")] if language.comment[0] else [])
     assert syntax.symbols(path, comment) == syntax.imports(path, comment) == []
     assert "decide" not in Source(path, comment + "\n").code or not language.comment_kinds
