@@ -57,6 +57,10 @@ async def code_actions(server: Server, params: types.CodeActionParams) -> list[t
 def _quick_fixes(server: Server, document: Document, here: hints.OnLines, asked: bool) -> Iterator[types.CodeAction]:
     for flag in here.flags[:MOST_FINDINGS]:
         yield from _repairs(server, document, here.file, flag)
+    nodes = [node for node, _ in here.decisions()[:MOST_DECISIONS]]
+    broken = {flag.node.change_id for flag in here.flags if flag.node}
+    for node in nodes:  # all that concerns a warning comes before what concerns a hint
+        yield from _about(server, here.file, node) if node.change_id in broken else ()
     for match in here.hinted:
         if match.signal in INFERRED:
             yield from _verdicts(document, match)
@@ -66,8 +70,8 @@ def _quick_fixes(server: Server, document: Document, here: hints.OnLines, asked:
         yield _action(f"Undo dismissing {name}", "decide.server.forget", {"uri": document.uri, "id": key})
     if lost := {flag.finding.message for flag in here.flags if flag.finding.kind == "dead-anchor"}:
         yield from _new_anchors(here.file, lost)
-    for node, _ in here.decisions()[:MOST_DECISIONS]:
-        yield from _about(server, here.file, node)
+    for node in nodes:
+        yield from _about(server, here.file, node) if node.change_id not in broken else ()
 
 
 def _repairs(server: Server, document: Document, file: Result[Flag], flag: Flag) -> Iterator[types.CodeAction]:

@@ -46,6 +46,19 @@ def opened(request, exported):
     return lambda: request.getfixturevalue("address") if request.param == "served" else exported().as_uri()
 
 
+def test_a_successor_on_another_branch_has_not_yet_replaced_a_decision(repo, opened, page):
+    adr(repo, 1, "Use REST", "Yes.")
+    repo.commit()
+    repo.git("switch", "-qc", "rpc")
+    repo.cli("add", "-d", "Use RPC", "--supersedes", "adr-001")
+    repo.cli("sync")
+    repo.commit()
+    repo.git("switch", "-q", "-")
+    assert "general-001 (on rpc); not enforced here until merged" in repo.cli().stdout
+    page.goto(opened() + "#node=adr-001")
+    expect(page.locator("#detail h3").first).to_have_text("Would be replaced by")
+
+
 def test_an_adr_reads_as_on_a_code_host(repo, opened, page):
     adr(repo, 1, "Use REST", TEXT)
     adr(repo, 2, "Use RPC", "Yes.\n\n" * 90 + "## Why not?\n\nNo.", status="Proposed\n\nSupersedes ADR-1")

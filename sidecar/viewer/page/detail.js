@@ -195,7 +195,7 @@ function inTheCode({ key }, verdict) {
 
 function relation(edge, node) {
   if (edge.type === "supersedes") {
-    const happened = inForce(edge.from) || edge.to.status === "superseded";
+    const happened = (inForce(edge.from) && !edge.from.caveat) || edge.to.status === "superseded";
     if (edge.from === node) return happened ? "Replaces" : "Would replace";
     return happened ? "Replaced by" : "Would be replaced by";
   }
