@@ -21,6 +21,7 @@ def folder(files):
     "text",
     [
         "1. Use queues\n  - They last\n  - They scale\n2. Use locks\n- They hold\n",
+        "## Use queues\n\nThey last.\n\n### 2024-05-01\n\n## Use locks\n\nThey hold.\n",
         "## 1. Use queues\n\n## 2. Use locks\n\nThey hold.\n",
         "## DR-1: Use queues\n\nThey last.\n\n### DR-2: Use locks\n\nThey hold.\n",
         "# Decision 1\n\n## Use queues\n\nThey last.\n\n# Decision 2\n\n## Use locks\n\nThey hold.\n",
@@ -73,6 +74,7 @@ def test_a_heading_above_the_entries_is_not_one_of_them():
         ("## D3: Cron\n\nStatus\n\nDeprecated\n", "deprecated"),
         ("## D3: Cron\n\nStatus\nDeprecated\n", "deprecated"),
         ("## D3: Cron\n\nStatus: Chosen\n", "active"),
+        ("## D3: Cron\n\nStatus: To be discussed\n", "proposed"),
         ("## D3: Cron\n\nStatus: ✅\n", "active"),
         ("## D3: Cron\n\nStatus: ❌\n", "unknown"),
         ("## Future decisions to make\n\n### 3. Cron\n\nShould we?\n", "proposed"),
@@ -148,6 +150,23 @@ def test_a_page_titled_as_one_record_is_no_log():
     text = f"# Decision record — Mail\n\nA draft.\n\n## Context\n\nSlow.\n\n## Decisions\n\n{points}"
     (node,), _ = read(text, "docs/decisions/mail.md")
     assert not node.entry
+
+
+def test_a_file_that_only_says_where_its_record_went_is_reported_and_not_read():
+    assert folder({"adr/0001-a.md": "# A\n\nIt is now [here](../kb/0001-a.md).\n"}) == ([], ["adr/0001-a.md"])
+
+
+@pytest.mark.parametrize(("count", "told"), [(1, []), (3, ["site/adr"])])
+def test_a_folder_that_repeats_another_is_reported(count, told):
+    files = {f"{top}/adr/000{n}-a.md": f"# A{BODY}" for top in ("docs", "site") for n in range(1, count + 1)}
+    assert folder(files)[1] == told
+
+
+def test_a_second_list_under_supersedes_claims_nothing():
+    lists = "\n## Supersedes\n\n- ADR-1 (its choice of host remains)\n\nUpdates:\n\n- ADR-2\n"
+    files = {f"adr/000{n}-a.md": f"# A{BODY}" + lists * (n == 3) for n in (1, 2, 3)}
+    first, _, last = folder(files)[0]
+    assert (last.supersedes, last.partly_supersedes) == ((), (first.key,))
 
 
 def test_a_sample_projects_log_is_left_out():

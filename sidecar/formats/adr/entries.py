@@ -66,6 +66,11 @@ class Entry:
         return bool(_PLACEHOLDER.search(plain(self.opening)) and not (self.date or re.search("[1-9]", self.handle)))
 
     @property
+    def stands_alone(self) -> bool:
+        """Whether it is an entry even with no text under it."""
+        return self.says_decision or bool(self.title and (self.handle or self.date))
+
+    @property
     def is_bare(self) -> bool:
         """At most a number sets it apart, which any page's sections may have."""
         return not (self.says_decision or self.has_fields or self.date or self.status or self.form == "row")

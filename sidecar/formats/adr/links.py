@@ -30,7 +30,7 @@ _NAMED = re.compile(rf"{_LINKED}|{_FILE}|(?<![\w-])(?P<id>{_ID})")
 _TARGET = re.compile(rf"{_LINKED}|{_FILE}|(?<![\w-])(?P<id>{_ID}|0\d{{2,4}}\b)")
 _TARGET_IN_LOG = re.compile(rf"{_TARGET.pattern}|(?:(?i:decision|entry) #?|(?<!\d )[#§])(?P<number>\d{{1,4}})\b(?!-)")
 _A_PART = re.compile(
-    rf"{PARTLY}|amend|§|\b(?:parts?|portions?|sections?|clauses?|aspects?|only|except|the rest|otherwise"
+    rf"{PARTLY}|amend|§|\b(?:parts?|portions?|sections?|clauses?|aspects?|only|except|the rest|otherwise|remains"
     r"|(?:rule|decision|point|item)s? #?\d)\b",
     re.IGNORECASE,
 )

@@ -50,6 +50,8 @@ class _Section:
     def mark(self) -> _Mark:
         if self.has_fields or self.head.says_decision:
             return _Mark.ID_OR_FIELDS
+        if self.end and not (self.head.title or self.blocks or self.children):  # a date that heads nothing
+            return _Mark.NONE
         return _Mark.NUMBER_OR_DATE if self.head.handle or self.head.date else _Mark.NONE
 
     def marks_below(self) -> _Mark:
@@ -221,7 +223,7 @@ def _entries(group: _Section, inherited: Entry, lines: list[str]) -> Iterator[En
             is_chapter = inherited.is_in_chapter or not (section.heading.level == 1 or _holds_decisions(head.title))
             above = Entry(0, date=head.date or inherited.date, status=stated, is_in_chapter=is_chapter)
             yield from _entries(section, above, lines)
-        elif (text := "\n".join(lines[section.heading.end : section.end])).strip(" \n-") or section.mark:
+        elif (text := "\n".join(lines[section.heading.end : section.end])).strip(" \n-") or head.stands_alone:
             is_marked = section.mark > _Mark.NONE or bool(inherited.date)
             entry = replace(head, text=text, is_marked=is_marked, has_fields=section.has_fields)
             if section.children and not (head.title or section.blocks):  # `# Decision 4`, then `## Queues`

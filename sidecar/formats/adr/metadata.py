@@ -32,6 +32,9 @@ def pairs(data: dict[str, Any], parts: list[Part]) -> Iterator[tuple[str, str]]:
         if colon and value.strip():
             yield topic_of(label), value
         for block in part.blocks:
+            opens_list = block.kind == "paragraph" and plain(block.text).endswith(":") and block is not part.blocks[0]
+            if opens_list and part.topic in ("supersedes", "superseded_by"):  # such as `It also updates:`
+                break
             found = [(topic_of(label), value) for label, value in outline.labelled(block)]
             yield from found
             if part.topic and block.text and not any(topic for topic, _ in found) and not _is_unticked(block):

@@ -48,6 +48,8 @@ def apart(adrs: list[Adr]) -> tuple[list[Adr], list[Adr]]:
 
 def _is_note(adr: Adr, subjects: list[Adr], *, at_home: bool) -> bool:
     """`subjects` are the records with its number. Numbers repeat among real records too, so it takes another sign."""
+    if _only_points_elsewhere(adr):
+        return True
     says_note = any(map(_NOTE_WORD.fullmatch, _name(adr)))
     if re.search(r"/(drafts?|archived?|old|backups?)$", folder := dirname(adr.node.path)):
         copied = join(dirname(folder), basename(adr.node.path))
@@ -63,6 +65,12 @@ def _is_note(adr: Adr, subjects: list[Adr], *, at_home: bool) -> bool:
         return not adr.is_complete and (_only_says_note(adr) or _in_note_folder(adr))
     repeats = not adr.is_complete and (not adr.node.status_text or any(_alike(adr, other) for other in subjects))
     return says_note or repeats or _in_note_folder(adr)
+
+
+def _only_points_elsewhere(adr: Adr) -> bool:
+    """As the few words do that are left where a record was moved from."""
+    is_short = not adr.node.status_text and len(adr.node.body) < 400
+    return is_short and any(basename(link.file) == basename(adr.node.path) for link in adr.mentions)
 
 
 def _is_numbered(adr: Adr) -> bool:

@@ -68,6 +68,18 @@ def doubts(adrs: list[Adr]) -> Iterator[Problem]:
                         yield Problem(adr.node.path, message, adr.node.line or 1)
 
 
+def copies(adrs: list[Adr]) -> Iterator[Problem]:
+    """The folders that repeat several of another's records. Either may be the one that is kept up to date."""
+    first: dict[tuple[str, str], str] = {}
+    repeats: Counter[tuple[str, str]] = Counter()
+    for node in (adr.node for adr in adrs if not adr.node.entry):
+        repeats[dirname(node.path), first.setdefault((node.id, node.title), dirname(node.path))] += 1
+    for (folder, other), count in repeats.items():
+        if folder != other and count > 2:
+            message = f"It repeats {count} records of {other}. If either is a copy, add it to adr.exclude in {PATH}."
+            yield Problem(folder, message)
+
+
 def _saying(adr: Adr, said: str) -> Adr:
     meaning = status.status_of(said) or status.own_words(said)
     return replace(adr, node=replace(adr.node, status=meaning, status_text=said[:300]))

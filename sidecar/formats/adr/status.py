@@ -17,7 +17,8 @@ _STATUSES = {
     r"|submitted|future(?= decisions)|в планах"
     r"|idea|planned|exploring|postponed|suspended|parked|stagnant|tentative|undecided|tbd|awaiting"
     r"|not (?:yet )?implemented"
-    rf"|(?:not yet|to be) (?:{_ACCEPTED}|decided)|vorgeschlagen|entwurf|brouillon|propuest\w|borrador|pendi?ente"
+    rf"|(?:not yet|to be) (?:{_ACCEPTED}|decided|discussed)"
+    r"|vorgeschlagen|entwurf|brouillon|propuest\w|borrador|pendi?ente"
     rf"|rascunho|предлож\w+|черновик|[未待미](?:{_ACCEPTED_CJK})|承認待ち|提案|検討中|未決|미결정|önerildi|voorgesteld|proponowan\w|diusulkan|保留|提议|草案|草稿|제안",
     "rejected": rf"rejected|declined|denied|{_NOT}(?:{_ACCEPTED})|won'?t (?:do|fix)|abgelehnt|verworfen|rechazad\w"
     r"|rejeté\w*|refusé\w*|rejeitad\w|отклон\w+|відхилен\w*|rifiutat\w|afgewezen|odrzucon\w|reddedildi|ditolak"
