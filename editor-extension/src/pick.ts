@@ -7,7 +7,7 @@ import type { Sidecar } from "./sidecar";
 import { chosen, label } from "./ui";
 import { headline } from "./words";
 
-export interface DecisionItem extends vscode.QuickPickItem {
+interface DecisionItem extends vscode.QuickPickItem {
   id: string;
   files?: string[];
 }

@@ -11,6 +11,7 @@ import {
   type StaticFeature,
 } from "vscode-languageclient/node";
 import { configuredPath, findSidecar } from "./executable";
+import { lastingHints } from "./hints";
 import { PrivateInstall } from "./install";
 import { offer } from "./ui";
 
@@ -130,6 +131,7 @@ export class Sidecar {
         documentSelector: [{ scheme: "file" }],
         outputChannel: this.log,
         initializationOptions: settings,
+        middleware: lastingHints,
         markdown: { isTrusted: { enabledCommands: ["decide.open"] } },
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },

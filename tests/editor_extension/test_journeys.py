@@ -90,6 +90,12 @@ def test_from_a_hint_to_its_decision_and_back_to_the_symbol(code, payments):
     code.open(payments.root, "payments.py")
     expect(code.sees(".view-line", "def refund")).to_contain_text(re.compile(r"billing-001.*aaa-001\s\(proposed\)"))
 
+    code.page.keyboard.down("Control")  # the hints are replaced while the pointer is on one
+    code.sees(".view-line span span", "billing-001").hover(force=True)
+    payments.add("Round once", scope="Money", files=["payments.py::total_of"])
+    code.sees(".view-line", "money-001")
+    code.page.keyboard.up("Control")
+
     def followed():
         code.sees(".view-line span span", "billing-001").click(modifiers=["Control"], delay=200, force=True)
         code.find(".tab", "billing-001").wait_for(timeout=ATTEMPT_MILLISECONDS)
