@@ -28,8 +28,11 @@ _LEAD = 0.1
 _MOST_QUESTIONED = 3
 
 
-def around(snapshot: Snapshot, draft: Node, embedded: Sequence[Vector]) -> Neighbours:
-    """The decisions in force that are nearest to a draft, leaving out those that it supersedes."""
+def around(snapshot: Snapshot, draft: Node, embedded: Sequence[Vector] | None) -> Neighbours:
+    """The decisions in force that are nearest to a draft, leaving out those that it supersedes.
+
+    With None for `embedded`, it compares words alone and loads no model.
+    """
     index = word_index.current(snapshot)
     eligible = index.where(BINDING) & ~index.having_keys([draft.key, *draft.supersedes])
     if not eligible.any():
@@ -69,9 +72,12 @@ def _nearest(scores: Array, eligible: Array) -> dict[int, bool]:
 
 
 def _closeness(
-    snapshot: Snapshot, index: Index, draft: Node, embedded: Sequence[Vector]
+    snapshot: Snapshot, index: Index, draft: Node, embedded: Sequence[Vector] | None
 ) -> tuple[Embedder | None, Array]:
     """How near each row is to the draft's first passage. All NaN when there is no model."""
+    unknown = None, np.full(len(index.live), np.nan, np.float32)
+    if embedded is None:
+        return unknown
     with suppress(DecideError):
         model = vectors.embedder(snapshot.project.sidecar)
         digest = next(iter(vectors.passages_of([draft])))
@@ -80,7 +86,7 @@ def _closeness(
             meaning = VectorIndex(snapshot, index, model)
             meaning.catch_up(_WAIT_SECONDS)
             return model, meaning.closeness(np.frombuffer(data, "<f4"))
-    return None, np.full(len(index.live), np.nan, np.float32)
+    return unknown
 
 
 def _likeness(model: Embedder, one: str, other: str) -> float:

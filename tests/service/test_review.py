@@ -25,6 +25,13 @@ def test_review_shows_new_decisions_stop_decisions_and_violations(repo, httpx):
     assert ids(repo.json("review", "--diff", "HEAD~", code=1), "stop") == [due.id]
 
 
+def test_review_names_the_decision_that_an_agents_goes_against(repo):
+    old = repo.add("Use threads for jobs", checks=[{"kind": "import", "match": "celery"}], alternatives=["Celery"])
+    repo.commit()
+    repo.add("Use Celery for thumbnails", source="agent")
+    assert f"it rules out celery. see {old.id}: use threads for jobs" in repo.cli("review").stdout.lower()
+
+
 def test_accepting_puts_a_proposal_in_force_and_dropping_undoes_a_supersession(repo):
     rest, tabs = repo.add("Use REST"), repo.add("Use tabs")
     repo.commit()

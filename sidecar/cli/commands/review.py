@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -10,6 +11,7 @@ from sidecar.model.records import Node
 from sidecar.model.results import Match
 from sidecar.model.wording import shorten
 from sidecar.present import agent_json, budget
+from sidecar.service import Snapshot
 from sidecar.service.agents import review
 
 if TYPE_CHECKING:
@@ -62,7 +64,7 @@ def command(
         raise SystemExit(int(bool(shown.findings)))
     if not settles:
         found = review.before_commit(project, diff, staged=staged)
-        emit(found, as_json, _lines, agent_json.review)
+        emit(found, as_json, partial(_lines, project.snapshot()), agent_json.review)
         raise SystemExit(int(found.blocks))
 
     from sidecar.service.settle import settle
@@ -73,14 +75,14 @@ def command(
     for node in [*(review.waiting(snapshot) if accept_all or ask else ()), *(snapshot.adrift() if ask else ())]:
         if node.change_id not in named:
             named.add(node.change_id)
-            if (answer := "a" if accept_all else _asked(node)) == "q":
+            if (answer := "a" if accept_all else _asked(snapshot, node)) == "q":
                 break
             chosen[answer].append(node.change_id)
     emit(settle(project, CALLER, chosen["a"], chosen["d"]), as_json, _settled)
 
 
-def _asked(decision: Node) -> str:
-    click.echo("\n".join(["", *_card(decision)]), err=True)
+def _asked(snapshot: Snapshot, decision: Node) -> str:
+    click.echo("\n".join(["", *_card(snapshot, decision)]), err=True)
     answers = click.Choice(["a", "d", "s", "q"], case_sensitive=False)
     try:
         return str(click.prompt("Accept, drop, skip or quit?", type=answers, default="s", err=True))
@@ -88,17 +90,19 @@ def _asked(decision: Node) -> str:
         return "q"
 
 
-def _card(decision: Node) -> Iterator[str]:
+def _card(snapshot: Snapshot, decision: Node) -> Iterator[str]:
     yield from cards.card(Match(decision), every_constraint=True)
     if decision.rejected:
         yield wrapped(one_line("Rejected: " + "; ".join(shorten(lost.option) for lost in decision.rejected)), 2)
+    for other in review.contradicted(snapshot, decision):
+        yield wrapped(one_line(f"{other.reason}. See {other.node.id}: {shorten(other.node.title)}"), 2)
 
 
-def _lines(found: review.Review) -> Iterator[str]:
+def _lines(snapshot: Snapshot, found: review.Review) -> Iterator[str]:
     decisions, violations = found.decisions[-agent_json.MOST_DECISIONS :], budget.first_findings(found.findings)
     adrift = found.adrift[-agent_json.MOST_DECISIONS :]
     sections = {
-        "Decisions to accept or drop": [line for decision in decisions for line in _card(decision)],
+        "Decisions to accept or drop": [line for decision in decisions for line in _card(snapshot, decision)],
         "Decisions on another branch, or that have lost their file": list(map(cards.heading, adrift)),
         "Decisions to check these changes against": list(cards.cards(map(Match, found.due), every_constraint=True)),
         "Violations in these changes": list(findings.lines(violations)),

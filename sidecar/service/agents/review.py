@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sidecar.model.query import Query
 from sidecar.model.records import Node, Value
-from sidecar.model.results import Finding
+from sidecar.model.results import Finding, Match
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import audit, surfaces
 from sidecar.repo import changes
@@ -47,6 +47,13 @@ def waiting(snapshot: Snapshot) -> list[Node]:
     found |= {node.change_id: node for node in snapshot.nodes(Query(node_type="decision", statuses=("proposed",)))}
     own = (node for node in found.values() if not (node.is_adr or node.elsewhere) and project.owner_of(node) is project)
     return [node for node in own if surfaces.applies_here(project, node)]
+
+
+def contradicted(snapshot: Snapshot, node: Node) -> list[Match]:
+    """The decisions in force that one plainly goes against. An agent may record it in spite of them."""
+    from sidecar.indexes import similar
+
+    return [match for match in similar.around(snapshot, node, None).similar if match.signal == "contradiction"]
 
 
 def before_commit(project: Project, diff: str = "", *, staged: bool = False) -> Review:
