@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from sidecar.checks import globs, reach
+from sidecar.checks import globs, packages, reach
 from sidecar.checks.kinds import kind_of
 from sidecar.checks.languages import language_named, language_of
 from sidecar.checks.rule import Rule
@@ -48,14 +48,20 @@ def _matches_more(old: Check, new: Check) -> bool:
         case "depends":
             return reach.includes((new.match,), (old.match,)) and not _holds_importers(new, old)
         case "import":
-            return bool(re.match(re.escape(new.match.rstrip("*")) + _joint(new.match), old.match))
+            return _import_includes(new, old)
         case "pattern":
             return _pattern_includes(new, old)
     return False
 
 
-def _joint(module: str) -> str:
-    return "" if module.endswith("*") else r"(?:[./\\]|::)\w"
+def _import_includes(wide: Check, narrow: Check) -> bool:
+    """A module includes those within it, except in Go's standard library: `crypto` leaves `crypto/md5` allowed."""
+    name = narrow.match.removesuffix("$")
+    if wide.match.endswith("*"):
+        return name.startswith(wide.match.rstrip("*"))
+    if name.startswith(f"{wide.match}/") and wide.language in ("", "go"):
+        return packages.is_imported("go", wide.match, name)
+    return name == wide.match or bool(re.match(re.escape(wide.match) + r"(?:[./\\]|::)\w", name))
 
 
 def _holds_importers(new: Check, old: Check) -> bool:

@@ -235,6 +235,9 @@ def test_a_decision_with_no_file_is_compared_with_its_history(repo, httpx, monke
     ("kind", "loose", "strict"),
     [
         ("import", {"match": "os.path"}, {"match": "os"}),
+        ("import", {"match": "lodash$"}, {"match": "lodash"}),
+        ("import", {"match": "lodash/fp"}, {"match": "lodash"}),
+        ("import", {"match": "crypto/md5"}, {"match": "crypto/*"}),
         ("regex", {"match": r"\b(foo|bar)\("}, {"match": r"(?i)\b(foo|baz|bar)\("}),
         ("require", {"match": "MIT|BSD"}, {"match": "License: MIT"}),
         ("pattern", {"match": "print($A)", "language": "python"}, {"match": "print($$$)", "language": "python"}),
@@ -248,6 +251,11 @@ def test_a_decision_with_no_file_is_compared_with_its_history(repo, httpx, monke
 def test_tightening_is_told_from_loosening(kind, loose, strict):
     assert looser_fields(Check(kind, **loose), Check(kind, **strict)) == []
     assert looser_fields(Check(kind, **strict), Check(kind, **loose))
+
+
+def test_a_package_of_go_does_not_include_those_below_it():
+    assert looser_fields(Check("import", "crypto/md5"), Check("import", "crypto")) == ["match"]
+    assert looser_fields(Check("import", "path/posix", "javascript"), Check("import", "path", "javascript")) == []
 
 
 def test_an_expression_said_to_include_another_does():
