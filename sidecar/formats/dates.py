@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -31,7 +30,7 @@ def parse(text: str) -> str:
     with suppress(ValueError, OverflowError, OSError):
         if _EPOCH.fullmatch(text):
             number = float(text)
-            return clock.stamp(datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC))
+            return clock.from_epoch(number / 1000 if number > 1e11 else number)
         return clock.stamp(clock.moment(text))
     with suppress(ValueError, OverflowError):
         lowered = re.sub(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", "", text.lower())

@@ -14,6 +14,10 @@ def moment(timestamp: str) -> datetime:
     return datetime.fromisoformat(timestamp)
 
 
+def from_epoch(seconds: float) -> str:
+    return stamp(datetime.fromtimestamp(seconds, UTC))
+
+
 def now() -> str:
     return stamp(datetime.now(UTC))
 

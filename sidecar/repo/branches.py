@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from sidecar.disk.files import Signature, signature
 from sidecar.model import clock
@@ -132,7 +131,7 @@ def end_of(checkout: Checkout, commit: str) -> str:
 
 def _after(seconds: int) -> str:
     """git keeps whole seconds."""
-    return clock.stamp(datetime.fromtimestamp(seconds + 1, UTC))
+    return clock.from_epoch(seconds + 1)
 
 
 def is_abandoned(checkout: Checkout, commit: str) -> bool:

@@ -1,11 +1,11 @@
 """When a file or a line was committed."""
 
 import os
-import re
-from datetime import UTC, datetime
+from datetime import datetime
 from posixpath import dirname
 
 from sidecar.model import clock
+from sidecar.repo import blame
 from sidecar.repo.checkout import Checkout
 
 _MOST_PATHS = 100
@@ -33,9 +33,8 @@ def of_lines(checkout: Checkout, path: str) -> dict[int, str]:
     """When each line was last changed, by its number. Empty in a partial clone, where git would fetch old versions."""
     if any((checkout.common_dir / "objects" / "pack").glob("*.promisor")):
         return {}
-    blame = checkout.text("blame", "--line-porcelain", "--no-textconv", "--ignore-revs-file=", "-w", "--", path)
-    found = re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+).*\nauthor .*\n.*\nauthor-time (\d+)", blame, re.MULTILINE)
-    return {int(line): _stamp(seconds) for commit, line, seconds in found if commit.strip("0")}
+    blamed = blame.of_lines(checkout, path, (), "--no-ignore-revs-file", "-w")
+    return {line: date for line, (_, date) in blamed.items()}
 
 
 def after(checkout: Checkout, moment: datetime, paths: list[str], limit: int) -> list[str]:
@@ -55,4 +54,4 @@ def _own_line(checkout: Checkout, *arguments: str) -> list[str]:
 
 def _stamp(seconds: str) -> str:
     is_a_time = seconds.isdecimal() and len(seconds) < 12
-    return clock.stamp(datetime.fromtimestamp(int(seconds), UTC)) if is_a_time else ""
+    return clock.from_epoch(int(seconds)) if is_a_time else ""

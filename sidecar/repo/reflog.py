@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
 from sidecar.model import clock
 from sidecar.model.records import Value
@@ -58,7 +57,7 @@ def local_branches(checkout: Checkout, names: list[str]) -> tuple[LocalBranch, .
         if move.cause.startswith(_RENAMED):
             earlier.setdefault(move.branch, []).append(move.cause.removeprefix(_RENAMED).split()[0])
         elif move.starts_empty:
-            started[move.branch] = clock.stamp(datetime.fromtimestamp(move.seconds, UTC))
+            started[move.branch] = clock.from_epoch(move.seconds)
     return tuple(LocalBranch(name, tuple(earlier.get(name, ())), started.get(name, "")) for name in names)
 
 

@@ -115,6 +115,7 @@ def test_git_says_why_it_refuses_a_checkout(shop, monkeypatch):
 def test_waivers_are_listed_with_their_authors(shop):
     shop.write("src/app.py", "# decide-ignore: api-001 not needed\nx = '# decide-ignore: api-001 a string'\n")
     shop.write("README.md", "```\n<!-- decide-ignore: api-009 why -->\n```\nWrite `# decide-ignore: api-009 why`.\n")
+    shop.git("config", "blame.ignoreRevsFile", ".git-blame-ignore-revs")  # often set for every repository
     stale, used = shop.json("waivers")["results"]
     assert stale == {"id": "api-001", "path": "src/app.py", "line": 1, "reason": "not needed", "stale": True}
     assert (used["stale"], used["author"]) == (False, shop.git("log", "-1", "--format=%an").strip())

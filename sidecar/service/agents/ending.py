@@ -1,7 +1,6 @@
 """The end of an agent's turn. It is sent back once at most. What is still wrong after that goes to the user."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
@@ -54,7 +53,7 @@ class _Work(Value, frozen=True):
     audit: audit.Audit
 
     def has_recorded(self, node: Node) -> bool:
-        began = clock.stamp(datetime.fromtimestamp(self.checkpoint.time_ns / 1e9, UTC))
+        began = clock.from_epoch(self.checkpoint.time_ns / 1e9)
         return node.path in self.audit.paths or began < node.created_at <= clock.now()
 
 

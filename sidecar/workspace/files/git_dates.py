@@ -43,7 +43,7 @@ class GitDates:
             added = commit_dates.of_files(self._checkout, {node.path for node in nodes if not node.entry})
             found |= {node.key: added.get(node.path, "") for node in nodes if not node.entry}
         for path in {node.path for node in nodes if node.entry}:
-            with suppress(DecideError):  # git doesn't track it
+            with suppress(DecideError):  # no git
                 lines = commit_dates.of_lines(self._checkout, path)
                 found |= {node.key: lines.get(node.line, "") for node in nodes if node.path == path}
         return found
