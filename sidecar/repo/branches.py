@@ -8,7 +8,7 @@ from sidecar.disk.files import Signature, signature
 from sidecar.model import clock
 from sidecar.model.errors import InvalidError
 from sidecar.repo import history, reflog
-from sidecar.repo.checkout import Checkout
+from sidecar.repo.checkout import OFFLINE, Checkout
 
 USUAL_DEFAULTS = ("main", "master")
 ALWAYS = "9"
@@ -41,7 +41,7 @@ def trunk(checkout: Checkout) -> str:
 def may_be_on_default(checkout: Checkout) -> bool:
     """Where no default branch is known, whether HEAD can stand for it. A clone of one branch or commit can't."""
     fetched = checkout.text("config", "--get-all", "remote.origin.fetch", ok=(0, 1))
-    return bool(checkout.branch()) and not (checkout.common_dir / "shallow").exists() and "*" in (fetched or "*")
+    return bool(checkout.branch()) and not checkout.is_shallow and "*" in (fetched or "*")
 
 
 def default_name(checkout: Checkout) -> str:
@@ -50,12 +50,8 @@ def default_name(checkout: Checkout) -> str:
 
 def default_commits(checkout: Checkout, name: str) -> tuple[str, str]:
     """Where the default branch stands, and where it is published. This clone's own counts if it is only ahead."""
-    published, own = (_commit(checkout, place + name) if name else "" for place in _PLACES)
+    published, own = (checkout.commit_named(place + name) if name else "" for place in _PLACES)
     return own if own and (not published or history.descends(checkout, own, published)) else published, published
-
-
-def _commit(checkout: Checkout, reference: str) -> str:
-    return checkout.text("rev-parse", "--quiet", "--verify", f"{reference}^{{commit}}", ok=(0, 1, 128))
 
 
 def references(checkout: Checkout) -> list[str]:
@@ -73,7 +69,7 @@ def merged_until(checkout: Checkout, reference: str, into: str) -> str:
         is_local = reference.startswith("refs/heads/")
         moves = list(reflog.moves(checkout, reference)) if is_local else []
         work = [move for move in moves if move.is_own_work]
-        if fork == _commit(checkout, reference):
+        if fork == checkout.commit_named(reference):
             return "" if not work and any(move.starts_empty for move in moves) else ALWAYS
         if _was_copied(checkout, reference, into, fork):
             return ALWAYS
@@ -88,20 +84,17 @@ def merged_until(checkout: Checkout, reference: str, into: str) -> str:
 
 def _was_copied(checkout: Checkout, reference: str, into: str, fork: str) -> bool:
     """Whether a branch's changes arrived in other commits, by a rebase or a squash."""
-    offline = ("-c", "protocol.allow=never")
     if not checkout.text(
-        *offline, "rev-list", "-1", "--cherry-pick", "--left-only", "--no-merges", f"{reference}...{into}"
+        *OFFLINE, "rev-list", "-1", "--cherry-pick", "--left-only", "--no-merges", f"{reference}...{into}"
     ):
         return True
     paths = checkout.paths("diff-tree", "-z", "-r", "--name-only", fork, reference)[:_MOST_PATHS]
     later = ("log", "--reverse", "--no-merges", "--no-show-signature", "--format=%H", f"{fork}..{into}", "--", *paths)
     commits = checkout.text(*later).split()[:_MOST_COMMITS] if paths else []
-    asked = "\n".join([f"{_commit(checkout, reference)} {fork}", *commits, ""]).encode()
-    patches = checkout.run(*offline, "diff-tree", "-r", *_PATCH, "--stdin", stdin=asked)
-    whole, *others = [line.split()[0] for line in checkout.run("patch-id", "--stable", stdin=patches).splitlines()] or [
-        b""
-    ]
-    return whole in others
+    asked = "\n".join([f"{checkout.commit_named(reference)} {fork}", *commits, ""]).encode()
+    patches = checkout.run(*OFFLINE, "diff-tree", "-r", *_PATCH, "--stdin", stdin=asked)
+    ids = [line.split()[0] for line in checkout.run("patch-id", "--stable", stdin=patches).splitlines()]
+    return bool(ids) and ids[0] in ids[1:]  # the first is that of the whole branch
 
 
 def last_merge(checkout: Checkout, name: str, into: str) -> str:
@@ -137,4 +130,4 @@ def _after(seconds: int) -> str:
 def is_abandoned(checkout: Checkout, commit: str) -> bool:
     """Whether this clone has a commit that is on none of its branches, as after a rebase or a reset."""
     holders = ("for-each-ref", "--count=1", f"--contains={commit}", "refs/heads", "refs/remotes")
-    return bool(_commit(checkout, commit)) and not checkout.text(*holders)
+    return bool(checkout.commit_named(commit)) and not checkout.text(*holders)

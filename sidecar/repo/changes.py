@@ -24,7 +24,7 @@ class FileChange(Value, frozen=True):
 def fork_point(checkout: Checkout, revision: str) -> tuple[str, bool]:
     """The commit where HEAD left a revision, and True; or, if git can't tell, the revision's own commit and False."""
     name = re.sub(r"\.\.\.?(?:HEAD)?$", "", revision)
-    commit = checkout.text("rev-parse", "--quiet", "--verify", "--end-of-options", name + "^{commit}", ok=(0, 1, 128))
+    commit = checkout.commit_named(name)
     if not commit:
         checkout.run("rev-parse", "--git-dir")  # if git refuses the whole checkout, its own words say why
     if not commit and name == "HEAD":  # no commit yet
@@ -69,7 +69,7 @@ def overlooked(checkout: Checkout, *under: str) -> list[FileChange]:
     """The files that differ from the index, though `--assume-unchanged` or `--skip-worktree` keeps git from looking."""
     listed = checkout.run("ls-files", "-z", "-v", "--stage", "--", *under)
     entries = re.findall(rb"\0([Sa-z]) 100\d+ (\w+) 0\t([^\0]*)", b"\0" + listed)
-    is_sparse = bool(entries) and checkout.text("config", "--bool", "core.sparseCheckout", ok=(0, 1)) == "true"
+    is_sparse = bool(entries) and checkout.is_sparse()
     found = []
     for flag, blob, name in entries:
         file = f"{checkout.root}/{(path := os.fsdecode(name))}"

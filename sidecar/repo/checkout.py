@@ -6,6 +6,8 @@ from pathlib import Path
 from sidecar.disk import programs
 from sidecar.model.errors import InvalidError, UnavailableError
 
+OFFLINE = ("-c", "protocol.allow=never")
+"""Keeps a partial clone from downloading what it lacks."""
 _OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 # Without these, refreshing a copy of the index would write into the git folder and run a hook.
 _OWN_INDEX = ("-c", "core.splitIndex=false", "-c", f"core.hooksPath={os.devnull}")
@@ -43,6 +45,17 @@ class Checkout:
         if common == self.git_dir:
             return self.root.name
         return common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")
+
+    @property
+    def is_shallow(self) -> bool:
+        return (self.common_dir / "shallow").exists()
+
+    def is_sparse(self) -> bool:
+        return self.text("config", "--bool", "core.sparseCheckout", ok=(0, 1)) == "true"
+
+    def commit_named(self, revision: str) -> str:
+        """The hash of the commit that a name stands for. Empty if git knows none."""
+        return self.text("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", ok=(0, 1, 128))
 
     def branch(self) -> str:
         """The branch that is checked out, or being rebased. Empty when HEAD is detached."""

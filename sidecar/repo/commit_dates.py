@@ -11,11 +11,6 @@ from sidecar.repo.checkout import Checkout
 _MOST_PATHS = 100
 
 
-def are_known(checkout: Checkout) -> bool:
-    """A shallow clone would date everything to its first commit."""
-    return not (checkout.common_dir / "shallow").exists()
-
-
 def of_files(checkout: Checkout, paths: set[str]) -> dict[str, str]:
     """When each was first added under its present name. Those that are not committed are left out."""
     if not paths:

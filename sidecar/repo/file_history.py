@@ -6,21 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 
 from sidecar.repo import changes
-from sidecar.repo.checkout import Checkout
+from sidecar.repo.checkout import OFFLINE, Checkout
 
 INDEX = ":"
 """Stands for what is staged, where a commit is asked for."""
 _MOST_COMMITS = 10_000
 _MOST_STEPS = 200
-_LOG = (
-    "-c",
-    "protocol.allow=never",
-    "log",
-    "--ignore-missing",
-    "--full-history",
-    "--no-renames",
-    "--no-show-signature",
-)
+_LOG = (*OFFLINE, "log", "--ignore-missing", "--full-history", "--no-renames", "--no-show-signature")
 _PATCH = ("--patch", "--no-color", "--no-textconv", "--no-ext-diff", "--format=")
 _VALUE = r""" *['"]?([^\s'"]+)"""
 
@@ -39,9 +31,8 @@ def touched(checkout: Checkout, commits: Sequence[str], folder: str) -> set[str]
 def lines(checkout: Checkout, commits: Sequence[str], path: str, only: str = "") -> str:
     """The lines that some commits added or took out. `only` is a filter, such as D for deleted files."""
     options = ("--root", "-U0", f"--diff-filter={only}" if only else "-c")
-    patch = checkout.text(
-        *_LOG, *_PATCH, *options, *commits, "--", path, ok=(0, 128)
-    )  # a partial clone gives what it has
+    # A partial clone fails, but gives what it has.
+    patch = checkout.text(*_LOG, *_PATCH, *options, *commits, "--", path, ok=(0, 128))
     return re.sub(r"(?m)^[-+]+", "", patch)
 
 
@@ -54,7 +45,7 @@ def changed_values(checkout: Checkout, commits: Sequence[str], folder: str, fiel
 def values_at(checkout: Checkout, commit: str, folder: str, field: str) -> set[str]:
     """What the `field: value` lines of a commit's files say."""
     search = ("grep", "-h", "--no-color", "--no-line-number", "--no-column", "-e", f"^{field}:", commit, "--", folder)
-    found = checkout.text("-c", "protocol.allow=never", *search, ok=(0, 1, 128))
+    found = checkout.text(*OFFLINE, *search, ok=(0, 1, 128))
     return set(re.findall(rf"(?m)^{field}:{_VALUE}", found))
 
 

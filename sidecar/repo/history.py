@@ -8,7 +8,7 @@ from sidecar.disk.files import Signature, signature
 from sidecar.model.errors import InvalidError
 from sidecar.model.limits import CHECKED_FILE_BYTES
 from sidecar.model.records import Value
-from sidecar.repo.checkout import Checkout
+from sidecar.repo.checkout import OFFLINE, Checkout
 
 _SIMILAR, _IDENTICAL = "-M", "-M100%"
 """Which files git takes for renamed. Only the first needs their old contents, which a partial clone may lack."""
@@ -44,6 +44,7 @@ def head(checkout: Checkout) -> str:
 
 
 def descends(checkout: Checkout, commit: str, ancestor: str) -> bool:
+    """Whether a commit is, or follows from, the one with a full hash. False if git knows only one of them."""
     return checkout.text("merge-base", "--end-of-options", commit, ancestor, ok=(0, 1, 128)) == ancestor
 
 
@@ -101,8 +102,7 @@ def _without_large_files(checkout: Checkout) -> list[list[str]]:
 
 def _listing(checkout: Checkout, command: tuple[str, ...], renames: str, ok: tuple[int, ...] = (0,)) -> Iterator[str]:
     """The fields that a command prints of changed files. A partial clone downloads nothing for it."""
-    offline = ("-c", "protocol.allow=never")
-    output = checkout.run(*offline, *command, "-z", "--name-status", "--no-color", renames, "--", ok=ok)
+    output = checkout.run(*OFFLINE, *command, "-z", "--name-status", "--no-color", renames, "--", ok=ok)
     return iter(output.decode(errors="replace").split("\0"))
 
 

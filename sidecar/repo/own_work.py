@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from sidecar.disk.files import atomic_file, signature
-from sidecar.repo import changes, reflog
+from sidecar.repo import changes, history, reflog
 from sidecar.repo.checkout import Checkout
 
 NO_COMMIT = "0" * 40
@@ -83,18 +83,13 @@ def authored_since(checkout: Checkout, tip: str, time_ns: int, known: Collection
     moves = [move for move in reflog.moves(checkout, "--remotes") if move.seconds >= time_ns // 10**9]
     fetched = {"FETCH_HEAD", *(move.commit for move in moves if not move.is_push)}
     for pushed in {move.commit for move in moves if move.is_push}:
-        own.update(commits([pushed], [one for one in fetched if not holds(checkout, one, pushed)]))
+        own.update(commits([pushed], [one for one in fetched if not history.descends(checkout, one, pushed)]))
     return [commit for commit in recent if commit in own]
-
-
-def holds(checkout: Checkout, tip: str, commit: str) -> bool:
-    """Whether a commit is in the history of another. False if git knows only one of them."""
-    return checkout.text("merge-base", tip, commit, ok=(0, 1, 128)) == commit
 
 
 def rewound_to(checkout: Checkout, branch: str, commit: str) -> str:
     """If neither HEAD nor its branch holds a commit any more, the last of that commit's history which HEAD has."""
-    if commit == NO_COMMIT or any(holds(checkout, tip, commit) for tip in ("HEAD", f"refs/heads/{branch}")):
+    if commit == NO_COMMIT or any(history.descends(checkout, tip, commit) for tip in ("HEAD", f"refs/heads/{branch}")):
         return ""
     if not branch and checkout.text("for-each-ref", "--count=1", f"--contains={commit}", ok=(0, 128, 129)):
         return ""

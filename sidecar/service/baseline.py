@@ -56,7 +56,8 @@ def prune(project: Project, references: Sequence[str] = ()) -> Outcome:
     named, tree, scan = _scanned(project, references)
     snapshot, old = project.snapshot(), Baseline.of(tree)
     needed = {one.entry.key for one in scan.excused if one.entry}
-    absent = {path for path in tree.paths() if not tree.is_file(path)} if _is_sparse(project) else set()
+    is_sparse = project.checkout and project.checkout.is_sparse()
+    absent = {path for path in tree.paths() if not tree.is_file(path)} if is_sparse else set()
 
     def is_fixed(entry: Entry) -> bool:
         holders = snapshot.named(entry.id)
@@ -74,11 +75,6 @@ def prune(project: Project, references: Sequence[str] = ()) -> Outcome:
         inside(_root(project), path).unlink()
     removed = Counter(entry.id for entry in fixed)
     return Outcome({}, dict(removed), len(old.entries) - len(fixed), (*texts, *emptied), tuple(scan.notices))
-
-
-def _is_sparse(project: Project) -> bool:
-    checkout = project.checkout
-    return bool(checkout and checkout.text("config", "--type=bool", "core.sparseCheckout", ok=(0, 1)) == "true")
 
 
 def _scanned(project: Project, references: Sequence[str]) -> tuple[list[Node], Tree, Scan]:

@@ -18,7 +18,7 @@ class NewHandles:
         snapshot, project = self._snapshot, self._snapshot.project
         prefix = handles.GLOBAL_PREFIX + prefix if project.is_global else prefix
         if prefix not in self._named:
-            deleted = project.files.highest_retired(prefix, self._head) if project.files else 0
+            deleted = project.files.highest_deleted(prefix, self._head) if project.files else 0
             self._highest[prefix] = max(self._highest_for(prefix), deleted)
             self._named[prefix] = named_without_history(project.checkout, prefix) if project.checkout else set()
         for number in count(self._highest[prefix] + 1):

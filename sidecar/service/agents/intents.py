@@ -103,7 +103,5 @@ def _without_checkpoint(snapshot: Snapshot, intent: Node) -> audit.Audit:
     """The intent was made in another checkout, or long ago. Its commit is the next best start."""
     if not snapshot.project.checkout:
         return audit.Audit((), ())
-    known = intent.commit and snapshot.project.checkout.text(
-        "rev-parse", "-q", "--verify", "--end-of-options", f"{intent.commit}^{{commit}}", ok=(0, 1, 128)
-    )
+    known = intent.commit and snapshot.project.checkout.commit_named(intent.commit)
     return audit.against(snapshot, known or "HEAD")

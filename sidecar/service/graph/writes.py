@@ -120,8 +120,7 @@ def _with_fields(snapshot: Snapshot, node: Node, fields: NodeFields) -> Node:
 def _commit(project: Project, revision: str) -> str:
     """A name such as HEAD will mean something else tomorrow, so only a hash is stored."""
     if project.checkout and revision.isprintable():
-        arguments = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-        revision = project.checkout.text(*arguments, ok=(0, 1)) or revision
+        revision = project.checkout.commit_named(revision) or revision
     if not re.fullmatch("[0-9a-fA-F]{7,64}", revision):
         raise InvalidError(f"{revision[:80]!r} is not a commit that is known here. Give its hash.")
     return revision.lower()

@@ -26,7 +26,7 @@ class DeletedIds:
                 for handle in handles_in(deleted):
                     found, number = handles.split(handles.normalise(handle))
                     self._highest[found] = max(self._highest.get(found, 0), number)
-                self._seen = "" if _is_shallow(self._checkout) else head  # a fetch may add older commits
+                self._seen = "" if self._checkout.is_shallow else head  # a fetch may add older commits
                 save_cached(self._cache, (self._seen, self._highest))
         return self._highest.get(prefix, 0)
 
@@ -34,12 +34,8 @@ class DeletedIds:
 def named_without_history(checkout: Checkout, prefix: str) -> set[str]:
     """A shallow clone can't see what was deleted, but a waiver or comment that names it mustn't fit a new decision."""
     options = ("-h", "-o", "-I", "-E", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules")
-    if _is_shallow(checkout):
+    if checkout.is_shallow:
         with suppress(InvalidError):  # as above
             found = checkout.text("grep", *options, "-i", "-w", "-e", f"{prefix}-[0-9]+", ok=(0, 1))
             return set(map(handles.normalise, found.split()))
     return set()
-
-
-def _is_shallow(checkout: Checkout) -> bool:
-    return (checkout.common_dir / "shallow").exists()

@@ -27,7 +27,8 @@ class GitDates:
         return {self._reflog: self._asked_at} if "" in self._dates.values() else {}
 
     def dated(self, nodes: list[Node]) -> list[Node]:
-        undated = [node for node in nodes if not node.created_at] if commit_dates.are_known(self._checkout) else []
+        # A shallow clone would date everything to its first commit.
+        undated = [] if self._checkout.is_shallow else [node for node in nodes if not node.created_at]
         now = signature(self._reflog)
         known = {key: date for key, date in self._dates.items() if date or now == self._asked_at}
         known |= self._ask([node for node in undated if node.key not in known])

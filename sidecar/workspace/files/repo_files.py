@@ -115,15 +115,15 @@ class RepoFiles:
         return reader.records(self.refresh(), found.problems)
 
     @cached_property
-    def _retired(self) -> "DeletedIds | None":
+    def _deleted(self) -> "DeletedIds | None":
         from sidecar.workspace.files.deleted_ids import DeletedIds
 
         return DeletedIds(self._checkout, self._cache / "retired") if self._checkout else None
 
-    def highest_retired(self, prefix: str, head: str) -> int:
+    def highest_deleted(self, prefix: str, head: str) -> int:
         """The highest number that a decision file had under a prefix, of those deleted in the commits up to `head`."""
         with self._guard:
-            return self._retired.highest(prefix, head) if self._retired else 0
+            return self._deleted.highest(prefix, head) if self._deleted else 0
 
     def prepare(self, node: Node) -> tuple[str, dict[str, bytes | None]]:
         """A node's path, and the files to write (or, for None, remove) so that they say what it says."""
