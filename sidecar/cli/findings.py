@@ -30,11 +30,11 @@ def lines(findings: Iterable[Finding]) -> Iterator[str]:
     for found in findings:
         place = click.style(one_line(found.path), bold=True) + f":{found.line}:{found.column}: "
         severity = click.style(found.severity, fg=_COLOURS[found.severity], bold=True)
-        what, marker, why = found.message.partition(f" Decision {found.id}: ")
-        yield f"{place if found.path else ''}{severity} {handle(found.id)} {one_line(what)}"
-        if marker and marker + why != last:
-            yield wrapped(one_line(marker + why), 4)
-        last = marker + why
+        why = found.grounds and f"Decision {found.id}: {found.grounds}"
+        yield f"{place if found.path else ''}{severity} {handle(found.id)} {one_line(found.what)}"
+        if why and why != last:
+            yield wrapped(one_line(why), 4)
+        last = why
         if found.fix is not None:
             yield faint("    Fix: " + (one_line(shorten(found.fix, 200)) or "remove it"))
 

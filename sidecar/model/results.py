@@ -74,6 +74,16 @@ class Finding(Value, frozen=True):
     def blocks(self) -> bool:
         return self.severity != "info"
 
+    @property
+    def what(self) -> str:
+        """The start of the message: what is wrong here, without the decision and its reasons."""
+        return self.message.partition(f" Decision {self.id}: ")[0]
+
+    @property
+    def grounds(self) -> str:
+        """The rest of the message: the decision's words and its reasons."""
+        return self.message.partition(f" Decision {self.id}: ")[2]
+
 
 class Problem(Value, frozen=True):
     """A decision file that can't be used as it stands."""

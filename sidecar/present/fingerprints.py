@@ -11,6 +11,6 @@ def fingerprints(findings: Iterable[Finding]) -> Iterator[str]:
     """Each differs from the rest, and stays the same when lines move or a decision is reworded."""
     seen: Counter[str] = Counter()
     for one in findings:
-        what = ascii((one.id, one.path, one.kind, one.message.partition(f" Decision {one.id}: ")[0]))
+        what = ascii((one.id, one.path, one.kind, one.what))
         seen[what] += 1
         yield f"{sha256(what.encode()).hexdigest()[:32]}:{seen[what]}"

@@ -55,8 +55,7 @@ def _decision(node: Node, *more: str) -> str:
 
 def _place(finding: Finding) -> str:
     fix = "" if finding.fix is None else f" Fix: `{line(finding.fix, 80)}`"
-    what = finding.message.partition(f" Decision {finding.id}: ")[0]  # the rest repeats the decision
-    return f"{line(finding.path, 150)}:{finding.line}:{finding.column}: {line(what, 200)}{fix}"
+    return f"{line(finding.path, 150)}:{finding.line}:{finding.column}: {line(finding.what, 200)}{fix}"
 
 
 def _where(breach: "Breach") -> str:

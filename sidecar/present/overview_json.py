@@ -86,7 +86,7 @@ def _verdict(one: Verdict) -> Json:
 def _place(place: Place) -> Json:
     """The message ends with the decision and its reasons, which the page shows once."""
     found = place.finding
-    said = found.message.partition(f" Decision {found.id}: ")[0].removeprefix("In the baseline. ")
+    said = found.what.removeprefix("In the baseline. ")
     return {
         **_where(found),
         "message": said.replace(f"{found.path} imports ", "It imports ", 1),

@@ -61,14 +61,10 @@ def _more(count: int) -> str:
 
 
 def _violations(some: list[Finding], sources: dict[str, str]) -> str:
-    marker = f" Decision {some[0].id}: "
-    grounds = some[0].message.partition(marker)[2] or "This can't be used as it stands."
+    grounds = some[0].grounds or "This can't be used as it stands."
     source = f" ({_code(path)})" if (path := sources.get(some[0].id)) else ""
     lines = [f"- {_code(some[0].id, 80)} {_text(grounds, 700)}{source}"]
-    lines += [
-        f"  - {_code(f'{one.path}:{one.line}')} {_text(one.message.partition(marker)[0], 200)}"
-        for one in some[:_MOST_PLACES]
-    ]
+    lines += [f"  - {_code(f'{one.path}:{one.line}')} {_text(one.what, 200)}" for one in some[:_MOST_PLACES]]
     return "\n".join(lines + ([f"  -{_more(len(some) - _MOST_PLACES)}"] if some[_MOST_PLACES:] else []))
 
 

@@ -120,7 +120,7 @@ def _trial(one: Tally, tree: Tree, samples: int) -> Trial:
 
 def _text(found: Finding, tree: Tree) -> str:
     if found.kind in WHOLE_FILE:
-        return found.message.partition(f" Decision {found.id}: ")[0]
+        return found.what
     lines = (tree.text(found.path) or "").split("\n", found.end_line)[found.line - 1 : found.end_line]
     return " ".join(line.strip() for line in lines).strip()
 
