@@ -19,6 +19,7 @@ from sidecar.checks.rule import BASELINE_FOLDER, IMPORT_KINDS, WHOLE_FILE, Entry
 from sidecar.checks.source import Source
 from sidecar.model import handles
 from sidecar.model.results import Problem
+from sidecar.model.wording import storable
 
 NEVER_OLD = ("frozen", "cochange")
 """These fire on a change, so there is nothing standing to record."""
@@ -157,7 +158,7 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
         code = f"{check.match}\0{bare(gist)[:_GIST]}"
         before = bare(source.text[max(start - _REACH, 0) : start])[-_NEIGHBOURHOOD:]
         after = bare(source.text[end : end + _REACH])[:_NEIGHBOURHOOD]
-    path = violation.path.encode(errors="replace").decode()
+    path = storable(violation.path)
     before, after = (text and _digest(text) for text in (before, after))
     return Entry(handles.short(node), path, check.kind, _digest(code), before, after)
 

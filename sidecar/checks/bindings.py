@@ -29,14 +29,9 @@ def aliases(source: Source) -> dict[str, str]:
     return {one.local: one.name for one in bindings(source) if one.local not in ("*", "_")}
 
 
-def opened(source: Source) -> list[str]:
-    """The modules whose members all come in unqualified, as by `from os import *` or C#'s `using`."""
-    return [one.name for one in bindings(source) if one.local == "*"]
-
-
 @lru_cache(maxsize=2)
 def bindings(source: Source) -> list[Binding]:
-    ecosystem = source.language.ecosystem if source.language else ""
+    ecosystem = source.ecosystem
     if ecosystem == "npm":
         from sidecar.checks.script_imports import importing_nodes
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from sidecar.checks import globs
 from sidecar.checks.regexes import compiled
+from sidecar.model.wording import storable
 
 _TOKEN = re.compile(rf"{globs.CAPTURE}/?|\*\*/?|\[[^]/]+]|(?s:.)")
 
@@ -19,7 +20,7 @@ def captured(patterns: tuple[str, ...], path: str) -> dict[str, str] | None:
     """What the first of some globs that fits a path catches in it."""
     for glob in (one for pattern in patterns if not pattern.startswith("!") for one in globs.expanded(pattern)):
         expression, names = _expression(glob.partition("::")[0].strip())
-        if found := expression.fullmatch(path.encode(errors="replace").decode()):
+        if found := expression.fullmatch(storable(path)):
             values = [(name, (value or "").strip("/")) for name, value in zip(names, found.groups(), strict=True)]
             if len(set(values)) == len(set(names)):  # a name that is used twice caught the same both times
                 return dict(values)

@@ -43,7 +43,7 @@ class FullNames:
     def __init__(self, source: Source, sought: Collection[str]) -> None:
         """Only assignments that end in one of the `sought` names, or in an alias of one, are followed."""
         self._source = source
-        self._ecosystem = source.language.ecosystem if source.language else ""
+        self._ecosystem = source.ecosystem
         self.is_script = self._ecosystem == "npm"
         imported, whole = bindings(source), (0, len(source.text))
         self.statements = {(one.start, one.end) for one in imported}

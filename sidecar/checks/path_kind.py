@@ -11,6 +11,7 @@ from sidecar.checks.rule import Rule
 from sidecar.checks.source import Source
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check
+from sidecar.model.wording import storable
 
 
 class _Path(Kind):
@@ -38,7 +39,7 @@ class _Path(Kind):
 
     def found(self, source: Source, rules: Sequence[Rule], tree: Tree) -> Iterator[tuple[Rule, Hit]]:
         for rule in rules:
-            path = rule.seen(source.path).encode(errors="replace").decode()
+            path = storable(rule.seen(source.path))
             with suppress(InvalidError):  # reported once, against its decision
                 if not compiled(rule.check.match).search(path):
                     yield rule, Hit(rule.check, *source.line_at(0), path.rpartition("/")[2])

@@ -320,7 +320,7 @@ def _mentions(source: Source, check: Check, pattern: str) -> Iterator[Hit]:
     # `model.eval` isn't `eval`, but `el.innerHTML` is distinctive.
     if not re.search(r"[a-z0-9][A-Z_]|[.:]", pattern):
         name += rf"(?<![^.]\.{first})(?<!->{first})(?<!::{first})"
-    dot = r"\s*(?:\??\.|::)\s*" if source.language and source.language.ecosystem == "jvm" else r"\s*\??\.\s*"
+    dot = r"\s*(?:\??\.|::)\s*" if source.ecosystem == "jvm" else r"\s*\??\.\s*"
     name += "".join(dot if part == "." else re.escape(part) for part in rest)
     for found in re.finditer(rf"{name}(?![\w$])", source.code):
         yield Hit(check, *found.span(), _gist(found[0] + _call_after(source, found.end())), check.fix)

@@ -39,9 +39,8 @@ class Tree:
 
     def paths(self) -> list[str]:
         """Every file that isn't ignored. It is slow in a large repository, so prefer `entries`."""
-        if self._listing:
-            return self.kept("paths", lambda: list(self._listing() if self._listing else ()))
-        return self.kept("paths", lambda: list(walk(self.root, ".")) if self.root else [])
+        listing = self._listing or (lambda: walk(self.root, ".") if self.root else ())
+        return self.kept("paths", lambda: list(listing()))
 
     def entries(self, folder: str) -> dict[str, bool]:
         """The names in a folder ("" for the root), each with whether it is a folder."""

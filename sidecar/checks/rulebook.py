@@ -19,6 +19,7 @@ from sidecar.checks.rule import ACROSS_FILES, OWN_FOLDER, WHOLE_FILE, Entry, Rul
 from sidecar.checks.source import Source
 from sidecar.checks.waivers import Waiver, WaiverIndex, new_waivers, waivers_in
 from sidecar.model.errors import InvalidError
+from sidecar.model.records import Check, Node
 
 if TYPE_CHECKING:
     from sidecar.checks.baseline import Baseline
@@ -75,6 +76,11 @@ class Rulebook:
         self._suited: dict[tuple[str, str], bool] = {}
         self._numbers = {id(rule): number for number, rule in enumerate(self.rules)}
         self._indexes: dict[str, PathIndex] = {}
+
+    @classmethod
+    def of_check(cls, check: Check) -> "Rulebook":
+        """For trying one check on any file, as that of no decision."""
+        return cls([Rule(Node(change_id="", title=""), check, (), ())])
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Rulebook, (self.rules, self.decision_files, self.root, self.baseline)

@@ -54,6 +54,10 @@ class Source:
         self.text = self.data.decode()
         self.language = language or language_of(path) or language_of_script(path, self.text)
 
+    @property
+    def ecosystem(self) -> str:
+        return self.language.ecosystem if self.language else ""
+
     @cached_property
     def words(self) -> frozenset[bytes]:
         return words(self.text)
@@ -91,7 +95,7 @@ class Source:
 
     @cached_property
     def _parsed_text(self) -> str:
-        if self.language and self.language.ecosystem in ("c", "dotnet") and re.search(_CONSTANT_IF, self.text):
+        if self.ecosystem in ("c", "dotnet") and re.search(_CONSTANT_IF, self.text):
             from sidecar.checks import switched_off
 
             return blanked(self.text, switched_off.branches(self.text))
@@ -116,7 +120,7 @@ class Source:
     @cached_property
     def macro_bodies(self) -> list[Span]:
         """Those of `#define`, which the grammars of C and C++ leave as plain text."""
-        if not (self.language and self.language.ecosystem == "c" and "define" in self.text):
+        if not (self.ecosystem == "c" and "define" in self.text):
             return []
         defines = self.nodes(["preproc_def", "preproc_function_def"])
         return [span(body) for node in defines if (body := node.field("value"))]

@@ -122,11 +122,8 @@ def matches(
                     continue
                 tried.add(key)
                 comparison = Comparison(source, names)
-                if (
-                    place := comparison.mention(shape.node, node)
-                    if shape.is_name
-                    else comparison.whole(shape.node, node)
-                ):
+                compare = comparison.mention if shape.is_name else comparison.whole
+                if place := compare(shape.node, node):
                     yield number, node, place, comparison
                     break
 

@@ -6,11 +6,10 @@ from contextlib import suppress
 from sidecar.checks import globs, packages, reach
 from sidecar.checks.kinds import kind_of
 from sidecar.checks.languages import language_named, language_of
-from sidecar.checks.rule import Rule
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Check, Node
+from sidecar.model.records import Check
 
 _STRENGTH = ("info", "warning", "error")
 _TOKEN = re.compile(r"(?s)\\[pPx]\{[^}]*}|\\x..|\\.|\[\^?\]?(?:\[:\w+:]|\\.|[^]])*]|\((?:\?:)?|[*+?]\??|\{[\d,]+}\??|.")
@@ -88,10 +87,7 @@ def _pattern_includes(wide: Check, narrow: Check) -> bool:
     named = re.sub(r"(?<!\$)\$([A-Z_][A-Z0-9_]*)", r"any\1", narrow.match)
     texts = {re.sub(r"\$\$\$\w*", filling, named) for filling in ("", "any1", "any1, any2, any3")}
     check = Check("pattern", wide.match, narrow.language)
-    books = [
-        Rulebook([Rule(Node(change_id="", title=""), one, (), ())])
-        for one in (Check("pattern", narrow.match, narrow.language), check)
-    ]
+    books = [Rulebook.of_check(one) for one in (Check("pattern", narrow.match, narrow.language), check)]
     with suppress(InvalidError):
         paths = [path for path in kind_of("pattern").examples(check, narrow.files) if language_of(path)]
         sources = [Source(path, text + end) for path in paths for text in texts for end in ("", ";")]

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from sidecar.checks import globs
 from sidecar.checks.kinds import kind_of
 from sidecar.checks.languages import LANGUAGES, Language, language_named, language_of
-from sidecar.checks.rule import IMPORT_KINDS, Rule
+from sidecar.checks.rule import IMPORT_KINDS
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Check, Node
+from sidecar.model.records import Check
 
 MATCH_CHARACTERS = 10_000
 _OTHER_TOOLS = {"$all": "**", "$test": "*_test.go", "./...": "**"}
@@ -76,7 +76,7 @@ def _language(check: Check) -> Language:
 
 def _try_examples(check: Check, paths: list[str]) -> None:
     """`allowed` is tried in the language in which `example` fired, as another may misread it."""
-    book = Rulebook([Rule(Node(change_id="", title=""), check, (), ())])
+    book = Rulebook.of_check(check)
 
     def fires(path: str, text: str) -> bool:
         return any(book.violations(Source(path, one)) for one in _readings(text, language_of(path)))

@@ -12,6 +12,7 @@ import numpy as np
 from sidecar.disk.settings import DEFAULT_EMBEDDER
 from sidecar.embed.embedder import Vectors, normalised
 from sidecar.model.errors import UnavailableError
+from sidecar.model.wording import storable
 
 MOST_TOKENS = 256
 MOST_THREADS = 4
@@ -76,7 +77,7 @@ class Local:
         # To an English model, all texts in another script look alike. It is given only what it can read.
         readable = _OTHER_SCRIPTS.sub(" ", text) if self._latin_only else text
         share = sum(map(str.isalpha, readable)) / max(sum(map(str.isalpha, text)), 1)
-        ids = np.array([self._tokenizer.encode(prefix + readable.encode(errors="replace").decode()).ids], np.int64)
+        ids = np.array([self._tokenizer.encode(prefix + storable(readable)).ids], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {name: known[name] for name in self._inputs})[0]
         return normalised(output.mean(axis=1) if output.ndim == 3 else output) * np.float32(share**0.25)

@@ -7,6 +7,11 @@ def shorten(text: str, limit: int = BRIEF_CHARACTERS) -> str:
     return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0] + "…"
 
 
+def storable(text: str) -> str:
+    """With a `?` for each byte that wasn't UTF-8, as in a file's name. JSON and parsers refuse those."""
+    return text.encode(errors="replace").decode()
+
+
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 

@@ -5,9 +5,9 @@ from functools import cache
 
 from sidecar.checks.kinds import kind_of
 from sidecar.checks.quoting import sentence_for
-from sidecar.checks.rule import IMPORT_KINDS, WHOLE_FILE, Rule, Violation
+from sidecar.checks.rule import BOUNDARY_KINDS, WHOLE_FILE, Rule, Violation
 from sidecar.model.results import Finding
-from sidecar.model.wording import shorten
+from sidecar.model.wording import shorten, storable
 
 _STRENGTH = ("error", "warning", "info")
 
@@ -58,7 +58,7 @@ def _finding(one: Violation, grounds: str) -> Finding:
     )
     return Finding(
         node.id,
-        one.path.encode(errors="replace").decode(),
+        storable(one.path),
         *one.start,
         *one.end,
         "info" if one.excuse else check.severity,
@@ -70,5 +70,5 @@ def _finding(one: Violation, grounds: str) -> Finding:
         excuse=one.excuse,
         reason=one.reason,
         waivable=check.waivable,
-        imported=one.gist if check.kind in IMPORT_KINDS and check.kind != "import" else "",
+        imported=one.gist if check.kind in BOUNDARY_KINDS else "",
     )

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
-from sidecar.checks.languages import language_of
+from sidecar.checks.languages import is_code
 from sidecar.disk.files import Signature, signature
 from sidecar.model.records import Value
 from sidecar.relevance import anchor_index, citations, commit_history, sources
@@ -116,7 +116,7 @@ class _Folders:
         return found
 
     def _code(self, folder: str, names: Iterable[str]) -> list[str]:
-        return [posixpath.join(folder, name) for name in names if (kind := language_of(name)) and kind.is_code]
+        return [posixpath.join(folder, name) for name in names if is_code(name)]
 
     def beside(self, path: str) -> list[str]:
         """In a large folder, those with the most similar names."""

@@ -154,7 +154,7 @@ def introduced_across(snapshot: Snapshot, edits: Iterable[tuple[str, str | None,
 
 def judges_whole_changes(snapshot: Snapshot) -> bool:
     """Whether `across_files` could find anything, so that its texts are worth reading."""
-    return any(check.kind in ACROSS_FILES for node in Rules(snapshot).nodes for check in node.checks)
+    return not Rules(snapshot).kinds.isdisjoint(ACROSS_FILES)
 
 
 def across_files(

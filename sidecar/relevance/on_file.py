@@ -66,9 +66,8 @@ def for_file(
     With a `line`, decisions about that line or the symbol around it lead. Leaving out the `weak` ones saves time, as
     does passing the `findings` of checks that have already run.
     """
-    path = (
-        snapshot.project.relative(path) if snapshot.project.root else path
-    )  # a team server has no files, only the text it is sent
+    if snapshot.project.root:  # a team server has no files, only the text that it is sent
+        path = snapshot.project.relative(path)
     if not snapshot.nodes(DECISIONS, limit=1):
         return []
     from sidecar.relevance.inference import Inference

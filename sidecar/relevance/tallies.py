@@ -9,7 +9,7 @@ from sidecar.checks.reading import Tree
 from sidecar.checks.rule import BOUNDARY_KINDS, Rule, Violation
 from sidecar.model.records import Check, Node, Value
 from sidecar.model.results import Finding
-from sidecar.model.wording import shorten
+from sidecar.model.wording import shorten, storable
 from sidecar.relevance import scans
 from sidecar.relevance.findings import findings
 from sidecar.relevance.rules import Rules
@@ -80,7 +80,7 @@ def tally(
             findings=tuple(findings(open_[:samples])),
             partial=partial,
             covers=len(files := covered.get((node.change_id, check), [])),
-            folders=coverage.folders(path.encode(errors="replace").decode() for path in files),
+            folders=coverage.folders(map(storable, files)),
             baselined=len(found[node.change_id, check, "baselined"]),
             waived=len(found[node.change_id, check, "waived"]),
             unmatched=tuple(_unmatched(check, tree)) if scan else (),

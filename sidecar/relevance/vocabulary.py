@@ -4,7 +4,7 @@ from collections import Counter
 from heapq import nsmallest
 from zlib import crc32
 
-from sidecar.checks.languages import language_of
+from sidecar.checks.languages import is_code
 from sidecar.relevance import sources
 from sidecar.relevance.git_cache import Learned
 from sidecar.repo.checkout import Checkout
@@ -23,7 +23,7 @@ def of(project: Project) -> Learned[Vocabulary]:
 
 
 def _updated(project: Project, checkout: Checkout, known: Vocabulary) -> Vocabulary:
-    code = (path for path in checkout.files() if path.isprintable() and (kind := language_of(path)) and kind.is_code)
+    code = (path for path in checkout.files() if path.isprintable() and is_code(path))
     # By a hash of the path, so that the same files are chosen as others come and go.
     sample = nsmallest(SAMPLE_FILES, code, key=lambda path: crc32(path.encode()))
     if len(set(sample) ^ set(known.sample)) <= _TOLERATED_DRIFT * len(sample):

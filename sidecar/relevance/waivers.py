@@ -15,6 +15,7 @@ from sidecar.checks.waivers import MARKER, Waiver, WaiverIndex, is_marked, waive
 from sidecar.model import handles
 from sidecar.model.records import Value
 from sidecar.model.results import Finding
+from sidecar.model.wording import storable
 from sidecar.relevance.rules import Rules
 
 KIND = "stale-waiver"
@@ -117,9 +118,7 @@ def stale(rules: Rules, tree: Tree, path: str, text: str) -> list[Finding]:
             why = "nothing here breaks it" if is_known else "there is no such decision"
             message = f"The waiver of {', '.join(names)} is stale: {why}."
             place = _extent(source_of(path, text), line, column)
-            one = Finding(
-                names[0], path.encode(errors="replace").decode(), *place, "info", message, kind=KIND, waivable=False
-            )
+            one = Finding(names[0], storable(path), *place, "info", message, kind=KIND, waivable=False)
             found.append(replace(one, fix="") if len(names) == len(some) else one)
     return found
 

@@ -95,7 +95,7 @@ class Mentions:
         for one in self._outline.imports:
             if re.split(r"[./:]", one.module)[0] not in own and not self._is_own_module(one.module):
                 found.setdefault(one.module, []).append(one.line)
-        return self._source.language.ecosystem if self._source.language else "", found
+        return self._source.ecosystem, found
 
     @cached_property
     def _by_library_name(self) -> dict[str, list[int]]:

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 from sidecar.checks import bindings, packages
 from sidecar.checks.imports import imports_in
 from sidecar.checks.languages import LANGUAGES, Language
-from sidecar.checks.rule import Rule
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source, source_of, span
 from sidecar.checks.validate import validate
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Check, Node, Value
+from sidecar.model.records import Check, Value
 from sidecar.relevance.rules import Rules
 from sidecar.workspace.snapshot import Snapshot
 
@@ -100,5 +99,5 @@ def _starting_in(root: "SgNode | None", start: int, end: int) -> Iterator["SgNod
 
 def _fires(source: Source, check: Check) -> bool:
     with suppress(InvalidError):
-        return bool(Rulebook([Rule(Node(change_id="", title=""), validate(check, ()), (), ())]).violations(source))
+        return bool(Rulebook.of_check(validate(check, ())).violations(source))
     return False

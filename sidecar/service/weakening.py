@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from sidecar.model.wording import storable
 from sidecar.relevance import waivers as in_files
 from sidecar.relevance.rules import Rules
 from sidecar.relevance.waivers import Placed as Placed
@@ -21,5 +22,5 @@ def waivers(project: Project, paths: Sequence[str] = (), *, authors: bool = True
         known = blame.of_lines(project.checkout, path, lines) if some and authors and project.checkout else {}
         for one in some:
             author, date = known.get(one.line, ("", ""))
-            found.append(replace(one, path=path.encode(errors="replace").decode(), author=author, date=date))
+            found.append(replace(one, path=storable(path), author=author, date=date))
     return found

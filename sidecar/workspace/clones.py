@@ -10,6 +10,7 @@ from sidecar.disk.files import Signature, load_cached, save_cached, signature
 from sidecar.disk.home import Home
 from sidecar.model.errors import DecideError, StoreError
 from sidecar.model.records import Value
+from sidecar.model.wording import storable
 from sidecar.repo.checkout import Checkout
 from sidecar.workspace.names import default_name
 
@@ -83,7 +84,7 @@ class Clones:
     def describe(self, checkout: Checkout, clone_id: str, workspace: str) -> Member:
         identity = self.identity(checkout)
         main = checkout.common_dir.parent if checkout.common_dir.name == ".git" else checkout.root
-        path = str(main).encode(errors="replace").decode()  # JSON can't hold a name that is not UTF-8
+        path = storable(str(main))
         return Member(clone_id, workspace, default_name(checkout), path, identity.origin, identity.roots)
 
     def identity(self, checkout: Checkout) -> Identity:

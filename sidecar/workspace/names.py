@@ -5,6 +5,7 @@ import sys
 import unicodedata
 
 from sidecar.model.errors import InvalidError
+from sidecar.model.wording import storable
 from sidecar.repo.checkout import Checkout
 
 GLOBAL = "global"
@@ -20,7 +21,7 @@ _NAME_BYTES = 200
 def workspace_name(text: str) -> str:
     """A name as someone gave it, in its one spelling. It must be able to name a folder."""
     name = _spelt(text)
-    if not name.strip(".") or len(_storable(name).encode()) > _NAME_BYTES or _UNSAFE.search(_storable(name)):
+    if not name.strip(".") or len(storable(name).encode()) > _NAME_BYTES or _UNSAFE.search(storable(name)):
         raise InvalidError(
             f"{text[:_NAME_BYTES]!r} can't name a workspace. Use up to {_NAME_BYTES} letters, digits, dots and dashes."
         )
@@ -31,16 +32,11 @@ def workspace_name(text: str) -> str:
 
 def default_name(checkout: Checkout) -> str:
     """A repository's folder name, made fit to name a workspace and to take a suffix."""
-    cut = _UNSAFE.sub("-", _storable(_spelt(checkout.name))).encode()[: _NAME_BYTES - 10]
+    cut = _UNSAFE.sub("-", storable(_spelt(checkout.name))).encode()[: _NAME_BYTES - 10]
     try:
         return workspace_name(cut.decode(errors="ignore"))
     except InvalidError:
         return "repository"
-
-
-def _storable(name: str) -> str:
-    """With a `?` for each byte that wasn't UTF-8."""
-    return name.encode(errors="replace").decode()
 
 
 def _spelt(name: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from sidecar.checks.bindings import aliases, opened
+from sidecar.checks.bindings import aliases, bindings
 from sidecar.checks.source import Source
 
 CASES = {
@@ -39,4 +39,5 @@ CASES = {
 def test_local_names_lead_to_full_names(path):
     text, names, modules = CASES[path]
     source = Source(path, text)
-    assert (aliases(source), opened(source)) == (names, modules)
+    assert aliases(source) == names
+    assert [one.name for one in bindings(source) if one.local == "*"] == modules

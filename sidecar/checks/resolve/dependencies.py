@@ -21,7 +21,7 @@ _QUALIFIED = {
 
 def dependencies(source: Source, tree: Tree, matters: Callable[[str], object] = bool) -> Iterator[tuple[Import, str]]:
     """Each import, or full name in code, with each file that it names and that `matters`."""
-    ecosystem = source.language.ecosystem if source.language else ""
+    ecosystem = source.ecosystem
     if ecosystem == "npm":
         found = _of_script(source, tree, matters)
     elif ecosystem == "python":

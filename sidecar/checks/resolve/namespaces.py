@@ -35,7 +35,7 @@ _packages_by_stamp: dict[Hashable, tuple[str, ...]] = {}
 
 def resolve(tree: Tree, source: Source, name: str, is_whole: bool) -> tuple[str, ...]:
     """The files that declare a name. For a whole package, those whose names the source uses, or else its folder."""
-    ecosystem = source.language.ecosystem if source.language else ""
+    ecosystem = source.ecosystem
     # In C#, a name may start from any namespace that surrounds it.
     around = _own_namespace(source).split(".")[:_MOST_PARTS] if ecosystem == "dotnet" else []
     for depth in range(len(around), -1, -1):

@@ -16,6 +16,7 @@ from sidecar.checks.source import Source, source_of
 from sidecar.model.query import Query
 from sidecar.model.records import PULLED, READ_FROM_FILE, Check, Node, Revision, Value
 from sidecar.model.weakening import How, Weakening
+from sidecar.model.wording import storable
 from sidecar.relevance import surfaces
 from sidecar.relevance.findings import findings
 from sidecar.relevance.rules import Rules
@@ -105,7 +106,7 @@ def weakening(
     node: Node, how: How, path: str, message: str, passing: Iterable[Violation] = (), line: int = 1
 ) -> Weakening:
     passes = tuple(findings(replace(one, excuse="") for one in passing))
-    shown = path.encode(errors="replace").decode()
+    shown = storable(path)
     return Weakening(
         node.id, how, shown, message, line, node.title, node.rationale or node.description, lets_pass=passes
     )

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 
 from sidecar.checks import coverage, globs
-from sidecar.checks.rule import OWN_FOLDER, Rule
+from sidecar.checks.rule import OWN_FOLDER
 from sidecar.checks.rulebook import Rulebook
 from sidecar.model.query import BINDING
 from sidecar.model.records import Value
+from sidecar.model.wording import storable
 from sidecar.relevance import anchors, citations
 from sidecar.relevance.rules import Rules
 from sidecar.workspace.snapshot import Snapshot
@@ -41,10 +42,10 @@ def of(snapshot: Snapshot) -> Folders:
     governing = {path: {node.change_id for node in anchors.anchored(snapshot, path)} for path in paths}
 
     written = [rule for rule in book.rules if not rule.check.derived and rule.node.change_id in binding]
-    scoped = Rulebook([rule for rule in written if rule.files or _bounded(rule)], book.decision_files)
+    scoped = Rulebook([rule for rule in written if rule.files or rule.parts], book.decision_files)
     for rule, covered in zip(scoped.rules, coverage.covered(scoped, tree, paths), strict=True):
         for path in covered:
-            if not _bounded(rule) or globs.matches(_bounded(rule), path):
+            if not rule.parts or globs.matches(rule.parts, path):
                 governing[path].add(rule.node.change_id)
     for path, cited in citations.in_code(snapshot, binding.values()).items():
         current = (new for one in cited if one.node for new in snapshot.in_place_of(one.node))
@@ -52,15 +53,10 @@ def of(snapshot: Snapshot) -> Folders:
 
     by_folder = defaultdict(list)
     for path, keys in governing.items():
-        by_folder[path.rpartition("/")[0].encode(errors="replace").decode()].append(binding.keys() & keys)
+        by_folder[storable(path.rpartition("/")[0])].append(binding.keys() & keys)
     folders = [
         Folder(path, len(files), sum(map(bool, files)), Counter(key for keys in files for key in keys))
         for path, files in by_folder.items()
     ]
-    everywhere = (rule.node.change_id for rule in written if not (rule.files or _bounded(rule)))
+    everywhere = (rule.node.change_id for rule in written if not (rule.files or rule.parts))
     return Folders(folders, list(dict.fromkeys(everywhere)))
-
-
-def _bounded(rule: Rule) -> tuple[str, ...]:
-    """The globs outside which a check says nothing, whatever its `files`."""
-    return (rule.check.match,) if rule.check.kind == "independent" else rule.check.layers

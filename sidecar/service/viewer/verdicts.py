@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from sidecar.checks.boundaries import layer_of, part_of
-from sidecar.checks.rule import WHOLE_FILE
+from sidecar.checks.rule import BOUNDARY_KINDS, WHOLE_FILE
 from sidecar.checks.source import source_of
 from sidecar.model import clock
 from sidecar.model.records import Check, Node, Value
@@ -100,7 +100,7 @@ def of(snapshot: Snapshot, *, quoting: bool) -> Verdicts:
 
 
 def _boundaries(rules: Rules, node: Node, findings: list[Finding]) -> Iterator[Boundary]:
-    for check in (check for check in node.checks if check.kind in ("layers", "depends", "independent")):
+    for check in (check for check in node.checks if check.kind in BOUNDARY_KINDS):
         between: dict[tuple[str, str], list[Finding]] = defaultdict(list)
         for finding in findings:
             if finding.kind == check.kind and (ends := _ends(rules, node, check, finding)):
