@@ -1,4 +1,4 @@
-"""Starting an installed agent on a prompt, unattended, with leave only to read and to call some of our tools.
+"""Starting an installed agent on a prompt, unattended, allowed only to read and to call some of our tools.
 
 No file of the user's or the repository's is changed.
 """

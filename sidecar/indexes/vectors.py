@@ -88,9 +88,8 @@ def for_nodes(snapshot: Snapshot, nodes: Sequence[Node]) -> list[Vector]:
         stored = snapshot.stored.vectors(space, passages)
         found = pool(snapshot.project).get(space, passages.keys() - stored.keys())
         if new := {d: text for d, text in passages.items() if d not in stored and d not in found}:
-            model = choice.embedder(
-                snapshot.project.sidecar.home, setting
-            )  # only now: a change of status needn't load it
+            # Only now: a change of status needn't load it.
+            model = choice.embedder(snapshot.project.sidecar.home, setting)
             found |= _embedded(model, new)
     except DecideError:
         return []

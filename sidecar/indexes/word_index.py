@@ -66,9 +66,8 @@ class _Follower:
         index = Index.of(_entries(snapshot, snapshot.each(), None))
         if snapshot.stored.position() == snapshot.cursor.table:
             return index
-        return Index.of(
-            _entries(snapshot, snapshot.nodes(), None)
-        )  # a write may have moved nodes from one page to another
+        # A write may have moved nodes from one page to another.
+        return Index.of(_entries(snapshot, snapshot.nodes(), None))
 
     def _saved(self, snapshot: Snapshot, index: Index) -> Index:
         if index.segments:

@@ -36,7 +36,7 @@ from sidecar.service import (
     lint,
     search,
     sync,
-    weakening,
+    waivers,
 )
 from sidecar.service.arguments import Arguments, TrialFields
 from sidecar.service.graph import feed
@@ -104,7 +104,7 @@ def _scan(project: Project, arguments: Paths) -> Json:
 
 
 def _waivers(project: Project, arguments: Arguments) -> Json:
-    return lint_json.waivers(weakening.waivers(project, authors=False))
+    return lint_json.waivers(waivers.listing(project, authors=False))
 
 
 def _enforce_prompt(project: Project, arguments: About) -> Json:

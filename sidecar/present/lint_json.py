@@ -13,7 +13,7 @@ if TYPE_CHECKING:  # listing decisions needn't load the checks
     from sidecar.relevance.tallies import Tally
     from sidecar.service.baseline import Outcome
     from sidecar.service.lint import Report
-    from sidecar.service.weakening import Placed
+    from sidecar.service.waivers import Placed
 
 _FOLDERS = 5
 _PLACES = 20

@@ -1,6 +1,5 @@
 """What may follow the saving of a decision's checks: giving it a file, and recording its old violations."""
 
-from sidecar.model.errors import RefusedError
 from sidecar.model.records import Caller, Node
 from sidecar.model.wording import counted
 from sidecar.service import baseline
@@ -10,8 +9,8 @@ from sidecar.workspace.writing import writing
 
 def refuse_without_files(project: Project, *, with_baseline: bool) -> None:
     """Ask before the write, so that a refusal leaves nothing half done."""
-    if with_baseline and not project.root:
-        raise RefusedError("A baseline is kept in a project's files, and this workspace has none here.")
+    if with_baseline:
+        baseline.root_of(project)
 
 
 def adopt(project: Project, caller: Caller, node: Node, *, with_file: bool, with_baseline: bool) -> list[str]:

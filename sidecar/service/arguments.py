@@ -244,3 +244,8 @@ class DecisionFields(Arguments):
     fork_author: str = ""
     repo_origin: str = ""
     workspace_id: str = ""
+
+    @property
+    def given(self) -> set[str]:
+        """The names of the decision's own fields that were sent, without those that a subclass adds."""
+        return self.model_fields_set & DecisionFields.model_fields.keys()

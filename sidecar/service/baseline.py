@@ -72,13 +72,13 @@ def prune(project: Project, references: Sequence[str] = ()) -> Outcome:
     # One that this run empties stays for now, as another branch may be pruning it too.
     emptied = [path for path, text in old.files.items() if "{" not in text and not named]
     for path in emptied:
-        inside(_root(project), path).unlink()
+        inside(root_of(project), path).unlink()
     removed = Counter(entry.id for entry in fixed)
     return Outcome({}, dict(removed), len(old.entries) - len(fixed), (*texts, *emptied), tuple(scan.notices))
 
 
 def _scanned(project: Project, references: Sequence[str]) -> tuple[list[Node], Tree, Scan]:
-    _root(project)
+    root_of(project)
     snapshot = project.snapshot()
     named = list({node.change_id: node for node in map(snapshot.get, references)}.values())
     # Two decisions that took one id share its entries, so neither can be judged alone.
@@ -88,7 +88,8 @@ def _scanned(project: Project, references: Sequence[str]) -> tuple[list[Node], T
     return named, tree, scans.of_tree(rules, tree, ["."])
 
 
-def _root(project: Project) -> Path:
+def root_of(project: Project) -> Path:
+    """Refuses a project that has no files."""
     if not project.root:
         raise RefusedError("A baseline is kept in a project's files, and this workspace has none here.")
     return project.root
@@ -96,6 +97,4 @@ def _root(project: Project) -> Path:
 
 def _write(project: Project, texts: dict[str, str]) -> None:
     for path, text in texts.items():
-        file = inside(_root(project), path)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_atomic(file, text.encode())
+        write_atomic(inside(root_of(project), path), text.encode())

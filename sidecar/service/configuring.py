@@ -3,10 +3,11 @@
 from sidecar.disk import credentials, settings
 from sidecar.disk.home import Home
 from sidecar.embed import choice
+from sidecar.formats.config import POLICIES
 from sidecar.model.errors import DecideError, InvalidError
 
 GEMINI_MODELS = choice.GEMINI_MODELS
-_CHOICES = {"search-sensitivity": ("high", "medium"), "weakening": ("allow", "ask", "deny")}
+_CHOICES = {"search-sensitivity": ("high", "medium"), "weakening": POLICIES}
 
 
 def get(home: Home, name: str = "") -> dict[str, str]:

@@ -112,7 +112,7 @@ def update(
     extending: Collection[str] = (),
 ) -> Node:
     """Set the fields given. A list replaces the old one, unless its name is in `extending`."""
-    if not confirm_checks and not fields.model_fields_set & DecisionFields.model_fields.keys():
+    if not confirm_checks and not fields.given:
         raise InvalidError("Give at least one field to change, such as decision, rationale, constraints or status.")
 
     snapshot = project.snapshot()

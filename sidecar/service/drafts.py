@@ -69,14 +69,13 @@ def with_fields(snapshot: Snapshot, node: Node, fields: DecisionFields) -> Node:
     A new decision that names no scope takes that of the one it supersedes.
     """
     given: dict[str, Any] = {}
-    for name in fields.model_fields_set & DecisionFields.model_fields.keys():
+    for name in fields.given:
         value = getattr(fields, name)
         given["title" if name == "decision" else name] = tuple(value) if isinstance(value, list) else value
     if "files" in given:
         given["files"] = anchors(snapshot.project, fields.files)
     if "checks" in given:
-        checks = vetted(snapshot.project, [c.check() for c in fields.checks], given.get("files", node.files))
-        given["checks"] = tuple(dict.fromkeys(checks))
+        given["checks"] = vetted(snapshot.project, [c.check() for c in fields.checks], given.get("files", node.files))
     if node.is_adr and given.keys() & {"checks", "guidance"}:
         is_open = replace(node, **given).enforcement == "open"
         given["checked_against"] = "" if is_open else node.text_digest

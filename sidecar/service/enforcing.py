@@ -27,8 +27,13 @@ class Job:
         self.done: dict[str, Node] = {}
 
     @property
+    def left(self) -> int:
+        """How many decisions and rule files are still to do."""
+        return len(self.now.to_do) + len(self.now.unread)
+
+    @property
     def is_needed(self) -> bool:
-        return bool(self.named or self.now.to_do or self.now.unread)
+        return bool(self.named or self.left)
 
     @property
     def has_changed(self) -> bool:

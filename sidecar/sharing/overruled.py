@@ -17,7 +17,7 @@ def label(record: Entity) -> str:
 def unreported(project: Project) -> dict[str, list[str]]:
     """By id, the fields in which edits made on this machine were overruled. Each is given once."""
     file, stored = project.sidecar.home.workspace(project.name) / "overruled", project.log.refresh()
-    told = set(file.read_text().splitlines()) if file.exists() else set()
+    told = set(file.read_text("utf-8").splitlines()) if file.exists() else set()
     found: dict[str, list[str]] = {}
     news = set()
     for record in stored.overruled():

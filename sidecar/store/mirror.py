@@ -227,9 +227,8 @@ def _take_source(run: Callable[..., Any], revision: Revision) -> None:
         branch = revision.caller.branch if revision.action == "added" else ""
     if not revision.in_file:  # a file holds neither
         marks = [getattr(record, "unmerged", False), bool(record.followed)]
-    name = (
-        record.name_in_git if record.path else record.key * (origin == Origin.FILE)
-    )  # format 1 gave the graph no path
+    # Format 1 gave the graph no path.
+    name = record.name_in_git if record.path else record.key * (origin == Origin.FILE)
     is_live = revision.in_file or not record.deleted_at  # a file's removal counts only on the branch that has it
     about = (is_live, name, record.created_at, *marks)
     run("REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (record.key, int(origin), branch or "", *about))

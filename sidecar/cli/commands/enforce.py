@@ -51,11 +51,11 @@ def command(ids: tuple[str, ...], name: str | None, model: str, only_print: bool
 def _run(project: Project, job: enforcing.Job, agent: launching.Installed, prompt: str, model: str) -> None:
     """An agent may stop early on a long list, so it is started again for as long as that gets more done."""
     while True:
-        left = len(job.now.to_do) + len(job.now.unread)
+        left = job.left
         answer = launching.run(agent, job.root, project.sidecar.home, prompt, model, lambda: _progress(job))
         _progress(job)
         click.echo(f"\n{plain(answer)}")
-        if job.named or not 0 < len(job.now.to_do) + len(job.now.unread) < left:
+        if job.named or not 0 < job.left < left:
             return
 
 

@@ -8,7 +8,7 @@ from sidecar.cli.output import emit, faint, table
 from sidecar.model import clock
 from sidecar.model.wording import counted
 from sidecar.present import lint_json
-from sidecar.service import weakening
+from sidecar.service import waivers
 
 
 @click.command("waivers")
@@ -17,11 +17,11 @@ from sidecar.service import weakening
 @json_option
 def command(paths: tuple[str, ...], reference: str, as_json: bool) -> None:
     """List the waivers in the code, with who wrote each and when. A stale one excuses nothing."""
-    found = weakening.waivers(open_project(reference), [os.path.abspath(path) for path in paths])
+    found = waivers.listing(open_project(reference), [os.path.abspath(path) for path in paths])
     emit(found, as_json, _lines, lint_json.waivers)
 
 
-def _lines(found: list[weakening.Placed]) -> Iterator[str]:
+def _lines(found: list[waivers.Placed]) -> Iterator[str]:
     rows = [
         (
             one.id,

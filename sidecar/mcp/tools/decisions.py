@@ -29,10 +29,6 @@ class Write(WriteArguments, DecisionFields):
     baseline: bool = Field(False, description="Excuse today's violations of its new checks")
     share: bool = Field(False, description="Write its file in .decisions/ now, and reply briefly")
 
-    @property
-    def says_something(self) -> bool:
-        return bool(self.model_fields_set & DecisionFields.model_fields.keys())
-
 
 class Add(Write):
     shown: ClassVar[tuple[str, ...]] = (
@@ -132,7 +128,7 @@ def record_decision(call: Call, arguments: Record) -> Json:
 )
 def update_decision(call: Call, arguments: Update) -> Json:
     project, confirm = _project(call, arguments), arguments.confirm_checks
-    if (arguments.baseline or arguments.share) and not (confirm or arguments.says_something):
+    if (arguments.baseline or arguments.share) and not (confirm or arguments.given):
         node = reading.node(project, arguments.id)
     else:
         node = decisions.update(project, call.caller, arguments.id, arguments, confirm_checks=confirm)

@@ -105,7 +105,7 @@ def _step(caller: Caller, node_type: str) -> Node:
 
 
 def _with_fields(snapshot: Snapshot, node: Node, fields: NodeFields) -> Node:
-    particular = (fields.model_fields_set & DecisionFields.model_fields.keys()) - _OF_ANY_NODE
+    particular = fields.given - _OF_ANY_NODE
     if particular and not node.is_decision:
         raise InvalidError(
             f"Only a decision takes {', '.join(sorted(particular))}; this node's type is {node.node_type}."

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from sidecar.model import clock
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Document, Edge, Entity, Node, Revision, Value
+from sidecar.model.records import Entity, Node, Revision, Value
 from sidecar.service import Sidecar
 from sidecar.sharing.wire import START, cursor, position
 from sidecar.store.stored import Position, Stored
@@ -84,13 +84,7 @@ def _last_seq_by(stored: Stored, since: str) -> int:
 
 
 def _nodes_of(stored: Stored, record: Entity) -> list[Node]:
-    keys = (
-        [record.source, record.target]
-        if isinstance(record, Edge)
-        else [record.node]
-        if isinstance(record, Document)
-        else []
-    )
+    keys = () if isinstance(record, Node) else record.nodes
     return [
         node if isinstance(node := stored.record(key), Node) else Node(change_id=key, title="", id=key) for key in keys
     ]

@@ -12,7 +12,7 @@ from sidecar.repo import blame
 from sidecar.workspace.project import Project
 
 
-def waivers(project: Project, paths: Sequence[str] = (), *, authors: bool = True) -> list[Placed]:
+def listing(project: Project, paths: Sequence[str] = (), *, authors: bool = True) -> list[Placed]:
     """Those in some files and folders, or all. `authors` asks git about each file that has any."""
     rules = Rules(project.snapshot())
     tree, found = rules.tree(), list[Placed]()
