@@ -35,7 +35,7 @@ IMPORTED_AS = {
         """
         com.fasterxml.jackson.core:jackson-annotations=com.fasterxml.jackson.annotation
         com.fasterxml.jackson.core:jackson-databind=com.fasterxml.jackson.databind
-        com.google.code.gson:gson=com.google.gson com.google.guava:guava=com.google.global_store
+        com.google.code.gson:gson=com.google.gson com.google.guava:guava=com.google.common
         com.google.inject:guice=com.google.inject com.squareup.okhttp3:okhttp=okhttp3
         com.squareup.retrofit2:retrofit=retrofit2 commons-codec:commons-codec=org.apache.commons.codec
         commons-collections:commons-collections=org.apache.commons.collections

@@ -155,7 +155,7 @@ SOURCES = {
     (
         "com.google.guava:guava",
         "A.java",
-    ): "import com.google.global_store.collect.Lists;  HIT\nimport com.google.gson.Gson;",
+    ): "import com.google.common.collect.Lists;  HIT\nimport com.google.gson.Gson;",
     ("org.mockito:mockito-core", "A.kt"): "import org.mockito.Mockito as M  HIT\nimport org.mockito.*  HIT\n",
     ("lombok", "A.java"): "import lombok.Data;  HIT\nclass A { void f() { lombok.size(); } }",
     ("Newtonsoft.Json", "A.cs"): """
@@ -250,7 +250,7 @@ SOURCES = {
         other = { features = ["serde_json"] }
         [target.'cfg(unix)'.dev-dependencies.serde_json]  HIT
     """,
-    ("com.google.global_store", "pom.xml"): """
+    ("com.google.common", "pom.xml"): """
         <dependency>
           <groupId>com.google.guava</groupId>
           <artifactId>guava</artifactId>  HIT
