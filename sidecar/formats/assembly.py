@@ -75,9 +75,11 @@ class Assembly:
         self.notices = [file.notice for file in files.values() if file.notice]
         """What was left out or not understood, where that fails nothing."""
         records, notes = apart([adr for file in files.values() for adr in file.adrs])
-        records = siblings.with_statuses_beside(records, (one for file in files.values() for one in file.beside))
+        beside = [one for file in files.values() for one in file.beside]
+        records = siblings.with_statuses_beside(records, beside)
         records = [with_status(adr, statuses or {}) for adr in siblings.with_shared_labels(records)]
-        self.notices += [*siblings.doubts(records), *siblings.copies(records)]
+        self.notices += [*siblings.doubts(records), *siblings.copies(records), *siblings.surveys(records)]
+        self.notices += siblings.missing([*records, *notes], beside)
         self.notices += dict.fromkeys(Problem(note.node.path, _A_NOTE[bool(note.node.entry)]) for note in notes)
         self.adrs = {node.address: node for node in dated(settle(records, oldest_first))}
         """By address, without their overlays."""

@@ -178,3 +178,73 @@ def test_front_matter_below_the_title_gives_its_status():
     text = f"# ADR-1 | Queues\n\n---\ntype: record\nstatus: deprecated\n---{BODY}"
     (node,), _ = read(text, "docs/adr/0001-queues.md")
     assert (node.title, node.status) == ("Queues", "deprecated")
+
+
+@pytest.mark.parametrize(
+    ("fields", "status"),
+    [
+        ("**Decision (superseded):** Run it hourly.\n\n**Current state:** The script is gone.", "superseded"),
+        ("**Decision (revised):** Run it hourly.", "active"),
+        ("**Decision:** Run it hourly.\n**Superseded 2024-06-01:** the script is gone.", "superseded"),
+        ("**Decision:** Run it hourly.\n**Superseded scripts:** all of them.", "active"),
+    ],
+)
+def test_a_fields_label_can_retire_its_entry(fields, status):
+    assert read(f"{TITLE}{TWO}## D3: Cron\n\n{fields}\n")[0][-1].status == status
+
+
+@pytest.mark.parametrize(("sentences", "in_force"), [(1, False), (30, True)])
+def test_a_remark_deep_in_a_long_item_is_reported_and_retires_nothing(sentences, in_force):
+    item = f"- **D1 — Run it from cron.** {'It runs hourly. ' * sentences}Superseded 2024-06-01: it is daily now.\n"
+    nodes, told = read(f"{TITLE}{item}- **D2 — Take a lock first.** It holds.\n")
+    assert (nodes[0].in_force, "changes no status" in told) == (in_force, in_force)
+
+
+def test_the_parts_of_a_long_entry_are_not_entries():
+    long = "## 2024-07-01 — Add tracing\n\nIn two steps.\n\n### Intake\n\n**Decision:** HTTP.\n\n### Advice\n\nWait.\n"
+    nodes, _ = read(TITLE + DATED.format("**Why:** Safe.", "**Why:** Fast.") + long)
+    assert [node.title for node in nodes] == ["Use queues", "Use streams", "Add tracing"]
+
+
+def test_a_dated_heading_over_several_decisions_is_not_one():
+    nodes, _ = read(f"{TITLE}## 2024-05-01 Launch decisions\n\n### 1. Queues\n\nYes.\n\n### 2. Locks\n\nFew.\n")
+    assert [(node.title, node.created_at[:10]) for node in nodes] == [("Queues", "2024-05-01"), ("Locks", "2024-05-01")]
+
+
+def test_a_heading_that_is_typed_twice_is_one_entry():
+    assert len(read(TITLE + "## 2024-05-01 — Use queues\n\n" + DATED.format("", ""))[0]) == 2
+
+
+def test_a_bare_list_with_no_title_is_reported_and_not_read():
+    nodes, told = read("- Remove the flag if Kim agrees\n- Add a button to the form\n")
+    assert not nodes
+    assert "adr.logs" in told
+
+
+def test_an_index_is_no_log_whatever_its_column_of_ids_is_called():
+    index = "| Decision | Title | Status |\n|-|-|-|\n| [ADR-1](adr/0001-mail.md) | Sending later | Accepted |\n"
+    nodes, _ = folder({"docs/DECISIONS.md": TITLE + index, "docs/adr/0001-mail.md": f"# Queues{BODY}"})
+    assert [node.title for node in nodes] == ["Queues"]
+
+
+def test_an_index_is_reported_if_none_of_its_records_is_there():
+    index = {"docs/adr/README.md": "| # | Title | Status |\n|-|-|-|\n| 0001 | Queues | Accepted |\n"}
+    assert folder(index) == ([], ["docs/adr/README.md"])
+    assert not folder(index | {"docs/adr/0001-mail.md": f"# Queues{BODY}"})[1]
+
+
+def test_entries_that_are_left_out_for_want_of_an_id_are_named():
+    nodes, told = read(f"{TITLE}{TWO}## Cron\n\n**Why:** Simple.\n", "docs/adr/README.md")
+    assert len(nodes) == 2
+    assert "Cron" in told
+
+
+@pytest.mark.parametrize(("status", "is_told"), [("Not installed", True), ("Accepted", False)])
+def test_a_page_whose_statuses_are_mostly_unknown_may_be_no_log(status, is_told):
+    _, told = read(TITLE + "".join(f"## {tool}\n\nStatus: {status}\n\n" for tool in ("Redis", "Kafka", "Celery")))
+    assert ("adr.exclude" in told) == is_told
+
+
+def test_a_revised_record_stays_in_force_as_partly_replaced():
+    old, new = read(f"{TITLE}## D1: Queues\n\nStatus: Accepted, revised by D2\n\n## D2: Locks\n\nThey hold.\n")[0]
+    assert (old.status, old.partly_superseded_by) == ("active", (new.id,))

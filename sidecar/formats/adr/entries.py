@@ -9,6 +9,7 @@ from typing import Literal
 
 from sidecar.formats import dates, markdown
 from sidecar.formats.adr import names
+from sidecar.formats.adr.metadata import status_in_title
 from sidecar.formats.adr.outline import topic_of
 from sidecar.formats.adr.status import is_only_a_status, is_retirement
 from sidecar.formats.markdown import Block, plain
@@ -16,6 +17,7 @@ from sidecar.formats.markdown import Block, plain
 TELLING_FIELDS = ("status", "decision", "rationale", "context")
 _OF_ITSELF = ("status", "date", "supersedes", "superseded_by")
 _CHOICES = ("use ", "why ", "no ")
+_SHORT_ENTRY = 300
 _SEPARATORS = " \t-—–:：|·.,"
 _LABEL = re.compile(
     r"(?P<bullet>[-*+] +)?(?:\*\*(?P<bold>[^*\n]{1,40}?)(?:[:：.]\*\*|\*\*[:：]|\*\* *$)"
@@ -162,8 +164,9 @@ def item(block: Block, below: str) -> Entry | None:
         return None
     opens_with_date = dates.split_off(plain(block.text)[:24] + " x")[0]
     statement = entry.title.removeprefix(title).lstrip(_SEPARATORS) if title != entry.title else ""
-    if "~~" not in block.text:  # in a one-line entry, such a sentence is of the whole
-        statement = re.sub(r"(?:^|(?<=\.) )(?=Superseded\b)", "\n\nStatus: ", statement)
+    if "~~" not in block.text:  # in a long entry, such a sentence may be of a part, unless it names a successor
+        is_whole = len(statement) < _SHORT_ENTRY or "Superseded by" in statement
+        statement = re.sub(r"(?:^|(?<=\.) )(?=Superseded\b)", "\n\nStatus: " if is_whole else "\n", statement)
     fields = re.sub(r"(?<=[.;]) (?=(?:Status|Why|Reason|Rationale|Rejected|Alternatives?): )", "\n\n", statement)
     text = f"{fields}{'.' if fields and block.text.endswith('.') else ''}\n\n{below}"
     is_marked = bool(entry.says_decision or opens_with_date or has_fields(below))
@@ -180,10 +183,11 @@ def rows(table: Block) -> Iterator[Entry]:
     titled = [n for pattern in _TITLE_COLUMNS for n, cell in enumerate(header) if re.fullmatch(pattern, cell)]
     titled += [n for n, topic in enumerate(topics) if topic == "decision"]
     number = next((n for n, cell in enumerate(header) if _ID_COLUMN.fullmatch(cell)), None)
-    if (
-        not titled and body and all(re.match(DECISION_ID, plain(row[0])) for row in body)
-    ):  # the ids say what the rows are
+    starts_with_ids = bool(body) and all(re.match(DECISION_ID, plain(row[0])) for row in body)
+    if starts_with_ids and not titled:  # the ids say what the rows are
         number, titled = 0, [n for n, topic in enumerate(topics) if n and topic not in ("date", "status")]
+    elif starts_with_ids and titled[0]:  # whatever their column is called
+        number = 0
     if not titled and "date" in topics and "rationale" in topics:  # a reason follows what it is the reason for
         titled = [n for n in range(topics.index("rationale")) if not topics[n] and n != number][-1:]
     if not titled or not (number is not None or {"decision", "date", "status"} & set(topics)):
@@ -214,8 +218,9 @@ def rows(table: Block) -> Iterator[Entry]:
 
 
 def _is_banner(line: str) -> bool:
-    """A quote such as `> Superseded — we dropped the script`, which an entry may have at its end."""
-    return line.startswith(">") and is_only_a_status(said := plain(line[1:300])) and is_retirement(said)
+    """A quote such as `> Superseded — we dropped the script`, or a field such as `**Superseded 2024-05-01:**`."""
+    is_set_off = re.match(r">|\*\*Superseded (on )?\d{4}-\d\d-\d\d\W{0,2}\*\*", line)
+    return bool(is_set_off) and is_only_a_status(said := plain(line[:300].lstrip(">"))) and is_retirement(said)
 
 
 def as_record(text: str) -> str:
@@ -238,6 +243,8 @@ def as_record(text: str) -> str:
             top.append(current := [line.removeprefix(found["bullet"] or "")])
         elif found and (own_style == style or (topic and not (style and found["bullet"] and not style[0]))):
             style = own_style
+            if topic == "decision" and (aside := status_in_title(label)) and is_retirement(aside):
+                top.insert(0, [f"Status: {aside}"])
             rest += [["", f"###### {label}", "", found["rest"].strip()], current := []]
         elif re.fullmatch(r"-{3,}|\*{3,}", line.strip()) and number not in code:
             rest.append(current := [""])

@@ -12,7 +12,7 @@ from sidecar.formats.markdown import plain
 
 _MOST_MENTIONS = 200
 _VERB = re.compile(
-    rf"(?P<lead>(?:{PARTLY})[ -])?(?:(?P<passive>(?:{SUPERSEDED}|amended|reversed)(?: (?:{PARTLY}))?[*_]{{0,2}}"
+    rf"(?P<lead>(?:{PARTLY})[ -])?(?:(?P<passive>(?:{SUPERSEDED}|amended|revised|reversed)(?: (?:{PARTLY}))?[*_]{{0,2}}"
     r"(?: (?:on |in )?\(?[\d-]{10}\)?)?[ ,:(—–-]{1,3}(?:by|with|see)\b)"
     r"|super[sc]ee?des?\b|replaces\b|obsoletes\b|amends\b)",
     re.IGNORECASE,
@@ -58,7 +58,7 @@ def claims(text: str, *, about_itself: bool, in_log: bool = False, is_status: bo
         if is_named or ((about_itself or is_sentence) and not of_another):
             # After other words, and away from the status, it is those words that were superseded.
             of_those_words = verb["passive"] and not (is_status or is_named) and _ends_a_statement(line)
-            partly = bool(_A_PART.search(verb[0]) or of_those_words)
+            partly = bool(_A_PART.search(verb[0]) or "revised" in verb[0].lower() or of_those_words)
             links += targets(text[verb.end() : end], passive=bool(verb["passive"]), partly=partly, in_log=in_log)
     return links
 

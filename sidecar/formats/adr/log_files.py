@@ -29,7 +29,8 @@ def as_log(path: str, body: str, blocks: list[Block], needed: Evidence) -> logs.
         return None
     identified = [entry for entry in log.entries if entry.says_decision and entry.handle]
     if _with_fields(identified) > 1:
-        return logs.Log(identified, [], is_one_record=False)
+        others = [entry for entry in log.entries if entry.has_fields and not (entry.says_decision and entry.handle)]
+        return logs.Log(identified, [], is_one_record=False, unnumbered=sorted(others, key=lambda entry: entry.line))
     return log if is_titled and _with_fields(log.entries) > max(len(log.entries) // 2, 1) else None
 
 
@@ -48,6 +49,7 @@ def placing(path: str, text: str, body: str) -> Callable[[int, str], int]:
 def left_out(log: logs.Log, body: str, blocks: list[Block], place: Callable[[int, str], int]) -> str:
     by_reason = {
         "have no id, date or decision field": log.passed_over,
+        "have no id, unlike the entries beside them": log.unnumbered,
         "are listed, but state no decision yet": log.blank,
         "are inside a code block or HTML": list(logs.swallowed(body, blocks, log)),
     }

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from sidecar.formats import markdown
 from sidecar.formats.adr import entries, names, status
@@ -69,6 +69,8 @@ class Log:
     title: str = ""
     blank: list[Entry] = field(default_factory=list)
     """Entries that are still to be filled in, or to be written at all."""
+    unnumbered: list[Entry] = field(default_factory=list)
+    """Entries with no id, in a file that counts as a log only by the ids of the others."""
 
     @property
     def has_topics(self) -> bool:
@@ -83,7 +85,8 @@ class Log:
         has_chapters = any(entry.is_in_chapter and not entry.handle for entry in bare)
         argues = 2 * sum(bool(_CHOOSING.search(entry.text)) for entry in bare) > len(bare)
         has_plain_topics = self.has_topics and not argues and not any(entry.handle for entry in bare)
-        return has_chapters or has_plain_topics or bool(self.title and not names.is_title_of_a_log(self.title))
+        is_presented = names.is_title_of_a_log(self.title) if self.title else bare[0].form == "heading"
+        return has_chapters or has_plain_topics or not is_presented
 
 
 def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
@@ -210,15 +213,18 @@ def _is_rejected(title: str) -> bool:
 def _entries(group: _Section, inherited: Entry, lines: list[str]) -> Iterator[Entry]:
     """A group's heading, such as `2024-05-01` or `Superseded`, speaks for the entries that give no date or status."""
     yield from (_under(inherited, entry) for entry in _listed(group.blocks, lines))
-    for section in group.children:
+    has_entries = 2 * sum(one.has_fields and one.head.stands_alone for one in group.children) > len(group.children)
+    for section, following in pairwise([*group.children, group]):
         head = section.head
+        if not (section.blocks or section.children or section.has_fields) and head.opening == following.head.opening:
+            continue  # a heading that was typed twice
         if head.is_placeholder or (not head.says_decision and _is_about_the_log(section)):
             rows = (entry for entry in _listed(section.blocks, lines) if entry.form == "row")
             yield from [] if head.is_placeholder or re.search("(?i)open|templ|format|change", head.title) else rows
             below = [child for child in section.children if child.head.says_decision and child.head.handle]
             if not re.search("(?i)templ|example|how to", head.title) or len(below) > 1:
                 yield from _entries(replace(section, blocks=[], children=below), inherited, lines)
-        elif _is_group(section, lines):
+        elif _is_group(section, lines) and not (has_entries and _is_a_long_entry(section)):
             stated = head.title if _is_rejected(head.title) else status.of_a_group(head.title) or inherited.status
             is_chapter = inherited.is_in_chapter or not (section.heading.level == 1 or _holds_decisions(head.title))
             above = Entry(0, date=head.date or inherited.date, status=stated, is_in_chapter=is_chapter)
@@ -244,6 +250,13 @@ def _is_about_the_log(section: _Section) -> bool:
     return not is_entry and section.marks_below() == _Mark.NONE and not (title == "entries" and section.blocks[1:])
 
 
+def _is_a_long_entry(section: _Section) -> bool:
+    """Beside other entries, one with a heading like theirs and text of its own may have parts that have fields."""
+    parts = section.children
+    is_mixed = any(not part.mark for part in parts) and not any(part.head.says_decision for part in parts)
+    return bool(section.head.title and section.head.stands_alone and section.blocks and is_mixed)
+
+
 def _is_group(section: _Section, lines: list[str]) -> bool:
     head = section.head
     if head.says_decision:
@@ -259,7 +272,7 @@ def _is_group(section: _Section, lines: list[str]) -> bool:
     if not head.title:  # a day, whose headings or items are what was decided on it
         return bool(section.children) or any(block.kind == "item" for block in section.blocks[:1])
     is_divided = any(re.match(r"\d+\.\d", plain(child.heading.text)) for child in section.children)
-    is_a_list = not head.date and _holds_decisions(head.title)
+    is_a_list = _holds_decisions(head.title) and (not head.date or len(section.children) > 1)
     only_introduces = section.heading.level == 1 or len(section.blocks) < min(len(section.children), 2)
     return bool(is_divided or is_a_list or (section.children and only_introduces and not section.mark))
 

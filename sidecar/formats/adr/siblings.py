@@ -9,10 +9,15 @@ from msgspec.structs import replace
 from sidecar.formats.adr import names, status
 from sidecar.formats.adr.lineage import Adr, Beside, Index
 from sidecar.formats.config import PATH
-from sidecar.model.records import Node
+from sidecar.model.records import STATUSES, Node
 from sidecar.model.results import Problem
 
 _NO_STATUS = "Unlike the records beside it, it states no status. It is taken to be in force."
+_ONLY_LISTED = f"It lists records whose files are not found. If its rows are the records, add it to adr.logs in {PATH}."
+_MAYBE_NO_LOG = (
+    "Most of its entries have a status that is not understood. "
+    f"If the page is no log of decisions, add it to adr.exclude in {PATH}."
+)
 
 
 def with_statuses_beside(adrs: list[Adr], stated: Iterable[Beside]) -> list[Adr]:
@@ -66,6 +71,25 @@ def doubts(adrs: list[Adr]) -> Iterator[Problem]:
                         message = f'It says "{label}: {value}" where most say "{usual[label][0]}". If that is its '
                         message += f"status, say what it means under [adr.statuses] in {PATH}. It is in force for now."
                         yield Problem(adr.node.path, message, adr.node.line or 1)
+
+
+def missing(adrs: list[Adr], stated: Iterable[Beside]) -> Iterator[Problem]:
+    """The indexes that list records by number, none of which is here."""
+    listed = defaultdict(list)
+    for one in stated:
+        if one.path and (one.record.handle or names.numbered(names.stem(one.record.file))[0]):
+            listed[one.path].append(one.record)
+    index, logs = Index(adrs if listed else ()), {adr.node.path for adr in adrs}
+    for path, records in listed.items():
+        if path not in logs and not any(index.find(Node(change_id="", title="", path=path), one) for one in records):
+            yield Problem(path, _ONLY_LISTED)
+
+
+def surveys(adrs: list[Adr]) -> Iterator[Problem]:
+    """The logs whose `Status` fields may describe the entries' subjects, as in a survey of tools."""
+    for group in _groups([adr for adr in adrs if adr.node.entry]):
+        if 2 * sum(adr.node.status not in STATUSES for adr in group) > len(group) > 2:
+            yield Problem(group[0].node.path, _MAYBE_NO_LOG)
 
 
 def copies(adrs: list[Adr]) -> Iterator[Problem]:
