@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import venv
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -33,7 +33,6 @@ class Server:
     cwd: Path
     add: str = "add"
     search: str = "search"
-    arguments: dict[str, object] = field(default_factory=dict)
 
 
 def programs(work: Path, name: str) -> Path:

@@ -12,9 +12,9 @@ from sidecar.formats.adr import names
 from sidecar.formats.adr.outline import topic_of
 from sidecar.formats.adr.status import status_of
 from sidecar.formats.config import FOLDER
-from sidecar.model import handles, limits
+from sidecar.model import limits
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import LOCAL_FIELDS, STATUSES, Node
+from sidecar.model.records import DEFAULT_SCOPE, LOCAL_FIELDS, STATUSES, Node
 
 _LOCAL = (*LOCAL_FIELDS, "private", "entry", "line", "partly_superseded_by", "deleted_at", "node_type")
 _FIRST = ("id", "status", "scope", "kind", "files", "checks", "supersedes")
@@ -45,7 +45,7 @@ def read(path: str, text: str) -> Node:
     if not node.id:
         raise InvalidError("It needs an `id`, such as ui-001.")
     identity.vet(node)
-    scope = node.scope or handles.scope_name("")
+    scope = node.scope or DEFAULT_SCOPE
     return replace(identity.as_copy(node), path=path, id=node.id.lower(), scope=scope, status=_status(node))
 
 

@@ -63,6 +63,11 @@ def _is_above_a_rule(heading: Token, words: Token) -> bool:
     return heading.markup == "-" and bool(re.search(r"\n|\.$|:\*\*|\*\*:", words.content))
 
 
+def code_lines(found: list[Block]) -> set[int]:
+    """The numbers of the lines that Markdown takes for code or HTML."""
+    return {number for block in found if block.kind == "other" for number in range(block.start, block.end)}
+
+
 def headings(text: str) -> list[Block]:
     """Where each line is a heading, or prose or an item that starts with a letter, none need be parsed."""
     if not _PLAIN_LINES.fullmatch(text + "\n"):

@@ -47,7 +47,7 @@ def read_folder(folder: Path, root: Path, workspace: str, *, globally: bool) -> 
         folders[:] = sorted(name for name in set(folders) - _UNWANTED if not os.path.exists(Path(up, name, ".git")))
         for file in (Path(up, name) for name in sorted(files)):
             name = file.relative_to(root).as_posix()
-            is_a_page = file.name in ("agents.md", "claude.md", "gemini.md") and file.parent != folder  # docs/agents.md
+            is_a_page = file.name in rule_files.PAGE_NAMES and file.parent != folder
             if not rule_files.is_rule_file(name):
                 continue
             if file.is_symlink() or is_a_page or not file.is_file():

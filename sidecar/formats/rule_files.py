@@ -20,6 +20,8 @@ from sidecar.model.wording import counted
 
 FORMAT = "agent rules"
 _NAMES = {"claude.md", "claude.local.md", "agents.md", "gemini.md", ".cursorrules", ".windsurfrules"}
+PAGE_NAMES = ("agents.md", "claude.md", "gemini.md")
+"""In lower case and in a folder, as in `docs/agents.md`, these are pages about agents rather than rules for them."""
 _COPILOT = "copilot-instructions.md"
 _DEEPEST_INCLUDE = 5
 """As deep as Claude Code follows them."""

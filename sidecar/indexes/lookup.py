@@ -12,23 +12,21 @@ from sidecar.workspace.snapshot import Snapshot
 
 def by_prefix(snapshot: Snapshot, prefix: str, limit: int) -> list[Node]:
     starts = (prefix.casefold(), GLOBAL_PREFIX + prefix.casefold())
-    return _first(snapshot, (key for key, label in _labels(snapshot, ()) if label.startswith(starts)), limit)
+    return _first(snapshot, (key for key, label in _labels(snapshot) if label.startswith(starts)), limit)
 
 
-def by_words(snapshot: Snapshot, text: str, limit: int, statuses: tuple[str, ...] = ()) -> list[Node]:
+def by_words(snapshot: Snapshot, text: str, limit: int) -> list[Node]:
     words = text.casefold().split()
-    return _first(
-        snapshot, (key for key, label in _labels(snapshot, statuses) if all(word in label for word in words)), limit
-    )
+    return _first(snapshot, (key for key, label in _labels(snapshot) if all(word in label for word in words)), limit)
 
 
 @cached
-def _labels(snapshot: Snapshot, statuses: tuple[str, ...]) -> list[tuple[str, str]]:
-    """Each decision's change_id with its id and title, those in force first. By default, all but deprecated ones."""
+def _labels(snapshot: Snapshot) -> list[tuple[str, str]]:
+    """Each decision's change_id with its id and title, those in force first. Deprecated ones are left out."""
     in_force: list[tuple[str, str]] = []
     others: list[tuple[str, str]] = []
-    for node in snapshot.each(Query(node_type="decision", statuses=statuses)):
-        if statuses or node.status != "deprecated":
+    for node in snapshot.each(Query(node_type="decision")):
+        if node.status != "deprecated":
             (in_force if node.in_force else others).append((node.change_id, f"{node.id} {node.title}".casefold()))
     return in_force + others
 

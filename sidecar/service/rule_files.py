@@ -52,5 +52,5 @@ def _is_shared_rule_file(path: str) -> bool:
     from sidecar.formats import rule_files
 
     folder, _, name = path.rpartition("/")
-    is_a_page = folder and name in ("agents.md", "claude.md", "gemini.md") and not folder.endswith("/rules")
+    is_a_page = folder and name in rule_files.PAGE_NAMES and not folder.endswith("/rules")
     return rule_files.is_rule_file(path) and not is_a_page and name.lower() != "claude.local.md"

@@ -229,7 +229,7 @@ def as_record(text: str) -> str:
     Any label ends the field before it, if both are written alike: the items of a list under a label are not fields.
     """
     lines = text.split("\n")
-    code = {n for block in markdown.blocks(text) if block.kind == "other" for n in range(block.start, block.end)}
+    code = markdown.code_lines(markdown.blocks(text))
     top: list[list[str]] = []
     rest: list[list[str]] = [current := []]
     style, under_heading = None, False

@@ -152,7 +152,7 @@ def _items_left_out(found: list[Entry], chosen: list[Entry]) -> Iterator[Entry]:
 def swallowed(body: str, blocks: list[Block], log: Log) -> Iterator[Entry]:
     """Headings with an id of their own that Markdown takes for code or HTML, as after a fence that is never closed."""
     lines, known = body.split("\n"), {"", *(entry.handle for entry in log.entries)}
-    for number in (n for block in blocks if block.kind == "other" for n in range(block.start, block.end)):
+    for number in sorted(markdown.code_lines(blocks)):
         if heading := re.match(r"#{2,4} (.*)", lines[number]):
             entry = entries.head(heading[1], number)
             if entry.says_decision and entry.handle not in known and not entry.is_placeholder:

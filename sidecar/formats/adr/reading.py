@@ -67,7 +67,7 @@ def read(path: str, text: str, needed: Evidence = Evidence.NONE) -> Reading:
     data = _header(header)
     blocks = markdown.blocks(body)
     if conflicts.first_line(text):  # an example in a code block is no conflict
-        code = {n for block in blocks if block.kind == "other" for n in range(block.start, block.end)}
+        code = markdown.code_lines(blocks)
         lines = [*body.split("\n"), *header.split("\n")]
         if any(line.startswith("<<<<<<<") and n not in code for n, line in enumerate(lines)):
             raise LineError("It has merge conflict markers. Resolve them by hand.", conflicts.first_line(text))

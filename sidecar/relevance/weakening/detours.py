@@ -8,12 +8,12 @@ from sidecar.checks.hits import Hit
 from sidecar.checks.imports import imports_in
 from sidecar.checks.manifests import manifest_of
 from sidecar.checks.resolve.dependencies import dependencies
-from sidecar.checks.rule import Rule
+from sidecar.checks.rule import BOUNDARY_KINDS, Rule
 from sidecar.checks.rulebook import placed
 from sidecar.checks.source import Source
 from sidecar.model.weakening import Weakening
 from sidecar.relevance.weakening.edits import Edit, Edits
-from sidecar.relevance.weakening.sides import BOUNDARIES, Change, for_each_decision, guards
+from sidecar.relevance.weakening.sides import Change, for_each_decision, guards
 
 _MOST_FILES = 500
 
@@ -23,7 +23,7 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
     settings = [path for path in paths if path.endswith(".json") or manifest_of(path)]
     for edit in (one for one in edits.all if one.new):
         rules = list(change.before.book.covering(edit.new))
-        if boundaries := [rule for rule in rules if rule.check.kind in BOUNDARIES]:
+        if boundaries := [rule for rule in rules if rule.check.kind in BOUNDARY_KINDS]:
             yield from _to_moved_files(change, edits, edit, boundaries)
             yield from _unresolved(change, edit) if settings else ()
         for rule in (one for one in rules if one.check.kind == "import" and edit.new.endswith(".py")):
@@ -51,7 +51,7 @@ def _unresolved(change: Change, edit: Edit) -> Iterator[Weakening]:
     """An import that the old build settings show to be forbidden, and that the new ones don't explain."""
     source, tree = edit.now, change.after.tree
     fired = change.before.book.violations(source, change.before.tree)
-    if fired := [one for one in fired if one.rule.check.kind in BOUNDARIES and tree.is_file(one.gist)]:
+    if fired := [one for one in fired if one.rule.check.kind in BOUNDARY_KINDS and tree.is_file(one.gist)]:
         resolved = {source.position(one.start) for one, _ in dependencies(source, tree)}
         passing = change.still_pass(one for one in fired if one.start not in resolved)
         message = f"The build settings no longer say where an import of {edit.new} leads, so {{}} can't check it."

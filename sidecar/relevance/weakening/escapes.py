@@ -8,12 +8,12 @@ from collections.abc import Container, Iterator
 from msgspec.structs import replace
 
 from sidecar.checks import globs
-from sidecar.checks.rule import WHOLE_FILE, Rule, Violation, is_in
+from sidecar.checks.rule import BOUNDARY_KINDS, WHOLE_FILE, Rule, Violation, is_in
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source
 from sidecar.model.weakening import Weakening
 from sidecar.relevance.weakening.edits import Edit, Edits, lines_of
-from sidecar.relevance.weakening.sides import BOUNDARIES, Change, for_each_decision, guards, targets, weakening
+from sidecar.relevance.weakening.sides import Change, for_each_decision, guards, targets, weakening
 
 
 def found(change: Change, edits: Edits) -> Iterator[Weakening]:
@@ -63,7 +63,7 @@ def _emptied(change: Change, edits: Edits) -> Iterator[Weakening]:
     for rule in change.before.book.rules if edits.moves else ():
         heirs = [new for new in change.after.book.rules if new.check.kind == rule.check.kind]
         heirs = [new for new in heirs if new.node.key == rule.node.key or new.check.summary == rule.check.summary]
-        guarded = targets(rule.check) if rule.check.kind in BOUNDARIES else ()
+        guarded = targets(rule.check) if rule.check.kind in BOUNDARY_KINDS else ()
         for glob in (*guarded, *rule.globs) if rule.check.kind not in ("path", "frozen") else ():
             reaches = guards if glob in guarded else Rule.covers
             moved = (new for old, new in edits.moves.items() if is_in((glob,), old) and reaches(rule, old))

@@ -13,7 +13,6 @@ from sidecar.model.wording import counted, shorten
 from sidecar.relevance.weakening.edits import Edits
 from sidecar.relevance.weakening.sides import Change, Side, weakening
 
-_ON_A_CHANGE = ("frozen", "cochange")
 _LINE_IS_THE_CODE = ("pattern", "regex")
 
 

@@ -10,7 +10,7 @@ from sidecar.checks import globs
 from sidecar.checks.baseline import Baseline
 from sidecar.checks.boundaries import part_of
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import ACROSS_FILES, Rule, Violation, is_in
+from sidecar.checks.rule import ACROSS_FILES, BOUNDARY_KINDS, Rule, Violation, is_in
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source, source_of
 from sidecar.model.query import Query
@@ -28,7 +28,6 @@ from sidecar.workspace.lineage import Lineage
 from sidecar.workspace.snapshot import Snapshot
 
 _PAGE = 200
-BOUNDARIES = ("depends", "layers", "independent")
 
 
 class Side:
@@ -94,12 +93,12 @@ def targets(check: Check) -> tuple[str, ...]:
     """The globs of the files that a check says may not be imported, or must go with others."""
     if check.kind in ACROSS_FILES:
         return globs.without_captures((check.match,))
-    return (check.layers or (check.match,)) if check.kind in BOUNDARIES else ()
+    return (check.layers or (check.match,)) if check.kind in BOUNDARY_KINDS else ()
 
 
 def guards(rule: Rule, path: str) -> bool:
     """Whether a rule says who may import a file."""
-    return rule.check.kind in BOUNDARIES and is_in(targets(rule.check), path)
+    return rule.check.kind in BOUNDARY_KINDS and is_in(targets(rule.check), path)
 
 
 def weakening(
