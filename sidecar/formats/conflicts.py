@@ -22,6 +22,22 @@ def refuse(text: str) -> None:
         raise LineError(UNMERGED, line)
 
 
+def edits(text: str, base: str, ours: str, theirs: str) -> tuple[str, str]:
+    """The two versions that a text with markers was made from.
+
+    Git's own are best, since outside the markers it has mixed their lines: one side's paragraph may stand under the
+    other's heading. But someone who has worked on the text since must not lose that work.
+    """
+    left, right = sides(text)
+    old, mine, yours = ({line.strip() for line in one.splitlines()} - {""} for one in (base, ours, theirs))
+    present = {line.strip() for line in f"{left}\n{right}".splitlines()} - {""}
+    is_as_merged = ours and theirs and (mine & yours) | ((mine | yours) - old) <= present <= mine | yours
+    if not is_as_merged:
+        return left, right
+    newline = "\r\n" if "\r\n" in text else "\n"
+    return re.sub(r"\r?\n", newline, ours + "\n"), re.sub(r"\r?\n", newline, theirs + "\n")
+
+
 def sides(text: str) -> tuple[str, str]:
     """The text with every conflict settled our way, and their way."""
     ours: list[str] = []

@@ -78,8 +78,10 @@ def _read_prose(body: str) -> dict[str, Any]:
     found: dict[str, Any] = {"title": title and title.text, "description": "\n\n".join(filter(None, lead))}
     for cut, end in zip(cuts, starts[1:], strict=True):
         name, text = cut.text.lower().rstrip(":"), between(cut.end, end)
-        if name in _HEADED and name not in found:
-            found[name] = _items(text) if name == "constraints" else text
+        if name == "constraints":  # git leaves the heading twice where two people each added it
+            found[name] = [*found.get(name, ()), *_items(text)]
+        elif name in _HEADED and name not in found:
+            found[name] = text
         else:
             role = "decision" if topic_of(name) == "decision" else "other"
             found.setdefault("sections", []).append({"heading": cut.text, "text": text, "role": role})

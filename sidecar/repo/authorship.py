@@ -14,18 +14,19 @@ def text_at(checkout: Checkout, commit: str, path: str) -> str:
     return checkout.text("cat-file", "blob", f"{commit}:{path}", ok=(0, 128))
 
 
-def merge_base_text(checkout: Checkout, path: str) -> str:
-    """What both sides of a file's conflict began from, even once its markers are committed. Empty if git can't tell."""
-    if unmerged := text_at(checkout, ":1", path):
-        return unmerged
+def before_merge(checkout: Checkout, path: str) -> tuple[str, str, str]:
+    """A conflicted file's base, our text and theirs, even once its markers are committed. Empty if git can't tell."""
+    commits = [":1", ":2", ":3"]
     with suppress(InvalidError):  # no commit yet, or a shallow clone
-        if (checkout.git_dir / "MERGE_HEAD").exists():
-            sides = ["HEAD", "MERGE_HEAD"]
-        else:
-            sides = checkout.text("log", "-1", "--no-show-signature", "--format=%P", "--", path).split()
-        if len(sides) == 2:
-            return text_at(checkout, checkout.text("merge-base", *sides), path)
-    return ""
+        if not text_at(checkout, ":1", path):
+            if (checkout.git_dir / "MERGE_HEAD").exists():
+                sides = ["HEAD", "MERGE_HEAD"]
+            else:
+                sides = checkout.text("log", "-1", "--no-show-signature", "--format=%P", "--", path).split()
+            if len(sides) == 2:
+                commits = [checkout.text("merge-base", *sides), *sides]
+    base, ours, theirs = (text_at(checkout, commit, path) for commit in commits)
+    return base, ours, theirs
 
 
 def in_order_added(checkout: Checkout, paths: list[str]) -> list[str]:

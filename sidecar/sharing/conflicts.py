@@ -45,7 +45,8 @@ def repaired(checkout: Checkout, stored: Stored, path: str) -> tuple[str, list[C
     """A file's text with its conflicting edits combined. None if it has none, or if a person must settle them."""
     with suppress(DecideError, OSError):
         if path.startswith(f"{FOLDER}/") and conflicts.first_line(text := text_at(checkout.root, path, IMPORT_BYTES)):
-            base, (ours, theirs) = authorship.merge_base_text(checkout, path), conflicts.sides(text)
+            base, ours, theirs = authorship.before_merge(checkout, path)
+            ours, theirs = conflicts.edits(text, base, ours, theirs)
             if path.startswith(f"{OVERLAYS}/"):
                 from sidecar.formats import overlay
 

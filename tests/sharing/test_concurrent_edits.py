@@ -116,3 +116,51 @@ def test_a_check_in_ci_fails_on_markers_in_the_graph(clone):
     bring_together(one, two, "markers, committed")
     two.push()
     assert f"Conflict markers in {GRAPH}" in clone("ci").cli("sync", "--check", code=1).stdout
+
+
+def share_a_decision(clone):
+    one, two = clone("one"), clone("two")
+    one.add("Log with a logger", scope="Log", rationale="Logs are collected", context="From the handbook")
+    one.share()
+    one.push()
+    two.pull()
+    one.cli("edit", "log-001", "-c", "Never log a name")
+    two.cli("edit", "log-001", "-r", "Print loses the level", "-c", "One logger to a module")
+    one.commit()
+    one.push()
+    two.commit()
+    return two, node(two, "log-001").path
+
+
+@pytest.mark.parametrize("way", ["merge", "rebase", "staged", "committed"])
+def test_constraints_that_two_people_added_both_stand_wherever_git_put_their_lines(clone, way):
+    two, path = share_a_decision(clone)
+    assert not two.pull("--rebase" if way == "rebase" else "--no-rebase")
+    if way == "staged":
+        two.git("add", "-A")
+    if way == "committed":
+        two.commit()
+    assert two.json("sync")["repaired"] == [path]
+    both = node(two, "log-001")
+    assert set(both.constraints) == {"Never log a name", "One logger to a module"}
+    assert (both.rationale, both.sections) == ("Print loses the level", ())
+    assert two.text(path).count("## Constraints") == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "context"),
+    [("From the handbook", "From the wiki", "From the wiki"), ("## Context\n\nFrom the handbook\n", "", "")],
+)
+def test_work_on_a_conflicted_file_outlasts_its_repair(clone, old, new, context):
+    two, path = share_a_decision(clone)
+    assert not two.pull()
+    two.edit(path, old, new)
+    two.cli("sync")
+    both = node(two, "log-001")
+    assert (both.context, len(both.constraints)) == (context, 2)
+
+
+def test_constraints_under_a_repeated_heading_all_count(repo):
+    """Two edits by hand leave `updated_at` alone, so git may merge them with no conflict."""
+    repo.write(".decisions/log-001.md", "# Log\n\n## Constraints\n\n- No names\n\n## Constraints\n\n- One logger\n")
+    assert node(repo, "log-001").constraints == ("No names", "One logger")
