@@ -37,7 +37,7 @@ class _Import(Kind):
         return [*(one.sample for one in LANGUAGES if one.ecosystem), *_MANIFESTS.split()]
 
     def suits(self, check: Check, language: Language | None, ecosystem: str) -> bool:
-        if ecosystem:
+        if ecosystem and _bans_listing(check):
             named = language_named(check.language)
             return not check.language or bool(named and named.ecosystem == ecosystem)
         return bool(language and language.ecosystem) and super().suits(check, language, ecosystem)
@@ -46,9 +46,15 @@ class _Import(Kind):
         return import_checks.clues(language.ecosystem, check.match) if language and not ecosystem else ALWAYS
 
     def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
-        yield from import_checks.in_manifest(source, checks) if manifest_of(source.path) else ()
+        if manifest_of(source.path):
+            yield from import_checks.in_manifest(source, list(filter(_bans_listing, checks)))
         if source.language:  # setup.py is both
             yield from import_checks.in_code(source, tree, source.language.ecosystem, checks)
+
+
+def _bans_listing(check: Check) -> bool:
+    """Code that `except` lets import a package needs it in a manifest. A check may still name a manifest outright."""
+    return all(map(manifest_of, check.exclude)) or any(map(manifest_of, check.files))
 
 
 def _foreign(match: str) -> str:

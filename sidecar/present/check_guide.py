@@ -5,9 +5,9 @@ CHECK_GUIDE = r"""## Writing checks
 A check is data. It runs on every edit, in editors, agents' hooks and CI, so it must fire on violations and on nothing
 else. It sees syntax and imported names, not types or the flow of data. Take the first kind that fits.
 
-import: importing the module, package or member `match`, in any spelling, or listing it in a manifest. Submodules
-count (`lodash$` is that module alone; `@aws-sdk/*` is any such name). A member, such as `os.system`, fires where used.
-Each library takes a check of its own.
+import: importing the module, package or member `match`, in any spelling, or listing it in a manifest (unless
+`except` lets some code import it). Submodules count (`lodash$` is that module alone; `@aws-sdk/*` is any such name).
+A member, such as `os.system`, fires where used. Each library takes a check of its own.
 {"kind":"import","match":"axios","files":["/src/"],"except":["/src/http/"],"example":"import a from 'axios'"}
 
 depends: an import, however spelt, of the project's own files in the glob `match`. Those may import each other, and

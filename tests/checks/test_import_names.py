@@ -170,3 +170,21 @@ SCRIPT = [
 def test_a_scripts_imports_are_those_that_the_parser_finds(lines):
     source = Source("a.tsx", "\n".join(lines))
     assert script_imports.imports(source) == list(script_imports.parsed(source))
+
+
+@pytest.mark.parametrize(
+    ("fields", "flagged"),
+    [
+        ({}, ["app.py", "mail.py", "requirements-dev.txt", "requirements.txt"]),
+        ({"except": ["/mail.py"]}, ["app.py"]),
+        ({"except": ["requirements-dev.txt"]}, ["app.py", "mail.py", "requirements.txt"]),
+        ({"except": ["/mail.py"], "files": ["*.py", "/requirements.txt"]}, ["app.py", "requirements.txt"]),
+    ],
+)
+def test_a_package_that_some_code_may_import_may_be_listed(repo, fields, flagged):
+    for path in ("app.py", "mail.py"):
+        repo.write(path, "import boto3\n")
+    for path in ("requirements.txt", "requirements-dev.txt"):
+        repo.write(path, "boto3\n")
+    repo.add("One module talks to AWS", checks=[{"kind": "import", "match": "boto3", **fields}])
+    assert [one["path"] for one in repo.json("lint", code=1)["findings"]] == flagged
