@@ -77,7 +77,9 @@ def _judge(check: Check, importer: str) -> _Judge | None:
 
 
 def _forbidden(match: str, file: str) -> str:
-    return f"which is in `{match}`" if is_in((match,), file) else ""
+    if not is_in((match,), file):
+        return ""
+    return "which it may not" if match.lstrip("/") == file else f"which is in `{match}`"
 
 
 def _unlisted(check: Check, file: str) -> str:

@@ -63,6 +63,12 @@ def modules(ecosystem: str, match: str) -> tuple[Name, ...]:
     return tuple(dict.fromkeys(parts(ecosystem, spelling) for spelling in spellings))
 
 
+def guessed_python_module(match: str) -> str:
+    """The module that is assumed for a name that can only be a package's. Empty if there is nothing to guess."""
+    is_package = re.fullmatch(r"\w+(?:-\w+)+", match) and len(names := modules("python", match)) == 1
+    return ".".join(names[0]) if is_package else ""
+
+
 def _java_package(group: str, artifact: str) -> str:
     """By convention, `org.mockito:mockito-core` holds `org.mockito`, and `io.ktor:ktor-client` `io.ktor.client`."""
     own = [word for word in artifact.split("-") if word not in (*group.split("."), "core", "api", "all", "java")]

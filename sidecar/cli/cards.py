@@ -120,7 +120,13 @@ def written(verb: str, receipt: Written) -> Iterator[str]:
     node = receipt.decision.node
     yield f"{verb} {heading(node, node.title)}"
     yield from _constraints(node)
-    yield from (faint(one_line(findings.tally(one))) for one in receipt.checks)
+    for one in receipt.checks:
+        yield faint(one_line(findings.tally(one)))
+        yield from (faint("  " + one_line(place)) for place in one.places)
+    if any(one.fires and one.check.severity != "info" for one in receipt.checks):
+        yield faint(
+            f"`decide lint` lists the violations. Fix them, or set them aside with `decide baseline {node.id}`."
+        )
     yield from (faint(one_line(notice)) for notice in receipt.notices)
 
 

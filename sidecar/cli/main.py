@@ -46,6 +46,8 @@ class Commands(click.Group):
 
             if close := get_close_matches(args[0], names, 1):
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        if args == ["status"] and not ctx.resilient_parsing:
+            ctx.fail("`decide status ID STATUS` sets a status. To see how the project stands, run `decide` alone.")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

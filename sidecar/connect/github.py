@@ -46,7 +46,9 @@ _NAME_IT = (
     "Set the repository's Actions variable DECIDE_REPOSITORY to the OWNER/NAME that holds Decision Sidecar, "
     "or run this again with --action OWNER/NAME@REF."
 )
-_REQUIRE_IT = "Commit the file, make the `decisions` check required, and create the label weakening-approved."
+_REQUIRE_IT = (
+    "Commit the file and .decisions/, make the `decisions` check required, and create the label weakening-approved."
+)
 
 
 def connect(repository: Path | None, action: str = "", *, remove: bool = False, dry_run: bool = False) -> Setup:

@@ -25,8 +25,8 @@ def ways_forward(findings: Sequence[Finding]) -> str:
     )
     first = blocking[0]
     return (
-        "Of the ways forward, the first is to change the code so that it complies. The rest are the user's choice: "
-        f"they see any exception, and may refuse it. With their agreement, that is {next(waivers, '')}"
+        "The way forward is to change the code so that it complies. An exception is the user's choice: they see "
+        f"each one, and may refuse it. If they agree, it takes {next(waivers, '')}"
         f'a decision that replaces this one (record_decision with supersedes: ["{first.id}"], '
         f"or `decide add --supersedes {first.id}`)."
     )

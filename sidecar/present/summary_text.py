@@ -51,6 +51,9 @@ def next_step(found: Summary, agents: Sequence[str]) -> str:
     coverage = found.coverage
     steps = {
         "`decide doctor` says what is wrong with the files that can't be used.": found.problems,
+        "CI can't see checks that only this machine has. Run `decide sync`, and commit .decisions/.": (
+            found.ci and found.unshared_checks
+        ),
         "`decide lint` shows the violations. Fix them, or record old ones with `decide baseline`.": (
             found.violations.failing
         ),

@@ -10,7 +10,8 @@ from sidecar.workspace.story import Story
 
 def why(found: Why) -> Json:
     results = [_result(*pair) for pair in found.results]
-    return {"path": found.path, "results": results, **filled(line=found.line or None, notice=found.notice)}
+    rest = filled(line=found.line or None, notice=found.notice, checkedBy=[node.id for node in found.checked_by])
+    return {"path": found.path, "results": results, **rest}
 
 
 def _result(match: Match, story: Story) -> Json:

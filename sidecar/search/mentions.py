@@ -59,7 +59,8 @@ class _Word(Value, frozen=True):
 
     @property
     def is_code(self) -> bool:
-        return self.quoted or self.after.startswith("(") or bool(_CODE_SPELLING.search(self.text))
+        is_called = self.after.startswith("(") and not self.after.startswith("(s)")  # "our application(s)"
+        return self.quoted or is_called or bool(_CODE_SPELLING.search(self.text))
 
     @property
     def is_proper_noun(self) -> bool:

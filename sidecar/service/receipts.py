@@ -44,11 +44,11 @@ def written(project: Project, node: Node) -> Written:
         from sidecar.relevance.tallies import trial
 
         checks = trial(snapshot, node)
-    notices = list(_of_lineage(snapshot, node)) if node.in_force else []
-    if not (node.in_force or snapshot.replacements(node)) and any(not check.derived for check in node.checks):
-        notices.append(
-            f"It is {node.status}, so its checks are not in force. `decide activate {node.id}` enforces them."
-        )
+    notices = [*_of_lineage(snapshot, node), *_of_package_names(project, checks)] if node.in_force else []
+    if not node.in_force and any(not check.derived for check in node.checks):
+        successors = ", ".join(one.id for one in snapshot.replacements(node))
+        remedy = f"Give them to {successors}." if successors else f"`decide activate {node.id}` enforces them."
+        notices.append(f"It is {node.status}, so its checks are not in force. {remedy}")
     if node.file_says:
         notices.append("Its file is not here. The next `decide sync` in a checkout that has the file writes this edit.")
     if node.elsewhere:
@@ -69,6 +69,17 @@ def _of_lineage(snapshot: Snapshot, node: Node) -> Iterator[str]:
         ]
         if ended and not old.in_force:
             yield f"It supersedes {old.id}, so these checks no longer fire: {shorten(', '.join(ended))}."
+
+
+def _of_package_names(project: Project, tallies: "Sequence[Tally]") -> Iterator[str]:
+    """`django-viewflow` is imported as `viewflow`, and `django-redis` is not `redis`, so only the user can tell."""
+    for check in (one.check for one in tallies if one.check.kind == "import" and not one.check.derived):
+        from sidecar.checks import packages
+
+        module = packages.guessed_python_module(check.match)
+        may_be_python = module and not check.example and check.language in ("", "python")
+        if may_be_python and project.checkout and any(path.endswith(".py") for path in project.checkout.files()):
+            yield f"In Python, {check.match} finds `import {module}`. If its module has another name, forbid that too."
 
 
 def _of_first_files(snapshot: Snapshot, node: Node) -> Iterator[str]:

@@ -42,6 +42,8 @@ class Summary(Value, frozen=True):
     adrift: list[Node]
     overruled: dict[str, list[str]]
     unshared: int
+    unshared_checks: list[Node]
+    """Decisions whose checks CI can't see."""
     problems: int
     """Files that can't be used."""
     notices: int
@@ -65,6 +67,7 @@ def summarise(project: Project) -> Summary:
         adrift=snapshot.adrift(),
         overruled=overruled.unreported(project),
         unshared=len(sync.unshared_keys(snapshot) & {node.key for node in own}),
+        unshared_checks=sync.unshared_checks(snapshot),
         problems=len({one.path for one in snapshot.problems}),
         notices=len({one.path for one in snapshot.notices}),
         ci=_ci_files(snapshot),

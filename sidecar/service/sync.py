@@ -122,6 +122,13 @@ def unshared_keys(snapshot: Snapshot) -> set[str]:
     return {record.key for record in unshared.of(snapshot, False).records if isinstance(record, Node)}
 
 
+def unshared_checks(snapshot: Snapshot) -> list[Node]:
+    """The decisions that fail lint here and not in CI, for want of a `sync`. A team server doesn't help CI."""
+    records = unshared.of(snapshot, False).records if snapshot.project.checkout else ()
+    nodes = (record for record in records if isinstance(record, Node) and record.in_force)
+    return [node for node in nodes if any(check.severity != "info" for check in node.checks)]
+
+
 def is_linked(project: Project) -> bool:
     return link.file(project.sidecar.home, project.name).exists()
 

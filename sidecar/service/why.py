@@ -4,10 +4,12 @@ import os
 import re
 from pathlib import Path
 
+from sidecar.checks.source import source_of
 from sidecar.model.errors import InvalidError
-from sidecar.model.records import Value
+from sidecar.model.records import Node, Value
 from sidecar.model.results import Match
 from sidecar.relevance import anchors, on_file, sources
+from sidecar.relevance.rules import Rules
 from sidecar.workspace.project import Project
 from sidecar.workspace.sidecar import Sidecar
 from sidecar.workspace.story import Story as Story
@@ -22,6 +24,8 @@ class Why(Value, frozen=True):
     line: int
     results: list[tuple[Match, Story]]
     notice: str
+    checked_by: list[Node]
+    """The decisions with a check that covers the file, whether or not it fires."""
 
 
 def why(sidecar: Sidecar, reference: str, target: str, limit: int | None = None) -> Why:
@@ -49,7 +53,11 @@ def why(sidecar: Sidecar, reference: str, target: str, limit: int | None = None)
     snapshot = project.snapshot()
     matches = on_file.for_file(snapshot, path, text, line=line, limit=limit or _RESULTS)
     matches = matches[: limit or sum(not match.weak for match in matches) + _WEAK_RESULTS]
-    return Why(path, line, [(match, story(snapshot, match.node)) for match in matches], notice)
+    rules = Rules(snapshot).book(path).covering(path, source=source_of(path, text))
+    checked_by = sorted(
+        {rule.node.key: rule.node for rule in rules if not rule.check.derived}.values(), key=lambda node: node.id
+    )
+    return Why(path, line, [(match, story(snapshot, match.node)) for match in matches], notice, checked_by)
 
 
 def _located(sidecar: Sidecar, reference: str, name: str) -> tuple[Project, str]:

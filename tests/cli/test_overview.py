@@ -52,10 +52,10 @@ def test_it_names_a_decision_from_another_branch(shop):
     assert "in force" in shop.cli("enforce", "jobs-001", code=1).stderr
 
 
-def test_with_no_agent_enforce_prints_the_prompt(shop):
-    done = shop.cli("enforce", "ADR-1")
-    assert "Do only these decisions, and no rule files: adr-001." in done.stdout
-    assert "No agent" in done.stderr
+def test_with_no_agent_enforce_says_what_else_to_do(shop):
+    done = shop.cli("enforce", "ADR-1", code=1)
+    assert (done.stdout, "`decide enforce --print`" in done.stderr) == ("", True)
+    assert "Do only these decisions, and no rule files: adr-001." in shop.cli("enforce", "ADR-1", "--print").stdout
     assert "not installed" in shop.cli("enforce", "--agent", "codex", code=1).stderr
 
 
@@ -96,3 +96,40 @@ def test_a_rule_file_is_listed_again_when_it_or_an_include_is_edited(shop):
     assert "AGENTS.md (edited since" in shop.cli("coverage").stdout
     shop.cli("edit", rest, "--guidance", "Tone")
     assert "AGENTS.md" not in shop.cli("coverage").stdout
+
+
+def test_setting_up_ci_names_the_checks_that_it_could_not_see(shop):
+    shop.cli("add", "-d", "Keep no pickles", "--forbid-import", "pickle")
+    shop.cli("add", "-d", "Leave out the debugger", "--forbid-import", "pdb", "--private")
+    said = shop.cli("connect", "github", "--action", "acme/tools@v1").stdout
+    assert "CI can't see the checks of general-001, which" in said
+    assert "`decide sync`" in shop.json()["next"]
+    shop.cli("sync")
+    assert "CI can't see" not in shop.cli("connect", "github").stdout + shop.cli().stdout
+
+
+def test_a_check_that_old_code_breaks_says_where_and_what_to_do(shop):
+    said = shop.cli("edit", "adr-001", "--forbid-import", "requests").stdout
+    assert "  app.py:1\n" in said
+    assert "`decide baseline adr-001`" in said
+    shop.cli("baseline", "adr-001")
+    assert "`decide baseline" not in shop.cli("edit", "adr-001", "--forbid-import", "urllib3").stdout
+
+
+def test_a_check_on_a_superseded_decision_is_said_to_stop_nothing(shop):
+    shop.cli("add", "-d", "Use aiohttp", "--supersedes", "adr-001")
+    said = shop.cli("edit", "adr-001", "--forbid-import", "requests").stdout
+    assert "not in force. Give them to general-001." in said
+
+
+@pytest.mark.parametrize(
+    ("name", "is_guessed"),
+    [("django-viewflow", True), ("viewflow", False), ("scikit-learn", False), ("flask-*", False), ("@a/b-c", False)],
+)
+def test_a_guess_at_the_module_of_a_python_package_is_told(shop, name, is_guessed):
+    assert ("In Python," in shop.cli("edit", "adr-001", "--forbid-import", name).stdout) == is_guessed
+
+
+def test_commands_that_other_tools_have_lead_to_ours(shop):
+    assert "run `decide` alone" in shop.cli("status", code=2).stderr
+    assert "`decide lint`" in shop.cli("check").stderr

@@ -168,7 +168,7 @@ def test_a_reply_stays_within_the_clients_cap_and_text_stays_on_its_line(repo, s
         repo.add(f"{n}{long}", rationale=long, constraints=[long], surface=["pre-edit"])
     denial = session.denial("Write", "a.txt", content="x\n" * 500)
     assert len(denial.encode("utf-16-le")) // 2 < 10_000
-    assert "ways forward" in denial
+    assert "way forward" in denial
     assert "\x1b" not in denial
     assert "\n- forged" not in denial
 

@@ -50,7 +50,7 @@ async def test_no_record_takes_a_search_or_a_pre_edit_check_over_the_limit(repo)
     assert len(found["results"]) == 5
     assert checked["verdict"] == "block"
     assert len(checked["findings"]) + checked["omittedFindings"] == 600
-    assert "ways forward" in checked["notice"]
+    assert "way forward" in checked["notice"]
     assert checked["results"][0]["decision"].startswith("Held")
 
 

@@ -132,3 +132,18 @@ def test_the_projects_own_name_is_not_a_library(repo, manifest, text, path, code
     repo.write(path, code)
     adr(repo, 1, "Release Lantern monthly")
     assert not any("library" in one["reason"] for one in repo.json("why", path)["results"])
+
+
+def test_why_names_the_decisions_whose_checks_cover_a_file_that_keeps_to_them(repo):
+    repo.write("web/cart.py", "total = 1\n")
+    repo.write("jobs/nightly.py", "total = 1\n")
+    repo.add("Keep views thin", scope="Web", checks=[{"kind": "import", "match": "sqlite3", "files": ["/web/"]}])
+    assert repo.cli("why", "web/cart.py").stdout == "Checked in this file:\n  web-001  Keep views thin\n"
+    assert repo.json("why", "web/cart.py")["checkedBy"] == ["web-001"]
+    assert "No decision is known" in repo.cli("why", "jobs/nightly.py").stdout
+
+
+def test_a_word_with_an_optional_plural_is_not_a_call(repo):
+    repo.write("mail.py", "from email.mime.application import MIMEApplication\n")
+    repo.add("Host our application(s) on one platform")
+    assert all(result["weak"] for result in repo.json("why", "mail.py")["results"])

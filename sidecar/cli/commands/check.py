@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import click
 
 from sidecar.cli.options import global_option, json_option, project_option
-from sidecar.cli.output import emit, plain, table
+from sidecar.cli.output import emit, note, plain, table
 from sidecar.model.wording import counted, shorten
 from sidecar.present import workspace_json
 from sidecar.service import GLOBAL, Sidecar
@@ -21,6 +21,8 @@ def command(globally: bool, reference: str, as_json: bool) -> None:
     emit(
         embeddings.report(Sidecar.here(), GLOBAL if globally else reference), as_json, _lines, workspace_json.embeddings
     )
+    if not as_json:
+        note("This looks only at the search index. To check code, run `decide lint`.")
 
 
 def _lines(report: embeddings.Report) -> Iterator[str]:

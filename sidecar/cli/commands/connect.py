@@ -1,13 +1,16 @@
 from collections.abc import Iterator
 
 import click
+from msgspec.structs import replace
 
 from sidecar import connect
 from sidecar.cli.options import json_option, open_project
 from sidecar.cli.output import emit, faint, plain
 from sidecar.connect.clients import NAMES
+from sidecar.model.wording import shorten
 from sidecar.present import shapes
 from sidecar.present.shapes import Json
+from sidecar.service import Project
 
 _OTHER_NAMES = {
     "claude": "claude-code",
@@ -48,7 +51,8 @@ def command(client: str | None, shared: bool | None, remove: bool, dry_run: bool
     if client == "github":
         from sidecar.connect import github
 
-        setups = [github.connect(repository, action, remove=remove, dry_run=dry_run)]
+        setup = github.connect(repository, action, remove=remove, dry_run=dry_run)
+        setups = [setup if remove else replace(setup, notices=(*_unseen_by_ci(project), *setup.notices))]
     elif action:
         raise click.UsageError("--action is for `decide connect github`.")
     elif remove:
@@ -57,6 +61,18 @@ def command(client: str | None, shared: bool | None, remove: bool, dry_run: bool
         setups = connect.connect(repository, project.sidecar.home, client, shared=shared, dry_run=dry_run)
     results = [_shape(setup, dry_run) for setup in setups]
     emit(results[0] if client else {"results": results}, as_json, lambda _: _lines(setups, dry_run))
+
+
+def _unseen_by_ci(project: Project) -> list[str]:
+    from sidecar.service import sync
+
+    unshared = sync.unshared_checks(project.snapshot())
+    named = shorten(", ".join(node.id for node in unshared))
+    return (
+        [f"CI can't see the checks of {named}, which only this machine has. Run `decide sync` first."]
+        if unshared
+        else []
+    )
 
 
 def _shape(setup: connect.Setup, dry_run: bool) -> Json:

@@ -2,7 +2,7 @@ import click
 
 from sidecar.cli import findings
 from sidecar.cli.options import CALLER, confirm, open_project, project_option, yes_option
-from sidecar.cli.output import faint, handle, note, one_line, plain, table
+from sidecar.cli.output import faint, handle, one_line, plain, table
 from sidecar.connect import launching
 from sidecar.model.wording import counted, shorten
 from sidecar.present import enforce_prompt
@@ -25,13 +25,14 @@ def command(ids: tuple[str, ...], name: str | None, model: str, only_print: bool
     project = open_project(reference)
     job = enforcing.Job(project, ids)
     prompt = enforce_prompt.text([node.id for node in job.named])
-    agent = None if only_print else launching.installed(job.root, name)
-    if not agent:
+    if only_print:
         click.echo(plain(prompt))
-        if not only_print:
-            note("No agent to start was found: it needs Claude Code, Codex, Copilot CLI or Gemini CLI on PATH.")
-            note("With another agent, run `decide connect NAME`, and give it the prompt above.")
-            note("With none, write a check yourself: `decide edit ID --forbid-import MODULE`, or `--checks`.")
+    elif not (agent := launching.installed(job.root, name)):
+        raise click.ClickException(
+            "No agent to start was found: it needs Claude Code, Codex, Copilot CLI or Gemini CLI on PATH.\n"
+            "With another agent, run `decide connect NAME`, and give it what `decide enforce --print` prints.\n"
+            "With none, write a check yourself: `decide edit ID --forbid-import MODULE`, or `--checks`."
+        )
     elif not job.is_needed:
         click.echo("Nothing is open. `decide enforce ID` does a decision again.")
     else:

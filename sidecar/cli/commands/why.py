@@ -12,6 +12,8 @@ from sidecar.present import why_json
 from sidecar.service import Sidecar
 from sidecar.service.why import Story, Why, why
 
+_MOST_CHECKING = 10
+
 
 @click.command("why")
 @click.argument("target", metavar="FILE[:LINE]", type=click.Path(readable=False))
@@ -34,13 +36,21 @@ def command(target: str, limit: int | None, reference: str, as_json: bool) -> No
 
 def _lines(found: Why) -> Iterator[str]:
     shown = [(match, story) for match, story in found.results if not match.weak]
-    weak = [match for match, _ in found.results if match.weak]
-    if not shown:
+    named = {match.node.key for match, _ in shown}
+    checking = [node for node in found.checked_by if node.key not in named]
+    named |= {node.key for node in checking}
+    weak = [match for match, _ in found.results if match.node.key not in named]
+    if not named:
         yield one_line(f"No decision is known to govern {found.path}.")
     for n, (match, story) in enumerate(shown):
         yield from [""] if n else []
         yield from cards.card(replace(match, reason=_placed(match)))
         yield from _story(story)
+    if checking:
+        yield from [""] if shown else []
+        yield "Checked in this file:"
+        yield from ("  " + cards.heading(node) for node in checking[:_MOST_CHECKING])
+        yield from [faint(f"  and {len(more):,} more")] if (more := checking[_MOST_CHECKING:]) else []
     if weak:
         yield from ("", "Weaker matches:")
     for match in weak:
