@@ -13,7 +13,7 @@ from sidecar.model.records import STATUSES, Node
 from sidecar.model.results import Problem
 
 _NO_STATUS = "Unlike the records beside it, it states no status. It is taken to be in force."
-_ONLY_LISTED = f"It lists records whose files are not found. If its rows are the records, add it to adr.logs in {PATH}."
+_ONLY_LISTED = "None of the records that it lists is found. Give each a file, or move the table to a DECISIONS.md."
 _MAYBE_NO_LOG = (
     "Most of its entries have a status that is not understood. "
     f"If the page is no log of decisions, add it to adr.exclude in {PATH}."
