@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { commandRow, decisionRow, groupRow, placeRow, type Row, WARNING } from "./rows";
 import type { Findings, Results, Waiver } from "./shapes";
 import type { Sidecar } from "./sidecar";
+import { count } from "./words";
 
 const INFO = new vscode.ThemeIcon("info");
 const COMMENT = new vscode.ThemeIcon("comment");
@@ -35,7 +36,9 @@ export async function attention(sidecar: Sidecar, uri: string): Promise<Row[]> {
     placeRow(uri, one, one.stale ? `stale · ${one.reason}` : one.reason, one.stale ? WARNING : COMMENT),
   );
   const toReview = waiting?.results.map((one) => decisionRow(uri, one, "waiting"));
-  const notices = (found?.notices ?? []).map((text) => ({ uri, id: "", item: new vscode.TreeItem(text) }));
+  const notices = (found?.notices ?? []).map((text) => commandRow(uri, text, "decide.tell", { text }));
+  const unchecked = group("Not checked", "What the count of violations leaves out.", notices);
+  unchecked.item.description = count(notices.length, "reason");
   return [
     findings(
       "Violations",
@@ -44,7 +47,7 @@ export async function attention(sidecar: Sidecar, uri: string): Promise<Row[]> {
       found && found.total - found.advice,
     ),
     found?.advice ? findings("Advice", "Findings that fail nothing.", true, found.advice) : [],
-    notices.length ? group("Not checked", "What the count of violations leaves out.", notices) : [],
+    notices.length ? unchecked : [],
     group("Waivers", "Comments that excuse a violation.", waived),
     group("To review", "Proposed, recorded by an agent, or newer than the last commit. ADRs are left out.", toReview),
   ].flat();

@@ -32,7 +32,8 @@ export async function history(sidecar: Sidecar, given?: Target): Promise<void> {
   const { root: uri, project } = await currentProject(sidecar, given);
   const { entries } = await sidecar.ask<{ entries: HistoryEntry[] }>("history", { uri, id: given?.id });
   if (!entries.length) return tell("No change has been recorded on this machine yet.");
-  const options = { placeHolder: `History of ${project}, newest first`, matchOnDescription: true };
+  const whose = given?.id ? entries[0]?.id : project;
+  const options = { title: `History of ${whose}, newest first`, matchOnDescription: true, matchOnDetail: true };
   await open(uri, (await choose(entries.map(row), options)).id);
 }
 

@@ -19,9 +19,8 @@ export async function tryCheck(sidecar: Sidecar, about: { uri: string; id?: stri
 export async function askForCheck(sidecar: Sidecar, uri: string, title: string, files?: string[]) {
   const { forms } = await sidecar.ask<{ forms: Form[] }>("forms", { uri });
   const none = { label: "No check", description: "One can be added on the decision's page", form: undefined };
-  const rows = [none, ...forms.map((form) => ({ label: form.title, description: form.kind, form }))];
-  const options = { title, placeHolder: "Should code that breaks it be flagged?" };
-  const { form } = await choose(rows, options);
+  const rows = [none, ...forms.map((form) => ({ label: form.title, description: `(${form.kind})`, form }))];
+  const { form } = await choose(rows, { title: `${title}: should code that breaks it be flagged?` });
   const [field, ...others] = form?.fields.filter(({ required }) => required) ?? [];
   if (!form || field?.shape !== "line" || others.length) return { kind: form?.kind };
 

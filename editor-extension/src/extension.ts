@@ -13,7 +13,7 @@ import type { Place } from "./shapes";
 import { sidebar } from "./sidebar";
 import { Sidecar } from "./sidecar";
 import { statusBar } from "./status";
-import { focusSettled, openInProject, report } from "./ui";
+import { focusSettled, openInProject, report, tell } from "./ui";
 import { check, enforce, importDecisions, setUpGemini, sync } from "./workspace";
 
 type Command = (sidecar: Sidecar, argument: never) => Promise<void>;
@@ -41,6 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
     openFile: (_, target) => page.openFile(target),
     graph: showGraph,
     openPlace: (_, { uri, path, line }: Place & { uri: string }) => openInProject(uri, path, line),
+    tell: async (_, { text }: { text: string }) => tell(text),
     check,
     enforce,
     import: importDecisions,

@@ -32,7 +32,7 @@ export type FromPage =
   | { type: "save"; fields: object }
   | { type: "try"; ticket: number; check: Check }
   | { type: "command"; name: string }
-  | { type: "write"; name: "confirmChecks" | "dropChecks" | "restore"; matches?: string[] }
+  | { type: "write"; name: "confirmChecks" | "dropChecks" | "restore" | "baseline"; matches?: string[] }
   | { type: "forget"; path: string }
   | { type: "decision"; id: string }
   | { type: "anchor"; anchor: string }

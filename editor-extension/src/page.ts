@@ -20,6 +20,7 @@ export class DecisionPage implements vscode.Disposable {
   /** Sent once the page is ready for it. */
   private waiting?: ToPage;
   private ready = false;
+  private isRecountDue = false;
   private round = 0;
   private readonly subscription: vscode.Disposable;
 
@@ -28,8 +29,8 @@ export class DecisionPage implements vscode.Disposable {
     private readonly context: vscode.ExtensionContext,
   ) {
     this.subscription = vscode.Disposable.from(
-      sidecar.onDidChange(() => this.refresh()),
-      vscode.workspace.onDidSaveTextDocument(() => this.panel?.visible && this.tell({ type: "recount" })),
+      sidecar.onDidChange(() => this.refresh().then(() => this.recount())),
+      vscode.workspace.onDidSaveTextDocument(() => this.recount()),
       vscode.window.registerWebviewPanelSerializer(VIEW, {
         deserializeWebviewPanel: async (panel, target: Target | undefined) => {
           if (this.panel || !target?.id) return panel.dispose();
@@ -43,6 +44,8 @@ export class DecisionPage implements vscode.Disposable {
   async open({ uri, id }: Target, focus = false): Promise<void> {
     const { root, decision } = await this.sidecar.ask<Page>("page", { uri, id });
     this.target = { uri: root, id: decision.key ?? id };
+    // A hover whose link was clicked would lie over the page. Not every editor has this command.
+    vscode.commands.executeCommand("editor.action.hideHover").then(undefined, () => {});
     if (this.panel) {
       this.panel.reveal(undefined, !focus);
     } else {
@@ -76,6 +79,7 @@ export class DecisionPage implements vscode.Disposable {
     panel.onDidDispose(() => {
       this.panel = this.target = undefined;
     });
+    panel.onDidChangeViewState(() => this.isRecountDue && this.recount());
     webview.onDidReceiveMessage((message: Sent) => this.heard(message).catch(report));
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [own("media"), own("dist")] };
     webview.html = `<!DOCTYPE html>
@@ -104,6 +108,12 @@ export class DecisionPage implements vscode.Disposable {
     this.tell({ type: "show", target, page, forms: forms?.forms ?? [], draft });
     if (this.waiting) this.tell(this.waiting);
     this.waiting = undefined;
+  }
+
+  /** Counting reads the whole project, so it waits until the page is in sight. */
+  private recount(): void {
+    this.isRecountDue = !this.panel?.visible;
+    if (!this.isRecountDue) this.tell({ type: "recount" });
   }
 
   private tell(message: ToPage): void {

@@ -118,7 +118,7 @@ async function keptChecks({ checks = [], fields: old }: Template, successor: Fie
       detail,
       keep: true,
     },
-    { label: `$(circle-slash) End its ${them}`, description: "That code is no longer flagged", keep: false },
+    { label: `$(circle-slash) End its ${them}`, description: "Nothing will flag code that breaks it", keep: false },
   ];
   const title = `${old.supersedes?.join(", ")} is enforced. Should the new decision be too?`;
   if (!(await choose(rows, { title })).keep) return [];

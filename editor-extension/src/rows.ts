@@ -39,7 +39,7 @@ export function placeRow(uri: string, place: Place & { id: string }, text: strin
   return { uri, id: place.id, item };
 }
 
-export function commandRow(uri: string, label: string, command: string): Row {
+export function commandRow(uri: string, label: string, command: string, argument: object = { uri }): Row {
   const item = new vscode.TreeItem(label);
-  return { uri, id: "", item: Object.assign(item, { command: { title: label, command, arguments: [{ uri }] } }) };
+  return { uri, id: "", item: Object.assign(item, { command: { title: label, command, arguments: [argument] } }) };
 }

@@ -78,6 +78,8 @@ def _candidates(node: Node) -> Iterator[Check]:
     said = (one for text, is_rule in texts for one in prohibitions(text, is_rule=is_rule, is_scoped=is_scoped))
     for one in said:
         for check in filter(None, (_forbidding(name, one) for name in one.names)):
+            if check.kind == "import" and f"node:{check.match}" in one.sentence:
+                continue  # to a check, `node:fs` is `fs`, so it would flag the spelling that is asked for
             # "No `console.log`" is seldom meant for tests and scripts. A package is unwanted in those too.
             aside = () if one.is_placed or node.files or check.kind == "import" else _NOT_SHIPPED
             yield replace(check, files=one.files, exclude=one.spared + aside, message=one.sentence)

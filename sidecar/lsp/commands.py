@@ -173,7 +173,7 @@ async def _read(panel: Callable[[State, Asked], Json], call: Call) -> Json:
 
 
 async def _delegate(operation: str, call: Call) -> Json:
-    is_scan = operation == "waivers" or call.arguments.get("resource") in _VIEWER_SCANS
+    is_scan = operation in ("waivers", "baseline") or call.arguments.get("resource") in _VIEWER_SCANS
     worker = call.server.scanner if is_scan else call.server.worker
     reply = await worker.call(operation, call.state.project, call.arguments)
     if "summary" in reply and not call.server.client.extension:  # other editors throw a command's reply away
@@ -189,7 +189,7 @@ async def _try_checks(call: Call) -> Json:
 _VIEWER_SCANS = ("lint", "folders", "weakened", "attention")
 _DELEGATED = (
     *("add", "update", "delete", "restore", "confirmChecks", "dropChecks", "accept", "search", "history"),
-    *("graph", "graphData", "sync", "import", "setUp", "enforcePrompt", "waivers"),
+    *("graph", "graphData", "sync", "import", "setUp", "enforcePrompt", "waivers", "baseline"),
 )
 COMMANDS: dict[str, Command] = {
     "open": _open,

@@ -44,6 +44,7 @@ from sidecar.service.transfer import importing
 from sidecar.service.warm_up import warm_up
 
 _warm_up_once = cache(warm_up)
+_NO_CHECKS = "No decision in force has a check. Add one on a decision's page, or run Enforce with an Agent."
 
 
 class Search(Arguments):
@@ -100,7 +101,7 @@ def _try_checks(project: Project, arguments: Trial) -> Json:
 
 def _scan(project: Project, arguments: Paths) -> Json:
     report = lint.run(project, [f"{project.root}/{path}" for path in arguments.paths])
-    return {"findings": report.findings, "notices": report.notices}
+    return {"findings": report.findings, "notices": [_NO_CHECKS if n == lint.NO_CHECKS else n for n in report.notices]}
 
 
 def _waivers(project: Project, arguments: Arguments) -> Json:

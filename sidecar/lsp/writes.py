@@ -9,9 +9,10 @@ from pydantic import Field
 from sidecar.lsp import wording
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Caller, Node
+from sidecar.model.wording import counted
 from sidecar.present import decision_json
 from sidecar.present.shapes import Json
-from sidecar.service import Project, checks, decisions, pinning, receipts, restore, settle
+from sidecar.service import Project, baseline, checks, decisions, pinning, receipts, restore, settle
 from sidecar.service.arguments import Arguments, DecisionFields
 
 CALLER = Caller("editor")
@@ -104,6 +105,13 @@ def _accept(project: Project, arguments: One) -> Json:
     return {"summary": f"Accepted {', '.join(done.accepted)} in {wording.name_of(project)}."}
 
 
+def _baseline(project: Project, arguments: One) -> Json:
+    node, outcome = project.snapshot().get(arguments.id), baseline.record(project, [arguments.id])
+    done = f"Baselined {counted(sum(outcome.added.values()), 'violation')} of {node.id}."
+    summary = " ".join([done, *(f"Commit {path}." for path in outcome.paths), *outcome.notices])
+    return decision_json.written(receipts.plain(project, node)) | {"summary": summary}
+
+
 def _judge(
     judge: Callable[[Project, Caller, str, str], Node], says: str, project: Project, arguments: Judgement
 ) -> Json:
@@ -124,6 +132,7 @@ OPERATIONS: dict[str, tuple[type[Arguments], Callable[[Project, Any], Json]]] = 
     "delete": (One, _delete),
     "restore": (One, _restore),
     "accept": (One, _accept),
+    "baseline": (One, _baseline),
     "pin": (Judgement, partial(_judge, pinning.pin, "is now always shown on")),
     "dismiss": (Judgement, partial(_judge, pinning.dismiss, "is no longer suggested for")),
     "forget": (Judgement, partial(_judge, pinning.forget, "is neither pinned nor dismissed in")),

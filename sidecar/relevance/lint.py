@@ -31,6 +31,8 @@ from sidecar.workspace.snapshot import Snapshot
 if TYPE_CHECKING:
     from sidecar.relevance.diff import Diff
 
+NO_CHECKS = "No decision in force has a check. `decide edit ID --forbid-import MODULE` adds one."
+
 
 class Report(Value, frozen=True):
     findings: tuple[Finding, ...]
@@ -254,7 +256,7 @@ def report(rules: Rules, tree: Tree, paths: Sequence[str] = (), diff: "Diff | No
     snapshot, under = rules.snapshot, [rules.project.relative(path) for path in paths or ["."]]
     scan = scans.of_change(rules, under, diff) if diff else scans.of_tree(rules, tree, under)
     if not rules.nodes:
-        scan.notices.append("No decision in force has a check. `decide edit ID --forbid-import MODULE` adds one.")
+        scan.notices.append(NO_CHECKS)
     elif under == ["."]:
         scan.notices += tallies.idle_checks(rules, tree)
     unreadable = (problem_finding("decision-file", one) for one in Baseline.of(tree).problems)

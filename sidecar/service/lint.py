@@ -9,6 +9,7 @@ from sidecar.checks.reading import Tree
 from sidecar.model.weakening import Weakening
 from sidecar.relevance import lint, tallies, waivers
 from sidecar.relevance.diff import Diff
+from sidecar.relevance.lint import NO_CHECKS as NO_CHECKS
 from sidecar.relevance.rules import Rules
 from sidecar.relevance.scans import is_under
 from sidecar.relevance.tallies import Tally as Tally

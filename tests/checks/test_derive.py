@@ -23,6 +23,7 @@ RULES = {
     "Never use console.log": ["pattern console.log"],
     "**Don’t** import lodash": ["import lodash"],
     "Use `httpx`, not `requests`": ["import requests"],
+    "Use `node:fs`, never `fs`": [],
     "`eval` is forbidden": ["pattern eval($$$)"],
     "No `any` types": ["pattern any"],
     "No Moment.js": ["import moment"],

@@ -77,6 +77,7 @@ def test_from_a_warning_to_its_decision(code, payments):
     code.photograph("hover")
     code.sees(".monaco-hover strong a", "api-001").click()
     expect(code.webview().locator("h1")).to_have_text("Use httpx for HTTP calls")
+    code.lacks(".monaco-hover", "aiohttp")
     code.on_page("Flags 2 places")
     code.photograph("page")
     code.go_to("stock.py", 1)
@@ -86,24 +87,33 @@ def test_from_a_warning_to_its_decision(code, payments):
 
 
 def test_from_a_hint_to_its_decision_and_back_to_the_symbol(code, payments):
-    payments.add("Refunds go through a ledger", status="proposed", scope="Aaa", files=["payments.py::refund"])
     code.open(payments.root, "payments.py")
-    expect(code.sees(".view-line", "def refund")).to_contain_text(re.compile(r"billing-001.*aaa-001\s\(proposed\)"))
-
     code.page.keyboard.down("Control")  # the hints are replaced while the pointer is on one
-    code.sees(".view-line span span", "billing-001").hover(force=True)
+    code.hint("billing-001").hover(force=True)
     payments.add("Round once", scope="Money", files=["payments.py::total_of"])
     code.sees(".view-line", "money-001")
     code.page.keyboard.up("Control")
-
-    def followed():
-        code.sees(".view-line span span", "billing-001").click(modifiers=["Control"], delay=200, force=True)
-        code.find(".tab", "billing-001").wait_for(timeout=ATTEMPT_MILLISECONDS)
-
-    persist(followed)
+    code.follow_hint("billing-001")
     code.go_to("payments.py", 1)
     code.click("payments.py::refund")
     code.sees(".statusbar-item", "Ln 19, Col 1")
+
+
+def test_two_hints_on_one_line(code, payments):
+    payments.add("Refunds go through a ledger", status="proposed", scope="Aaa", files=["payments.py::refund"])
+    code.open(payments.root, "payments.py")
+    expect(code.sees(".view-line", "def refund")).to_contain_text(re.compile(r"billing-001.*aaa-001\s\(proposed\)"))
+    link = code.find(".monaco-hover strong a", "billing-001")
+
+    def hovered():
+        code.page.mouse.move(0, 0)
+        code.hint("billing-001").hover(force=True)
+        link.first.wait_for(timeout=ATTEMPT_MILLISECONDS)
+
+    persist(hovered)
+    expect(code.sees(".monaco-hover")).to_have_text(re.compile(r"^\s*billing-001"))
+    code.page.keyboard.press("Escape")
+    code.follow_hint("aaa-001")
 
 
 def test_fixing_and_waiving(code, payments):
@@ -117,6 +127,11 @@ def test_fixing_and_waiving(code, payments):
     code.sees(".statusbar-item", "Ln 3, Col 26")
     code.page.keyboard.insert_text("the gateway's SDK needs it")
     code.squiggles(0)
+    code.go_to("payments.py", 4)
+    code.page.keyboard.insert_text("# ")
+    code.go_to("payments.py", 3, 10)
+    code.act("Remove the stale waiver")
+    code.lacks(".view-line", "decide-ignore")
 
 
 def test_forbidding_a_call(code, payments):
@@ -129,8 +144,46 @@ def test_forbidding_a_call(code, payments):
     code.choose("New decision")
     code.told("fires in 1 place today")
     code.squiggles(3)
+
+
+def test_forbidding_an_import_twice(code, payments):
+    payments.write("cache.py", "import pickle\n")
+    code.open(payments.root, "cache.py")
+    code.go_to("cache.py", 1, 10)
+    code.act("Forbid importing pickle")
+    code.sees(".quick-input-title", "Flags 1 place")
+    code.pick("billing-002", typing="cents")
+    code.told("Updated billing-002")
+    code.squiggles(1)
     code.run("Decisions: Forbid This Import or Call")
     code.told("not forbidden already")
+    assert stored(payments, "billing-002")["checks"] == [{"kind": "import", "match": "pickle"}]
+
+
+def test_baselining_what_old_code_breaks(code, payments):
+    code.open(payments.root, "stock.py")
+    code.squiggles(1)
+    code.show("api-001")
+    code.click("Baseline today's violations")
+    code.told("Baselined 2 violations of api-001. Commit .decisions/baseline/")
+    code.squiggles(0)
+    code.on_page("Flags 0 places in the 2 files that it covers (and 2 baselined)")
+    expect(code.webview().get_by_text("Baseline today's violations")).to_be_hidden()
+
+
+def test_acting_on_the_project_from_a_generated_page(code, payments):
+    payments.write("notes.py", "# see billing-002\n")
+    code.open(payments.root, "notes.py")
+    code.sees(".codelens-decoration a", "billing-002")
+    code.go_to("notes.py", 1, 10)
+    code.page.keyboard.press("F12")
+    code.sees(".view-line", "This page is generated")
+    code.run("Decisions: Check Workspace")
+    code.told(f"3 findings in 2 files of {payments.root.name}")
+    code.run("Decisions: Search")
+    expect(code.box).to_have_attribute("placeholder", re.compile(f"decisions of {payments.root.name} "))
+    code.pick("Use httpx", typing="httpx")
+    code.on_page("api-001 · active")
 
 
 def test_adding_with_a_tab_from_outside_the_project(code, payments, tmp_path):
@@ -164,22 +217,29 @@ def test_what_a_user_wrote_makes_no_link_or_icon(code, repo):
     code.sees(".quick-input-message", "$(zap) [Run] (command:evil)")
 
 
-def test_recording_for_a_selection_and_confirming_a_derived_check(code, repo):
+def test_recording_for_a_function_with_its_comment(code, repo):
     repo.write("net.js", 'import axios from "axios";\n\n/** Gets it. */\nfunction get(url) {\n  axios(url);\n}\n\n')
-    repo.commit()
     code.open(repo.root, "net.js")
     code.go_to("net.js", 2)
     code.page.keyboard.press("Control+Shift+End")
     code.run("Decisions: Record Decision for Selection")
-    code.describe("Use `fetch`, never `axios`", "It is built in", "Set a timeout; Fail loudly")
-    code.told("only advises until confirmed")
-    code.photograph("derived")
+    code.describe("Reads are retried", "The network drops them", "Set a timeout; Fail loudly")
+    code.told("Recorded general-001")
     decision = stored(repo, "general-001")
     assert (decision["files"], decision["constraints"]) == (["net.js::get"], ["Set a timeout", "Fail loudly"])
+
+
+def test_confirming_a_derived_check(code, repo):
+    repo.write("net.py", "import requests\n")
+    code.open(repo.root, "net.py")
+    code.run("Decisions: Add Decision")
+    code.describe("Use httpx, never requests")
+    code.told("only advises until confirmed")
+    code.photograph("derived")
     code.squiggles(0)
     code.press("Confirm the Check")
     code.told("Confirmed general-001")
-    assert stored(repo, "general-001")["enforcement"] == "checked"
+    code.squiggles(1)
 
 
 def test_superseding_and_keeping_the_check(code, payments):
@@ -205,6 +265,19 @@ def test_deprecating_and_activating_a_successor(code, payments):
     code.run("Decisions: Activate")
     code.choose("Use aiohttp")
     code.on_page("api-001 · superseded")
+
+
+def test_activate_and_edit_list_all_that_they_can_act_on(code, payments):
+    payments.write("docs/adr/0001-queue.md", ADR.format("Proposed"))
+    payments.add("Cache prices", status="proposed")
+    payments.cli("deprecate", "logs-001")
+    code.open(payments.root)
+    rows, idle = code.find(".quick-input-list .monaco-list-row"), {"adr-001", "general-001", "logs-001"}
+    for command, names in {"Activate": idle, "Edit": idle | {"api-001", "billing-001", "billing-002"}}.items():
+        code.run(f"Decisions: {command}")
+        code.sees(".quick-input-list .monaco-list-row", "adr-001")
+        assert {re.search(r"[\w-]+", text)[0] for text in rows.all_inner_texts()} == names
+        code.box.press("Escape")
 
 
 def test_replacing_a_similar_decision_and_ending_its_check(code, payments):
@@ -251,6 +324,11 @@ def test_editing_text_and_checks_on_the_page(code, payments):
 def test_history_tells_of_changed_checks_in_words(code, payments):
     code.open(payments.root)
     code.show("api-001")
+    code.click("Edit")
+    code.webview().locator(".check [name=files]").fill("stock.py")
+    code.on_page("Flags 1 place")
+    code.click("Save")
+    code.on_page("in stock.py")
     code.click("Add a check")
     code.field("match").last.fill("urllib3")
     code.webview().locator(".check").first.get_by_role("button", name="Remove").click()
@@ -258,6 +336,8 @@ def test_history_tells_of_changed_checks_in_words(code, payments):
     code.click("History")
     code.sees(".quick-input-list .monaco-list-row", "removed the import check requests")
     code.sees(".quick-input-list .monaco-list-row", "added the import check urllib3")
+    code.sees(".quick-input-list .monaco-list-row", "changed the import check requests (files: none → stock.py)")
+    code.sees(".quick-input-title", "History of api-001")
     code.photograph("history")
 
 
@@ -309,7 +389,20 @@ def test_an_unsaved_edit_stays_with_its_own_checkout(code, repo, tmp_path):
     assert "For the" not in (repo.root / ".decisions/json.md").read_text()
 
 
-def test_findings_stay_until_they_are_fixed(code, payments, tmp_path):
+def test_findings_stay_until_they_are_fixed(code, payments):
+    code.open(payments.root)
+    code.run("Decisions: Check Workspace")
+    code.problems(3)
+    for row, file in [(2, "stock.py"), (0, "payments.py"), (2, "stock.py")]:
+        code.page.locator(".markers-panel .monaco-list-row[aria-level='2']").nth(row).click(position={"x": 90, "y": 9})
+        code.sees(".tab.active", file)
+    code.problems(3)
+    code.photograph("problems")
+    payments.write("payments.py", "import requests\n")
+    code.problems(2)
+
+
+def test_checking_two_folders_again_with_unsaved_edits(code, payments, tmp_path):
     other = Repo.create(tmp_path / "warehouse")
     other.write("pick.py", "import pickle\n")
     other.add("Store JSON", checks=[{"kind": "import", "match": "pickle"}])
@@ -319,22 +412,15 @@ def test_findings_stay_until_they_are_fixed(code, payments, tmp_path):
     code.run("Decisions: Check Workspace")
     code.told(f"3 findings in 2 files of {payments.root.name}. 1 finding in 1 file of warehouse.")
     code.problems(4)
-    for text, file in [("`pickle`", "pick.py"), ("print", "payments.py"), ("`pickle`", "pick.py")]:
-        code.sees(".markers-panel .monaco-list-row", text).click()
-        code.sees(".tab.active", file)
-    code.problems(4)
-    code.photograph("problems")
-
     code.go_to("stock.py", 1)
     code.page.keyboard.insert_text("# ")
     code.problems(3)
     code.run("Decisions: Check Workspace")
     code.told(f"2 findings in 1 file of {payments.root.name}")
     code.problems(3)
+    code.sees(".markers-panel")
     payments.cli("deprecate", "api-001")
     code.problems(2)
-    other.write("pick.py", "import json\n")
-    code.problems(1)
 
 
 def test_working_through_the_sidebar(code, payments):
@@ -362,6 +448,17 @@ def test_working_through_the_sidebar(code, payments):
     code.row("api-001: by_an_agent.py:1")
 
 
+def test_the_first_look_at_a_project_with_no_checks(code, repo):
+    repo.write("docs/adr/0001-queue.md", ADR.format("Accepted"))
+    code.open(repo.root)
+    code.sidebar()
+    code.row("Not checked").click()
+    code.row("No decision in force has a check").click()
+    code.told("Add one on a decision's page")
+    code.walk_through()
+    code.lacks(".getting-started-step", "Install the sidecar")
+
+
 def test_handing_work_to_an_agent(code, payments):
     code.open(payments.root)
     code.sidebar()
@@ -375,7 +472,7 @@ def test_handing_work_to_an_agent(code, payments):
     code.sees(".panel .view-line", "Discovered")
 
 
-def test_dismissing_a_hint_and_undoing_that(code, repo):
+def test_dismissing_or_pinning_a_hint_and_undoing_that(code, repo):
     repo.write("billing/invoice_totals.py", "x = 1\n")
     repo.commit()
     repo.add("Round once, in billing/invoice_totals.py", scope="Money")
@@ -387,6 +484,12 @@ def test_dismissing_a_hint_and_undoing_that(code, repo):
     code.lacks(".view-line", "money-001")
     code.press("Undo")
     code.sees(".view-line", "money-001")
+    code.go_to("invoice_totals.py", 1)
+    code.act("Pin money-001")
+    code.told("money-001 is now always shown")
+    assert stored(repo, "money-001")["pinned"]
+    code.press("Undo")
+    eventually(lambda: not stored(repo, "money-001").get("pinned"))
 
 
 def test_following_an_anchored_function_that_has_moved(code, repo):
@@ -464,20 +567,26 @@ def test_setting_up_gemini(code, payments):
     payments.cli("setup", "--remove")
 
 
-def test_settings_and_a_sidecar_that_is_down(code, payments, tmp_path):
+def test_changing_settings(code, payments, tmp_path):
     code.open(payments.root, "payments.py")
     code.sees(".view-line", "api-001: Use httpx")
     code.server.configure({"decide.path": str(Path(sys.executable).parent), "decide.inlayHints": False})
     code.lacks(".view-line", "api-001: Use httpx")
     code.server.configure({"decide.path": str(tmp_path / "nowhere")})
     code.told("decide-lsp was not found")
-    code.run("Decisions: Add Decision")
-    code.told("Decision Sidecar is not running")
-    expect(code.box).to_be_hidden()
-
     (tmp_path / "nowhere").symlink_to(Path(sys.executable).parent)
     code.run("Decisions: Restart")
     code.sees(".view-line", "api-001: Use httpx")
+
+
+def test_adding_while_the_sidecar_is_down(code, repo, tmp_path):
+    code.server.configure({"decide.path": str(tmp_path / "nowhere")})
+    code.open(repo.root)
+    code.run("Decisions: Add Decision")
+    code.told("Decision Sidecar is not running")
+    expect(code.box).to_be_hidden()
+    code.walk_through()
+    code.sees(".getting-started-step", "Install the sidecar")
 
 
 def test_from_an_empty_home_with_only_the_vsix(code, repo):

@@ -198,6 +198,21 @@ class Workbench:
         self.page.mouse.move(0, 0)  # the menu ignores the pointer until it has moved
         row.click(force=True)
 
+    def walk_through(self):
+        self.run("Welcome: Open Walkthrough")
+        self.choose("Get Started with Decision Sidecar", typing="Sidecar")
+        self.sees(".getting-started-step", "Record a decision")
+
+    def hint(self, name):
+        return self.sees(".view-line span span", name)
+
+    def follow_hint(self, name):
+        def followed():
+            self.hint(name).click(modifiers=["Control"], delay=200, force=True)
+            self.find(".tab", name).wait_for(timeout=ATTEMPT_MILLISECONDS)
+
+        persist(followed)
+
     def on_page(self, text):
         expect(self.webview().locator("body")).to_contain_text(text)
 

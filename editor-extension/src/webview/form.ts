@@ -2,7 +2,7 @@
 
 import type { Draft, Values } from "../messages";
 import type { Check, Field, Form, Page } from "../shapes";
-import { button, type Child, element, fill, link, note } from "./dom";
+import { button, type Child, element, fill, link, note, withCode } from "./dom";
 import { control } from "./fields";
 import { say, tryInto } from "./trials";
 
@@ -109,7 +109,7 @@ export function form(page: Page, forms: Form[], { now }: Draft, changed: () => v
   return [
     page.isAdr
       ? [
-          element("h1", {}, decision.decision),
+          element("h1", {}, withCode(decision.decision)),
           note(
             "quiet",
             "An ADR's text is changed in its own file: ",

@@ -21,7 +21,7 @@ export function tryInto(into: HTMLElement, { derived, ...check }: Check): void {
   timer = setTimeout(next, SETTLE_MILLISECONDS);
 }
 
-/** The code has changed. */
+/** The code, the branch or the baseline may have changed. */
 export function recount(): void {
   for (const into of document.querySelectorAll<HTMLElement>(".trial")) {
     const check = lastTried.get(into);

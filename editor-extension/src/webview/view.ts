@@ -6,6 +6,7 @@ import { button, type Child, element, host, link, note, withCode } from "./dom";
 import { tryInto } from "./trials";
 
 const COMMANDS = { supersede: "Supersede", deprecate: "Deprecate", activate: "Activate", delete: "Delete" };
+const BASELINE = { type: "write", name: "baseline" } as const;
 
 export function view(page: Page, forms: Form[], edit: (kind?: string) => void): Child[] {
   const { decision } = page;
@@ -51,6 +52,9 @@ export function view(page: Page, forms: Form[], edit: (kind?: string) => void): 
       { className: "offers" },
       !page.checks.length && "Nothing flags code that breaks it. ",
       button("Add a check", () => edit(forms[0]?.kind)),
+      decision.enforcement === "checked" &&
+        !decision.caveat &&
+        element("span", { className: "if-flagged" }, " · ", link("Baseline today's violations", BASELINE)),
       decision.enforcement === "open" && !decision.caveat && [" · ", command("Enforce with an agent", "enforce")],
     ),
     page.isAdr && element("main", { className: "adr", innerHTML: page.html }), // an ADR is long, and would push the rest out of sight
@@ -80,7 +84,7 @@ function card(check: Check, forms: Form[]): HTMLElement {
       {},
       element("b", {}, forms.find(({ kind }) => kind === check.kind)?.title ?? check.kind),
       subject(check) && [" ", element("code", {}, subject(check))],
-      element("span", { className: "quiet" }, ` ${scope.filter(Boolean).join(" · ")}`),
+      element("span", { className: "quiet" }, ` · ${scope.filter(Boolean).join(" · ")}`),
     ),
     check.derived &&
       note("quiet", "Derived from the words, so it only advises. ", [
