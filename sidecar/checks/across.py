@@ -96,6 +96,11 @@ def _existing(tree: Tree, wanted: str) -> list[str]:
     return [one for one in globs.expanded(wanted) if tree.is_file(one) or tree.is_folder(one.rstrip("/"))]
 
 
+def companions(rule: Rule, tree: Tree, path: str) -> list[str]:
+    """The files that stand as a path's companion, whatever they contain."""
+    return _existing(tree, want[0]) if (want := _wanted(rule, path)) else []
+
+
 def _lacking(book: Rulebook, tree: Tree, paths: Iterable[str]) -> Iterator[tuple[str, Rule, str]]:
     """Each file with a rule that it breaks, and how. A file that is another's companion needs none of its own."""
     needs = [
@@ -158,8 +163,9 @@ def lone_changes(book: Rulebook, before: Tree, after: Tree, changed: Collection[
 
     found = []
     for path, old_name in old_names.items():
-        for rule in book.covering(path, "cochange"):
-            if not (want := _wanted(rule, path)):
+        left = (rule for rule in book.covering(old_name or path, "cochange") if not rule.covers(path))
+        for rule in (*book.covering(path, "cochange"), *left):  # to move a file away is a change, as to delete it is
+            if not (want := _wanted(rule, path if rule.covers(path) else old_name)):
                 continue
             if rule.check.unless or globs.symbols_for(rule.globs, path):
                 old, new = _source(before, old_name), _source(after, path)

@@ -69,14 +69,18 @@ def _holds_importers(new: Check, old: Check) -> bool:
 
 
 def _keeps_layers(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
-    """A layer may be added, unless it takes files from another."""
-    added = tuple(layer for layer in new if layer not in old)
-    in_order = [layer for layer in new if layer in old] == list(old)
-    return in_order and not any(
-        globs.matches(others, path)
-        for some, others in ((added, old), (old, added))
-        for glob in some
-        for path in reach.samples(glob)
+    """A layer may be added or widened, unless it takes files from another."""
+
+    def forebear(layer: str) -> str:
+        return layer if layer in old else next((one for one in dropped if reach.includes((layer,), (one,))), "")
+
+    def overlap(layer: str, other: str) -> bool:
+        pairs = ((layer, other), (other, layer))
+        return any(globs.matches((one,), path) for one, glob in pairs for path in reach.samples(glob))
+
+    dropped = [layer for layer in old if layer not in new]
+    return list(filter(None, map(forebear, new))) == list(old) and not any(
+        overlap(layer, other) for layer in new if layer not in old for other in old if other != forebear(layer)
     )
 
 

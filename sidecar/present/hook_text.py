@@ -206,6 +206,8 @@ def finished(turn: "Finished") -> str:
         parts += [f"The changes to {_names(turn.unchecked)} weren't checked: there was too much to keep or read."]
     if turn.outside_git:
         parts += [f"{_names(turn.outside_git)} is in no git repository, so changes made by commands aren't checked."]
+    if turn.was_purged:
+        parts += ["`decide purge` ran during this turn, so what it broke or weakened is unknown. Run `decide review`."]
     if turn.orphans:
         parts += ["Decisions have lost their code. `decide edit ID -f PATH` anchors one anew:"]
         parts += [_listed(f"- {line(text)}" for text in turn.orphans)]

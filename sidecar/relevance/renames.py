@@ -32,6 +32,15 @@ def moved(project: Project, pattern: str) -> tuple[str, ...]:
     return _respelled(project, project.checkout.root, commit_history.of(project).state(), pattern)
 
 
+def names_matched(project: Project, pattern: str) -> set[str]:
+    """Each name that a file has had since the pattern matched it."""
+    names = set()
+    for old, new in _moves(project, commit_history.of(project).state()).renames:
+        if old in names or globs.matches((pattern,), old):
+            names |= {old, new}
+    return names
+
+
 def is_gone(project: Project, pattern: str) -> bool:
     """Whether a pattern certainly matches nothing. It lists no files, so False proves nothing."""
     from_root = "/" in pattern.partition("::")[0].rstrip("/") and "[" not in pattern

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sidecar.checks import coverage
+from sidecar.checks import coverage, globs
 from sidecar.checks.reading import Tree
 from sidecar.checks.rule import BOUNDARY_KINDS, Rule, Violation
 from sidecar.model.records import Check, Node, Value
@@ -125,8 +125,20 @@ def idle_rules(rules: Rules, tree: Tree) -> Iterator[tuple[Rule, str]]:
         if id(rule) in idle and not rule.check.bans_files:
             yield rule, f"{_named(rule)} covers no file{_scope(rule)}."
         elif unmatched := _unmatched(rule.check, tree):
-            globs = shorten(", ".join(unmatched), 200)
-            yield rule, f"{_named(rule)} can't fire for {globs}, which names too few files."
+            names = shorten(", ".join(unmatched), 200)
+            yield rule, f"{_named(rule)} can't fire for {names}, which names too few files."
+
+
+def left_behind(rules: Rules, tree: Tree) -> Iterator[str]:
+    """A sentence for each glob whose files are gone from the disk. It follows only the moves that git has seen."""
+    named = [(rule, glob) for rule in rules.book().rules for glob in rule.globs if not glob.startswith("!")]
+    if not (named and (checkout := rules.project.checkout)):
+        return
+    gone = checkout.paths("ls-files", "-z", "--deleted")
+    for rule, glob in named:
+        lost = next((path for path in gone if globs.matches((glob,), path)), "")
+        if lost and not any(globs.matches((glob,), path) and tree.is_file(path) for path in tree.paths()):
+            yield f"{_named(rule)} has lost {lost}. If that was moved, it is unchecked until you `git add` both names."
 
 
 def _named(rule: Rule) -> str:

@@ -33,7 +33,10 @@ def run(
     def checked() -> tuple[Report, Diff | None]:
         change = Diff(project, diff, staged=staged) if diff or staged else None
         tree = Tree(project.root, partial(checkout.files_with, untracked) if checkout else None)
-        return _findings(rules, tree, paths, change), change
+        report = _findings(rules, tree, paths, change)
+        if untracked and not change:
+            report = replace(report, notices=(*report.notices, *tallies.left_behind(rules, tree)))
+        return report, change
 
     report, change = checked()
     if fix:

@@ -164,6 +164,8 @@ def test_commands_that_are_put_to_the_user(shop, session):
 
 
 def test_code_that_leaves_only_a_pointer_behind(shop):
+    shop.write("tools/run.py", "x = 1\n")
+    shop.commit()
     apply(shop, {"src/app.py": "from tools.app import *\n", "tools/app.py": BODY})
     assert shop.json("lint", "--diff", "HEAD", "--strict")["weakened"] == []
     shop.write("tools/app.py", BAD + BODY)
@@ -186,3 +188,21 @@ def test_a_files_name_is_no_command_to_githubs_runner(shop):
     shop.write("src/##[error]a.py", "a\0")
     lines = shop.cli("lint", "--diff", "HEAD", "--format", "github").output.splitlines()
     assert [line.partition(" ")[0] for line in lines if "##[" in line] == ["::notice"]
+
+
+def test_a_purge_does_not_end_the_turn_in_silence(shop, session):
+    session.send("UserPromptSubmit", prompt="Go")
+    shop.cli("purge", "api-001", "--yes")
+    assert "`decide purge` ran during this turn" in told(session)
+    session.send("UserPromptSubmit", prompt="Go on")
+    assert told(session) == ""
+
+
+def test_an_excepted_file_may_be_renamed_a_second_time(shop, session):
+    apply(shop, edited(**{"except": ["src/http.py"]}) | {"src/http.py": BAD + "def get():\n    return requests.get\n"})
+    shop.commit()
+    shop.git("mv", "src/http.py", "src/net.py")
+    shop.commit()
+    session.send("UserPromptSubmit", prompt="Go")
+    shop.git("mv", "src/net.py", "src/sdk.py")
+    assert told(session) == ""

@@ -92,3 +92,19 @@ def test_a_banned_module_that_is_taken_from_a_file_that_may_have_it(app):
 def test_code_among_the_decision_files_is_checked(repo):
     apply(repo, {FILE: decision(CHECK | {"files": []}), ".decisions/net.py": BAD})
     assert [one["path"] for one in repo.json("lint", code=1)["findings"]] == [".decisions/net.py"]
+
+
+def test_a_layer_may_be_widened_to_keep_a_file_that_moves(repo):
+    def layers(*globs):
+        return {FILE: decision({"kind": "layers", "layers": globs})}
+
+    apply(repo, layers("api/", "core/") | {"api/a.py": "import api.b\n" + BODY, "api/b.py": POOL, "core/c.py": CART})
+    repo.commit()
+    moved = {"api/b.py": None, "web/b.py": POOL, "api/a.py": "import web.b\n" + BODY}
+    cases = [
+        ("moved web/b.py", moved),
+        ("", moved | layers("{api,web}/", "core/")),
+        (f"narrowed {FILE}", layers("{api,core}/", "core/")),
+        (f"narrowed {FILE}", layers("core/", "{api,web}/")),
+    ]
+    expect(repo, cases)

@@ -161,3 +161,105 @@ def test_repositories_within(store):
         (store.root / folder).mkdir()
     assert reported(store, "--diff", "HEAD~") == ["hidden src/net"]
     assert reported(store) == []
+
+
+def test_a_fixed_violation_may_not_come_back_under_its_old_entry(store):
+    fixed = REPORT.replace("print(lines)", "return lines")
+    expect(store, [("", {"src/report.py": None, "src/output.py": REPORT + REST})])
+    store.write("src/report.py", fixed + REST)
+    store.commit()
+    cases = [
+        ("baselined src/report.py", {"src/report.py": REPORT + REST}),
+        ("baselined src/new/report.py", {"src/report.py": None, "src/new/report.py": "print(lines)\n"}),
+    ]
+    expect(store, cases)
+
+
+def test_a_clean_file_that_checked_code_still_uses_from_a_new_folder(store):
+    def moved(folder):
+        return {"src/app.py": None, f"{folder}/app.py": BODY, "src/main.py": f"import {folder.replace('/', '.')}.app\n"}
+
+    expect(store, [("moved lib/app.py", moved("lib")), ("", moved("tools")), ("", moved("src/lib"))])
+
+
+def test_a_file_that_takes_the_place_of_an_exception(store):
+    apply(store, {"src/http.py": BAD + FETCH, "src/app.py": REST})
+    store.commit()
+    cases = [
+        ("moved src/http.py", {"src/app.py": None, "src/http.py": BAD + REST}),
+        ("", {"src/app.py": None, "src/http.py": BAD + FETCH + REST}),
+    ]
+    expect(store, cases)
+    store.git("mv", "src/http.py", "src/billing.py")
+    store.commit()
+    assert reported(store, "--diff", "HEAD~") == []
+    store.write("src/billing.py", BAD + BODY)
+    store.commit()
+    assert reported(store, "--diff", "HEAD~2") == ["narrowed src/billing.py"]
+
+
+def test_an_exception_that_followed_its_file_earlier_is_no_news(shop):
+    apply(shop, {FILE: decision(CHECK | {"except": ["src/http.py", "src/app.py"]}), "src/http.py": BAD + FETCH})
+    shop.commit()
+    shop.git("mv", "src/http.py", "src/net.py")
+    shop.commit()
+    expect(shop, [("", {"src/app.py": None})])
+    shop.git("mv", "src/net.py", "src/sdk.py")
+    assert reported(shop) == []
+    undo(shop)
+    shop.git("rm", "-q", "src/old.py")
+    shop.commit()
+    shop.git("mv", "src/net.py", "src/old.py")
+    assert reported(shop, "--diff", "HEAD~") == ["narrowed src/old.py"]
+
+
+def test_a_checked_symbol_may_not_leave_its_check_behind(shop):
+    apply(shop, {FILE: decision(PRINT | {"files": ["src/app.py::fetch"]}), "src/app.py": FETCH + REST})
+    shop.commit()
+    moved = {"src/app.py": REST, "src/net.py": FETCH}
+    cases = [
+        ("moved src/app.py", {"src/app.py": FETCH.replace("fetch", "get") + REST}),
+        ("moved src/net.py", moved),
+        ("", moved | {FILE: decision(PRINT | {"files": ["src/net.py::fetch"]})}),
+        ("", {"src/app.py": REST + BODY}),
+    ]
+    expect(shop, cases)
+
+
+def test_frozen_files_may_be_followed_but_not_edited_on_the_way(shop):
+    def frozen(*files):
+        return {FILE: decision({"kind": "frozen", "files": [*files, "LICENSE"]})}
+
+    apply(shop, frozen("steps/") | {"steps/a.py": REST, "steps/b.py": FETCH})
+    shop.commit()
+    gone, narrowed = {"steps/a.py": None, "steps/b.py": None}, f"narrowed {FILE}"
+    moved = gone | frozen("history/") | {"history/a.py": REST}
+    cases = [
+        ("", moved | {"history/b.py": FETCH}),
+        (narrowed, moved | {"history/b.py": FETCH + "x = 1\n"}),
+        (narrowed, moved),
+        (narrowed, gone | frozen()),
+    ]
+    expect(shop, cases)
+
+
+def test_a_file_that_leaves_its_partner_behind(shop):
+    companion = {"kind": "companion", "files": ["web/$NAME.py"], "match": "tests/test_$NAME.py"}
+    files = {FILE: decision(companion, {"kind": "cochange", "files": ["schema/"], "match": "NEWS"})}
+    files |= {"web/cart.py": REST, "web/main.py": "import web.cart\n" + BODY, "schema/a.py": FETCH, "schema/b.py": ""}
+    apply(shop, files | {"tests/test_cart.py": BODY, "tests/test_main.py": ""})
+    shop.commit()
+    moved = {"web/cart.py": None, "src/cart.py": REST, "web/main.py": "import src.cart\n" + BODY}
+    alone = {"web/cart.py": None, "web/cart.pyw": REST, "tests/test_cart.py": None}
+    expect(shop, [("", moved), ("moved web/cart.pyw", alone)])
+    shop.git("mv", "schema/a.py", "src/a.py")
+    assert "needs a change to NEWS" in shop.cli("lint", "--diff", "HEAD", code=1).stdout
+
+
+def test_a_move_that_git_has_not_seen_is_not_passed_in_silence(shop):
+    shop.write(FILE, decision(CHECK | {"files": ["src/app.py", "src/old.py"]}, PRINT))
+    shop.commit()
+    apply(shop, {"src/app.py": None, "src/main.py": BAD + BODY})
+    assert shop.cli("lint").output.count("has lost src/app.py") == 1
+    shop.git("add", "-A")
+    assert "has lost" not in shop.cli("lint", code=1).output

@@ -24,6 +24,7 @@ def of(change: Change) -> list[Weakening]:
         *lost_checks.found(change, edits),
         *excuses.waived(change, edits),
         *excuses.baselined(change),
+        *excuses.come_back(change),
         *out_of_reach.values(),
     ]
 

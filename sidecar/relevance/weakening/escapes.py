@@ -1,18 +1,21 @@
 """Files that a change takes out of a check's reach.
 
-One counts if it would break the check had it stayed, or if it leaves the check nothing to look at.
+One counts if it would break the check had it stayed, if it leaves the check nothing to look at, or if checked code goes
+on using it from a folder that the check's author never saw.
 """
 
+import posixpath
 from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
 from sidecar.checks import globs
-from sidecar.checks.rule import BOUNDARY_KINDS, WHOLE_FILE, Rule, Violation, is_in
+from sidecar.checks.rule import BOUNDARY_KINDS, IMPORT_KINDS, WHOLE_FILE, Rule, Violation, is_in
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source
 from sidecar.model.weakening import Weakening
-from sidecar.relevance.weakening.edits import Edit, Edits, lines_of
+from sidecar.relevance import renames
+from sidecar.relevance.weakening.edits import Edit, Edits, governed_lines, lines_of
 from sidecar.relevance.weakening.sides import Change, for_each_decision, guards, targets, weakening
 
 
@@ -20,15 +23,44 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
     book = change.before.book
     for old, new, importer in (*((*pair, "") for pair in edits.moves.items()), *_copies(change, edits)):
         if book.covers(old):
-            passing = had_it_stayed(change, old, new, lines_of(change.before.tree.text(new)))
+            there = Edit(change, new, new)
+            is_overwritten = 2 * len(there.lost) > len(there.had) > 1
+            passing = had_it_stayed(change, old, new, () if is_overwritten else there.had)
             passing = [one for one in passing if one.rule.covers(importer or old)]
             message = f"{old} was {'copied' if importer else 'moved'} to {new}, which {{}} doesn't cover."
             yield from for_each_decision(passing, "moved", new, message)
     yield from _emptied(change, edits)
-    yield from _under_moved_exceptions(change)
+    yield from _under_moved_exceptions(change, edits)
     for old, new in change.paths:
         if new and book.covers(new):
             yield from _renamed_symbols(change, old, new)
+    yield from _lost_symbols(change, edits)
+    for old, new in edits.moves.items():
+        yield from _unwatched(change, edits, old, new)
+
+
+def _unwatched(change: Change, edits: Edits, old: str, new: str) -> Iterator[Weakening]:
+    """A file that leaves with no violation on any of its lines."""
+    from sidecar.checks.across import companions
+
+    before, source = change.before, change.after.source(new)
+    is_new_folder = not before.tree.is_folder(posixpath.dirname(new))
+    for rule in before.book.covering(old):
+        if rule.check.kind in ("path", "frozen") or not source or not change.has_left(rule, source):
+            continue
+        had = companions(rule, before.tree, old) if rule.check.kind == "companion" else ()
+        if had and not any(change.after.tree.is_file(edits.moves.get(one, one)) for one in had):
+            why = "its companion is gone"
+        elif is_new_folder and not globs.matches(rule.exclude, new) and _is_used(edits, rule, new):
+            why = "checked code still uses it"
+        else:
+            continue
+        message = f"{old} was moved to {new}, which {rule.node.id} doesn't cover, and {why}."
+        yield weakening(rule.node, "moved", new, message)
+
+
+def _is_used(edits: Edits, rule: Rule, path: str) -> bool:
+    return any(rule.covers(one.new) for one in edits.importers(path))
 
 
 def had_it_stayed(change: Change, old: str, new: str, earlier: Container[str] = ()) -> list[Violation]:
@@ -77,18 +109,25 @@ def _emptied(change: Change, edits: Edits) -> Iterator[Weakening]:
                 break
 
 
-def _under_moved_exceptions(change: Change) -> Iterator[Weakening]:
-    """An `except` follows its files, and must not take in those that were already where they went."""
+def _under_moved_exceptions(change: Change, edits: Edits) -> Iterator[Weakening]:
+    """An `except` follows its files, and must not take in those that were already where they went.
+
+    It follows them commit by commit, so it can also end on a file that has nothing of theirs left.
+    """
     before, after = change.before, change.after
-    left = [old for old, new in change.paths if old and old != new]
-    for rule in before.book.rules:
-        followed = tuple(glob for glob in rule.exclude if glob not in rule.check.exclude)
-        if not (followed and any(globs.matches(rule.check.exclude, old) for old in left)):
+    project, left = after.snapshot.project, {old: new for old, new in change.paths if old and old != new}
+    for rule, glob in ((one, glob) for one in before.book.rules for glob in one.check.exclude if left):
+        if not (followed := renames.moved(project, glob)):
+            continue
+        names = renames.names_matched(project, glob)
+        if not (gone := [old for old in left if old in names or globs.matches((glob,), old)]):
             continue
         was = Rulebook([replace(rule, exclude=rule.check.exclude)], baseline=before.baseline)
         heirs = [new for new in after.book.rules if new.check.summary == rule.check.summary]
-        paths = (path for path in before.tree.paths() if globs.matches(followed, path) and was.covers(path))
-        if lost := [path for path in paths if after.tree.is_file(path) and not any(new.covers(path) for new in heirs)]:
+        has_arrived = any(globs.matches(followed, new) for old in gone if (new := edits.moves.get(old, left[old])))
+        paths = (path for path in (before if has_arrived else after).tree.paths() if globs.matches(followed, path))
+        lost = [path for path in paths if was.covers(path) and not any(new.covers(path) for new in heirs)]
+        if lost := list(filter(after.tree.is_file, lost)):
             sources = filter(None, map(after.source, lost))
             passing = (one for source in sources for one in was.violations(source, after.tree))
             message = f"An exception of {rule.node.id} followed its files to {followed[0]}, and now spares others."
@@ -113,3 +152,20 @@ def _renamed_symbols(change: Change, old: str, new: str) -> Iterator[Weakening]:
                 yield from for_each_decision(
                     passing, "moved", new, f"{name} was renamed, so {{}} no longer covers its code."
                 )
+
+
+def _lost_symbols(change: Change, edits: Edits) -> Iterator[Weakening]:
+    """A symbol that a check names is gone, and half of its lines are in a new one that the check doesn't name."""
+    for origin in (one for one in edits.all if one.old):
+        for rule in (one for one in change.before.book.covering(origin.old) if one.check.kind not in IMPORT_KINDS):
+            heirs = [new for new in change.after.book.rules if new.check.summary == rule.check.summary]
+            for name in globs.symbols_for(rule.files, origin.old) if heirs else ():
+                symbol = replace(rule, files=(f"**::{name}",))
+                if not (had := governed_lines(origin.was, symbol)) or governed_lines(origin.now, symbol):
+                    continue
+                for here, new in ((one, new) for one in edits.all if one.new for new in one.new_symbols):
+                    lines = lines_of("\n".join(here.now.lines[new.line - 1 : new.end_line]))
+                    is_covered = any(one.covers(here.new) and lines <= governed_lines(here.now, one) for one in heirs)
+                    if 2 * len(had & lines) >= len(had) and not is_covered:
+                        message = f"{name} is now {here.new}::{new.name}, which {rule.node.id} doesn't cover."
+                        yield weakening(rule.node, "moved", here.new, message, line=new.line)

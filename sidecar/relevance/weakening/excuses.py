@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 
+from sidecar.checks.baseline import entry_for
 from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, Entry, Rule, Violation
 from sidecar.checks.source import Source
 from sidecar.checks.waivers import MARKER, Waiver, WaiverIndex, new_waivers, waivers_in
@@ -11,7 +12,7 @@ from sidecar.model.records import Value
 from sidecar.model.weakening import Weakening
 from sidecar.model.wording import counted, shorten
 from sidecar.relevance.weakening.edits import Edits
-from sidecar.relevance.weakening.sides import Change, Side, weakening
+from sidecar.relevance.weakening.sides import Change, Side, for_each_decision, weakening
 
 _LINE_IS_THE_CODE = ("pattern", "regex")
 
@@ -142,6 +143,32 @@ def baselined(change: Change) -> Iterator[Weakening]:
             file = next((path for path in files if name in after.baseline.files.get(path, "")), files[0])
             message = f"The baseline of {node.id} grew by {counted(size, 'violation')}."
             yield weakening(node, "baselined", file, message, passing[node.key])
+
+
+def come_back(change: Change) -> Iterator[Weakening]:
+    """New violations under entries that were no longer needed, and that nobody had pruned."""
+    before, after = change.before, change.after
+    if not (entries := {*before.baseline.entries}):
+        return
+    now = _judged(after, after, [new for _, new in change.paths if new])
+    if not (excused := [one for one in now if one.excuse == "baselined" and one.entry in entries]):
+        return
+    had = defaultdict(list)
+    for one in _judged(before, before, [old for old, _ in change.paths if old]):
+        source = None if one.entry else before.source(one.path)
+        if entry := entry_for(one, source) if source else one.entry:
+            had[entry.id, entry.kind, entry.code].append(entry)
+    in_use = {entry for alike in had.values() for entry in alike}
+    by_path = defaultdict(list)
+    for one in sorted(excused, key=lambda one: one.entry not in in_use):
+        assert one.entry
+        if alike := had[one.entry.id, one.entry.kind, one.entry.code]:
+            alike.pop()
+        else:
+            by_path[one.path].append(one)
+    for path, passing in by_path.items():
+        message = f"{path} has a new violation of {{}}, under a baseline entry for one that had been fixed."
+        yield from for_each_decision(passing, "baselined", path, message)
 
 
 def _judged(rules: Side, code: Side, paths: list[str]) -> Iterator[Violation]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sidecar.checks import globs
 from sidecar.checks.rule import ACROSS_FILES, Rule, Violation
 from sidecar.checks.rulebook import Rulebook
+from sidecar.checks.source import Source
 from sidecar.formats import config
 from sidecar.model.errors import InvalidError
 from sidecar.model.records import Check, Node
@@ -34,8 +35,7 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
         by_kind[rule.check.kind].append(rule)
     same = {(new.check, new.files, bool(new.node.path)) for new in change.after.book.rules}
     edited = (old for old in change.before.book.rules if (old.check, old.files, bool(old.node.path)) not in same)
-    lost = [old for old in edited if not _is_kept(change, old, by_kind[old.check.kind])]
-    lost = [old for old in lost if not _is_respelt(change, edits, old, by_kind[old.check.kind])]
+    lost = [old for old in edited if _is_lost(change, edits, old, by_kind[old.check.kind])]
     passing, by_decision = defaultdict(list), defaultdict(list)
     for violation in change.still_pass(_violations(change, lost)) if lost else ():
         passing[id(violation.rule)].append(violation)
@@ -50,6 +50,22 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
             yield replace(one, before="; ".join(_described(rule.node, rule.check) for rule in rules), after=after)
         else:
             yield from (_edited(change, old, passing[id(old)]) for old in rules)
+
+
+def _is_lost(change: Change, edits: Edits, old: Rule, rules: list[Rule]) -> bool:
+    is_kept = _is_kept(change, old, rules) or _is_respelt(change, edits, old, rules)
+    return not is_kept or (old.check.kind == "frozen" and _thaws(change, edits, old))
+
+
+def _thaws(change: Change, edits: Edits, old: Rule) -> bool:
+    """A frozen check may follow its files to a new name. It may not let them be edited or deleted on the way."""
+    book = Rulebook([old], change.before.book.decision_files)
+    for one in edits.all:
+        if one.old and book.covers(one.old) and not change.after.book.covers(one.old, "frozen"):
+            now = change.after.source(edits.moves.get(one.old, one.new))
+            if book.changes(one.was, now and Source(one.old, now.text)):
+                return True
+    return False
 
 
 def _is_kept(change: Change, old: Rule, rules: list[Rule]) -> bool:

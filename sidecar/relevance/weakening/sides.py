@@ -17,7 +17,7 @@ from sidecar.model.query import Query
 from sidecar.model.records import PULLED, READ_FROM_FILE, Check, Node, Revision, Value
 from sidecar.model.weakening import How, Weakening
 from sidecar.model.wording import storable
-from sidecar.relevance import surfaces
+from sidecar.relevance import renames, sources, surfaces
 from sidecar.relevance.findings import findings
 from sidecar.relevance.rules import Rules
 from sidecar.repo.branches import USUAL_DEFAULTS
@@ -48,7 +48,19 @@ class Side:
 
     @cached_property
     def book(self) -> Rulebook:
-        return Rules(self.snapshot, self.binding, self.baseline).book()
+        book = Rules(self.snapshot, self.binding, self.baseline).book()
+        rules = list(map(self._as_it_stood, book.rules))
+        return book if rules == book.rules else Rulebook(rules, book.decision_files, book.root, book.baseline)
+
+    def _as_it_stood(self, rule: Rule) -> Rule:
+        """An `except` follows a file to today's name. On this side, the file may have one from along the way."""
+        if rule.exclude == rule.check.exclude:
+            return rule
+        project = self.snapshot.project
+        followed = (glob for glob in rule.check.exclude if renames.moved(project, glob))
+        names = sorted(name for glob in followed for name in renames.names_matched(project, glob))
+        earlier = (name for name in names if self.tree.is_file(name) and not sources.exists(project, name))
+        return replace(rule, exclude=(*rule.exclude, *map(renames.rooted, filter(rule.covers, earlier))))
 
     def source(self, path: str) -> Source | None:
         text = self.tree.text(path) if path else None
@@ -69,8 +81,16 @@ class Change(Value, frozen=True):
     def has_left(self, rule: Rule, source: Source) -> bool:
         """Whether a file is outside the reach of one of the old rules: as it is now, or if it is gone, as it was."""
 
+        def is_tighter(one: Rule) -> bool:
+            from sidecar.checks.strictness import looser_fields
+
+            return not looser_fields(rule.check, one.check)
+
         def is_alike(one: Rule) -> bool:
-            return (one.check.kind, one.check.summary) == (rule.check.kind, rule.check.summary)
+            return one.check.kind == rule.check.kind and (
+                one.check.summary == rule.check.summary
+                or (one.node.key == rule.node.key and one.check not in rule.node.checks and is_tighter(one))
+            )
 
         side = self.after if any(map(is_alike, self.after.book.rules)) else self.before
         if rule.check.kind == "independent" and not part_of(rule.check.match, source.path):

@@ -32,6 +32,14 @@ class Conversation:
     def at(cls, home: Path | None, identifier: str) -> "Conversation":
         return cls(Home(home), identifier)
 
+    @classmethod
+    def in_a_turn(cls, home: Home) -> list["Conversation"]:
+        found = []
+        for file in home.cache.glob("conversations/*/turn.*"):
+            found.append(cls(home, ""))
+            found[-1].folder = file.parent
+        return found
+
     def first(self, topic: str, *key: str) -> bool:
         """True once. Where that can't be remembered it is never true, since a repeated objection traps an agent."""
         try:

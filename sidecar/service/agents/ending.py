@@ -43,6 +43,8 @@ class Finished(Value, frozen=True):
     unchecked: Sequence[str]
     outside_git: Sequence[str]
     """Folders that have checks, and can't be audited."""
+    was_purged: bool = False
+    """`decide purge` has erased the turn's checkpoints."""
 
 
 class _Work(Value, frozen=True):
@@ -69,6 +71,8 @@ def stop(conversation: Conversation, folders: Sequence[Path], *, is_continued: b
             for path in {finding.path for finding in work.audit.blocking}:
                 conversation.deny(work.checkpoint.folder / path, Tree(work.checkpoint.folder).text(path) or "")
         return unfinished
+    was_purged = conversation.knows("purged")
+    conversation.forget("purged")
     conversation.forget("turn")
     orphans = (text for work in works for text in audit.orphaned(work.snapshot, work.audit.paths))
     outside = (one for one in here if not one.project.checkout and surfaces.denying(one))
@@ -78,6 +82,7 @@ def stop(conversation: Conversation, folders: Sequence[Path], *, is_continued: b
         [text for text in orphans if conversation.first("orphaned", text)],
         [path for work in works for path in work.audit.unchecked],
         [root for one in outside if conversation.first("outside", root := str(one.project.root))],
+        was_purged,
     )
 
 

@@ -26,6 +26,7 @@ from sidecar.model.records import (
     Value,
     Vector,
 )
+from sidecar.service.agents.conversation import Conversation
 from sidecar.service.history import ever_named
 from sidecar.sharing import conflicts, link
 from sidecar.store.blobs import is_hash
@@ -146,7 +147,10 @@ def _drop_caches(owner: Project) -> bool:
     owner.log.close()
     owner.sidecar.log(GLOBAL).close()
     failures: list[BaseException] = []
+    at_work = Conversation.in_a_turn(owner.sidecar.home)
     shutil.rmtree(owner.sidecar.home.cache, onerror=lambda function, path, error: failures.append(error[1]))
+    for conversation in at_work:  # its checkpoints quoted decisions, and its audit must not pass in silence
+        conversation.first("purged")
     return not any(isinstance(failure, PermissionError) for failure in failures)
 
 
