@@ -61,6 +61,10 @@ def test_tool_calls_and_commands(shop, session, asks):
         assert call(session, "Bash", command=command)[0] == "ask" * asks, command
 
 
+def test_the_user_is_asked_about_a_delete_in_those_words(shop, session):
+    assert "api-001 was deleted" in call(session, TOOLS + "delete_decision", id="api-001")[1]
+
+
 def test_a_repository_can_only_be_stricter_than_the_user(shop, session):
     def answer(own, shared):
         shop.cli("config", "weakening", own)

@@ -51,7 +51,9 @@ def _weakened(snapshot: Snapshot, call: DecisionCall, here: Path, conversation: 
         return guard.of_edits(snapshot, written, conversation=conversation)
     if call.verb == "remove files":
         return guard.of_edits(snapshot, _removed(snapshot, here, call.words), conversation=conversation)
-    return guard.leading_to(snapshot, _after(snapshot, call), tree_of(snapshot.project), (), conversation)
+    after = _after(snapshot, call)
+    deleted = [(node.path, "") for key, node in snapshot.files.nodes.items() if key not in after and not node.is_adr]
+    return guard.leading_to(snapshot, after, tree_of(snapshot.project), deleted, conversation)
 
 
 def _lowered(old: Policy, new: str) -> list[Weakening]:
