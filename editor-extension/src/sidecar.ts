@@ -156,11 +156,19 @@ export class Sidecar {
   /** Runs a command of the server. `uri` is any file or folder of the project. */
   async ask<T>(name: string, argument: { uri: string; [more: string]: unknown }, token?: vscode.CancellationToken) {
     await this.started;
-    if (!this.client?.isRunning()) {
+    const { client } = this;
+    if (!client?.isRunning()) {
       throw new Error('Decision Sidecar is not running. Run "Decisions: Install the Sidecar" or "Decisions: Restart".');
     }
     const params = { command: `decide.server.${name}`, arguments: [argument] };
-    return (await this.client.sendRequest(ExecuteCommandRequest.type, params, token)) as T;
+    return new Promise<T>((resolve, reject) => {
+      // The client never settles the requests of a server that it had to kill.
+      const stopped = client.onDidChangeState(() => reject(new Error("Decision Sidecar stopped before it answered.")));
+      client
+        .sendRequest(ExecuteCommandRequest.type, params, token)
+        .then(resolve, reject)
+        .finally(() => stopped.dispose());
+    });
   }
 
   /** For views that refresh by themselves: a failure is logged, and the view is empty. */

@@ -16,7 +16,8 @@ def main() -> None:
         return
     gc.disable()  # loading the protocol's types makes many objects and no garbage
     sys.setswitchinterval(0.001)  # a keystroke crosses several threads, and must not queue behind indexing at each
-    protocol, sys.stdout = sys.stdout.buffer, sys.stderr
+    # Under PYTHONUNBUFFERED, sys.stdout.buffer would drop the rest of a write that a signal cuts short.
+    protocol, sys.stdout = os.fdopen(sys.stdout.fileno(), "wb", closefd=False), sys.stderr
 
     from pygls.exceptions import JsonRpcException
 

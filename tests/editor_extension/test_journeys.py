@@ -1,7 +1,9 @@
 """The packaged extension in real VS Code: each test is one thing that a user sets out to do."""
 
 import json
+import os
 import re
+import signal
 import sys
 import zipfile
 from pathlib import Path
@@ -550,7 +552,13 @@ def test_importing_and_sharing(code, payments):
 
 def test_from_the_graph_to_a_file(code, payments):
     code.open(payments.root)
-    code.run("Decisions: Show Graph")
+    code.show("api-001")
+    code.click("Graph")
+    code.sees(".tab.active", "Decision Graph")
+    expect(code.find("iframe.webview")).to_have_count(1)
+    expect(code.webview().locator("#graph")).to_contain_text("Use httpx")
+    expect(code.webview().locator("#detail")).to_be_hidden()
+    code.run("View: Join All Editor Groups")
     code.webview().locator(".result", has_text="Refunds").first.click()
     code.photograph("graph")
     code.webview().locator("#detail button.file", has_text="payments.py").click()
@@ -587,6 +595,20 @@ def test_adding_while_the_sidecar_is_down(code, repo, tmp_path):
     expect(code.box).to_be_hidden()
     code.walk_through()
     code.sees(".getting-started-step", "Install the sidecar")
+
+
+def test_restarting_a_sidecar_that_hangs(code, payments, tmp_path):
+    launcher, noted = tmp_path / "decide-lsp", tmp_path / "pid"
+    launcher.write_text(f'#!/bin/sh\necho $$ > "{noted}"\nexec "{Path(sys.executable).parent}/decide-lsp"\n')
+    launcher.chmod(0o755)
+    code.server.configure({"decide.path": str(launcher)})
+    code.open(payments.root, "stock.py")
+    code.squiggles(1)
+    os.kill(int(noted.read_text()), signal.SIGSTOP)
+    code.sidebar()
+    code.sees(".sidebar", "Loading…")
+    code.run("Decisions: Restart")
+    code.row("billing-002")
 
 
 def test_from_an_empty_home_with_only_the_vsix(code, repo):

@@ -34,6 +34,9 @@ function choose(node, { view = state.view, ...how } = {}) {
   go({ node: store.nameOf(store.byKey.get(node.key) ?? node), at: "", view }, how);
 }
 
+/** An editor has its own page for the decision, and in a tab the detail would cover the graph. */
+const centreOn = (name) => go({ view: "graph", node: "", at: name });
+
 /** Lint is run only for someone who is looking at its results, and never ahead of the graph. */
 function askForReports() {
   const isWanted = document.body.dataset.view === "overview" || store?.find(state.node)?.enforcement === "checked";
@@ -96,8 +99,9 @@ function take(graph) {
   $("#workspace").textContent = store.workspace;
   sidebar.offer(store);
   reports.outdate(store);
-  if (store.find(focus)) choose(store.find(focus), { view: "graph", replace: true });
-  else render();
+  if (!store.find(focus)) render();
+  else if (source.kind === "editor") centreOn(focus);
+  else choose(store.find(focus), { view: "graph", replace: true });
 }
 
 /** On a team server. False if the user has yet to choose a workspace. */
@@ -144,7 +148,7 @@ async function poll() {
 }
 
 if (source.kind === "editor")
-  addEventListener("message", ({ data }) => data.type === "show" && data.id && go({ node: data.id, view: "graph" }));
+  addEventListener("message", ({ data }) => data.type === "show" && data.id && centreOn(data.id));
 // An edit of code changes no record, so the page hears nothing of it. Whoever comes back may have made one.
 addEventListener("focus", () => store && reports.outdate(store));
 $("#views").onclick = ({ target }) =>
