@@ -17,8 +17,7 @@ export function item(decision: Decision): DecisionItem {
     id: decision.key ?? decision.id,
     files: decision.files,
     label: label(headline(decision)),
-    description: decision.weak ? "weak match" : undefined,
-    detail: label(decision.reason ?? decision.rationale),
+    detail: label(`${decision.weak ? "weak match · " : ""}${decision.reason ?? decision.rationale}`),
   };
 }
 

@@ -57,6 +57,8 @@ async def code_actions(server: Server, params: types.CodeActionParams) -> list[t
 def _quick_fixes(server: Server, document: Document, here: hints.OnLines, asked: bool) -> Iterator[types.CodeAction]:
     for flag in here.flags[:MOST_FINDINGS]:
         yield from _repairs(server, document, here.file, flag)
+    if lost := {flag.finding.message for flag in here.flags if flag.finding.kind == "dead-anchor"}:
+        yield from _new_anchors(here.file, lost)
     nodes = [node for node, _ in here.decisions()[:MOST_DECISIONS]]
     broken = {flag.node.change_id for flag in here.flags if flag.node}
     for node in nodes:  # all that concerns a warning comes before what concerns a hint
@@ -68,8 +70,6 @@ def _quick_fixes(server: Server, document: Document, here: hints.OnLines, asked:
             yield _action(f"Unpin {match.node.id} from this file", "decide.server.forget", _judged(document, match))
     for key, name in list(document.dismissed.items()) if asked else ():
         yield _action(f"Undo dismissing {name}", "decide.server.forget", {"uri": document.uri, "id": key})
-    if lost := {flag.finding.message for flag in here.flags if flag.finding.kind == "dead-anchor"}:
-        yield from _new_anchors(here.file, lost)
     for node in nodes:
         yield from _about(server, here.file, node) if node.change_id not in broken else ()
 
