@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sidecar.formats.adr import siblings
-from sidecar.formats.adr.lineage import Adr, Beside, Index, settle, with_status
+from sidecar.formats.adr import siblings, tally
+from sidecar.formats.adr.lineage import Adr, Beside, settle, with_status
 from sidecar.formats.adr.names import Evidence, is_log
 from sidecar.formats.adr.notes import apart
 from sidecar.formats.config import FOLDER, GRAPH, PATH
@@ -54,6 +54,7 @@ class Parsed(Value, frozen=True):
     problem: Problem | None = None
     notice: Problem | None = None
     beside: tuple[Beside, ...] = ()
+    signs: tuple[tally.Sign, ...] = ()
 
 
 def unreadable(fault: Problem, needed: Evidence) -> Parsed:
@@ -79,7 +80,6 @@ class Assembly:
         records = siblings.with_statuses_beside(records, beside)
         records = [with_status(adr, statuses or {}) for adr in siblings.with_shared_labels(records)]
         self.notices += [*siblings.doubts(records), *siblings.copies(records), *siblings.surveys(records)]
-        self.notices += siblings.missing([*records, *notes], beside)
         self.notices += dict.fromkeys(Problem(note.node.path, _A_NOTE[bool(note.node.entry)]) for note in notes)
         self.adrs = {node.address: node for node in dated(settle(records, oldest_first))}
         """By address, without their overlays."""
@@ -96,8 +96,8 @@ class Assembly:
         self._add_graph(files[GRAPH].graph if GRAPH in files else ())
         self._follow_handles()
         self._note_amendments()
-        self._note_unread_claims(records)
         self._note_doubtful_statuses({adr.node.key: adr.replaced_by for adr in records})
+        self._note_unexplained_signs(files, [note.node for note in notes])
 
     def _note_doubtful_statuses(self, replaced_by: Mapping[str, str]) -> None:
         for node in self.nodes.values():
@@ -110,20 +110,11 @@ class Assembly:
                 message += f"Say what it means under [adr.statuses] in {PATH}."
                 (self.problems if node.checks else self.notices).append(Problem(node.path, message, node.line or 1))
 
-    def _note_unread_claims(self, records: list[Adr]) -> None:
-        for adr in records:
-            if adr.remark and (node := self.nodes[adr.node.key]).in_force and not node.partly_superseded_by:
-                message = f'{node.id} says "{adr.remark[:60]}", which changes no status. If an entry is out of force, '
-                self.notices.append(Problem(node.path, message + "write `Status: Superseded` in it.", node.line))
-        doubtful = [adr for adr in records if adr.maybe_replaced_by]
-        index = Index(records if doubtful else ())
-        for adr in doubtful:
-            node = self.nodes[adr.node.key]
-            named = (self.nodes.get(index.find(node, link, exactly=True)) for link in adr.maybe_replaced_by)
-            if node.in_force and (others := [one.id for one in named if one and one.key in node.related]):
-                message = f"It speaks of superseding and names {others[0]}, in words that are not understood, so both "
-                message += "keep their status. Write `Superseded by ID` or `Supersedes ID` on a line of its own."
-                self.notices.append(Problem(node.path, message))
+    def _note_unexplained_signs(self, files: Mapping[str, Parsed], notes: list[Node]) -> None:
+        signs = {path: file.signs for path, file in files.items() if file.signs}
+        overlays = {address: files[path].overlay for address, path in self.overlays.items()}
+        settled = [self.adrs[address].key for address, one in overlays.items() if one and "status" in one.given]
+        self.notices += tally.unexplained(signs, self.nodes.values(), notes, settled)
 
     def _note_amendments(self) -> None:
         for new in [node for node in self.nodes.values() if node.partly_supersedes and node.in_force]:

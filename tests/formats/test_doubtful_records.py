@@ -126,8 +126,8 @@ def test_a_claim_after_a_dot_between_fields_counts():
     ("text", "lost"),
     [
         ("- 2024-05-01: Use queues.\n- Use locks.\n- 2024-05-03: Use logs.\n", "Use locks (line 2)"),
-        ("## D1 Queues\n\n```\nsend()\n\n## D2 Locks\n\nYes.\n", "Locks (line 6)"),
-        ("## D1 Queues\n\n<p>Yes.</p>\n## D2 Locks\n\nYes.\n", "Locks (line 4)"),
+        ("## D1 Queues\n\n```\nsend()\n\n## D2 Locks\n\nYes.\n", '"## D2 Locks" looks like a decision'),
+        ("## D1 Queues\n\n<p>Yes.</p>\n## D2 Locks\n\nYes.\n", '"## D2 Locks" looks like a decision'),
     ],
 )
 def test_an_entry_that_is_not_read_is_named(text, lost):
@@ -263,4 +263,4 @@ def test_a_claim_on_a_numbered_point_or_in_an_aside_retires_nothing(claim, is_pa
 def test_a_note_of_superseding_that_is_not_understood_is_reported():
     found, told = folder("Status: Accepted\n\n> Note: ADR-2 supersedes this.", "Status: Accepted")
     assert found == ["active", "active"]
-    assert "adr-002" in told
+    assert '"> Note: ADR-2 supersedes this" changes no status' in told

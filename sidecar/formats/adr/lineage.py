@@ -46,10 +46,8 @@ class Adr(Value, frozen=True):
     """What its `Superseded by` field names, which may be no record at all."""
     summarises: tuple[Link, ...] = ()
     """For an entry of a log, the files that may hold the record itself."""
-    maybe_replaced_by: tuple[Link, ...] = ()
-    """The records that a note at its top names, beside a word for superseding."""
     remark: str = ""
-    """For an entry of a log, a line such as `Update: reverted in May`, whose bearing on a status is not known."""
+    """For an entry of a log, a line such as `Supersedes: Use queues`, which may name another by its title."""
     fields: tuple[tuple[str, str], ...] = ()
     """Its short values under labels that we don't know, any of which may be a status."""
 

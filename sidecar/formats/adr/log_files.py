@@ -46,12 +46,11 @@ def placing(path: str, text: str, body: str) -> Callable[[int, str], int]:
     return lambda _, title: written.count("\n", 0, max(written.rfind(" ".join(names.words(title)[:8])), 0)) + 1
 
 
-def left_out(log: logs.Log, body: str, blocks: list[Block], place: Callable[[int, str], int]) -> str:
+def left_out(log: logs.Log, place: Callable[[int, str], int]) -> str:
     by_reason = {
         "have no id, date or decision field": log.passed_over,
         "have no id, unlike the entries beside them": log.unnumbered,
         "are listed, but state no decision yet": log.blank,
-        "are inside a code block or HTML": list(logs.swallowed(body, blocks, log)),
     }
     return " ".join(
         f"These {why}, so they are not read as decisions: {_some(found, place)}."

@@ -149,16 +149,6 @@ def _items_left_out(found: list[Entry], chosen: list[Entry]) -> Iterator[Entry]:
             yield from (entry for entry in items if entry.line not in taken and not entry.is_marked)
 
 
-def swallowed(body: str, blocks: list[Block], log: Log) -> Iterator[Entry]:
-    """Headings with an id of their own that Markdown takes for code or HTML, as after a fence that is never closed."""
-    lines, known = body.split("\n"), {"", *(entry.handle for entry in log.entries)}
-    for number in sorted(markdown.code_lines(blocks)):
-        if heading := re.match(r"#{2,4} (.*)", lines[number]):
-            entry = entries.head(heading[1], number)
-            if entry.says_decision and entry.handle not in known and not entry.is_placeholder:
-                yield entry
-
-
 def _runs_forward(found: list[Entry]) -> bool:
     for order in ([entry.date for entry in found if entry.date], [entry.handle for entry in found if entry.handle]):
         if order and order[0] != order[-1]:

@@ -159,13 +159,5 @@ def claims(stated: list[tuple[str, str]], parts: list[Part], node: Node) -> Iter
                 yield from links.claims(block.text, about_itself=bool(is_own), in_log=in_log)
 
 
-def named_in_notes(parts: list[Part]) -> tuple[Link, ...]:
-    """The records in a remark such as `Note: ADR-9 supersedes this one`, whose wording we don't follow."""
-    top = (part for part in _top(parts) if part is parts[0] or part.topic == "status")
-    notes = (block.text for part in top for block in part.blocks[:10] if re.search("(?i)super[sc]ede", block.text))
-    sentences = (one for note in notes for one in re.split(r"\.\s|\n(?=\W*\w+\W*:)", note[:2000]))
-    return tuple(link for one in sentences if re.search("(?i)super[sc]ede", one) for link in links.mentions(one))
-
-
 def _is_short(part: Part) -> bool:
     return sum(len(block.text) for block in part.blocks) < 1000

@@ -10,8 +10,8 @@ from sidecar.formats.markdown import Block, plain, sentences
 from sidecar.model.records import Alternative
 
 _LABEL = re.compile(
-    r"(?:(?:option|alternative|approach|solution|案|選択肢|方案) ?(?:([a-z]|\d\d?)\b)?|\(?([a-z]|\d\d?)(?=[.:)] ))"
-    r" ?[-.:)：—–]+ ?",
+    r"(?:(?:option|alternative|approach|solution|案|選択肢|方案) ?(?:([a-z]|\d\d?[a-z]?)\b)?"
+    r"|\(?([a-z]|\d\d?)(?=[.:)] )) ?[-.:)：—–]+ ?",
     re.IGNORECASE,
 )
 _CHOSEN = re.compile(
@@ -71,7 +71,7 @@ def rejected(outline: list[Part], title: str) -> tuple[Alternative, ...]:
             name = re.sub(r"(?i) ?([(（]|[—–-] )(rejected|却下|不採用)[)）]?$", "", name).rstrip(".:： ")
             key = " ".join(words(name))
             is_said = _TURNED_DOWN.search(f"{option.option} {option.reason}")
-            if option in chosen:
+            if option in chosen or (not is_said and any(_is_variant(option, one) for one in chosen)):
                 taken.add(key)
             elif (only_explains and key not in found) or (not is_said and _PUT_OFF.search(f"{name}\n{option.reason}")):
                 continue
@@ -80,6 +80,12 @@ def rejected(outline: list[Part], title: str) -> tuple[Alternative, ...]:
                 reason = opening([Block("paragraph", 0, 0, reason)], 300)
                 found[key] = Alternative(name, reason or found.get(key, option).reason)
     return tuple(option for key, option in found.items() if key and key not in taken)
+
+
+def _is_variant(one: Alternative, other: Alternative) -> bool:
+    """To choose option 3a is to choose option 3, and to choose 3 leaves 3a open."""
+    short, long = sorted((_label_and_name(option.option)[0] for option in (one, other)), key=len)
+    return short.isdigit() and long[:-1] == short and long[-1].isalpha()
 
 
 def _lists_only_rejected(part: Part, option: Alternative) -> bool:
@@ -129,11 +135,19 @@ def _named_and_explained(text: str) -> Alternative:
     if bold and not _LABEL.fullmatch(plain(bold[1]).rstrip(":：") + ":"):
         name, reason = plain(bold[1]), plain(bold[2])
     else:
-        text = plain(text)
+        text = plain(_with_name_set_off(text))
         label = _LABEL.match(text)
         cut = re.compile(r" [—–-]{1,2} |: |：|(?<=[^.]{3})\. |。").search(text, label.end() if label else 0)
         name, reason = (text[: cut.start()], text[cut.end() :]) if cut else (text, "")
     return Alternative(name[:200] if "~" not in name[:1] else "", reason.lstrip("—–-:：.,; "))
+
+
+def _with_name_set_off(text: str) -> str:
+    """A labelled first line is a name if it was ended by choice: the next sentence's first word would have fitted."""
+    first, *rest = text.split("\n")
+    is_name = rest and rest[0][:1].isupper() and first[-1:].isalnum() and _LABEL.match(plain(first))
+    is_short = rest and len(f"{first} {rest[0].partition(' ')[0]}") < max(60, *map(len, rest))
+    return f"{first}: " + "\n".join(rest) if is_name and is_short else text
 
 
 def _objection(option: Part) -> str:
@@ -156,7 +170,10 @@ def _objection(option: Part) -> str:
 def _named_in(options: list[Alternative], decided: str, title: str) -> set[Alternative]:
     """The options that the decision picks, by label or in all of their words."""
     choice = re.split(r"(?i)\b(?:because|instead of|rather than|over|not)\b", "".join(sentences(decided)[:1]))[0]
-    labels = {label.lower() for label in re.findall(r"(?i)(?:option|alternative|approach|案) ?\W?(\w\d?)\b", choice)}
+    labels = {
+        label.lower()
+        for label in re.findall(r"(?i)(?:option|alternative|approach|案) ?\W?(\d\d?[a-z]|\w\d?)\b", choice)
+    }
     labels |= {label.lower() for label in re.findall(r"\b([A-Z])(?:[:)]|\.?$)", choice)}
     said = set(words(f"{choice} {re.split(r'(?i) (?:instead of|rather than|over|not|vs) ', title)[0]}"))
     found = {}

@@ -80,7 +80,7 @@ def _records(path: str, text: str, data: dict[str, Any], body: str, blocks: list
     is_guessed = needed != Evidence.DECLARED_LOG
     if log and not (is_guessed and log.is_doubtful):
         place = log_files.placing(path, text, body)
-        told = [log_files.left_out(log, body, blocks, place), _ONLY_TOPICS * (log.has_topics and is_guessed)]
+        told = [log_files.left_out(log, place), _ONLY_TOPICS * (log.has_topics and is_guessed)]
         return Reading(tuple(remarks.followed([*_entries(path, log.entries, place)])), " ".join(filter(None, told)))
     if needed == Evidence.ENTRIES and names.is_log(path):  # a lone record may have such a name too
         needed = Evidence.BOTH
@@ -199,8 +199,7 @@ def _filled(node: Node, data: dict[str, Any], body: str, parts: list[Part], grou
     mentions = links.mentions("\n".join([*(value for _, value in pairs), *texts]))
     started = next((dates.find(value) for topic, value in pairs if topic == "started"), "")
     adr = Adr(node, tuple(dict.fromkeys(claims)), tuple(mentions), links.first_named(written))
-    adr = replace(adr, started=started, replaced_by=replaced_by, fields=metadata.short_fields(data, parts))
-    return adr if node.entry else replace(adr, maybe_replaced_by=metadata.named_in_notes(parts))
+    return replace(adr, started=started, replaced_by=replaced_by, fields=metadata.short_fields(data, parts))
 
 
 def _status_by_folder(path: str) -> str:
@@ -277,7 +276,7 @@ def _identity(path: str, data: dict[str, Any], heading: str) -> tuple[str, str]:
     in_title, title = numbered(written)
     is_label = re.match(r"(?i)adr|0|\S*\d ?[-.:)\]—–：](\s|$)", written)
     if not in_title or not (is_label or in_title.partition("-")[2] == handle.partition("-")[2]):
-        in_title, title = "", re.sub(r"^(ADR|RFC) ?[-:—–] ", "", written)
+        in_title, title = "", re.sub(r"^(ADR|RFC) ?[-:—–] |^(n|N{3,4})\. ", "", written)
     in_header = names.numbered("".join(metadata.texts(data.get("id"))[:1]))[0]
     handle = handle or in_header or in_title
     rest = (

@@ -1,41 +1,36 @@
-"""What the entries of a log say of superseding where they give no id: followed if it is exact, and otherwise told."""
+"""What the entries of a log say of superseding where they give no id."""
 
 import re
 
 from msgspec.structs import replace
 
-from sidecar.formats import dates
-from sidecar.formats.adr import names, status
+from sidecar.formats.adr import names
 from sidecar.formats.adr.lineage import Adr, Link
 from sidecar.formats.adr.outline import Part
 from sidecar.formats.markdown import plain
 
 _LEAD = re.compile(r"(?i)^\W*(update|note|edit)\b[^a-z]*(this (decision )?(is|was) )?")
-_EMPTY = re.compile(r"(?i)\w+( by| on)?\W*($|(no|none|not|nothing|n/?a|tbd|false)\b)")
 _CLAIM = re.compile(r"(?i)\W*(?:supersedes|(?P<passive>superseded by))\b(?P<what>.*)")
 
 
 def find(parts: list[Part]) -> str:
-    """The first line that starts as `Supersedes`, `Superseded` or `Update: reverted` do."""
+    """The first line that starts as `Supersedes` or `Update: superseded by` do."""
     own = (part for part in parts if not part.is_in_options and part.subject not in ("options", "rejected"))
     for text in (block.text for part in own for block in (part.heading, *part.blocks)):
         for line in (_LEAD.sub("", plain(line)) for line in text[:2000].split("\n")):
-            if (status.is_retirement(line) or _CLAIM.match(line)) and not _EMPTY.match(line):
+            if _CLAIM.match(line):
                 return line[:300]
     return ""
 
 
 def followed(entries: list[Adr]) -> list[Adr]:
-    """A remark that names another entry by its whole title is a claim. One that may be about an entry is kept."""
+    """A remark that names another entry by its whole title is a claim."""
     handles = {_words(adr.node.title): adr.node.id for adr in entries}
-    days = {adr.node.created_at[:10] for adr in entries} - {""}
     found = []
     for adr in entries:
         claim = _CLAIM.match(adr.remark)
         if claim and (handle := handles.get(_words(claim["what"]))):
-            adr = replace(adr, links=(*adr.links, Link("", handle, bool(claim["passive"]))), remark="")
-        elif claim and not claim["passive"] and (adr.links or dates.find(claim["what"])[:10] not in days):
-            adr = replace(adr, remark="")  # it is understood, or is about something other than an entry
+            adr = replace(adr, links=(*adr.links, Link("", handle, bool(claim["passive"]))))
         found.append(adr)
     return found
 

@@ -13,7 +13,6 @@ from sidecar.model.records import STATUSES, Node
 from sidecar.model.results import Problem
 
 _NO_STATUS = "Unlike the records beside it, it states no status. It is taken to be in force."
-_ONLY_LISTED = "None of the records that it lists is found. Give each a file, or move the table to a DECISIONS.md."
 _MAYBE_NO_LOG = (
     "Most of its entries have a status that is not understood. "
     f"If the page is no log of decisions, add it to adr.exclude in {PATH}."
@@ -71,18 +70,6 @@ def doubts(adrs: list[Adr]) -> Iterator[Problem]:
                         message = f'It says "{label}: {value}" where most say "{usual[label][0]}". If that is its '
                         message += f"status, say what it means under [adr.statuses] in {PATH}. It is in force for now."
                         yield Problem(adr.node.path, message, adr.node.line or 1)
-
-
-def missing(adrs: list[Adr], stated: Iterable[Beside]) -> Iterator[Problem]:
-    """The indexes that list records by number, none of which is here."""
-    listed = defaultdict(list)
-    for one in stated:
-        if one.path and (one.record.handle or names.numbered(names.stem(one.record.file))[0]):
-            listed[one.path].append(one.record)
-    index, logs = Index(adrs if listed else ()), {adr.node.path for adr in adrs}
-    for path, records in listed.items():
-        if path not in logs and not any(index.find(Node(change_id="", title="", path=path), one) for one in records):
-            yield Problem(path, _ONLY_LISTED)
 
 
 def surveys(adrs: list[Adr]) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sidecar.disk.files import inside, read_text
 from sidecar.disk.repo_text import text_at
 from sidecar.formats import conflicts, decision_file, fields, front_matter, graph_file, overlay
-from sidecar.formats.adr import names, reading
+from sidecar.formats.adr import names, reading, signs
 from sidecar.formats.adr.lineage import Adr
 from sidecar.formats.adr.names import Evidence
 from sidecar.formats.assembly import OVERLAYS, Assembly, Parsed, unreadable
@@ -34,7 +34,9 @@ def parse(path: str, text: str, needed: Evidence) -> Parsed:
             return Parsed(decision=decision_file.read(path, text))
         found = reading.read(path, text, needed)
         notice = " ".join(filter(None, [found.notice, _lost_letters(text, found.adrs)]))
-        return Parsed(found.adrs, notice=Problem(path, notice) if notice else None, beside=found.beside)
+        is_log = any(adr.node.entry for adr in found.adrs) or (needed >= Evidence.ENTRIES and not found.adrs)
+        seen = tuple(signs.find(text, in_log=is_log)) if found.adrs or (is_log and not notice) else ()
+        return Parsed(found.adrs, notice=Problem(path, notice) if notice else None, beside=found.beside, signs=seen)
     except DecideError as error:
         return unreadable(Problem(path, str(error), _line_of(error, path, text)), needed)
 
@@ -81,25 +83,20 @@ def read_elsewhere(target: Path, *, trust_folder: bool = True) -> tuple[list[Nod
     paths = {file.relative_to(folder.parent).as_posix(): file for file in sorted(listed)}
     trust_folder = trust_folder and not names.proposal_folders(path.partition("/")[2] for path in paths)
     is_named = names.is_adr_folder(folder.name) or (trust_folder and not any(map(_in_adr_folder, paths)))
-    files = []
+    files = {}
     for inner in () if is_named else names.proposal_folders(path.partition("/")[2] for path in paths):
-        files.append(Parsed(notice=Problem(inner, "It looks like a folder of proposals. Name it to import them.")))
+        files[inner] = Parsed(notice=Problem(inner, "It looks like a folder of proposals. Name it to import them."))
     for path, file in paths.items():
         needed = names.evidence_needed(path, (folder.name,) * is_named) if target.is_dir() else Evidence.EITHER
         own = path.removeprefix(f"{folder.name}/")
         try:
             if needed is not None and (real := inside(folder, str(file))).is_file():
-                files.append(
-                    parse(
-                        own if own.startswith(f"{FOLDER}/") else path,
-                        read_text(real, RECORD_BYTES, exactly=own.startswith(FOLDER)),
-                        needed,
-                    )
-                )
+                path = own if own.startswith(f"{FOLDER}/") else path
+                files[path] = parse(path, read_text(real, RECORD_BYTES, exactly=own.startswith(FOLDER)), needed)
         except (DecideError, OSError) as error:
-            files.append(Parsed(problem=Problem(path, str(error))))
-    assembly = Assembly({str(number): file for number, file in enumerate(files)}, list)
-    return list(assembly.nodes.values()), [file.problem for file in files if file.problem] + assembly.notices
+            files[path] = Parsed(problem=Problem(path, str(error)))
+    assembly = Assembly(files, list)
+    return list(assembly.nodes.values()), [file.problem for file in files.values() if file.problem] + assembly.notices
 
 
 def _in_adr_folder(path: str) -> bool:
