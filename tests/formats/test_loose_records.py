@@ -248,3 +248,22 @@ def test_a_page_whose_statuses_are_mostly_unknown_may_be_no_log(status, is_told)
 def test_a_revised_record_stays_in_force_as_partly_replaced():
     old, new = read(f"{TITLE}## D1: Queues\n\nStatus: Accepted, revised by D2\n\n## D2: Locks\n\nThey hold.\n")[0]
     assert (old.status, old.partly_superseded_by) == ("active", (new.id,))
+
+
+def test_paragraphs_with_ids_of_any_series_are_a_days_entries():
+    days = "## 2024-05-01 — Set-up\n\n**D0.1 — Use queues.** Yes.\n\nReason: speed.\n\n**D0.2 — Use locks.** Yes.\n\n"
+    nodes, told = read(f"{TITLE}{days}## 2024-05-02 — Builds\n\n**CI.1 — Build each push.** Yes.\n")
+    assert ([node.id for node in nodes], told) == (["d-000-1", "d-000-2", "ci-001"], "")
+
+
+def test_one_plain_heading_makes_no_log():
+    nodes, told = read(f"{TITLE}## How I went about the task\n\nFirst the server.\n\nThen the client.\n")
+    assert not nodes
+    assert "adr.logs" in told
+
+
+def test_a_log_is_reported_if_most_sections_lack_the_fields_that_one_has():
+    rest = "## 2. What the next stage may bring\n\nMuch.\n\n## 3. What the last stage may bring\n\nMore.\n"
+    nodes, told = read(f"{TITLE}## 1. Start with one queue\n\n**Reason:** It is enough.\n\n{rest}")
+    assert len(nodes) == 3
+    assert "adr.exclude" in told

@@ -43,6 +43,8 @@ def test_a_sign_that_the_records_do_not_explain_is_named_by_its_line(files, plac
         {LOG: ENTRIES + "## Template\n\n### ADR-000: Title\n\nStatus: Superseded by ADR-XXX\n"},
         {OLD: record(more="Superseded by: none\n\n```\nStatus: Superseded\n```")},
         {OLD: record(more="The old schema is\nsuperseded by this one. If it fails, this decision is reverted.")},
+        {OLD: record(more="We wait a minute. Superseded 2024-06-01: we wait two.")},
+        {"docs/adr/2024-05-01-queues.md": record().replace("# Use it", "# ADR-42: Use it")},
         {OLD: record(), NEW: record(more="It extends ADR-1, and does not supersede ADR-1.")},
         {OLD: record(), NEW: record("Proposed", "Once accepted, ADR-1 is superseded.")},
         {OLD: record("Superseded by ADR-2"), NEW: record(more="So ADR-1 is now superseded.")},
@@ -54,7 +56,7 @@ def test_records_that_add_up_get_no_notice(files):
 
 def test_a_status_in_an_overlay_settles_the_doubt():
     overlay = {".decisions/overlays/adr-001.yaml": f"adr: {OLD}\nstatus: active\n"}
-    assert told({OLD: record(more="Reverted in May, and then brought back."), **overlay}) == []
+    assert told({OLD: record(more="This decision was reverted in May, and then brought back."), **overlay}) == []
 
 
 OPTIONS = {"1": "Cron", "2": "A queue", "2a": "A queue in Redis", "2b": "A hosted queue"}
@@ -72,3 +74,8 @@ def test_a_wrapped_line_does_not_end_an_options_name():
     option = "**Option 1:** Send each message from a scheduled job that runs on the hosts of\nAmazon. It is slow."
     (node,) = assembled({OLD: f"# Mail\n\n## Rejected options\n\n{option}\n"}).nodes.values()
     assert node.alternatives[0].option.endswith("hosts of Amazon")
+
+
+def test_an_archived_copy_of_a_log_gives_way_to_the_log():
+    found = assembled({"_archive/2024/DECISIONS.md": ENTRIES, "docs/DECISIONS.md": ENTRIES})
+    assert {node.path for node in found.nodes.values()} == {"docs/DECISIONS.md"}

@@ -77,6 +77,12 @@ class Log:
         return 2 * sum(entry.is_topic for entry in self.entries) > len(self.entries)
 
     @property
+    def is_uneven(self) -> bool:
+        """Its author does write fields for a decision, but has not for most of the sections."""
+        is_mostly_bare = 3 * sum(entry.is_bare for entry in self.entries) >= 2 * len(self.entries)
+        return is_mostly_bare and any(entry.has_fields for entry in self.entries)
+
+    @property
     def is_doubtful(self) -> bool:
         """Most entries are bare, and the page may as well be a manual: by its title, its chapters or its headings."""
         bare = [entry for entry in self.entries if entry.is_bare]
@@ -86,7 +92,8 @@ class Log:
         argues = 2 * sum(bool(_CHOOSING.search(entry.text)) for entry in bare) > len(bare)
         has_plain_topics = self.has_topics and not argues and not any(entry.handle for entry in bare)
         is_presented = names.is_title_of_a_log(self.title) if self.title else bare[0].form == "heading"
-        return has_chapters or has_plain_topics or not is_presented
+        is_an_essay = len(self.entries) == 1 and not (bare[0].handle or argues)
+        return has_chapters or has_plain_topics or is_an_essay or not is_presented
 
 
 def read(body: str, blocks: list[Block], *, unmarked: bool) -> Log:
@@ -253,8 +260,9 @@ def _is_group(section: _Section, lines: list[str]) -> bool:
         return False
     if section.heading.level == 1 and not head.handle and names.is_title_of_a_log(head.title):
         return True
-    if not head.title and sum(entry.says_decision for entry in _listed(section.blocks, lines)) > 1:
-        return True  # a day, with `Decision:` before each
+    inside = [entry for entry in _listed(section.blocks, lines) if entry.says_decision]
+    if sum(not head.title or bool(head.date and entry.handle) for entry in inside) > 1:
+        return True  # a day, with an id or `Decision:` before each
     if section.has_fields and head.title.lower() != "decisions":
         return sum(child.head.says_decision for child in section.children) > 1
     if section.marks_below() > section.mark or any(entry.is_own for entry in _listed(section.blocks, lines)):

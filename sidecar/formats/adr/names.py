@@ -43,6 +43,7 @@ _LABELLED = (
     r"(?:[-_][A-Z]{1,10})?)-(?=0|\d+(?:[-.]\d+)*[a-z]?(?:$|[]:：.)]| [—–|·(-]))"
     r"|(?=#))#?(?P<number>\d{1,8}(?:[-.]\d{1,4}){0,3}[a-zA-Z]?)"
     r"|(?P<letters>D|DD|DR|AD|DEC|TD)[- ]?(?P<joined>\d{1,4}(?:\.\d\d?)?[a-z]?)"
+    r"|(?P<series>[A-Z]{1,4})\.(?P<dotted>\d{1,3})(?= [—–] )"
     r"|(?P<bare>\d{1,3}(?:\.\d\d?)?[a-z]?(?=[.:)\]]\s|[：、]| [—–|·-] |\.?$)|0\d{1,3}|\d\d?\.\d\d?(?= )))(?![^\W_])"
 )
 
@@ -207,8 +208,8 @@ def labelled(heading: str) -> tuple[str, str]:
     if not found:
         return "", heading
     prefix = (found["prefix"] or "adr").lower().replace("_", "-")
-    number = found["number"] or found["bare"] or found["joined"]
-    prefix = (found["letters"] or prefix).lower()
+    number = found["number"] or found["bare"] or found["joined"] or found["dotted"]
+    prefix = (found["letters"] or found["series"] or prefix).lower()
     first, more = re.split(r"(?<=\d)(?!\d)", number, maxsplit=1)
     return handles.join(prefix, int(first)) + more.replace(".", "-").lower(), heading[found.end() :].lstrip("].:) ")
 

@@ -29,7 +29,7 @@ def apart(adrs: list[Adr]) -> tuple[list[Adr], list[Adr]]:
     records: list[Adr] = []
     notes: list[Adr] = []
     logged: dict[tuple[str, str, str], str] = {}
-    for adr in adrs:
+    for adr in sorted(adrs, key=_is_an_archived_entry):  # of two copies, the first is the record
         namesakes = [other for other in index.by_handle[adr.node.id][:50] if other is not adr and not other.node.entry]
         if adr.node.entry:
             is_linked = any(index.find(adr.node, link, exactly=True) for link in adr.summarises)
@@ -44,6 +44,10 @@ def apart(adrs: list[Adr]) -> tuple[list[Adr], list[Adr]]:
             is_note = _is_note(adr, subjects, at_home=folder in homes) or (is_odd and _is_other_writing(adr))
         (notes if is_note else records).append(adr)
     return records, notes
+
+
+def _is_an_archived_entry(adr: Adr) -> bool:
+    return bool(adr.node.entry and re.search(r"(?i)(^|/)[_.]*(archive[ds]?|old|backups?)/", adr.node.path))
 
 
 def _is_note(adr: Adr, subjects: list[Adr], *, at_home: bool) -> bool:

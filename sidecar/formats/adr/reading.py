@@ -40,8 +40,8 @@ _DOUBTFUL_LOG = (
     "Most of its sections have no id, date or decision field, so it is not read as a log. "
     f"If each of them is a decision, add it to adr.logs in {config.PATH}."
 )
-_ONLY_TOPICS = (
-    "Each section is read as a decision, though its heading only names a topic. "
+_MAYBE_TOPICS = (
+    "Each section is read as a decision, though most only name a topic or lack the fields that others have. "
     f"Add the file to adr.logs in {config.PATH} if that is right, or else to adr.exclude."
 )
 _DOUBTFUL_RECORD = (
@@ -80,7 +80,7 @@ def _records(path: str, text: str, data: dict[str, Any], body: str, blocks: list
     is_guessed = needed != Evidence.DECLARED_LOG
     if log and not (is_guessed and log.is_doubtful):
         place = log_files.placing(path, text, body)
-        told = [log_files.left_out(log, place), _ONLY_TOPICS * (log.has_topics and is_guessed)]
+        told = [log_files.left_out(log, place), _MAYBE_TOPICS * (is_guessed and (log.has_topics or log.is_uneven))]
         return Reading(tuple(remarks.followed([*_entries(path, log.entries, place)])), " ".join(filter(None, told)))
     if needed == Evidence.ENTRIES and names.is_log(path):  # a lone record may have such a name too
         needed = Evidence.BOTH

@@ -28,7 +28,7 @@ _STATUSES = {
     r"|live|chosen|selected|mandatory"
     r"|recommended|implementable|ready for release|采用|merged|enforced|finali[sz]ed|standing|vigente|resuelt\w|aktiv"
     r"|действует|kept|implementad\w|decidid\w|entschieden|umgesetzt|完了|已完成|완료"
-    r"|有效|生效|已实[施现]|確定|确定|확정",
+    r"|有效|生效|已定|已实[施现]|確定|确定|확정",
     "abandoned": r"reverted|reversed|abandon\w+|withdrawn|cancell?ed|rolled back|discontinued|revoked|dropped"
     r"|discarded"
     r"|zurückgezogen|撤回|撤销"

@@ -1,5 +1,6 @@
 """Checking what was read against the plain signs of a record, and telling of the signs that it doesn't explain."""
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -44,7 +45,7 @@ def unexplained(
     for node in records:
         by_name[node.id].append(node)
         by_name[f"{node.path} {node.created_at[:10]}"].append(node)
-    numbers = {_number(node.id) for own in by_path.values() for node in own}
+    numbers = {_numbers(node.id) for own in by_path.values() for node in own}
     claimed = {key for node in records for key in (*node.supersedes, *node.partly_supersedes)}
     standing = {node.key for node in records if node.in_force} - claimed - {*settled}
     for path, found in signs.items():
@@ -71,12 +72,12 @@ def _placed(signs: Sequence[Sign], own: list[Node]) -> Iterator[tuple[Sign, list
         yield sign, [own[index]] if index > ended else []
 
 
-def _not_read(signs: Sequence[Sign], starts: list[int], numbers: set[int]) -> list[Sign]:
+def _not_read(signs: Sequence[Sign], starts: list[int], numbers: set[tuple[int, ...]]) -> list[Sign]:
     """An id that no record has, a line that is written as the entries are, or a series far longer than theirs."""
     taken = {*starts}
     forms = Counter(sign.form for sign in signs if sign.line in taken)
     loose = [sign for sign in signs if sign.kind == "opening" and sign.line not in taken]
-    found = [sign for sign in loose if sign.name and _number(sign.name) not in {0, *numbers}]
+    found = [sign for sign in loose if _is_unknown(_numbers(sign.name), numbers)]
     if any(starts):
         marked = [sign for sign in loose if " " in sign.form and not sign.name]
         series = Counter(sign.form for sign in marked)
@@ -93,9 +94,9 @@ def _unlike(signs: Sequence[Sign], starts: list[int]) -> list[Sign]:
     taken = {*starts}
     entries = [sign for sign in signs if sign.kind == "opening" and sign.line in taken]
     marks = [sign.form.split(" ")[0] for sign in entries if " " in sign.form]
-    return [sign for sign in entries if " " not in sign.form and sign.form not in marks] * (
-        4 * len(marks) >= 3 * len(starts)
-    )
+    levels = {*marks}
+    odd = [sign for sign in entries if " " not in sign.form and sign.form not in levels]
+    return odd if 4 * len(marks) >= 3 * len(starts) else []
 
 
 def _retired_by(sign: Sign, here: list[Node], named: list[Node]) -> list[Node]:
@@ -109,9 +110,14 @@ def _retired_by(sign: Sign, here: list[Node], named: list[Node]) -> list[Node]:
     return here if sign.kind == "retired" else []
 
 
-def _number(handle: str) -> int:
+def _numbers(handle: str) -> tuple[int, ...]:
     """An index may write `ADR-4` or `0004` for `dec-004`."""
-    return next((int(part) for part in handle.split("-") if part.isdecimal()), 0)
+    return tuple(int(found) for found in re.findall(r"(?<=-)\d{1,8}", handle))
+
+
+def _is_unknown(own: tuple[int, ...], known: set[tuple[int, ...]]) -> bool:
+    """Number 0 is a template's, and 4.1 may be a point of record 4."""
+    return any(own) and own not in known and own[:1] not in known
 
 
 def _told(path: str, signs: list[Sign], message: str) -> Iterator[Problem]:
