@@ -251,7 +251,8 @@ def test_a_revised_record_stays_in_force_as_partly_replaced():
 
 
 def test_paragraphs_with_ids_of_any_series_are_a_days_entries():
-    days = "## 2024-05-01 — Set-up\n\n**D0.1 — Use queues.** Yes.\n\nReason: speed.\n\n**D0.2 — Use locks.** Yes.\n\n"
+    days = "## 2024-05-01 — Set-up\n\n**D0.1 — Use queues.** Yes.\n\nReason: speed.\n\n"
+    days += "**D0.2 — Use locks.** Yes.\n\n- They hold for a minute.\n- They can be renewed.\n\n"
     nodes, told = read(f"{TITLE}{days}## 2024-05-02 — Builds\n\n**CI.1 — Build each push.** Yes.\n")
     assert ([node.id for node in nodes], told) == (["d-000-1", "d-000-2", "ci-001"], "")
 

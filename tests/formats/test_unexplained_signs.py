@@ -55,7 +55,7 @@ def test_records_that_add_up_get_no_notice(files):
 
 
 def test_a_status_in_an_overlay_settles_the_doubt():
-    overlay = {".decisions/overlays/adr-001.yaml": f"adr: {OLD}\nstatus: active\n"}
+    overlay = {".decisions/overlays/adr-001.yaml": f"adr: {OLD}\nstatus: active\nwas: active\n"}
     assert told({OLD: record(more="This decision was reverted in May, and then brought back."), **overlay}) == []
 
 

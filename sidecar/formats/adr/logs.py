@@ -289,6 +289,7 @@ def _listed(blocks: list[Block], lines: list[str]) -> Iterator[Entry]:
     header: list[str] = []
     blocks = _with_details(blocks, lines)
     openings = {block.start for block in blocks if _opens_an_entry(block)} or _decision_paragraphs(blocks)
+    first_opening = min(openings, default=len(lines))
     for index, block in enumerate(blocks):
         if block.kind == "table" and not block.level:
             header = lines[block.start : block.start + 2]
@@ -300,7 +301,8 @@ def _listed(blocks: list[Block], lines: list[str]) -> Iterator[Entry]:
                 yield from entries.rows(replace(table, start=block.start - (1 if own else 2))) if table.rows else ()
         elif block.kind == "item" and block.level == 1:
             below = lines[block.start + block.text.count("\n") + 1 : block.end]
-            if entry := entries.item(block, textwrap.dedent("\n".join(below))):
+            entry = entries.item(block, textwrap.dedent("\n".join(below)))
+            if entry and (block.start < first_opening or entry.is_marked):  # otherwise it is a detail of that entry
                 yield entry
         elif block.start in openings:
             end = next((later.start for later in blocks[index + 1 : index + 200] if later.start in openings), None)

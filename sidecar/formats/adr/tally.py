@@ -20,7 +20,7 @@ _UNLIKE = (
 )
 _IN_FORCE = (
     "changes no status, so {} stays in force. If it should not, write `Status: Superseded` or the like at its top. "
-    "If it should, put `status: active` in its overlay."
+    "If it should, put `status: active` and `was: active` in its overlay."
 )
 
 
