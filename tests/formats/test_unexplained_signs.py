@@ -27,7 +27,7 @@ def told(files):
     [
         ({LOG: ENTRIES + "```\nsend()\n\n## ADR-4: Use locks\n"}, (LOG, 18)),
         ({LOG: ENTRIES + "Decision: one.\n\nDecision: two.\n\nDecision: three.\n"}, (LOG, 15)),
-        ({LOG: ENTRIES + "It held for a year. Reverted in May.\n"}, (LOG, 15)),
+        ({LOG: ENTRIES + "**It held for a year.** Reverted in May.\n"}, (LOG, 15)),
         ({OLD: record(more="This decision was reversed after the outage.")}, (OLD, 11)),
         ({OLD: record(), NEW: record(more="So ADR-1 is now superseded.")}, (NEW, 11)),
         ({OLD: record(), "docs/adr/README.md": "- ADR-1: Queues\n- ADR-2: Streams\n"}, ("docs/adr/README.md", 2)),

@@ -18,7 +18,7 @@ _FIELD = re.compile(r"(?i)(?:#+ |[-*+] )?[*_]*(?:decision[*_]*(?::|$)|(?P<status
 _ENDED = r"(?i:super[sc]ee?ded|obsolete|withdrawn|reverted|reversed|revoked)"
 _OUT = rf"(?:{_ENDED}|(?i:deprecated|retired|rejected|declined|abandoned))"
 _NOTHING = r"(?i:none|no|not|nothing|n/?a|null|tbd|false)\b"
-_SENTENCE = r"(?:^[^\w`]*|\. [*_]*)"
+_SENTENCE = r"(?:^[^\w`]*|\.[*_]* [*_]*)"
 _RETIRES_THE_RECORD = re.compile(
     rf"^[^\w`]*(?:(?i:status)[*_ ]*[:|]\W*{_OUT}|(?i:update|note|edit)\b[^a-zA-Z]*{_ENDED})\b"
     rf"|{_SENTENCE}(?:This (?i:adr|decision|record|entry) (?:is|was|has been) (?:now )?{_ENDED}\b"
