@@ -9,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import takewhile
+from operator import eq
 
 import msgspec
 from msgspec.structs import replace
@@ -87,7 +89,8 @@ class Baseline:
         claimed = _paired(fresh, self._filed(found[0].path, fresh.values()), by_count=True)
         path, name = found[0].path, found[0].path.rpartition("/")[2]
         keys = (key for n in fresh.keys() - claimed.keys() for key in _traces(fresh[n]))
-        for origin in sorted({origin for key in keys for origin in self._traces.get(key, ())} - {path}):
+        origins = {origin for key in keys for origin in self._traces.get(key, ())} - {path}
+        for origin in sorted(origins, key=lambda origin: (distance(origin, path), origin)):
             if not (left := {n: entry for n, entry in fresh.items() if n not in claimed}):
                 break
             theirs, there = self._filed(origin, left.values()), standing(origin)
@@ -134,6 +137,13 @@ class Baseline:
 @lru_cache(maxsize=2)
 def _parsed(files: tuple[tuple[str, str], ...]) -> Baseline:
     return Baseline(dict(files))
+
+
+def distance(old: str, new: str) -> tuple[int, int]:
+    """Least for the likeliest rename: the paths that end alike for longest, and then those that start alike."""
+    one, other = old.split("/"), new.split("/")
+    ends, starts = map(eq, reversed(one), reversed(other)), map(eq, one, other)
+    return -sum(takewhile(bool, ends)), -sum(takewhile(bool, starts))
 
 
 def bare(text: str) -> str:

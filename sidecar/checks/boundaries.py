@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from sidecar.checks import globs
 from sidecar.checks.hits import Hit
 from sidecar.checks.kinds import Kind
 from sidecar.checks.languages import RESOLVED_ECOSYSTEMS, Language
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import is_in, module_spellings
+from sidecar.checks.rule import Rule, is_in, module_spellings
 from sidecar.checks.source import Source
 from sidecar.model.records import Check
 
@@ -32,6 +34,11 @@ class _Boundary(Kind):
             check, language, ecosystem
         )
 
+    def found(self, source: Source, rules: Sequence[Rule], tree: Tree) -> Iterator[tuple[Rule, Hit]]:
+        followed = [replace(one, check=replace(one.check, allow=one.allow)) if one.allow else one for one in rules]
+        written = dict(zip(map(id, followed), rules, strict=True))
+        return ((written[id(rule)], hit) for rule, hit in super().found(source, followed, tree))
+
     def hits(self, source: Source, checks: Sequence[Check], tree: Tree) -> Iterator[Hit]:
         if not (judges := [(check, judge) for check in checks if (judge := _judge(check, source.path))]):
             return
@@ -44,7 +51,8 @@ class _Boundary(Kind):
                     continue
                 if (reason := judge(file)) and not is_in(check.allow, file):
                     reported.add((number, one.start))
-                    yield Hit(check, one.start, one.end, file, detail=f"{source.path} imports {file}, {reason}.")
+                    what = f"the package of {file}" if source.ecosystem == "go" else file
+                    yield Hit(check, one.start, one.end, file, detail=f"{source.path} imports {what}, {reason}.")
 
 
 def unmatched(check: Check, paths: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from sidecar.checks.baseline import bare
+from sidecar.checks.baseline import bare, distance
 from sidecar.checks.reading import Tree
 from sidecar.checks.rule import Entry, Violation
 from sidecar.checks.rulebook import Rulebook
@@ -17,11 +17,11 @@ _OPENING = 60
 def claimed_once(violations: Iterable[Violation], others: Sequence[Violation] = ()) -> list[Violation]:
     """Some violations, with only one excused by each entry. `others` compete for the entries too.
 
-    The file that kept the old one's name has it, or else the first by path.
+    The file whose path is most like the old one's has it, or else the first by path.
     """
 
-    def rank(one: Violation) -> tuple[bool, str]:
-        return not (one.entry and f"/{one.entry.path}".endswith("/" + one.path.rpartition("/")[2])), one.path
+    def rank(one: Violation) -> tuple[tuple[int, int], str]:
+        return distance(one.entry.path if one.entry else "", one.path), one.path
 
     violations = list(violations)
     owners: dict[Entry | None, str] = {}

@@ -29,6 +29,8 @@ class Rule(Value, frozen=True):
     exclude: tuple[str, ...]
     folder: str | None = None
     """Outside git, the folder of the files being checked, as the decision's globs see it."""
+    allow: tuple[str, ...] = ()
+    """The check's `allow` with its new spellings, if any of it was renamed."""
 
     @property
     def globs(self) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """A digest of the checkout's recent commits, kept on disk and extended as HEAD moves."""
 
+from itertools import dropwhile
+
 from msgspec import field
 from msgspec.structs import replace
 
@@ -26,17 +28,18 @@ class Moves(Value, frozen=True):
     """How code has gone from one file to another, oldest first."""
 
     renames: tuple[tuple[str, str], ...] = ()
+    """Old and new names. From the first rename on, a file that was added is listed too, with no old name."""
     splits: tuple[tuple[tuple[str, ...], tuple[str, ...]], ...] = ()
     """The paths that a commit did away with, and the files that it added. Their code may have moved there."""
 
     def after(self, commits: list[history.Commit]) -> "Moves":
-        renames = (rename for commit in commits for rename in commit.renames)
+        renames = (pair for one in commits for pair in (*(("", path) for path in one.added), *one.renames))
         splits = (
             (gone, commit.added)
             for commit in commits
             if 0 < len(commit.added) <= SWEEPING and (gone := (*commit.deleted, *(old for old, _ in commit.renames)))
         )
-        return Moves((*self.renames, *renames), (*self.splits, *splits))
+        return Moves(tuple(dropwhile(lambda pair: not pair[0], (*self.renames, *renames))), (*self.splits, *splits))
 
 
 class CommitHistory(Value, frozen=True):

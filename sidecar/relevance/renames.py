@@ -36,7 +36,7 @@ def names_matched(project: Project, pattern: str) -> set[str]:
     """Each name that a file has had since the pattern matched it."""
     names = set()
     for old, new in _moves(project, commit_history.of(project).state()).renames:
-        if old in names or globs.matches((pattern,), old):
+        if old and (old in names or globs.matches((pattern,), old)):
             names |= {old, new}
     return names
 
@@ -75,12 +75,14 @@ def _moves(project: Project, _state: State) -> commit_history.Moves:
 def _respelled(project: Project, root: Path, state: State, pattern: str) -> tuple[str, ...]:
     sign, base, rest = _split(pattern)
     moves = _moves(project, state)
-    origins = _origins(moves.renames, base, pattern.removeprefix("!"))
+    origins, newer = _origins(moves.renames, base, pattern.removeprefix("!"))
     origins = {new: old for new, old in origins.items() if os.path.lexists(root / new)}
-    if origins and (folder := _new_folder(root, base, origins)):
-        return (sign + rooted(folder) + rest,)
     _, separator, symbol = pattern.partition("::")
     files = list(origins)
+    if folder := _new_folder(root, base, origins, newer):
+        whole = rooted(folder) + rest
+        strays = (rooted(new) + separator + symbol for new in files if not globs.matches((whole,), new))
+        return tuple(sign + glob for glob in (whole, *strays))
     if symbol and (parts := _split_into(moves, base)):
         files = _defining(project, symbol, [*files, *parts]) or files
     return tuple(sign + rooted(new) + separator + symbol for new in files)
@@ -103,26 +105,51 @@ def _defining(project: Project, symbol: str, paths: list[str]) -> list[str]:
     return found if len(found) == 1 else []
 
 
-def _origins(renames: Iterable[tuple[str, str]], base: str, pattern: str) -> dict[str, str]:
-    """For each file that the pattern once matched: its name now, and its name then."""
-    origins: dict[str, str] = {}
+def _origins(renames: Iterable[tuple[str, str]], base: str, pattern: str) -> tuple[dict[str, str], set[str]]:
+    """For each file that left as the pattern was emptied: its name now, and its name then. Also all names given since.
+
+    Each file that the pattern gains starts a new period. Those that left in an earlier one were no part of its end,
+    unless they outnumber those of the last.
+    """
+    left: dict[str, tuple[str, int]] = {}
+    arrivals: dict[str, int] = {}
+    period = last = 0
     for old, new in renames:
-        if old in origins:
-            origins[new] = origins.pop(old)
-        elif base in old and globs.matches((pattern,), old):
-            origins[new] = old
-    return origins
+        was_inside, is_inside = (base in path and globs.matches((pattern,), path) for path in (old, new))
+        if old in left:
+            left[new] = left.pop(old)
+        elif was_inside and not is_inside:
+            left[new], last = (old, period), period
+        elif is_inside and not was_inside:
+            period += 1
+        if left:
+            arrivals[new] = period
+    sizes = Counter(when for _, when in left.values())
+    periods = {last} | {when for when, size in sizes.items() if size > sizes[last]}
+    first = min(periods)
+    newer = {name for name, when in arrivals.items() if when >= first}
+    return {new: old for new, (old, when) in left.items() if when in periods}, newer
 
 
-def _new_folder(root: Path, base: str, origins: dict[str, str]) -> str:
-    """The folder's new name. Files that joined a folder mostly made of others did not rename it."""
+def _new_folder(root: Path, base: str, origins: dict[str, str], newer: set[str]) -> str:
+    """The folder's new name, if most of its files went there. To join a folder mostly made of others is no rename."""
     tails = {new: old.removeprefix(base) for new, old in origins.items() if old.startswith(base + "/")}
     votes = Counter(new.removesuffix(tail) for new, tail in tails.items() if new.endswith(tail))
-    for folder, count in votes.most_common(1):
-        arrived = {tail.split("/")[1] for new, tail in tails.items() if new == folder + tail}
-        if count == len(origins) and 2 * len(arrived) >= len(os.listdir(root / folder)):
+    for folder, _ in votes.most_common(1):
+        inside = [new.removeprefix(folder) for new in origins if new.startswith(folder + "/")]
+        arrived = {tail.split("/")[1] for tail in inside}
+        others = (f"{folder}/{name}" for name in os.listdir(root / folder) if name not in arrived)
+        if 2 * len(inside) > len(origins) and len(arrived) >= sum(_holds_older(root, one, newer) for one in others):
             return folder
     return ""
+
+
+def _holds_older(root: Path, path: str, newer: set[str]) -> bool:
+    """Whether a file, or any in a folder, is not among the newer ones."""
+    if os.path.islink(root / path) or not os.path.isdir(root / path):
+        return path not in newer
+    files = (Path(folder, name) for folder, _, names in os.walk(root / path) for name in names)
+    return any(file.relative_to(root).as_posix() not in newer for file in files)
 
 
 def rooted(path: str) -> str:

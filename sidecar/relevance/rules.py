@@ -28,8 +28,8 @@ class _Books(Cache):
         super().__init__()
         self.snapshot, self.nodes, self.baseline = snapshot, nodes, baseline
         self.kinds = {check.kind for node in nodes for check in node.checks}
-        pairs = ((check.files or node.files, check.exclude) for node in nodes for check in node.checks)
-        self.globs = {globs for pair in pairs for globs in pair if globs}
+        fields = ((check.files or node.files, check.exclude, check.allow) for node in nodes for check in node.checks)
+        self.globs = {globs for some in fields for globs in some if globs}
 
 
 @cached
@@ -46,7 +46,7 @@ def _book(books: _Books, folder: str | None, renamed: tuple[tuple[Globs, Globs],
             where = seen and seen[: seen.rfind("/") + 1]
             for check in node.checks:
                 files, exclude = (moved.get(g, g) for g in (check.files or node.files, check.exclude))
-                rules.append(Rule(node, check, files, exclude, where))
+                rules.append(Rule(node, check, files, exclude, where, moved.get(check.allow, ())))
     return Rulebook(
         rules,
         snapshot.files.adr_paths | {problem.path for problem in snapshot.problems},

@@ -121,12 +121,15 @@ def idle_rules(rules: Rules, tree: Tree) -> Iterator[tuple[Rule, str]]:
     else:
         covered = _covered(rules, tree)
         idle = {id(rule) for rule in book.rules if not covered.get((rule.node.change_id, rule.check))}
+    is_shallow = rules.project.checkout and rules.project.checkout.is_shallow
+    hint = " If its files were renamed, this shallow clone can't follow them: fetch the history." if is_shallow else ""
     for rule in (rule for rule in book.rules if not rule.node.is_global and not rule.check.derived):
         if id(rule) in idle and not rule.check.bans_files:
-            yield rule, f"{_named(rule)} covers no file{_scope(rule)}."
+            yield rule, f"{_named(rule)} covers no file{_scope(rule)}.{hint if rule.files else ''}"
         elif unmatched := _unmatched(rule.check, tree):
             names = shorten(", ".join(unmatched), 200)
-            yield rule, f"{_named(rule)} can't fire for {names}, which names too few files."
+            lack = "fewer than two folders" if rule.check.kind == "independent" else "no file"
+            yield rule, f"{_named(rule)} can't fire for {names}, which matches {lack}. If that moved, edit the check."
 
 
 def left_behind(rules: Rules, tree: Tree) -> Iterator[str]:

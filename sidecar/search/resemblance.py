@@ -56,7 +56,17 @@ def compare(new: Node, old: Node, cosine: float, likeness: Likeness | None) -> V
         return Verdict("contradiction", f"Looks like a contradiction: it rules out {option}")
     if option := pair.ruled_out(pair.old, _ruled_out(new, pair.new, pair.old), pair.new):
         return Verdict("contradiction", f"Looks like a contradiction: the new decision rules out {option}")
-    return pair.verdict()
+    verdict = pair.verdict()
+    return None if verdict == DUPLICATE and _check_other_things(new, old) else verdict
+
+
+def _check_other_things(one: Node, other: Node) -> bool:
+    """Written checks say exactly what a decision means, however alike the words are."""
+    mine, theirs = (
+        {(check.kind, check.summary, check.files or node.files) for check in node.checks if not check.derived}
+        for node in (one, other)
+    )
+    return bool(mine and theirs) and mine.isdisjoint(theirs)
 
 
 def _ruled_out(node: Node, claim: Claim, other: Claim) -> Iterator[tuple[Phrase, bool]]:

@@ -121,3 +121,10 @@ def test_a_terminal_can_add_beside_or_supersede(repo, monkeypatch, answer, statu
     repo.add("Use Redis for caching")
     repo.cli("add", "-d", "Use Hazelcast for caching", stdin=answer + "\n", code=0 if answer else 1)
     assert [one["status"] for one in repo.json("list")["results"]] == statuses
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("core/", ["duplicate"]), ("apps/", [])])
+def test_like_words_with_other_checks_are_no_duplicate(repo, either_way, folder, expected):
+    check = {"kind": "depends", "match": "db/"}
+    repo.add("Reach the database through services", checks=[check | {"files": "core/"}])
+    assert signals(repo, "Always reach the database through services", checks=[check | {"files": folder}]) == expected
