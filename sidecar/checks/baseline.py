@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from sidecar.checks.patterns import QUOTED
 from sidecar.checks.reading import Tree
-from sidecar.checks.rule import BASELINE_FOLDER, IMPORT_KINDS, WHOLE_FILE, Entry, Violation
+from sidecar.checks.rule import BASELINE_FOLDER, BOUNDARY_KINDS, IMPORT_KINDS, WHOLE_FILE, Entry, Violation
 from sidecar.checks.source import Source
 from sidecar.model import handles
 from sidecar.model.results import Problem
@@ -161,11 +161,14 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
         body = bare(re.sub(_COMMENT_LINE, "", source.text))
         code, before, after = check.match + check.contains, body[-_REACH:], body[:_REACH]
     else:
-        # An import's gist is the file that it leads to, which may be moved too.
-        gist = violation.gist.rpartition("/")[2] if check.kind in IMPORT_KINDS else violation.gist
-        if check.kind == "pattern":
+        match, gist = check.match, violation.gist
+        if check.kind in BOUNDARY_KINDS:  # its globs may be respelt, and a Go package may gain or lose any file
+            match, gist = "", gist.rpartition("/")[0] if source.ecosystem == "go" else gist
+        if check.kind in IMPORT_KINDS:  # what it leads to may be moved too
+            gist = gist.rpartition("/")[2]
+        elif check.kind == "pattern":
             gist = _head(source, start, end) or gist
-        code = f"{check.match}\0{bare(gist)[:_GIST]}"
+        code = f"{match}\0{bare(gist)[:_GIST]}"
         before = bare(source.text[max(start - _REACH, 0) : start])[-_NEIGHBOURHOOD:]
         after = bare(source.text[end : end + _REACH])[:_NEIGHBOURHOOD]
     path = storable(violation.path)

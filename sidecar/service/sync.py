@@ -78,7 +78,7 @@ def sync(project: Project, caller: Caller, *, every_branch: bool = False) -> Syn
         edited=list(map(overruled.label, edited)),
         received=len(seen),
         left=left,
-        problems=[*problems, *map(_left_over, snapshot.problems)],
+        problems=[*problems, *map(_left_over, snapshot.problems), *conflicts.half_deleted(checkout)],
         written=paths,
         repaired=repaired,
         overruled=lost | overruled.unreported(project),
@@ -104,7 +104,8 @@ def preview(project: Project, *, every_branch: bool = False, staged: bool = Fals
     paths |= {GRAPH} if len(left.records) > len(shared) else set()
     repairs = [one.path for one in snapshot.problems if conflicts.repaired(checkout, snapshot.stored, one.path)]
     names = list(map(overruled.label, edited))
-    done = Synced(True, shared, names, len(seen), left, list(snapshot.problems), sorted(paths), repairs)
+    problems = [*snapshot.problems, *conflicts.half_deleted(checkout)]
+    done = Synced(True, shared, names, len(seen), left, problems, sorted(paths), repairs)
     return replace(done, unstaged=_unstaged(checkout)) if staged else done
 
 

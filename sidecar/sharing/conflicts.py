@@ -1,5 +1,6 @@
 """Files that two people edited at once: git's merge driver, and repairing the markers left without it."""
 
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from sidecar.model.edits import differences
 from sidecar.model.errors import DecideError
 from sidecar.model.limits import IMPORT_BYTES
 from sidecar.model.records import Entity, Node
+from sidecar.model.results import Problem
 from sidecar.repo import authorship
 from sidecar.repo.checkout import Checkout
 from sidecar.sharing import merge
@@ -39,6 +41,16 @@ def forget(checkout: Checkout) -> None:
 
 def _unreported(checkout: Checkout) -> Path:
     return checkout.git_dir / "decide-contests"
+
+
+def half_deleted(checkout: Checkout) -> list[Problem]:
+    """The files that one side of a merge deleted and the other changed. Git leaves no markers in them."""
+    stages = defaultdict(set)
+    for line in checkout.paths("ls-files", "-z", "--unmerged", "--", FOLDER):
+        about, _, path = line.partition("\t")
+        stages[path].add(about[-1])
+    message = "One side deleted this file and the other changed it. Keep it with `git add`, or drop it with `git rm`."
+    return [Problem(path, message) for path, found in stages.items() if found in ({"1", "2"}, {"1", "3"})]
 
 
 def repaired(checkout: Checkout, stored: Stored, path: str) -> tuple[str, list[Contest]] | None:

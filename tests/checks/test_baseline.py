@@ -177,3 +177,16 @@ def test_the_body_of_an_old_violation_may_be_edited(path, kind, text):
     assert rules.violations(Source(path, text.replace("Old", "New"))) == []
     assert len(rules.violations(Source(path, text + text))) == 1
     assert len(rules.violations(Source(path, text.replace("pay", "ship")))) == text.count("pay")
+
+
+def test_a_go_import_is_known_by_its_package_and_not_by_a_file_of_it(repo):
+    repo.write("go.mod", "module shop\n")
+    for name in ("orders", "users"):
+        repo.write(f"db/{name}/doc.go", f"package {name}\n")
+    repo.write("ui/page.go", 'package ui\nimport "shop/db/orders"\n')
+    repo.add("Views stay out", checks=[{"kind": "depends", "files": "/ui/", "match": "/db/"}])
+    repo.json("baseline")
+    repo.write("db/orders/cancel.go", "package orders\n")
+    assert failing(repo) == []
+    repo.write("ui/page.go", 'package ui\nimport "shop/db/users"\n')
+    assert failing(repo) == ["ui/page.go:2"]

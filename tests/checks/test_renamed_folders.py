@@ -100,3 +100,15 @@ def test_files_that_look_alike_each_keep_their_own_old_violation(api, names):
     api.commit()
     move(api, ("api", "web"))
     assert failing(api) == failing(api, diff="HEAD~") == []
+
+
+def test_old_imports_stay_old_when_the_check_is_edited_to_follow(repo):
+    check = {"kind": "depends", "files": "/ui/", "match": "/db/"}
+    repo.write("ui/page.py", "import db.pool\n")
+    create(repo, "db/pool.py")
+    name = repo.add("Views stay out", checks=[check]).id
+    repo.json("baseline")
+    move(repo, ("db", "data"))
+    repo.write("ui/page.py", "import data.pool\n")
+    repo.cli("edit", name, "--checks", str(check | {"match": "/data/"}))
+    assert (failing(repo), repo.json("lint")["baselined"]) == ([], 1)

@@ -1,5 +1,7 @@
 """Standing while branches are renamed, reused and rebased, files are moved, and git forgets."""
 
+import subprocess
+
 import pytest
 
 from tests.sharing.conftest import Machine
@@ -187,3 +189,20 @@ def test_a_decision_whose_commit_was_thrown_away_waits_for_review(repo, filed):
     repo.git("reset", "-q", "--hard", "HEAD~1")
     assert place(repo, filed) == "lost file"
     assert filed.id in repo.cli("review").stdout
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("main", "drop"), ("drop", "main")])
+def test_sync_names_a_file_that_was_both_deleted_and_edited(repo, filed, ours, theirs):
+    repo.commit()
+    repo.git("checkout", "-qb", "drop")
+    repo.git("rm", "-q", filed.path)
+    repo.commit()
+    repo.git("checkout", "-q", "main")
+    repo.cli("edit", filed.id, "-r", "It is large")
+    repo.commit()
+    repo.git("checkout", "-q", ours)
+    subprocess.run(["git", "merge", theirs], cwd=repo.root, capture_output=True)
+    for options in ((), ("--check",)):
+        assert "One side deleted" in repo.cli("sync", *options, code=1).output
+    repo.git("add", "-A")
+    repo.cli("sync", "--check")
