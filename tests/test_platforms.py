@@ -82,6 +82,7 @@ def test_on_windows_a_write_waits_for_a_reader_to_close_the_file(tmp_path, monke
 @pytest.mark.parametrize("path", ["//host/share/adr", r"\\host\share", "D:/adr"])
 def test_a_path_on_another_drive_is_refused_without_being_looked_at(path, monkeypatch):
     with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
         patch.delattr(os.path, "realpath")
         with pytest.raises(RefusedError):
             files.inside(PureWindowsPath("C:/shop"), path)

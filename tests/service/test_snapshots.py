@@ -23,9 +23,9 @@ def calls(monkeypatch):
     def count(owner, name):
         real = getattr(owner, name)
 
-        def counted(self):
+        def counted(self, **options):
             counts[name] += 1
-            return real(self)
+            return real(self, **options)
 
         monkeypatch.setattr(owner, name, counted)
 

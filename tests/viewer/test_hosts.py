@@ -63,10 +63,11 @@ def test_in_an_editor_it_asks_its_host_and_files_open(repo, shop, page, tmp_path
     (tmp_path / "panel.html").write_text(viewer_page.empty("action-001"), encoding="utf-8")
     page.goto((tmp_path / "panel.html").as_uri())
 
+    page.locator(".card", has_text="Write the worker").click()
     page.locator("#detail button.file").click()  # the glob beside it is no link
     expect(page.locator("body")).to_have_attribute("data-opened", "jobs/queue.py,")
     page.evaluate("postMessage({type: 'show', id: 'style-001'}, '*')")
-    expect(page.locator("#detail h2")).to_have_text("Indent with tabs")
+    expect(page.locator(".card", has_text="Indent with tabs")).to_be_in_viewport()
 
     page.keyboard.press("1")
     page.locator("#checks summary").click()
