@@ -57,9 +57,8 @@ class Report(Value, frozen=True):
 
 def is_ignored(project: Project, path: str) -> bool:
     """Whether git leaves out a file, such as build output. The file need not exist yet. It starts a process."""
-    asked = ("--no-literal-pathspecs", "check-ignore", "--", f"./{path}")
     with suppress(UnavailableError):
-        return bool(project.checkout and project.checkout.run(*asked, ok=(0, 1, 128)))
+        return bool(project.checkout and project.checkout.ignored([path]))
     return False
 
 

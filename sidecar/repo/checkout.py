@@ -1,6 +1,7 @@
 """A working tree. Finding one starts no process and loads no library, because the agent hook does it on every edit."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from sidecar.disk import programs
@@ -109,6 +110,15 @@ class Checkout:
     def untracked(self, *under: str) -> list[str]:
         """Less those that are ignored. Git has to walk the tree for this."""
         return self.paths("ls-files", "-z", "--others", "--exclude-standard", "--", *under)
+
+    def ignored(self, paths: Iterable[str]) -> dict[str, str]:
+        """Those of some paths that git ignores, each with the file that says so. They need not exist."""
+        if not (asked := b"".join(os.fsencode(f"./{path}\0") for path in paths)):  # or git gives `:` a meaning
+            return {}
+        command = ("--no-literal-pathspecs", "check-ignore", "-z", "--verbose", "--stdin")
+        fields = os.fsdecode(self.run(*command, stdin=asked, ok=(0, 1, 128))).split("\0")
+        found = zip(fields[0::4], fields[2::4], fields[3::4], strict=False)
+        return {path.removeprefix("./"): source for source, pattern, path in found if not pattern.startswith("!")}
 
     def files_with(self, untracked: list[str]) -> list[str]:
         """`files`, with no second walk."""

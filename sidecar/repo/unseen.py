@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
@@ -49,16 +49,6 @@ def lacking(checkout: Checkout, commit: str, paths: Collection[str]) -> list[str
     return [path for path in paths if path not in earlier]
 
 
-def ignored(checkout: Checkout, paths: Iterable[str]) -> dict[str, str]:
-    """Those of some paths that git ignores, each with the file that says so."""
-    if not (asked := b"".join(os.fsencode(path) + b"\0" for path in paths)):
-        return {}
-    command = ("--no-literal-pathspecs", "check-ignore", "-z", "--verbose", "--stdin")
-    fields = os.fsdecode(checkout.run(*command, stdin=asked, ok=(0, 1, 128))).split("\0")
-    found = zip(fields[0::4], fields[2::4], fields[3::4], strict=False)
-    return {path: source for source, pattern, path in found if not pattern.startswith("!")}
-
-
 def _ignored_since(checkout: Checkout, time_ns: int) -> list[str]:
     """What is hidden by a list that only this clone has, such as `info/exclude` or a `.gitignore` that hides itself.
 
@@ -71,6 +61,6 @@ def _ignored_since(checkout: Checkout, time_ns: int) -> list[str]:
 
     options = ("-z", "--porcelain", "--no-renames", "--ignored=matching", "--untracked-files=normal")
     entries = [one[3:] for one in checkout.paths("status", *options, "--ignore-submodules") if one.startswith("!!")]
-    sources = ignored(checkout, filter(is_new, entries))
+    sources = checkout.ignored(filter(is_new, entries))
     own = {one for one in {*sources.values()} if one in entries or os.path.isabs(one) or not one.endswith(".gitignore")}
     return [path for path, source in sources.items() if source in own and is_new(source)]

@@ -40,7 +40,7 @@ def since(
     enforced = {key: node for key, node in checkpoint.enforced.items() if key not in elsewhere}
     filed = {node.path for node in enforced.values()}
     records_then = (path for path, text in then.items() if text and (path in filed or path.startswith(OWN_FOLDER)))
-    untracked = {*unseen.ignored(checkout, records_then)}
+    untracked = {*checkout.ignored(records_then)}
     records = files.with_contents(dict.fromkeys(untracked)) if untracked else snapshot.files  # as a clone sees them
     before = Side(snapshot, enforced, tree_of(snapshot.project, then))
     after = Side(snapshot, counted(records, unfiled(snapshot)), tree_of(snapshot.project))
