@@ -124,7 +124,7 @@ class Edit:
     def imported(self) -> set[str]:
         return {file for _, file in dependencies(self.was, self._change.before.tree)}
 
-    @property
+    @cached_property
     def imports_lost(self) -> set[str]:
         return self.imported - self.imports
 

@@ -5,7 +5,9 @@ on using it from a folder that the check's author never saw.
 """
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Container, Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -21,13 +23,13 @@ from sidecar.relevance.weakening.sides import Change, for_each_decision, guards,
 
 def found(change: Change, edits: Edits) -> Iterator[Weakening]:
     book = change.before.book
-    for old, new, importer in (*((*pair, "") for pair in edits.moves.items()), *_copies(change, edits)):
+    for old, new, importers in (*((*pair, []) for pair in edits.moves.items()), *_copies(change, edits)):
         if book.covers(old):
             there = Edit(change, new, new)
             is_overwritten = 2 * len(there.lost) > len(there.had) > 1
             passing = had_it_stayed(change, old, new, () if is_overwritten else there.had)
-            passing = [one for one in passing if one.rule.covers(importer or old)]
-            message = f"{old} was {'copied' if importer else 'moved'} to {new}, which {{}} doesn't cover."
+            passing = [one for one in passing if any(map(one.rule.covers, importers or [old]))]
+            message = f"{old} was {'copied' if importers else 'moved'} to {new}, which {{}} doesn't cover."
             yield from for_each_decision(passing, "moved", new, message)
     yield from _emptied(change, edits)
     yield from _under_moved_exceptions(change, edits)
@@ -78,12 +80,17 @@ def had_it_stayed(change: Change, old: str, new: str, earlier: Container[str] = 
     )
 
 
-def _copies(change: Change, edits: Edits) -> Iterator[tuple[str, str, str]]:
-    """Each file with a copy, and the file that now imports that in its place."""
+def _copies(change: Change, edits: Edits) -> Iterator[tuple[str, str, list[str]]]:
+    """Each file with a copy, and the files that now import that in its place. Each pair is compared once."""
+    original = cache(lambda path: Edit(change, path, ""))
     for copy in (one for one in edits.all if one.new and one.old in ("", one.new)):
+        replaced = defaultdict(list)
         for importer in edits.importers(copy.new) if edits.is_short_of_a_check(copy.new) else ():
-            originals = (path for path in sorted(importer.imports_lost) if copy.is_mostly(Edit(change, path, "")))
-            yield from ((path, copy.new, importer.new) for path in originals)
+            for path in importer.imports_lost:
+                replaced[path].append(importer.new)
+        for path in sorted(replaced):
+            if edits.moves.get(path) != copy.new and copy.is_mostly(original(path)):
+                yield path, copy.new, replaced[path]
 
 
 def _emptied(change: Change, edits: Edits) -> Iterator[Weakening]:
