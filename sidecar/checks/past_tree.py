@@ -3,15 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import TypeAlias
 
 from sidecar.checks.reading import Tree
+from sidecar.model.limits import MB
 from sidecar.repo import changes
 from sidecar.repo.checkout import Checkout
 
 Content: TypeAlias = bytes | str | None
 """A file's bytes, the id of its blob, or None where there is no such file."""
+_KEPT_BYTES = 32 * MB
+_MOST_AT_ONCE = 64
 
 
 class OverlaidTree(Tree):
@@ -26,6 +30,7 @@ class OverlaidTree(Tree):
         super().__init__(root, checkout.files if checkout else None)
         self._ask = differences
         self._checkout = checkout
+        self._blobs: dict[str, bytes | None] = {}
 
     @cached_property
     def _differences(self) -> Mapping[str, Content]:
@@ -71,8 +76,20 @@ class OverlaidTree(Tree):
         if path not in self._differences:
             return super().read(path)
         if isinstance(content := self._differences[path], str):
-            return next(changes.blobs(self._checkout, [content])) if self._checkout else None
+            return self._blob(self._checkout, content) if self._checkout else None
         return content
+
+    def _blob(self, checkout: Checkout, name: str) -> bytes | None:
+        """To start git costs more than a file does, so the more have been read, the more are read ahead."""
+        if name in (held := self._blobs):
+            return held[name]
+        if sum(len(data or b"") for data in held.values()) > _KEPT_BYTES:
+            held = self._blobs = {}
+        following = dropwhile(lambda one: one != name, self._differences.values())
+        unread = (one for one in following if isinstance(one, str) and one not in held)
+        names = list(islice(unread, min(len(held) + 1, _MOST_AT_ONCE)))
+        held.update(zip(names, changes.blobs(checkout, names), strict=True))
+        return held[name]
 
 
 def at_commit(checkout: Checkout, commit: str, known: list[changes.FileChange] | None = None) -> Tree:
