@@ -263,3 +263,34 @@ def test_a_move_that_git_has_not_seen_is_not_passed_in_silence(shop):
     assert shop.cli("lint").output.count("has lost src/app.py") == 1
     shop.git("add", "-A")
     assert "has lost" not in shop.cli("lint", code=1).output
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        {"kind": "layers", "layers": ["app/api/", "app/core/"]},
+        {"kind": "depends", "files": ["app/core/"], "match": "app/api/"},
+        {"kind": "depends", "files": ["app/"], "except": ["app/api/"], "match": "app/core/"},
+    ],
+)
+def test_a_check_that_is_respelt_for_a_renamed_folder_is_not_weakened(repo, check):
+    def project(core, spelt):
+        files = {f"app/{core}/{name}/m.py": REST.replace("cart", name) for name in ("one", "two", "six")}
+        imports = "".join(f"import app.{core}.{name}.m\n" for name in ("one", "two", "six"))
+        return files | {"app/api/a.py": imports, FILE: decision(check).replace("core/", f"{spelt}/")}
+
+    apply(repo, project("core", "core"))
+    repo.commit()
+    repo.git("mv", "app/core", "app/model")
+    apply(repo, project("model", "model"))
+    assert reported(repo) == []
+    if check["kind"] == "layers":
+        apply(repo, project("model", "core"))
+        (one,) = repo.json("lint", "--diff", "HEAD")["weakened"]
+        assert "went to app/model/, and" in one["message"]
+        apply(repo, project("model", "model"))
+        repo.git("mv", "app/model", "app/other")
+        repo.git("checkout", "HEAD", "--", "app/core/six")
+        apply(repo, {"app/api/a.py": "import app.other.one.m\nimport app.other.two.m\n", FILE: decision(check)})
+        (one,) = repo.json("lint", "--diff", "HEAD")["weakened"]
+        assert "app/core/one/m.py and 1 other file were moved to app/other/," in one["message"]

@@ -267,3 +267,14 @@ def test_an_expression_said_to_include_another_does():
     assert len(included) > 100
     for wide, narrow in included:
         assert all(re.search(wide, text) for text in texts if re.search(narrow, text)), (wide, narrow)
+
+
+def test_a_weakened_overlay_is_not_given_the_line_of_its_adr(repo):
+    repo.write(
+        "DECISIONS.md", "# Decisions\n\n## ADR-1: Use JSON\n\nWe store JSON.\n\n## ADR-2: No YAML\n\nIt is slow.\n"
+    )
+    repo.cli("edit", "adr-002", "--forbid-import", "yaml")
+    repo.commit()
+    repo.cli("edit", "adr-002", "--checks", "{kind: import, match: toml}")
+    (one,) = weakened(repo)[1]
+    assert (one["path"].startswith(".decisions/overlays/"), one["line"]) == (True, 1)

@@ -3,9 +3,11 @@
 from collections.abc import Hashable, Sequence
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from sidecar.model.weakening import Weakening
 from sidecar.relevance.diff import Diff
-from sidecar.relevance.weakening import carried, detours, escapes, excuses, hiding, lost_checks, sides
+from sidecar.relevance.weakening import carried, detours, escapes, excuses, hiding, lost_checks, respelling, sides
 from sidecar.relevance.weakening.edits import Edits
 from sidecar.relevance.weakening.sides import Change, Side
 from sidecar.repo import branches, unseen
@@ -17,6 +19,8 @@ def of(change: Change) -> list[Weakening]:
     if not change.before.binding:
         return []
     edits = Edits(change)
+    if change.before.binding != change.after.binding:
+        change = replace(change, respelt=respelling.checks(change, edits))
     out_of_reach: dict[Hashable, Weakening] = {}
     for one in (one for route in (escapes, carried, detours, hiding) for one in route.found(change, edits)):
         out_of_reach.setdefault((one.id, one.how, one.path), one)

@@ -8,6 +8,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import cache
+from itertools import accumulate
 
 from msgspec.structs import replace
 
@@ -15,7 +16,9 @@ from sidecar.checks import globs
 from sidecar.checks.rule import BOUNDARY_KINDS, IMPORT_KINDS, WHOLE_FILE, Rule, Violation, is_in
 from sidecar.checks.rulebook import Rulebook
 from sidecar.checks.source import Source
+from sidecar.model.records import Node
 from sidecar.model.weakening import Weakening
+from sidecar.model.wording import counted
 from sidecar.relevance import renames
 from sidecar.relevance.weakening.edits import Edit, Edits, governed_lines, lines_of
 from sidecar.relevance.weakening.sides import Change, for_each_decision, guards, targets, weakening
@@ -37,28 +40,48 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
         if new and book.covers(new):
             yield from _renamed_symbols(change, old, new)
     yield from _lost_symbols(change, edits)
-    for old, new in edits.moves.items():
-        yield from _unwatched(change, edits, old, new)
+    yield from _unwatched(change, edits)
 
 
-def _unwatched(change: Change, edits: Edits, old: str, new: str) -> Iterator[Weakening]:
-    """A file that leaves with no violation on any of its lines."""
+def _unwatched(change: Change, edits: Edits) -> Iterator[Weakening]:
+    """Files that leave with no violation on any of their lines. Those that go to one new folder are told together."""
     from sidecar.checks.across import companions
 
-    before, source = change.before, change.after.source(new)
-    is_new_folder = not before.tree.is_folder(posixpath.dirname(new))
-    for rule in before.book.covering(old):
-        if rule.check.kind in ("path", "frozen") or not source or not change.has_left(rule, source):
-            continue
-        had = companions(rule, before.tree, old) if rule.check.kind == "companion" else ()
-        if had and not any(change.after.tree.is_file(edits.moves.get(one, one)) for one in had):
-            why = "its companion is gone"
-        elif is_new_folder and not globs.matches(rule.exclude, new) and _is_used(edits, rule, new):
-            why = "checked code still uses it"
-        else:
-            continue
-        message = f"{old} was moved to {new}, which {rule.node.id} doesn't cover, and {why}."
-        yield weakening(rule.node, "moved", new, message)
+    before = change.before
+    used: dict[tuple[str, str], dict[str, tuple[Node, str]]] = defaultdict(dict)
+    for old, new in edits.moves.items():
+        source, folder = change.after.source(new), _new_folder(change, new)
+        for rule in before.book.covering(old):
+            if rule.check.kind in ("path", "frozen") or not source or not change.has_left(rule, source):
+                continue
+            had = companions(rule, before.tree, old) if rule.check.kind == "companion" else ()
+            if had and not any(change.after.tree.is_file(edits.moves.get(one, one)) for one in had):
+                message = f"{old} was moved to {new}, which {rule.node.id} doesn't cover, and its companion is gone."
+                yield weakening(rule.node, "moved", new, message)
+            elif folder and not globs.matches(rule.exclude, new) and _is_used(edits, rule, new):
+                used[rule.node.key, folder][new] = rule.node, old
+    for files in used.values():
+        first, (node, old) = next(iter(files.items()))
+        what, them = (
+            (f"{old} and {counted(len(files) - 1, 'other file')} were", "them")
+            if files.keys() - {first}
+            else (f"{old} was", "it")
+        )
+        message = (
+            f"{what} moved to {_place([*files])}, which {node.id} doesn't cover, and checked code still uses {them}."
+        )
+        yield weakening(node, "moved", first, message)
+
+
+def _new_folder(change: Change, path: str) -> str:
+    """The outermost of a file's folders that the change made, if it made any."""
+    folders = accumulate(path.split("/")[:-1], posixpath.join)
+    return next((one for one in folders if not change.before.tree.is_folder(one)), "")
+
+
+def _place(paths: list[str]) -> str:
+    """The folder that holds several files, or else the first of them."""
+    return f"{folder}/" if paths[1:] and (folder := posixpath.commonpath(paths)) else paths[0]
 
 
 def _is_used(edits: Edits, rule: Rule, path: str) -> bool:
@@ -111,7 +134,7 @@ def _emptied(change: Change, edits: Edits) -> Iterator[Weakening]:
             left = [path for path in tree.paths() if is_in((glob,), path) and tree.is_file(path)]
             is_empty = all(path in edits.moves or Edit(change, "", path).is_hollow for path in left)
             if is_empty and (left or glob in guarded):
-                message = f"The code in {glob} went to {lost[0]}, and a check of {rule.node.id} didn't follow it."
+                message = f"The code in {glob} went to {_place(lost)}, and a check of {rule.node.id} didn't follow it."
                 yield weakening(rule.node, "moved", lost[0], message)
                 break
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
 
@@ -46,7 +46,7 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
         if ended := _ending(change, node):
             how, message, after = ended
             passes = (one for rule in rules for one in passing[id(rule)])
-            one = weakening(node, how, _file(change, node), message, passes, node.line or 1)
+            one = _at_file(change, node, how, message, passes)
             yield replace(one, before="; ".join(_described(rule.node, rule.check) for rule in rules), after=after)
         else:
             yield from (_edited(change, old, passing[id(old)]) for old in rules)
@@ -149,14 +149,16 @@ def _successors(change: Change, old: Node) -> list[Node]:
     return [new for new in change.after.nodes.values() if old.key in new.supersedes and new.in_force]
 
 
-def _file(change: Change, old: Node) -> str:
-    """Of the files that bear on a decision, the one that has changed."""
+def _at_file(change: Change, old: Node, how: How, message: str, passing: Iterable[Violation]) -> Weakening:
+    """Placed in the one that has changed, of the files that bear on a decision."""
     from sidecar.formats import overlay
 
     new, changed = change.after.nodes.get(old.key, old), {path for pair in change.paths for path in pair if path}
     overlays = [overlay.path_for(old)] if old.is_adr else []
     files = (new.path, old.path, *overlays, *(one.path for one in _successors(change, old)), config.PATH)
-    return next((path for path in files if path in changed), new.path or old.path)
+    path = next((path for path in files if path in changed), new.path or old.path)
+    line = next((node.line for node in (new, old) if node.path == path), 1)
+    return weakening(old, how, path, message, passing, line or 1)
 
 
 def _edited(change: Change, old: Rule, passing: list[Violation]) -> Weakening:
@@ -169,13 +171,13 @@ def _edited(change: Change, old: Rule, passing: list[Violation]) -> Weakening:
     new = min(edits, key=lambda one: (one.match != old.check.match, len(looser_fields(old.check, one))), default=None)
     name = f"{old.check.kind} check `{shorten(old.check.summary, 80)}`".removesuffix(" ``")
     if not new:
-        one = weakening(node, "removed", _file(change, node), f"{node.id} lost its {name}.", passing, node.line or 1)
+        one = _at_file(change, node, "removed", f"{node.id} lost its {name}.", passing)
         return replace(one, before=_described(node, old.check), after="removed")
     was, is_now = _fields(node, old.check), _fields(now, new)
     differing = [field for field in _FIELDS.split() if was.get(field) != is_now.get(field)]
     how: How = "demoted" if "severity" in looser_fields(old.check, new) else "narrowed"
     verb = "rewritten, and may catch less" if "match" in differing else how
-    one = weakening(node, how, _file(change, node), f"The {name} of {node.id} was {verb}.", passing, node.line or 1)
+    one = _at_file(change, node, how, f"The {name} of {node.id} was {verb}.", passing)
     before, after = ("; ".join(f"{field}: {side.get(field, 'none')}" for field in differing) for side in (was, is_now))
     return replace(one, before=before, after=after)
 

@@ -7,9 +7,21 @@ from msgspec.structs import replace
 
 from sidecar.checks import globs
 from sidecar.checks.rule import Rule
+from sidecar.model.records import Check
 from sidecar.relevance import renames
 from sidecar.relevance.weakening.edits import Edits, governed_lines
 from sidecar.relevance.weakening.sides import Change, targets
+
+
+def checks(change: Change, edits: Edits) -> dict[Check, Check]:
+    """For `Change.respelt`."""
+    was, now = ({(one.node.key, one.check): one for one in side.book.rules} for side in (change.before, change.after))
+    gone = [one for key, one in was.items() if key not in now and targets(one.check)]
+    fresh = [one for key, one in now.items() if key not in was]
+    pairs = (
+        (old, new) for old in gone for new in fresh if (old.node.key, old.check.kind) == (new.node.key, new.check.kind)
+    )
+    return {old.check: check for old, new in pairs if (check := like(change, edits, old, new).check) != old.check}
 
 
 def like(change: Change, edits: Edits, old: Rule, new: Rule) -> Rule:

@@ -77,14 +77,17 @@ class Change(Value, frozen=True):
     unseen: Unseen = Unseen()
     denied: Mapping[str, str] = {}
     """By path, the texts that an agent was refused on its way to this change."""
+    respelt: Mapping[Check, Check] = {}
+    """The old checks whose own globs followed a rename, each with its new spelling."""
 
     def has_left(self, rule: Rule, source: Source) -> bool:
         """Whether a file is outside the reach of one of the old rules: as it is now, or if it is gone, as it was."""
+        check = self.respelt.get(rule.check, rule.check)
 
         def is_tighter(one: Rule) -> bool:
             from sidecar.checks.strictness import looser_fields
 
-            return not looser_fields(rule.check, one.check)
+            return not looser_fields(check, one.check)
 
         def is_alike(one: Rule) -> bool:
             return one.check.kind == rule.check.kind and (
@@ -93,7 +96,7 @@ class Change(Value, frozen=True):
             )
 
         side = self.after if any(map(is_alike, self.after.book.rules)) else self.before
-        if rule.check.kind == "independent" and not part_of(rule.check.match, source.path):
+        if rule.check.kind == "independent" and not part_of(check.match, source.path):
             return True
         return not any(map(is_alike, side.book.covering(source.path, source=source)))
 
