@@ -62,6 +62,12 @@ def _prose(value: Any) -> Any:
     return "\n".join(map(str, value)) if isinstance(value, list) else value
 
 
+def _one_match(value: Any) -> Any:
+    if isinstance(value, list):
+        raise ValueError("it takes one value, so write a check for each. A list of layers goes in `layers`")
+    return value
+
+
 Many: TypeAlias = Annotated[list[T], BeforeValidator(_listed)]
 Word: TypeAlias = Annotated[T, BeforeValidator(_lowered)]
 Filter: TypeAlias = Annotated[T | None, BeforeValidator(lambda value: _lowered(value) or None)]
@@ -135,7 +141,7 @@ class CheckFields(Arguments):
     model_config = ConfigDict(str_strip_whitespace=False)
 
     kind: Word[CheckKind]
-    match: str = ""
+    match: Annotated[str, BeforeValidator(_one_match)] = ""
     language: str = ""
     files: Many[str] = []
     exclude: Many[str] = Field([], alias="except")

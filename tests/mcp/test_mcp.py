@@ -147,6 +147,7 @@ async def test_a_null_sent_as_a_string_counts_as_left_out_unless_text_is_expecte
         ("get_decision", {"id": "ui-404"}, "No record has the id 'ui-404'"),
         ("get_decision", {}, "`id` is required"),
         ("add_decision", {"decision": "x", "file": "a.py"}, "`file` is not a known name"),
+        ("try_checks", {"checks": [{"kind": "layers", "match": ["a/", "b/"]}]}, "A list of layers goes in `layers`"),
         ("add_decision", {"decision": " "}, "`decision` can't be empty"),
         ("add_decision", {"decision": "x" * 10_001}, "over 10,000 characters"),
         ("add_decision", {"decision": "x", "rationale": "x" * 2**20}, "over 1 MB"),
