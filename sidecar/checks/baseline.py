@@ -77,7 +77,9 @@ class Baseline:
                 message = "This line is not a baseline entry. Delete it, then run `decide baseline` if need be."
                 self.problems.append(Problem(path, message, number))
 
-    def applied(self, found: Sequence[Violation], standing: Callable[[str], list[Entry] | None]) -> list[Violation]:
+    def applied(
+        self, found: Sequence[Violation], standing: Callable[[str], list[Entry] | None], tree: Tree
+    ) -> list[Violation]:
         """One file's violations, with those that are old excused.
 
         `standing` gives the violations of another file, or None if it is gone. An entry follows its code to this
@@ -86,7 +88,7 @@ class Baseline:
         fresh = {n: one.entry for n, one in enumerate(found) if one.entry and _what(one.entry) in self._alike}
         if not fresh:
             return list(found)
-        claimed = _paired(fresh, self._filed(found[0].path, fresh.values()), by_count=True)
+        claimed = _paired(tree, fresh, self._filed(found[0].path, fresh.values()), by_count=True)
         path, name = found[0].path, found[0].path.rpartition("/")[2]
         keys = (key for n in fresh.keys() - claimed.keys() for key in _traces(fresh[n]))
         origins = {origin for key in keys for origin in self._traces.get(key, ())} - {path}
@@ -94,13 +96,13 @@ class Baseline:
             if not (left := {n: entry for n, entry in fresh.items() if n not in claimed}):
                 break
             theirs, there = self._filed(origin, left.values()), standing(origin)
-            needed = set(_paired(dict(enumerate(there or ())), theirs, by_count=True).values())
+            needed = set(_paired(tree, dict(enumerate(there or ())), theirs, by_count=True).values())
             spare = [one for one in theirs if one not in needed and (there is None or _can_leave(one))]
-            moved = _paired(left, spare, by_count=False)
+            moved = _paired(tree, left, spare, by_count=False)
             claimed |= moved
             if there is None and (moved or f"/{origin}".endswith(f"/{name}")):  # renamed, so judged as if it had stayed
                 rest = {n: entry for n, entry in left.items() if n not in moved}
-                claimed |= _paired(rest, sorted(set(spare) - set(moved.values()), key=_order), by_count=True)
+                claimed |= _paired(tree, rest, sorted(set(spare) - set(moved.values()), key=_order), by_count=True)
         return [replace(v, excuse="baselined", entry=claimed[n]) if n in claimed else v for n, v in enumerate(found)]
 
     def _filed(self, path: str, like: Iterable[Entry]) -> list[Entry]:
@@ -157,6 +159,7 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
     if check.kind in NEVER_OLD:
         return None
     start, end = source.offset(violation.start), source.offset(violation.end)
+    target = ""
     if check.kind in WHOLE_FILE:  # its file is known by how it starts and ends, past the licence that all files have
         body = bare(re.sub(_COMMENT_LINE, "", source.text))
         code, before, after = check.match + check.contains, body[-_REACH:], body[:_REACH]
@@ -164,6 +167,7 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
         match, gist = check.match, violation.gist
         if check.kind in BOUNDARY_KINDS:  # its globs may be respelt, and a Go package may gain or lose any file
             match, gist = "", gist.rpartition("/")[0] if source.ecosystem == "go" else gist
+            target = storable(gist)
         if check.kind in IMPORT_KINDS:  # what it leads to may be moved too
             gist = gist.rpartition("/")[2]
         elif check.kind == "pattern":
@@ -173,7 +177,7 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
         after = bare(source.text[end : end + _REACH])[:_NEIGHBOURHOOD]
     path = storable(violation.path)
     before, after = (text and _digest(text) for text in (before, after))
-    return Entry(handles.short(node), path, check.kind, _digest(code), before, after)
+    return Entry(handles.short(node), path, check.kind, _digest(code), before, after, target=target)
 
 
 def _head(source: Source, start: int, end: int) -> str:
@@ -214,15 +218,17 @@ def _traces(entry: Entry) -> list[Hashable]:
     return [(n, _what(entry), key) for n, key in enumerate(keys) if key]
 
 
-def _paired(fresh: Mapping[int, Entry], old: Sequence[Entry], *, by_count: bool) -> dict[int, Entry]:
+def _paired(tree: Tree, fresh: Mapping[int, Entry], old: Sequence[Entry], *, by_count: bool) -> dict[int, Entry]:
     """Old entries for fresh ones, surest first. `by_count` pairs those with the same code whatever surrounds it."""
     pairs: dict[int, Entry] = {}
+    extant = {one.target for one in old if one.target and (tree.is_file(one.target) or tree.is_folder(one.target))}
     for likeness in (*_LIKENESSES, _what) if by_count else _LIKENESSES:
         taken, waiting = set(pairs.values()), defaultdict(list)
         for one in reversed(old):
             if one not in taken and (key := likeness(one)):
-                waiting[_what(one), key].append(one)
+                waiting[_what(one), key, one.target if one.target in extant else ""].append(one)
         for n, entry in fresh.items():
-            if n not in pairs and (alike := waiting.get((_what(entry), likeness(entry)))):
-                pairs[n] = alike.pop()
+            for target in (entry.target, ""):
+                if n not in pairs and (alike := waiting.get((_what(entry), likeness(entry), target))):
+                    pairs[n] = alike.pop()
     return pairs

@@ -83,6 +83,8 @@ class Entry(Value, frozen=True):
     """The code on each side, by which it is known in another file."""
     nth: int = 0
     """Tells apart those of one file that are alike."""
+    target: str = ""
+    """The file or Go package that is imported across a boundary. Once that is gone, a namesake may stand for it."""
 
     @property
     def key(self) -> tuple[str, str, str, str, int]:

@@ -152,7 +152,7 @@ class Rulebook:
             return [entry for one in fired(other) if not one.excuse and (entry := entry_for(one, other))]
 
         found = [one if one.excuse else replace(one, entry=entry_for(one, source)) for one in found]
-        return (self.baseline or Baseline.of(tree)).applied(found, standing)
+        return (self.baseline or Baseline.of(tree)).applied(found, standing, tree)
 
     def _fired(self, source: Source, tree: Tree) -> list[Violation]:
         found = self._in_text(source, tree)
