@@ -29,7 +29,18 @@ def moved(project: Project, pattern: str) -> tuple[str, ...]:
         _starts_nowhere(project.checkout.root, pattern) or _is_husk(project.checkout, pattern)
     ):
         return ()
-    return _respelled(project, project.checkout.root, commit_history.of(project).state(), pattern)
+    return once_moved(project, pattern)
+
+
+def once_moved(project: Project, pattern: str) -> tuple[str, ...]:
+    """The spellings that a pattern would have, if nothing were left where it starts."""
+    checkout = project.checkout
+    return _respelled(project, checkout.root, commit_history.of(project).state(), pattern) if checkout else ()
+
+
+def start_of(pattern: str) -> str:
+    """The file or folder that a pattern starts with, if any."""
+    return _split(pattern)[1]
 
 
 def names_matched(project: Project, pattern: str) -> set[str]:
@@ -38,6 +49,15 @@ def names_matched(project: Project, pattern: str) -> set[str]:
     for old, new in _moves(project, commit_history.of(project).state()).renames:
         if old and (old in names or globs.matches((pattern,), old)):
             names |= {old, new}
+    return names
+
+
+def former_names(project: Project, pattern: str) -> set[str]:
+    """Each name that a file had before the pattern came to match it."""
+    names = set()
+    for old, new in reversed(_moves(project, commit_history.of(project).state()).renames):
+        if old and (new in names or globs.matches((pattern,), new)):
+            names.add(old)
     return names
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.relevance.test_weakening import BAD, BODY, CHECK, FILE, apply, decision, shop, undo
+from tests.relevance.test_weakening import BAD, BODY, CHECK, FILE, OVERLAY, apply, decision, shop, undo
 
 __all__ = ["shop"]
 
@@ -294,3 +294,48 @@ def test_a_check_that_is_respelt_for_a_renamed_folder_is_not_weakened(repo, chec
         apply(repo, {"app/api/a.py": "import app.other.one.m\nimport app.other.two.m\n", FILE: decision(check)})
         (one,) = repo.json("lint", "--diff", "HEAD")["weakened"]
         assert "app/core/one/m.py and 1 other file were moved to app/other/," in one["message"]
+
+
+def test_a_baselined_import_does_not_excuse_one_of_a_namesake(repo):
+    files = {f"app/{name}/models.py": REST.replace("cart", name) for name in ("orders", "users")}
+    check = {"kind": "depends", "files": ["web/"], "match": "app/"}
+    apply(repo, files | {FILE: decision(check), "web/a.py": "import app.orders.models\n" + BODY})
+    repo.cli("baseline")
+    repo.commit()
+    repo.write("web/a.py", "import app.users.models\n" + BODY)
+    assert "app/users/models.py" in repo.cli("lint", code=1).stdout
+    repo.write("web/a.py", "import app.users.models\nimport app.orders.models\n" + BODY)
+    assert [one["line"] for one in repo.json("lint", code=1)["findings"]] == [1]
+    repo.git("mv", "app/orders", "app/sales")
+    repo.write("web/a.py", "import app.sales.models\n" + BODY)
+    repo.cli("lint", "--diff", "HEAD", "--strict")
+
+
+def test_a_renamed_folder_may_not_lose_its_check_to_a_file_under_the_old_name(shop):
+    shop.git("mv", "src", "lib")
+    shop.commit()
+    respelt = {FILE: decision(CHECK | {"files": ["src/**", "lib/**"]})}
+    cases = [
+        ("narrowed src/late.py", {"src/late.py": REST}),
+        ("narrowed src/README.md", {"src/README.md": "See lib.\n", "lib/app.py": BAD + BODY}),
+        ("", {"src/late.py": REST} | respelt),
+        ("", {"lib/late.py": REST}),
+    ]
+    expect(shop, cases)
+
+
+@pytest.mark.parametrize("name", ["src", "pkg"])
+def test_a_folder_that_is_renamed_back_or_again_keeps_its_waivers_and_baseline(store, name):
+    store.git("mv", "src", "lib")
+    store.write("lib/later.py", REPORT.replace("cart", "order"))
+    store.commit()
+    store.cli("baseline")
+    store.commit()
+    store.git("mv", "lib", name)
+    store.cli("lint", "--staged", "--strict")
+    store.commit()
+    store.cli("lint", "--diff", "HEAD~1", "--strict")
+    store.write(OVERLAY, (store.root / OVERLAY).read_text() + "- {kind: import, match: marshal}\n")
+    store.cli("lint", "--diff", "HEAD~1", "--strict")
+    store.write(FILE, (store.root / FILE).read_text().replace("src/", f"{name}/"))
+    store.cli("lint", "--diff", "HEAD~1", "--strict")

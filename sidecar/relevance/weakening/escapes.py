@@ -35,6 +35,7 @@ def found(change: Change, edits: Edits) -> Iterator[Weakening]:
             message = f"{old} was {'copied' if importers else 'moved'} to {new}, which {{}} doesn't cover."
             yield from for_each_decision(passing, "moved", new, message)
     yield from _emptied(change, edits)
+    yield from _unfollowed(change)
     yield from _under_moved_exceptions(change, edits)
     for old, new in change.paths:
         if new and book.covers(new):
@@ -137,6 +138,26 @@ def _emptied(change: Change, edits: Edits) -> Iterator[Weakening]:
                 message = f"The code in {glob} went to {_place(lost)}, and a check of {rule.node.id} didn't follow it."
                 yield weakening(rule.node, "moved", lost[0], message)
                 break
+
+
+def _unfollowed(change: Change) -> Iterator[Weakening]:
+    """A glob follows a rename only while its old name is unused. A change that uses it again lets the files go."""
+    before, after = change.before, change.after
+    added = [new for old, new in change.paths if new and new != old]
+    for rule, glob in ((one, glob) for one in before.book.rules for glob in one.globs if added):
+        start = renames.start_of(glob)
+        back = next((path for path in added if f"{path}/".startswith(f"{start}/")), "")
+        if not (back and before.lacks(glob)) or not (followed := renames.once_moved(after.snapshot.project, glob)):
+            continue
+        was = Rulebook([replace(rule, files=(*followed, *rule.files))], baseline=before.baseline)
+        kept = (path for path in before.tree.paths() if was.covers(path) and not rule.covers(path))
+        if lost := [one for one in map(after.source, kept) if one and change.has_left(rule, one)]:
+            passing = (one for source in lost for one in was.violations(source, after.tree))
+            message = (
+                f"{start} is back, so a check of {rule.node.id} no longer follows its files to {followed[0]}. "
+                "Add that to `files`."
+            )
+            yield weakening(rule.node, "narrowed", back, message, change.still_pass(passing))
 
 
 def _under_moved_exceptions(change: Change, edits: Edits) -> Iterator[Weakening]:

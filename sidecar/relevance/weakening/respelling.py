@@ -59,7 +59,7 @@ def _files_went(change: Change, edits: Edits, was: str, now: str) -> bool:
     if any(globs.matches(old, path) and after.is_file(path) for path in after.paths()):
         return False
     if not (moved := [path for origin, path in edits.moves.items() if globs.matches(old, origin)]):
-        return now in renames.moved(change.after.snapshot.project, was)  # before this change
+        return not {now, f"/{now}"}.isdisjoint(renames.moved(change.after.snapshot.project, was))  # before this change
     return all(globs.matches(new, path) for path in moved) and not any(globs.matches(new, p) for p in before.paths())
 
 

@@ -49,8 +49,25 @@ class Side:
     @cached_property
     def book(self) -> Rulebook:
         book = Rules(self.snapshot, self.binding, self.baseline).book()
-        rules = list(map(self._as_it_stood, book.rules))
+        rules = [self._as_it_stood(self._with_former_files(rule)) for rule in book.rules]
         return book if rules == book.rules else Rulebook(rules, book.decision_files, book.root, book.baseline)
+
+    def lacks(self, glob: str) -> bool:
+        """Whether there is nothing where a glob starts."""
+        start = renames.start_of(glob)
+        return not (glob.startswith("!") or self.tree.is_folder(start) or self.tree.is_file(start))
+
+    def _with_former_files(self, rule: Rule) -> Rule:
+        """`files` follows a folder to today's name. On this side, it may have had one from along the way."""
+        project, former = self.snapshot.project, []
+        for glob in filter(self.lacks, rule.check.files or rule.node.files):
+            for today in renames.once_moved(project, glob):
+                names = (
+                    sorted(filter(self.tree.is_file, renames.former_names(project, today))) if self.lacks(today) else ()
+                )
+                symbol = "".join(today.partition("::")[1:])
+                former += [renames.rooted(one) + symbol for one in names if not sources.exists(project, one)]
+        return replace(rule, files=(*former, *rule.files)) if former else rule
 
     def _as_it_stood(self, rule: Rule) -> Rule:
         """An `except` follows a file to today's name. On this side, the file may have one from along the way."""
