@@ -254,7 +254,7 @@ def report(rules: Rules, tree: Tree, paths: Sequence[str] = (), diff: "Diff | No
 
     snapshot, under = rules.snapshot, [rules.project.relative(path) for path in paths or ["."]]
     scan = scans.of_change(rules, under, diff) if diff else scans.of_tree(rules, tree, under)
-    if not rules.nodes:
+    if not (rules.nodes or snapshot.problems):  # a file that can't be read may well have one
         scan.notices.append(NO_CHECKS)
     elif under == ["."]:
         scan.notices += tallies.idle_checks(rules, tree)
