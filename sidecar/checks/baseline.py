@@ -162,7 +162,10 @@ def entry_for(violation: Violation, source: Source) -> Entry | None:
     target = ""
     if check.kind in WHOLE_FILE:  # its file is known by how it starts and ends, past the licence that all files have
         body = bare(re.sub(_COMMENT_LINE, "", source.text))
-        code, before, after = check.match + check.contains, body[-_REACH:], body[:_REACH]
+        if check.kind == "companion":  # the folder that holds the companions may be renamed
+            target = re.split(r"[*?{$[]", check.match)[0].rpartition("/")[0]
+        code, before, after = check.match.removeprefix(target) + check.contains, body[-_REACH:], body[:_REACH]
+        target = target.lstrip("/")
     else:
         match, gist = check.match, violation.gist
         if check.kind in BOUNDARY_KINDS:  # its globs may be respelt, and a Go package may gain or lose any file

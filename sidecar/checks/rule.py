@@ -84,7 +84,7 @@ class Entry(Value, frozen=True):
     nth: int = 0
     """Tells apart those of one file that are alike."""
     target: str = ""
-    """The file or Go package that is imported across a boundary. Once that is gone, a namesake may stand for it."""
+    """What is imported across a boundary, or the folder that lacks a companion. Once gone, it may have a new path."""
 
     @property
     def key(self) -> tuple[str, str, str, str, int]:

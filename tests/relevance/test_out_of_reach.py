@@ -339,3 +339,25 @@ def test_a_folder_that_is_renamed_back_or_again_keeps_its_waivers_and_baseline(s
     store.cli("lint", "--diff", "HEAD~1", "--strict")
     store.write(FILE, (store.root / FILE).read_text().replace("src/", f"{name}/"))
     store.cli("lint", "--diff", "HEAD~1", "--strict")
+
+
+def test_a_missing_companion_stays_old_when_its_folder_is_renamed(repo):
+    def checks(folder):
+        matches = (f"{folder}/$NAME.py", "e2e/$NAME.py")
+        return decision(*({"kind": "companion", "files": ["src/$NAME.py"], "match": one} for one in matches))
+
+    apply(repo, {FILE: checks("unit"), "src/a.py": BODY, "e2e/a.py": REST, "unit/b.py": REPORT, "e2e/b.py": FETCH})
+    repo.cli("baseline")
+    repo.commit()
+    repo.git("mv", "e2e/a.py", "unit/a.py")
+    assert "needs e2e/a.py" in repo.cli("lint", code=1).stdout
+    undo(repo)
+    repo.git("mv", "unit", "tests")
+    repo.write(FILE, checks("tests"))
+    repo.cli("lint")
+    repo.cli("lint", "--diff", "HEAD", "--strict")
+
+
+def test_a_decision_that_cannot_be_read_is_not_said_to_have_no_check(repo):
+    repo.write(FILE, "---\nchecks: [\n---\n# Broken\n")
+    assert "has a check" not in repo.cli("lint", code=1).output
