@@ -4,6 +4,7 @@ Each run of `decide baseline` writes a new file, named by its content, and pruni
 numbered line between them. So git merges what two branches did without a conflict.
 """
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from operator import eq
 import msgspec
 from msgspec.structs import replace
 
+from sidecar.checks.languages import ENTRY_FILES
 from sidecar.checks.patterns import QUOTED
 from sidecar.checks.reading import Tree
 from sidecar.checks.rule import BASELINE_FOLDER, BOUNDARY_KINDS, IMPORT_KINDS, WHOLE_FILE, Entry, Violation
@@ -49,8 +51,11 @@ class Baseline:
         self.entries = list({one.key: one for path in sorted(files) for one in self._read(path)}.values())
         self._alike: dict[tuple[str, str, str], dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
         self._traces: dict[Hashable, set[str]] = defaultdict(set)
+        self._imports: dict[Hashable, list[Entry]] = defaultdict(list)
         for one in self.entries:
             self._alike[_what(one)][one.path].append(one)
+            if one.kind in BOUNDARY_KINDS:
+                self._imports[_import_of(one)].append(one)
             for key in _traces(one):
                 self._traces[key].add(one.path)
 
@@ -85,7 +90,8 @@ class Baseline:
         `standing` gives the violations of another file, or None if it is gone. An entry follows its code to this
         file only if that one no longer needs it.
         """
-        fresh = {n: one.entry for n, one in enumerate(found) if one.entry and _what(one.entry) in self._alike}
+        recorded = {n: self._as_recorded(one.entry, tree) for n, one in enumerate(found) if one.entry}
+        fresh = {n: entry for n, entry in recorded.items() if _what(entry) in self._alike}
         if not fresh:
             return list(found)
         claimed = _paired(tree, fresh, self._filed(found[0].path, fresh.values()), by_count=True)
@@ -96,7 +102,8 @@ class Baseline:
             if not (left := {n: entry for n, entry in fresh.items() if n not in claimed}):
                 break
             theirs, there = self._filed(origin, left.values()), standing(origin)
-            needed = set(_paired(tree, dict(enumerate(there or ())), theirs, by_count=True).values())
+            staying = {n: self._as_recorded(one, tree) for n, one in enumerate(there or ())}
+            needed = set(_paired(tree, staying, theirs, by_count=True).values())
             spare = [one for one in theirs if one not in needed and (there is None or _can_leave(one))]
             moved = _paired(tree, left, spare, by_count=False)
             claimed |= moved
@@ -104,6 +111,13 @@ class Baseline:
                 rest = {n: entry for n, entry in left.items() if n not in moved}
                 claimed |= _paired(tree, rest, sorted(set(spare) - set(moved.values()), key=_order), by_count=True)
         return [replace(v, excuse="baselined", entry=claimed[n]) if n in claimed else v for n, v in enumerate(found)]
+
+    def _as_recorded(self, entry: Entry, tree: Tree) -> Entry:
+        """An imported `db.js` may since have become `db.ts` or `db/index.ts`, with no change to the import."""
+        old = self._imports.get(_import_of(entry), []) if entry.kind in BOUNDARY_KINDS else []
+        gone = [one for one in old if not tree.is_file(one.target)]
+        is_recorded = any(one.target == entry.target for one in old)
+        return replace(entry, code=gone[0].code, target=gone[0].target) if gone and not is_recorded else entry
 
     def _filed(self, path: str, like: Iterable[Entry]) -> list[Entry]:
         return [one for what in dict.fromkeys(map(_what, like)) for one in self._alike[what].get(path, ())]
@@ -204,6 +218,12 @@ def _digest(text: str) -> str:
 
 def _what(entry: Entry) -> tuple[str, str, str]:
     return entry.id, entry.kind, entry.code
+
+
+def _import_of(entry: Entry) -> Hashable:
+    stem = posixpath.splitext(entry.target)[0]
+    folder, _, name = stem.rpartition("/")
+    return entry.id, entry.kind, entry.path, folder if name in ENTRY_FILES else stem
 
 
 def _order(entry: Entry) -> tuple[str, str, str, str, int]:

@@ -8,6 +8,9 @@ from msgspec.structs import replace
 
 from sidecar.model.records import Value
 
+ENTRY_FILES = ("index", "__init__", "mod")
+"""A file with one of these names is imported by its folder's name."""
+
 
 class Language(Value, frozen=True):
     name: str

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
-from sidecar.checks.languages import is_code
+from sidecar.checks.languages import ENTRY_FILES, is_code
 from sidecar.disk.files import Signature, signature
 from sidecar.model.records import Value
 from sidecar.relevance import anchor_index, citations, commit_history, sources
@@ -21,7 +21,6 @@ from sidecar.workspace.snapshot import Snapshot
 MOST_NEIGHBOURS = 30
 # What each kind of tie is worth, beside a cosine of 1.
 _MESSAGE, _WORK, _TOGETHER, _SIBLING, _IMPORTED = 0.24, 0.24, 0.07, 0.17, 0.1
-_ENTRY_FILES = ("index", "__init__", "mod")
 
 
 class Tie(Value, frozen=True):
@@ -149,7 +148,7 @@ class _Folders:
             if not (names := self._listing(folder).get(part)):
                 break
             inner = posixpath.join(folder, part)
-            entries = [name for stem in _ENTRY_FILES for name in self._listing(inner).get(stem, ())]
+            entries = [name for stem in ENTRY_FILES for name in self._listing(inner).get(stem, ())]
             found = self._code(folder, names) or self._code(inner, entries)
             folder = inner
         return found

@@ -311,6 +311,27 @@ def test_a_baselined_import_does_not_excuse_one_of_a_namesake(repo):
     repo.cli("lint", "--diff", "HEAD", "--strict")
 
 
+@pytest.mark.parametrize(
+    ("importer", "line", "old", "new"),
+    [
+        ("web/a.py", "import app.db\n", "app/db.py", "app/db/__init__.py"),
+        ("web/a.py", "import app.db\n", "app/db/__init__.py", "app/db.py"),
+        ("web/a.ts", "import '../app/db';\n", "app/db.js", "app/db.ts"),
+        ("web/a.ts", "import '../app/db';\n", "app/db.js", "app/db/index.ts"),
+    ],
+)
+def test_a_baselined_import_stays_old_when_its_file_takes_another_form(repo, importer, line, old, new):
+    apply(repo, {FILE: decision({"kind": "depends", "files": ["web/"], "match": "app/"}), importer: line, old: "x\n"})
+    repo.cli("baseline")
+    repo.commit()
+    (repo.root / new).parent.mkdir(exist_ok=True)
+    repo.git("mv", old, new)
+    assert repo.json("lint")["findings"] == []
+    repo.cli("lint", "--diff", "HEAD", "--strict")
+    repo.write(importer.replace("/a.", "/b."), line)
+    assert [one["path"] for one in repo.json("lint", code=1)["findings"]] == [importer.replace("/a.", "/b.")]
+
+
 def test_a_renamed_folder_may_not_lose_its_check_to_a_file_under_the_old_name(shop):
     shop.git("mv", "src", "lib")
     shop.commit()
