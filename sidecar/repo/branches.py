@@ -23,10 +23,15 @@ _MOST_PATHS = 20
 
 
 def state(checkout: Checkout) -> tuple[Signature, ...]:
-    """Changes whenever HEAD or any branch moves, since git then replaces a file. It starts no process."""
+    """Changes whenever HEAD, a branch or the stash moves, since git then replaces a file. It starts no process."""
     common = checkout.common_dir
-    folders = (folder for kind in ("heads", "remotes") for folder, _, _ in os.walk(common / "refs" / kind))
-    return *history.head_state(checkout), signature(common / "packed-refs"), *map(signature, folders)
+    folders = (folder for kind in ("heads", "remotes") for folder, _, _ in os.walk(f"{common}/refs/{kind}"))
+    files = f"{common}/packed-refs", f"{common}/logs/refs/stash"
+    return *history.head_state(checkout), *map(signature, (*files, *folders))
+
+
+def stashes(checkout: Checkout) -> list[str]:
+    return checkout.text("rev-list", "--walk-reflogs", "refs/stash", "--", ok=(0, 128)).split()
 
 
 def trunk(checkout: Checkout) -> str:

@@ -42,7 +42,7 @@ class Committed(Value, frozen=True):
     elsewhere: frozenset[str] = frozenset()
     """In any other commit that has been seen, even of a branch that is gone."""
     on_branches: frozenset[str] = frozenset()
-    """In the commits of this clone's branches that HEAD lacks."""
+    """In the commits of this clone's branches and stashes that HEAD lacks."""
     has_decision_files: bool = False
     default_tip: str = ""
     """`tip`, unless it may well be another branch's, as in a CI job's checkout of a pull request."""
@@ -108,6 +108,7 @@ class GitFacts:
         here = names.extended(checkout, known.here, known.head, head)
         by_default = here if tip == head else names.extended(checkout, known.by_default, known.tip, tip)
         others = names.in_commits(checkout, ["--branches", "--remotes", "--reflog", f"^{head}", f"^{tip}"])
+        held = ["--branches", *branches.stashes(checkout), f"^{head}", f"^{tip}"] if others else []
         return Committed(
             head=head,
             here=here,
@@ -117,7 +118,7 @@ class GitFacts:
             if tip == known.tip
             else by_default - names.present(checkout, tip),
             elsewhere=known.elsewhere | others | (known.here - here),
-            on_branches=names.in_commits(checkout, ["--branches", f"^{head}", f"^{tip}"]) if others else frozenset(),
+            on_branches=names.in_commits(checkout, held) if held else frozenset(),
             has_decision_files=names.has_decision_files(checkout, head),
             default_tip=tip if default or branches.may_be_on_default(checkout) else "",
         )

@@ -137,6 +137,20 @@ def test_a_file_in_another_worktree_or_on_another_branch_is_not_lost(repo, filed
     assert place(repo, filed) == "lost file"
 
 
+def test_a_stashed_file_is_left_for_the_stash_to_bring_back(repo, filed):
+    repo.git("stash", "-u")
+    repo.write("other", "work")
+    repo.git("stash", "-u")
+    repo.cli("sync")
+    assert place(repo, filed) == "awaiting file"
+    repo.git("stash", "apply", "stash@{1}")
+    assert place(repo, filed) == "binds"
+    repo.git("clean", "-fdq")
+    assert place(repo, filed) == "awaiting file"
+    repo.git("stash", "drop", "stash@{1}")
+    assert place(repo, filed) == "lost file"
+
+
 @pytest.mark.parametrize("narrowing", ["--depth=1", "--single-branch"])
 def test_a_checkout_of_one_branch_does_not_speak_for_the_default_branch(repo, tmp_path, narrowing):
     repo.git("branch", "feature")
