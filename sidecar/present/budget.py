@@ -92,7 +92,10 @@ def _fitted(forms: list[list[Json]], usual: int, most: int, needed: int) -> list
 def _forms(match: Match, question: str) -> list[Json]:
     """A decision at each level of detail. One record may be a megabyte."""
     shape, bearing = decision_json.match(match), _bearing(match.node.constraints, question)
-    return [_cut(shape, detail, bearing) for detail in _DETAILS]
+    forms = [_cut(shape, _DETAILS[0], bearing)]
+    for detail in _DETAILS[1:]:
+        forms.append(_cut(shape, detail, bearing) if forms[-1].get("truncated") else forms[-1])
+    return forms
 
 
 def _bearing(constraints: Sequence[str], question: str) -> list[int]:

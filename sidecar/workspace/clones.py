@@ -89,21 +89,24 @@ class Clones:
 
     def identity(self, checkout: Checkout) -> Identity:
         """Asks git only when its files have changed, because loading GitPython would double a hook's time."""
-        file = self._home.checkout_cache(checkout.common_dir) / "identity"
-        known = self._identities.get(checkout) or load_cached(file, Identity)
-        config, history = signature(checkout.common_dir / "config"), signature(checkout.git_dir / "logs" / "HEAD")
+        known = self._identities.get(checkout) or load_cached(self._identity_file(checkout), Identity)
+        config, history = signature(f"{checkout.common_dir}/config"), signature(f"{checkout.git_dir}/logs/HEAD")
         if not known or known.stamp != (config, None if known.roots else history):
             from sidecar.repo import identity
 
             roots = identity.root_commits(checkout)
             known = Identity(identity.origin(checkout), roots, (config, None if roots else history))
-            save_cached(file, known)
+            save_cached(self._identity_file(checkout), known)
         self._identities[checkout] = known
         return known
+
+    def _identity_file(self, checkout: Checkout) -> Path:
+        return self._home.checkout_cache(checkout.common_dir) / "identity"
 
 
 def id_of(checkout: Checkout) -> str:
     try:
-        return (checkout.common_dir / ID_FILE).read_text(errors="replace").strip()
+        with open(f"{checkout.common_dir}/{ID_FILE}", "rb", buffering=0) as file:  # every request reads it
+            return file.read().decode(errors="replace").strip()
     except FileNotFoundError:
         return ""
