@@ -18,7 +18,7 @@ from sidecar.lsp.commands import COMMANDS
 from tests.lsp_client import editor
 
 ROUNDS = 6
-UNTIMED = {"choose", "setUp", "sync", "import"}
+UNTIMED = {"choose", "setUp", "sync", "import", "baseline"}
 """The first waits for the user. The others do what the command line's rows time."""
 FRONT_MATTER = "---\nid: draft-001\nchecks:\n  - kind: regex\n    match: a(\n    \n---\n# A draft\n"
 

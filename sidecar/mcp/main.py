@@ -26,7 +26,7 @@ def main() -> None:
     warm_up(sidecar)
 
     loading.defer("mcp", "mcp.server")  # these would load the SDK's client, and a framework that we don't use
-    with loading.without("uvicorn"):
+    with loading.without("uvicorn"), loading.validators_on_first_use():
         from mcp.server.lowlevel import Server  # noqa: F401
 
     import anyio

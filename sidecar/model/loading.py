@@ -36,3 +36,15 @@ def without(name: str) -> Iterator[None]:
     finally:
         if is_hidden:
             del sys.modules[name]
+
+
+@contextmanager
+def validators_on_first_use() -> Iterator[None]:
+    """For a library with hundreds of pydantic models, of which a process uses a few. They inherit this setting."""
+    from pydantic import BaseModel
+
+    BaseModel.model_config["defer_build"] = True
+    try:
+        yield
+    finally:
+        del BaseModel.model_config["defer_build"]
