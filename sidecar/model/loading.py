@@ -40,11 +40,11 @@ def without(name: str) -> Iterator[None]:
 
 @contextmanager
 def validators_on_first_use() -> Iterator[None]:
-    """For a library with hundreds of pydantic models, of which a process uses a few. They inherit this setting."""
+    """For a library with many pydantic models, of which a process uses a few. They inherit this setting."""
     from pydantic import BaseModel
 
     BaseModel.model_config["defer_build"] = True
     try:
         yield
     finally:
-        del BaseModel.model_config["defer_build"]
+        BaseModel.model_config.pop("defer_build", None)  # another thread may have come first
