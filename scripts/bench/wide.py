@@ -45,7 +45,7 @@ WRITES = (
     *("clean", "doctor", "backup {archive}", "purge bench-001 --history-only -y", "delete-scope Bench -y"),
     *("purge bench-001 -y", "backup --restore {archive} -y", "baseline", "baseline --prune"),
 )
-WITH_FILES = ("", "list", "why {file}", "lint", "review", "coverage", "sync --check", "edit {id} -r '{query}'")
+WITH_FILES = ("", "list", "why {file}", "lint", "review", "coverage", "sync --check", "edit {id} --when '{query}'")
 UNTIMED = {"decide archaeology pivot"}
 """It is another name for `decide pivot`."""
 
@@ -139,6 +139,7 @@ def sharing(ours: Workspace, names: dict[str, str]) -> Times:
         )
         with Session(ours.server) as session:
             yield "MCP search_decisions, all in files", typical(partial(session.search, CHANCE))
+            yield "MCP record_decision, all in files", typical(partial(session.add, CHANCE))
     finally:
         ours.run("git", "reset", "-q", "--hard", start)
         ours.run("git", "reflog", "expire", "--expire-unreachable=now", "--all")  # the next run must not see the commit
