@@ -73,12 +73,8 @@ def team(ours: Workspace) -> Times:
         yield "decide remote watch, until it prints a write", milliseconds(partial(watch, ours))
         yield from cli(ours, {"url": url}, ("remote disconnect", "remote logout {url}"), once=True)
         yield from routes(http)
-        yield from cli(
-            host,
-            {},
-            (f"server workspace {ours.root.name}", "server token list", "server token revoke bench"),
-            once=True,
-        )
+        managing = ("server workspace {name}", "server token list", "server token revoke bench")
+        yield from cli(host, {"name": ours.root.name}, managing, once=True)
 
 
 def watch(ours: Workspace) -> None:
