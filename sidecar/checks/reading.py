@@ -14,6 +14,8 @@ from sidecar.model.limits import CHECKED_FILE_BYTES
 T = TypeVar("T")
 _UNVERSIONED_JUNK = (".*/", "node_modules/", "__pycache__/", "venv/")
 _BY_MARK = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
+_START = 8000
+"""As in git, a file is binary if it has a NUL this near its start."""
 
 
 class Tree:
@@ -104,8 +106,12 @@ class Tree:
 
 
 def encoding_of(data: bytes) -> str:
-    """A file that was cut at the limit is left as UTF-8, so that its text is over the limit too."""
-    return _BY_MARK.get(data[:2], "utf-8") if len(data) <= CHECKED_FILE_BYTES else "utf-8"
+    """A binary file gets a character for each byte, as escaping an image's stray bytes takes far longer.
+
+    A file that was cut at the limit is never taken for UTF-16, so that its text is over the limit too.
+    """
+    unmarked = "latin-1" if b"\0" in data[:_START] else "utf-8"
+    return _BY_MARK.get(data[:2], unmarked) if len(data) <= CHECKED_FILE_BYTES else unmarked
 
 
 def text_of(data: bytes) -> str:
@@ -113,13 +119,17 @@ def text_of(data: bytes) -> str:
     return data.decode(encoding_of(data), errors="backslashreplace")
 
 
+def text_without_nuls(data: bytes) -> str:
+    """What checks would read, if no NUL made the file binary."""
+    return text_of(text_of(data).replace("\0", "").encode(encoding_of(data)))
+
+
 def is_too_large(text: str) -> bool:
     return len(text) > CHECKED_FILE_BYTES // 4 and len(text.encode(errors="replace")) > CHECKED_FILE_BYTES
 
 
 def is_binary(text: str) -> bool:
-    """As git tells."""
-    return "\0" in text[:8000]
+    return "\0" in text[:_START]
 
 
 def _ignored_in(tree: Tree, top: str) -> tuple[str, ...]:

@@ -278,3 +278,11 @@ def test_a_weakened_overlay_is_not_given_the_line_of_its_adr(repo):
     repo.cli("edit", "adr-002", "--checks", "{kind: import, match: toml}")
     (one,) = weakened(repo)[1]
     assert (one["path"].startswith(".decisions/overlays/"), one["line"]) == (True, 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_nul_does_not_hide_a_violation_that_is_not_ascii(shop, encoding):
+    apply(shop, edited(kind="regex", match="→"))
+    shop.commit()
+    (shop.root / "src/app.py").write_bytes("#\0\nlabel = 'a → b'\n".encode(encoding))
+    assert weakened(shop)[0] == [("api-001", "hidden")]

@@ -47,7 +47,7 @@ def _unreadable(change: Change, path: str) -> Iterator[Weakening]:
     book, tree = change.before.book, change.after.tree
     text = tree.text(path) if is_code(path) else ""
     if text and reading.is_binary(text):
-        passing = book.violations(Source(path, text.replace("\0", "")), tree)
+        passing = book.violations(Source(path, reading.text_without_nuls(tree.read(path) or b"")), tree)
         message = f"{path} is not UTF-8 text, so {{}} no longer checks it."
         yield from for_each_decision(change.still_pass(passing), "hidden", path, message)
     elif (
