@@ -75,7 +75,7 @@ class Rulebook:
         self._plans: dict[tuple[str, str], _Plan] = {}
         self._suited: dict[tuple[str, str], bool] = {}
         self._numbers = {id(rule): number for number, rule in enumerate(self.rules)}
-        self._indexes: dict[str, PathIndex] = {}
+        self._indexes: dict[tuple[str, bool], PathIndex] = {}
 
     @classmethod
     def of_check(cls, check: Check) -> "Rulebook":
@@ -94,8 +94,11 @@ class Rulebook:
             self._plans[key] = _Plan(self.rules, language, key[1])
         return self._plans[key]
 
+    def _is_decision_file(self, path: str) -> bool:
+        return (path.startswith(OWN_FOLDER) and not is_code(path)) or path in self.decision_files
+
     def _reaching(self, path: str, rules: Iterable[Rule]) -> Iterator[Rule]:
-        quotes = (path.startswith(OWN_FOLDER) and not is_code(path)) or path in self.decision_files
+        quotes = self._is_decision_file(path)
         seen = set()
         for rule in rules:
             if id(rule) not in seen and (not quotes or rule.reaches_decision_file(path)):
@@ -104,9 +107,11 @@ class Rulebook:
 
     def covering(self, path: str, kind: str = "", source: Source | None = None) -> Iterator[Rule]:
         """The rules, or those of a kind, that could fire on a file. A script's language is known only by `source`."""
-        if kind not in self._indexes:
-            self._indexes[kind] = PathIndex(rule for rule in self.rules if kind in ("", rule.check.kind))
-        rules = self._reaching(path, self._indexes[kind].covering(path))
+        must_name = self._is_decision_file(path)  # there may be thousands, and a rule with no files reaches none
+        if (key := (kind, must_name)) not in self._indexes:
+            of_kind = (rule for rule in self.rules if kind in ("", rule.check.kind))
+            self._indexes[key] = PathIndex(rule for rule in of_kind if rule.files or not must_name)
+        rules = self._reaching(path, self._indexes[key].covering(path))
         if not source and may_hide_language(path):
             return rules
         languages = [one.language for one in _readings(source)] if source else [language_of(path)]
