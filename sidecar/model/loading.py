@@ -41,6 +41,7 @@ def without(name: str) -> Iterator[None]:
 @contextmanager
 def validators_on_first_use() -> Iterator[None]:
     """For a library with many pydantic models, of which a process uses a few. They inherit this setting."""
+    # decide-ignore: model-001 runs only before a library that loads pydantic itself, and never in the hook
     from pydantic import BaseModel
 
     BaseModel.model_config["defer_build"] = True
