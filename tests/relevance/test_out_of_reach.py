@@ -64,6 +64,19 @@ def test_a_violation_that_leaves_is_told_from_new_code_that_is_allowed(store):
     expect(store, cases)
 
 
+def test_a_document_or_snapshot_that_quotes_a_deleted_file_is_not_that_file(store):
+    code, more = WAIVER + FETCH + REST, "".join(f"# note {n}\n" for n in range(60))
+    cases = [
+        ("", {"src/sdk.py": None, "tests/output.snap": code + more}),
+        ("", {"src/sdk.py": None, "docs/examples.md": code + more}),
+        ("", {"src/sdk.py": None, "docs/sdk.md": BAD + FETCH + more}),
+        ("moved lib/net.py", {"src/sdk.py": None, "lib/net.py": code + more}),
+        ("moved bin/net", {"src/sdk.py": None, "bin/net": "#!/usr/bin/env python3\n" + code + more}),
+        ("moved lib/net.code", {"src/sdk.py": None, "lib/net.code": code}),
+    ]
+    expect(store, cases)
+
+
 def test_a_waiver_moves_only_with_its_code(store):
     other = WAIVER + BODY + "def post(url):\n    return requests.post(url)\n"
     cases = [

@@ -35,6 +35,11 @@ def family_of(path: str) -> str:
     return (language.ecosystem or language.name) if (language := language_of(path)) else ""
 
 
+def is_prose(source: Source) -> bool:
+    """Whether it is Markdown or in no known language, so that code in it may only be quoted."""
+    return not source.language or source.language.name == "markdown"
+
+
 def _imports(source: Source) -> Sequence[Import]:
     return imports_in(source) if source.language and source.language.ecosystem else ()
 
@@ -145,10 +150,15 @@ class Edit:
         return not self.code or not members.isdisjoint(self._names_in(violation))
 
     def is_mostly(self, origin: "Edit") -> bool:
-        """Whether it has gained half of the lines that another file had. A few imports and brackets prove nothing."""
+        """Whether it has gained half of the lines that another file had."""
         if not (shared := origin.had & self.gained) or 2 * len(shared) < len(origin.had):
             return False
-        return 2 * len(shared) >= len(self.gained) or not shared.isdisjoint(self.code.values())
+        return 2 * len(shared) >= len(self.gained) or self.holds_code(origin, shared)
+
+    def holds_code(self, origin: "Edit", lines: set[str]) -> bool:
+        """Whether some of another file's lines are code here. Imports, brackets and a quotation prove nothing."""
+        is_quoted = is_prose(self.now) and not is_prose(origin.was)
+        return not is_quoted and not lines.isdisjoint(self.code.values())
 
     def lines_from(self, origin: "Edit", rule: Rule) -> set[int]:
         """The lines of its code that left another file, or the symbols of a file that a rule is limited to."""
@@ -198,7 +208,7 @@ class Edits:
             likest = max(candidates, key=lambda one: (len(old.had & one.gained), one.stem == old.stem), default=None)
             if likest and likest.is_mostly(old):
                 moves[old.old] = likest.new
-            elif not old.new and (namesake := by_name.get(old.stem)) and old.had & {*namesake.code.values()}:
+            elif not old.new and (namesake := by_name.get(old.stem)) and namesake.holds_code(old, old.had):
                 moves[old.old] = namesake.new
         return moves
 

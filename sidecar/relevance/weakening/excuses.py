@@ -11,7 +11,7 @@ from sidecar.model import handles
 from sidecar.model.records import Value
 from sidecar.model.weakening import Weakening
 from sidecar.model.wording import counted, shorten
-from sidecar.relevance.weakening.edits import Edits
+from sidecar.relevance.weakening.edits import Edits, is_prose
 from sidecar.relevance.weakening.sides import Change, Side, for_each_decision, weakening
 
 _LINE_IS_THE_CODE = ("pattern", "regex")
@@ -108,7 +108,6 @@ def _other_waivers(change: Change, old: Source | None, new: Source) -> Iterator[
     added = [one for one in (new_waivers(old, new) if old else waivers_in(new)) if one.reason]
     in_use = {one.waiver_line for one in book.judged(new, tree)} if added else set()
     frozen = book.judged_change(old, new) if old and added else []
-    is_prose = not new.language or new.language.name == "markdown"  # which may only be explaining waivers
     for waiver in added:
         is_extra = has[waiver.id] > had[waiver.id]
         for rule in (rule for rule in rules if WaiverIndex([waiver]).waiver(rule.node, None)):
@@ -117,7 +116,7 @@ def _other_waivers(change: Change, old: Source | None, new: Source) -> Iterator[
                 counts = any(one.rule is rule for one in frozen)
             else:
                 counts = kind == "cochange" or (
-                    is_extra and (kind in ACROSS_FILES or not (is_prose or waiver.line in in_use))
+                    is_extra and (kind in ACROSS_FILES or not (is_prose(new) or waiver.line in in_use))
                 )
             if counts and ((rule.node.key, kind) in earlier or (kind, rule.check.match) in alike):
                 yield rule, waiver, [one for one in frozen if one.rule is rule]
