@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeAlias
 
-from msgspec.structs import replace
-
 from sidecar.checks.reading import Tree
 from sidecar.checks.rulebook import Rulebook, Violation
 from sidecar.checks.source import Source
@@ -79,11 +77,10 @@ def brought_in(book: Rulebook, changes: Iterable[Change], before: Tree, after: T
                 lapsed.append(one)
         old = [one for alike in unclaimed.values() for one in alike]
     found = [one.violation for one in new]
-    if moved := [one for one in found if one.has_moved]:
-        from sidecar.checks.copies import claimed_once, rivals
+    if any(one.has_moved for one in found):
+        from sidecar.checks.copies import claimed_last
 
-        taken = {one.entry for one in rivals(book, after, moved, set(after.paths()) - {one.path for one in moved})}
-        found = claimed_once(replace(one, excuse="") if one.has_moved and one.entry in taken else one for one in found)
+        found = claimed_last(book, after, found)
     return [one for one in (*found, *(seen.violation for seen in lapsed)) if not one.excuse]
 
 

@@ -30,6 +30,14 @@ def claimed_once(violations: Iterable[Violation], others: Sequence[Violation] = 
     return [replace(one, excuse="") if one.has_moved and owners[one.entry] != one.path else one for one in violations]
 
 
+def claimed_last(book: Rulebook, tree: Tree, new: Sequence[Violation]) -> list[Violation]:
+    """Violations that a change brings in, with no excuse from an entry that code in any other file needs."""
+    moved = [one for one in new if one.has_moved]
+    others = set(tree.paths()) - {one.path for one in moved} if moved else ()
+    taken = {one.entry for one in rivals(book, tree, moved, others)}
+    return claimed_once(replace(one, excuse="") if one.has_moved and one.entry in taken else one for one in new)
+
+
 def rivals(book: Rulebook, tree: Tree, moved: Sequence[Violation], paths: Iterable[str]) -> list[Violation]:
     """The violations of some files that the entries of `moved` excuse too."""
     few = Rulebook({id(one.rule): one.rule for one in moved}.values(), book.decision_files, book.root, book.baseline)

@@ -188,6 +188,16 @@ def test_a_fixed_violation_may_not_come_back_under_its_old_entry(store):
     expect(store, cases)
 
 
+@pytest.mark.parametrize("is_move_committed", [True, False])
+def test_a_copy_of_baselined_code_that_moved_fails_and_is_not_said_to_pass(store, is_move_committed):
+    apply(store, {"src/report.py": REST, "src/output.py": REPORT + REST})
+    if is_move_committed:
+        store.commit()
+    store.write("src/summary.py", REPORT + REST)
+    report = store.json("lint", "--diff", "HEAD", code=1)
+    assert (len(report["findings"]), report["weakened"]) == (1, [])
+
+
 def test_a_clean_file_that_checked_code_still_uses_from_a_new_folder(store):
     def moved(folder):
         return {"src/app.py": None, f"{folder}/app.py": BODY, "src/main.py": f"import {folder.replace('/', '.')}.app\n"}

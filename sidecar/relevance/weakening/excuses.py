@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 
 from sidecar.checks.baseline import entry_for
+from sidecar.checks.copies import claimed_last
 from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, Entry, Rule, Violation
 from sidecar.checks.source import Source
 from sidecar.checks.waivers import MARKER, Waiver, WaiverIndex, new_waivers, waivers_in
@@ -158,12 +159,16 @@ def come_back(change: Change) -> Iterator[Weakening]:
         if entry := entry_for(one, source) if source else one.entry:
             had[entry.id, entry.kind, entry.code].append(entry)
     in_use = {entry for alike in had.values() for entry in alike}
-    by_path = defaultdict(list)
+    new = []
     for one in sorted(excused, key=lambda one: one.entry not in in_use):
         assert one.entry
         if alike := had[one.entry.id, one.entry.kind, one.entry.code]:
             alike.pop()
         else:
+            new.append(one)
+    by_path = defaultdict(list)
+    for one in claimed_last(after.book, after.tree, new):
+        if one.excuse:
             by_path[one.path].append(one)
     for path, passing in by_path.items():
         message = f"{path} has a new violation of {{}}, under a baseline entry for one that had been fixed."
