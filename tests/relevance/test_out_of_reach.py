@@ -198,6 +198,24 @@ def test_a_copy_of_baselined_code_that_moved_fails_and_is_not_said_to_pass(store
     assert (len(report["findings"]), report["weakened"]) == (1, [])
 
 
+def test_an_untouched_violation_is_not_blamed_for_a_copy_elsewhere(store):
+    store.write("src/totals.py", "def show(total):\n    print(lines)\n")
+    store.cli("baseline")
+    store.commit()
+    apply(store, {"src/report.py": None, "src/one.py": REPORT + REST, "src/other.py": REPORT + REST})
+    store.write("src/totals.py", "def show(total):\n    print(lines)\n" + REST)
+    store.commit()
+    report = store.json("lint", "--diff", "HEAD~", code=1)
+    assert (len(report["findings"]), report["weakened"]) == (1, [])
+
+
+def test_a_violation_that_already_fails_does_not_cover_for_one_that_comes_back(store):
+    failing = "def show(total):\n    print(lines)\n"
+    apply(store, {"src/report.py": REST, "src/totals.py": failing})
+    store.commit()
+    expect(store, [("baselined src/report.py", {"src/report.py": REPORT + REST, "src/totals.py": failing + REST})])
+
+
 def test_a_clean_file_that_checked_code_still_uses_from_a_new_folder(store):
     def moved(folder):
         return {"src/app.py": None, f"{folder}/app.py": BODY, "src/main.py": f"import {folder.replace('/', '.')}.app\n"}

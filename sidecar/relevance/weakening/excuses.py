@@ -2,6 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from sidecar.checks.baseline import entry_for
 from sidecar.checks.copies import claimed_last
@@ -16,6 +19,7 @@ from sidecar.relevance.weakening.edits import Edits, is_prose
 from sidecar.relevance.weakening.sides import Change, Side, for_each_decision, weakening
 
 _LINE_IS_THE_CODE = ("pattern", "regex")
+_Key = TypeVar("_Key")
 
 
 class _Waived(Value, frozen=True):
@@ -150,29 +154,42 @@ def come_back(change: Change) -> Iterator[Weakening]:
     before, after = change.before, change.after
     if not (entries := {*before.baseline.entries}):
         return
-    now = _judged(after, after, [new for _, new in change.paths if new])
-    if not (excused := [one for one in now if one.excuse == "baselined" and one.entry in entries]):
+    now = list(_with_entries(after, [new for _, new in change.paths if new]))
+    if not any(one.excuse == "baselined" for one in now):
         return
-    had = defaultdict(list)
-    for one in _judged(before, before, [old for old, _ in change.paths if old]):
-        source = None if one.entry else before.source(one.path)
-        if entry := entry_for(one, source) if source else one.entry:
-            had[entry.id, entry.kind, entry.code].append(entry)
-    in_use = {entry for alike in had.values() for entry in alike}
-    new = []
-    for one in sorted(excused, key=lambda one: one.entry not in in_use):
-        assert one.entry
-        if alike := had[one.entry.id, one.entry.kind, one.entry.code]:
-            alike.pop()
-        else:
-            new.append(one)
+    was = list(_with_entries(before, [old for old, _ in change.paths if old]))
+    in_use, renamed = {one.entry for one in was}, {old: new for old, new in change.paths if new}
+    in_place = Counter((renamed.get(one.path, one.path), _code(one)) for one in was)
+    now.sort(key=lambda one: one.entry not in in_use)
+    arrived = [one for one in now if not _takes(in_place, (one.path, _code(one)))]
+    left = Counter(code for _, code in in_place.elements())
     by_path = defaultdict(list)
-    for one in claimed_last(after.book, after.tree, new):
-        if one.excuse:
+    for one in claimed_last(after.book, after.tree, arrived):
+        if one.excuse == "baselined" and one.entry in entries and not _takes(left, _code(one)):
             by_path[one.path].append(one)
     for path, passing in by_path.items():
         message = f"{path} has a new violation of {{}}, under a baseline entry for one that had been fixed."
         yield from for_each_decision(passing, "baselined", path, message)
+
+
+def _with_entries(side: Side, paths: list[str]) -> Iterator[Violation]:
+    """Each violation with the baseline entry that it has, or else the one that it would get."""
+    for one in _judged(side, side, paths):
+        source = None if one.entry else side.source(one.path)
+        if entry := entry_for(one, source) if source else one.entry:
+            yield replace(one, entry=entry)
+
+
+def _code(violation: Violation) -> Hashable:
+    """The same for violations that one entry could excuse."""
+    assert violation.entry
+    return violation.entry.id, violation.entry.kind, violation.entry.code
+
+
+def _takes(counts: Counter[_Key], key: _Key) -> bool:
+    """Take one from a count, if any is left."""
+    counts[key] -= 1
+    return counts[key] >= 0
 
 
 def _judged(rules: Side, code: Side, paths: list[str]) -> Iterator[Violation]:
