@@ -1,6 +1,6 @@
 """Which violations a change brings in. One that was there before isn't blamed, even if it was moved or touched."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeAlias
 
@@ -64,7 +64,8 @@ def brought_in(book: Rulebook, changes: Iterable[Change], before: Tree, after: T
                 found = [one for one in book.judged(source, tree) if one.excuse != "waived"]
                 lines = [line.strip() for line in source.lines] if found else []
                 seen += [_seen(one, lines, number, not all(change)) for one in found]
-    lapsed = []
+    lapsed: dict[Hashable, list[Violation]] = defaultdict(list)
+    gained = Counter[Hashable]()
     for likeness in _LIKENESSES:
         unclaimed = defaultdict(list)
         for one in old:
@@ -73,15 +74,20 @@ def brought_in(book: Rulebook, changes: Iterable[Change], before: Tree, after: T
         for one in waiting:
             if not (alike := unclaimed.get((id(one.violation.rule), likeness(one)))):
                 new.append(one)
-            elif alike.pop().violation.excuse:
-                lapsed.append(one)
+            elif alike.pop().violation.excuse != one.violation.excuse:
+                group = one.change, id(one.violation.rule), one.violation.gist  # these may swap their entries
+                if one.violation.excuse:
+                    gained[group] += 1
+                else:
+                    lapsed[group].append(one.violation)
         old = [one for alike in unclaimed.values() for one in alike]
     found = [one.violation for one in new]
     if any(one.has_moved for one in found):
         from sidecar.checks.copies import claimed_last
 
         found = claimed_last(book, after, found)
-    return [one for one in (*found, *(seen.violation for seen in lapsed)) if not one.excuse]
+    found += [one for group, some in lapsed.items() for one in some[gained[group] :]]
+    return [one for one in found if not one.excuse]
 
 
 def _seen(violation: Violation, lines: list[str], change: int, whole: bool) -> _Seen:

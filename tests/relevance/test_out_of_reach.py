@@ -1,5 +1,6 @@
 """Code that leaves a check's reach or is hidden from it, and the ordinary work that looks the same."""
 
+import random
 import shutil
 
 import pytest
@@ -214,6 +215,34 @@ def test_a_violation_that_already_fails_does_not_cover_for_one_that_comes_back(s
     apply(store, {"src/report.py": REST, "src/totals.py": failing})
     store.commit()
     expect(store, [("baselined src/report.py", {"src/report.py": REPORT + REST, "src/totals.py": failing + REST})])
+
+
+def _imports(*names):
+    return "".join(f"from requests import {name}\n" for name in names)
+
+
+def test_a_violation_that_comes_back_among_like_ones_is_shown_on_its_own_line(store):
+    store.write("src/net.py", _imports("get", "head", "post", "put"))
+    store.cli("baseline")
+    store.write("src/net.py", _imports("head", "put"))
+    store.commit()
+    store.write("src/net.py", _imports("delete", "head", "put"))
+    [one] = store.json("lint", "--diff", "HEAD")["weakened"]
+    assert one["letsPass"] == [{"path": "src/net.py", "line": 1}]
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_each_new_violation_among_like_ones_either_fails_or_is_said_to_pass(store, seed):
+    chance, names = random.Random(seed), ["delete", "get", "head", "options", "patch", "post", "put", "request"]
+    store.write("src/net.py", _imports(*chance.sample(names, 4)))
+    store.cli("baseline")
+    path, kept = chance.choice(["src/net.py", "src/calls/net.py"]), chance.sample(names, chance.randint(2, 6))
+    apply(store, {"src/net.py": None} | {path: _imports(*kept)})
+    store.commit()
+    kept.insert(chance.randint(0, len(kept)), "Session")
+    store.write(path, _imports(*kept))
+    report = store.json("lint", "--diff", "HEAD", "--strict", code=1)
+    assert len(report["findings"]) + sum(one["letsPassCount"] for one in report["weakened"]) == 1
 
 
 def test_a_clean_file_that_checked_code_still_uses_from_a_new_folder(store):

@@ -1,7 +1,7 @@
 """Waivers and baseline entries that a change adds. Those for a check that is itself new weaken nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -19,7 +19,7 @@ from sidecar.relevance.weakening.edits import Edits, is_prose
 from sidecar.relevance.weakening.sides import Change, Side, for_each_decision, weakening
 
 _LINE_IS_THE_CODE = ("pattern", "regex")
-_Key = TypeVar("_Key")
+_One = TypeVar("_One")
 
 
 class _Waived(Value, frozen=True):
@@ -33,6 +33,21 @@ _LIKENESSES: tuple[Callable[[_Waived], Hashable], ...] = (
     lambda w: (w.change, w.violation.rule.node.key, w.line, w.violation.reason),
     lambda w: (w.change, w.violation.rule.check.kind, w.violation.gist),
     lambda w: (w.change, w.violation.rule.check.match, w.violation.reason),
+)
+
+
+class _Placed(Value, frozen=True):
+    violation: Violation
+    path: str
+    """As it is after the change."""
+    line: str
+
+
+_IN_PLACE: tuple[Callable[[_Placed], Hashable], ...] = (
+    # Like violations of one file may swap entries, so what counts is whether more of them are excused.
+    lambda p: (p.path, _code(p.violation), p.violation.excuse, p.line),
+    lambda p: (p.path, _code(p.violation), p.violation.excuse),
+    lambda p: (p.path, _code(p.violation)),
 )
 
 
@@ -73,13 +88,7 @@ def _newly_waived(change: Change, edits: Edits, olds: dict[int, Source], news: d
                 if one.excuse == "waived":
                     yield _Waived(one, number, source.lines[one.start[0] - 1].strip())
 
-    old, new = list(seen(change.before, olds)), list(seen(change.after, news))
-    for likeness in _LIKENESSES:
-        unclaimed = defaultdict(list)
-        for one in old:
-            unclaimed[likeness(one)].append(one)
-        new = [one for one in new if not (unclaimed[likeness(one)] and unclaimed[likeness(one)].pop())]
-        old = [one for alike in unclaimed.values() for one in alike]
+    old, new = _unpaired(list(seen(change.before, olds)), list(seen(change.after, news)), _LIKENESSES)
     for one in list(new):
         if origin := next((other for other in old if _came_with_its_code(edits, other, one)), None):
             old.remove(origin)
@@ -90,6 +99,19 @@ def _newly_waived(change: Change, edits: Edits, olds: dict[int, Source], news: d
         for one in change.before.book.judged(news[number], change.after.tree)
     }
     return [one.violation for one in new if (one.change, one.violation.start[0]) in fired]
+
+
+def _unpaired(
+    old: list[_One], new: list[_One], likenesses: Iterable[Callable[[_One], Hashable]]
+) -> tuple[list[_One], list[_One]]:
+    """What is left on each side, once those that are alike are paired off by each likeness in turn."""
+    for likeness in likenesses:
+        unclaimed = defaultdict(list)
+        for one in old:
+            unclaimed[likeness(one)].append(one)
+        new = [one for one in new if not (unclaimed[likeness(one)] and unclaimed[likeness(one)].pop())]
+        old = [one for alike in unclaimed.values() for one in alike]
+    return old, new
 
 
 def _came_with_its_code(edits: Edits, old: _Waived, new: _Waived) -> bool:
@@ -154,42 +176,40 @@ def come_back(change: Change) -> Iterator[Weakening]:
     before, after = change.before, change.after
     if not (entries := {*before.baseline.entries}):
         return
-    now = list(_with_entries(after, [new for _, new in change.paths if new]))
-    if not any(one.excuse == "baselined" for one in now):
+    now = list(_placed(after, [new for _, new in change.paths if new], {}))
+    if not any(one.violation.excuse == "baselined" for one in now):
         return
-    was = list(_with_entries(before, [old for old, _ in change.paths if old]))
-    in_use, renamed = {one.entry for one in was}, {old: new for old, new in change.paths if new}
-    in_place = Counter((renamed.get(one.path, one.path), _code(one)) for one in was)
-    now.sort(key=lambda one: one.entry not in in_use)
-    arrived = [one for one in now if not _takes(in_place, (one.path, _code(one)))]
-    left = Counter(code for _, code in in_place.elements())
+    renamed = {old: new for old, new in change.paths if new}
+    was = list(_placed(before, [old for old, _ in change.paths if old], renamed))
+    in_use = {one.violation.entry for one in was}
+    now.sort(key=lambda one: one.violation.entry not in in_use)
+    left, arrived = _unpaired(was, now, _IN_PLACE)
+    excused = [
+        one
+        for one in claimed_last(after.book, after.tree, [one.violation for one in arrived])
+        if one.excuse == "baselined" and one.entry in entries
+    ]
     by_path = defaultdict(list)
-    for one in claimed_last(after.book, after.tree, arrived):
-        if one.excuse == "baselined" and one.entry in entries and not _takes(left, _code(one)):
-            by_path[one.path].append(one)
+    for one in _unpaired([one.violation for one in left], excused, [_code])[1]:
+        by_path[one.path].append(one)
     for path, passing in by_path.items():
         message = f"{path} has a new violation of {{}}, under a baseline entry for one that had been fixed."
         yield from for_each_decision(passing, "baselined", path, message)
 
 
-def _with_entries(side: Side, paths: list[str]) -> Iterator[Violation]:
+def _placed(side: Side, paths: list[str], renamed: dict[str, str]) -> Iterator[_Placed]:
     """Each violation with the baseline entry that it has, or else the one that it would get."""
     for one in _judged(side, side, paths):
-        source = None if one.entry else side.source(one.path)
-        if entry := entry_for(one, source) if source else one.entry:
-            yield replace(one, entry=entry)
+        source = side.source(one.path)
+        if entry := one.entry or (source and entry_for(one, source)):
+            line = source.lines[one.start[0] - 1].strip() if source else ""
+            yield _Placed(replace(one, entry=entry), renamed.get(one.path, one.path), line)
 
 
 def _code(violation: Violation) -> Hashable:
     """The same for violations that one entry could excuse."""
     assert violation.entry
     return violation.entry.id, violation.entry.kind, violation.entry.code
-
-
-def _takes(counts: Counter[_Key], key: _Key) -> bool:
-    """Take one from a count, if any is left."""
-    counts[key] -= 1
-    return counts[key] >= 0
 
 
 def _judged(rules: Side, code: Side, paths: list[str]) -> Iterator[Violation]:
