@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from sidecar.checks.reading import Tree
 from sidecar.checks.rulebook import Rulebook, Violation
@@ -12,6 +12,7 @@ from sidecar.model.records import Value
 Change: TypeAlias = tuple[Source | None, Source | None]
 """A file before and after; None where it doesn't exist."""
 _FARTHEST_NEIGHBOUR = 5
+_One = TypeVar("_One")
 
 
 class _Seen(Value, frozen=True):
@@ -39,7 +40,7 @@ _LIKENESSES: tuple[Callable[[_Seen], Hashable], ...] = (
     lambda s: s.below and (s.line, s.below),
     lambda s: s.whole and not s.above and not s.below and s.line,
 )
-"""Ways in which two violations of a check are the same one, surest first. A false value is like nothing."""
+"""Ways in which two violations of a check are the same one, surest first."""
 
 
 def blamed(book: Rulebook, changes: Iterable[Change], before: Tree, after: Tree) -> list[Violation]:
@@ -66,21 +67,14 @@ def brought_in(book: Rulebook, changes: Iterable[Change], before: Tree, after: T
                 seen += [_seen(one, lines, number, not all(change)) for one in found]
     lapsed: dict[Hashable, list[Violation]] = defaultdict(list)
     gained = Counter[Hashable]()
-    for likeness in _LIKENESSES:
-        unclaimed = defaultdict(list)
-        for one in old:
-            unclaimed[id(one.violation.rule), likeness(one) or id(one)].append(one)
-        waiting, new = new, []
-        for one in waiting:
-            if not (alike := unclaimed.get((id(one.violation.rule), likeness(one)))):
-                new.append(one)
-            elif alike.pop().violation.excuse != one.violation.excuse:
-                group = one.change, id(one.violation.rule), one.violation.gist  # these may swap their entries
-                if one.violation.excuse:
-                    gained[group] += 1
-                else:
-                    lapsed[group].append(one.violation)
-        old = [one for alike in unclaimed.values() for one in alike]
+    pairs, _, new = paired(old, new, _LIKENESSES, within=lambda one: id(one.violation.rule))
+    for was, now in pairs:
+        if was.violation.excuse != now.violation.excuse:
+            group = now.change, id(now.violation.rule), now.violation.gist  # these may swap their entries
+            if now.violation.excuse:
+                gained[group] += 1
+            else:
+                lapsed[group].append(now.violation)
     found = [one.violation for one in new]
     if any(one.has_moved for one in found):
         from sidecar.checks.copies import claimed_last
@@ -88,6 +82,31 @@ def brought_in(book: Rulebook, changes: Iterable[Change], before: Tree, after: T
         found = claimed_last(book, after, found)
     found += [one for group, some in lapsed.items() for one in some[gained[group] :]]
     return [one for one in found if not one.excuse]
+
+
+def paired(
+    old: list[_One],
+    new: list[_One],
+    likenesses: Iterable[Callable[[_One], Hashable]],
+    within: Callable[[_One], Hashable] = lambda _: None,
+) -> tuple[list[tuple[_One, _One]], list[_One], list[_One]]:
+    """Old and new ones that are alike, by each likeness in turn, and then what is left of each side.
+
+    A false likeness is like nothing, and both of a pair have the same value of `within`.
+    """
+    pairs = []
+    for likeness in likenesses:
+        unclaimed = defaultdict(list)
+        for one in old:
+            unclaimed[within(one), likeness(one) or id(one)].append(one)
+        waiting, new = new, []
+        for one in waiting:
+            if alike := unclaimed.get((within(one), likeness(one))):
+                pairs.append((alike.pop(), one))
+            else:
+                new.append(one)
+        old = [one for alike in unclaimed.values() for one in alike]
+    return pairs, old, new
 
 
 def _seen(violation: Violation, lines: list[str], change: int, whole: bool) -> _Seen:

@@ -1,12 +1,12 @@
 """Waivers and baseline entries that a change adds. Those for a check that is itself new weaken nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Hashable, Iterator
 
 from msgspec.structs import replace
 
 from sidecar.checks.baseline import entry_for
+from sidecar.checks.blame import paired
 from sidecar.checks.copies import claimed_last
 from sidecar.checks.rule import ACROSS_FILES, BASELINE_FOLDER, Entry, Rule, Violation
 from sidecar.checks.source import Source
@@ -19,7 +19,6 @@ from sidecar.relevance.weakening.edits import Edits, is_prose
 from sidecar.relevance.weakening.sides import Change, Side, for_each_decision, weakening
 
 _LINE_IS_THE_CODE = ("pattern", "regex")
-_One = TypeVar("_One")
 
 
 class _Waived(Value, frozen=True):
@@ -88,7 +87,7 @@ def _newly_waived(change: Change, edits: Edits, olds: dict[int, Source], news: d
                 if one.excuse == "waived":
                     yield _Waived(one, number, source.lines[one.start[0] - 1].strip())
 
-    old, new = _unpaired(list(seen(change.before, olds)), list(seen(change.after, news)), _LIKENESSES)
+    _, old, new = paired(list(seen(change.before, olds)), list(seen(change.after, news)), _LIKENESSES)
     for one in list(new):
         if origin := next((other for other in old if _came_with_its_code(edits, other, one)), None):
             old.remove(origin)
@@ -99,19 +98,6 @@ def _newly_waived(change: Change, edits: Edits, olds: dict[int, Source], news: d
         for one in change.before.book.judged(news[number], change.after.tree)
     }
     return [one.violation for one in new if (one.change, one.violation.start[0]) in fired]
-
-
-def _unpaired(
-    old: list[_One], new: list[_One], likenesses: Iterable[Callable[[_One], Hashable]]
-) -> tuple[list[_One], list[_One]]:
-    """What is left on each side, once those that are alike are paired off by each likeness in turn."""
-    for likeness in likenesses:
-        unclaimed = defaultdict(list)
-        for one in old:
-            unclaimed[likeness(one)].append(one)
-        new = [one for one in new if not (unclaimed[likeness(one)] and unclaimed[likeness(one)].pop())]
-        old = [one for alike in unclaimed.values() for one in alike]
-    return old, new
 
 
 def _came_with_its_code(edits: Edits, old: _Waived, new: _Waived) -> bool:
@@ -183,14 +169,15 @@ def come_back(change: Change) -> Iterator[Weakening]:
     was = list(_placed(before, [old for old, _ in change.paths if old], renamed))
     in_use = {one.violation.entry for one in was}
     now.sort(key=lambda one: one.violation.entry not in in_use)
-    left, arrived = _unpaired(was, now, _IN_PLACE)
+    _, left, arrived = paired(was, now, _IN_PLACE)
     excused = [
         one
         for one in claimed_last(after.book, after.tree, [one.violation for one in arrived])
         if one.excuse == "baselined" and one.entry in entries
     ]
+    _, _, returned = paired([one.violation for one in left], excused, [_code])
     by_path = defaultdict(list)
-    for one in _unpaired([one.violation for one in left], excused, [_code])[1]:
+    for one in returned:
         by_path[one.path].append(one)
     for path, passing in by_path.items():
         message = f"{path} has a new violation of {{}}, under a baseline entry for one that had been fixed."
