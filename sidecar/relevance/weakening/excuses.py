@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -186,11 +187,12 @@ def come_back(change: Change) -> Iterator[Weakening]:
 
 def _placed(side: Side, paths: list[str], renamed: dict[str, str]) -> Iterator[_Placed]:
     """Each violation with the baseline entry that it has, or else the one that it would get."""
-    for one in _judged(side, side, paths):
-        source = side.source(one.path)
-        if entry := one.entry or (source and entry_for(one, source)):
-            line = source.lines[one.start[0] - 1].strip() if source else ""
-            yield _Placed(replace(one, entry=entry), renamed.get(one.path, one.path), line)
+    for path, found in groupby(_judged(side, side, paths), key=lambda one: one.path):
+        source = side.source(path)
+        for one in found:
+            if entry := one.entry or (source and entry_for(one, source)):
+                line = source.lines[one.start[0] - 1].strip() if source else ""
+                yield _Placed(replace(one, entry=entry), renamed.get(path, path), line)
 
 
 def _code(violation: Violation) -> Hashable:
