@@ -7,7 +7,17 @@ from msgspec.structs import replace
 
 from sidecar.model.weakening import Weakening
 from sidecar.relevance.diff import Diff
-from sidecar.relevance.weakening import carried, detours, escapes, excuses, hiding, lost_checks, respelling, sides
+from sidecar.relevance.weakening import (
+    baselining,
+    carried,
+    detours,
+    escapes,
+    hiding,
+    lost_checks,
+    respelling,
+    sides,
+    waiving,
+)
 from sidecar.relevance.weakening.edits import Edits
 from sidecar.relevance.weakening.sides import Change, Side
 from sidecar.repo import branches, unseen
@@ -26,9 +36,9 @@ def of(change: Change) -> list[Weakening]:
         out_of_reach.setdefault((one.id, one.how, one.path), one)
     return [
         *lost_checks.found(change, edits),
-        *excuses.waived(change, edits),
-        *excuses.baselined(change),
-        *excuses.come_back(change),
+        *waiving.waived(change, edits),
+        *baselining.baselined(change),
+        *baselining.come_back(change),
         *out_of_reach.values(),
     ]
 
